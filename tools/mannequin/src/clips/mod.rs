@@ -1,0 +1,58 @@
+//! The list of clips, and baking them to keys.
+
+mod air;
+mod fight;
+mod gait;
+mod stand;
+mod tumble;
+
+use glam::Vec3;
+
+use crate::body::Body;
+use crate::controls::Controls;
+use crate::rig::Pose;
+use crate::solve::solve;
+
+pub const KEYS_PER_SECOND: f32 = 30.0;
+
+pub struct Clip {
+    pub name: &'static str,
+    pub looping: bool,
+    /// The speed over the ground that the feet match, for a clip that plays in place.
+    pub velocity: Vec3,
+    pub poses: Vec<Pose>,
+}
+
+pub fn bake_all(body: &Body) -> Vec<Clip> {
+    let bake = |name, seconds: f32, looping, controls: &dyn Fn(f32) -> Controls| {
+        let last = (seconds * KEYS_PER_SECOND).round() as usize;
+        let poses = (0..=last).map(|key| solve(&controls(key as f32 / KEYS_PER_SECOND), body)).collect();
+        Clip { name, looping, velocity: Vec3::ZERO, poses }
+    };
+    let stride = |name, gait: gait::Gait| Clip {
+        velocity: gait.velocity,
+        ..bake(name, gait.seconds, true, &|seconds| gait.controls(seconds))
+    };
+    vec![
+        bake("idle", 3.0, true, &stand::idle),
+        bake("talk", 3.0, true, &stand::talk),
+        stride("walk", gait::WALK),
+        stride("run", gait::RUN),
+        stride("walk_back", gait::WALK_BACK),
+        stride("strafe_left", gait::strafe(1.0)),
+        stride("strafe_right", gait::strafe(-1.0)),
+        bake("crouch_idle", 2.0, true, &stand::crouch_idle),
+        stride("crouch_walk", gait::CROUCH_WALK),
+        bake("fall", 1.0, true, &air::fall),
+        bake("jump", 0.6, false, &air::jump),
+        bake("land", 0.6, false, &air::land),
+        bake("wave", 2.0, false, &stand::greet),
+        bake("punch", 0.6, false, &fight::punch),
+        bake("cross", 0.8, false, &fight::cross),
+        bake("kick", 1.0, false, &fight::kick),
+        bake("hit", 0.6, false, &fight::hit),
+        bake("death", 1.8, false, &tumble::death),
+        bake("roll", 1.3, false, &tumble::roll),
+        bake("aim", 1.0, false, &fight::aim),
+    ]
+}

@@ -1,0 +1,158 @@
+//! The handles that clips are written in. Lengths are metres, angles are degrees, and triples of angles are
+//! pitch, yaw and roll as in `math::turn`. Limbs are written as if on the left: +X is outwards on both sides.
+
+use glam::{Vec3, vec3};
+
+use crate::math::{about, curve, ramp, turn};
+use crate::rig::{self, CHEST, FOREARM, HAND, SIDES, UPPER_ARM};
+use crate::solve;
+
+#[derive(Clone, Copy, Default)]
+pub struct Arm {
+    /// The wrist, from the shoulder, in the chest's axes.
+    pub hand: Vec3,
+    /// Where the elbow points, in the chest's axes.
+    pub elbow: Vec3,
+    /// Twist (thumb towards the palm's side), bend towards the palm, and bend towards the thumb.
+    pub wrist: Vec3,
+    /// 0 is a flat hand and 1 a fist.
+    pub grip: f32,
+}
+
+impl Arm {
+    pub fn new(hand: Vec3, elbow: Vec3, grip: f32) -> Self {
+        Self { hand, elbow, wrist: Vec3::ZERO, grip }
+    }
+
+    /// A relaxed arm, raised `forward` and `out` from hanging, with the elbow bent by `bend`.
+    pub fn swung(forward: f32, out: f32, bend: f32) -> Self {
+        let shoulder = about(Vec3::X, -forward) * about(Vec3::Z, out);
+        let upper = Vec3::NEG_Y * rig::rest_offset(FOREARM).length();
+        let lower = about(Vec3::X, -bend) * Vec3::NEG_Y * rig::rest_offset(HAND).length();
+        let elbow = about(Vec3::X, -bend / 2.0) * vec3(0.25, 0.0, -1.0);
+        Self::new(shoulder * (upper + lower), shoulder * elbow, 0.25)
+    }
+
+    pub fn wrist(self, twist: f32, bend: f32) -> Self {
+        Self { wrist: vec3(twist, bend, 0.0), ..self }
+    }
+
+    pub fn grip(self, grip: f32) -> Self {
+        Self { grip, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Leg {
+    /// The point of the sole under the ankle, before `pitch` and `yaw`. Y is the height off the ground.
+    pub foot: Vec3,
+    /// Positive lifts the heel about the ball of the foot; negative lifts the toes about the heel.
+    pub pitch: f32,
+    /// Turns the toes outwards about the ball of the foot. The knee follows.
+    pub yaw: f32,
+    /// 0 places the foot by the fields above; 1 hangs the leg from the hips by the fields below.
+    pub free: f32,
+    /// Thigh raised forward, knee bent, toes pointed.
+    pub bends: Vec3,
+    /// The leg turned outwards about its length.
+    pub splay: f32,
+}
+
+impl Leg {
+    pub fn planted(x: f32, z: f32, yaw: f32) -> Self {
+        Self { foot: vec3(x, 0.0, z), yaw, ..Self::default() }
+    }
+
+    /// Lets the leg hang from the hips.
+    pub fn hang(&mut self, thigh: f32, knee: f32, toes: f32) {
+        self.free = 1.0;
+        self.bends = vec3(thigh, knee, toes);
+    }
+}
+
+/// A whole body. Positions are in the clip's space, which does not move with the root.
+#[derive(Clone, Copy, Default)]
+pub struct Controls {
+    /// Root motion along +Z.
+    pub travel: f32,
+    pub hips: Vec3,
+    pub pelvis: Vec3,
+    /// The chest's angles from the pelvis, shared along the back.
+    pub spine: Vec3,
+    /// The head's angles from the chest, shared with the neck.
+    pub head: Vec3,
+    pub shrug: f32,
+    pub arms: [Arm; 2],
+    pub legs: [Leg; 2],
+    pub smile: f32,
+    pub blink: f32,
+    pub mouth_open: f32,
+    /// 1 lowers the body until the trunk or head rests on the ground, whatever the height of `hips`.
+    pub settle: f32,
+}
+
+impl Controls {
+    /// A copy with some changes.
+    pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+
+    /// Sets the trunk from the ground up.
+    pub fn trunk(&mut self, hips: [f32; 3], pelvis: [f32; 3], spine: [f32; 3]) {
+        (self.hips, self.pelvis, self.spine) = (hips.into(), pelvis.into(), spine.into());
+    }
+
+    /// Points the head in the clip's space, undoing the trunk's present angles.
+    pub fn look(&mut self, pitch: f32, yaw: f32, roll: f32) {
+        let chest = solve::trunk(self).model_rotation(CHEST);
+        let head = chest.inverse() * turn(vec3(pitch, yaw, roll));
+        let (left, up, ahead) = (head * Vec3::X, head * Vec3::Y, head * Vec3::Z);
+        let radians = vec3(libm::asinf(-ahead.y), libm::atan2f(ahead.x, ahead.z), libm::atan2f(left.y, up.y));
+        self.head = radians * 1.0_f32.to_degrees();
+    }
+
+    /// Puts a wrist at a point in the clip's space, for the trunk as it now is.
+    pub fn reach(&mut self, side: usize, target: Vec3) {
+        let mut pose = solve::trunk(self);
+        // The shoulder follows the hand, which moves the hand; a few rounds settle it.
+        for _ in 0..4 {
+            solve::shoulder(&mut pose, self, side);
+            let offset = target - pose.model_position(rig::on(side, UPPER_ARM));
+            self.arms[side].hand = rig::mirror(side, pose.model_rotation(CHEST).inverse() * offset);
+        }
+    }
+
+    fn channels(&mut self) -> Vec<&mut f32> {
+        let mut scalars = vec![&mut self.travel, &mut self.shrug, &mut self.settle];
+        scalars.extend([&mut self.smile, &mut self.blink, &mut self.mouth_open]);
+        let mut vectors = vec![&mut self.hips, &mut self.pelvis, &mut self.spine, &mut self.head];
+        for (arm, leg) in self.arms.iter_mut().zip(&mut self.legs) {
+            scalars.extend([&mut arm.grip, &mut leg.pitch, &mut leg.yaw, &mut leg.free, &mut leg.splay]);
+            vectors.extend([&mut arm.hand, &mut arm.elbow, &mut arm.wrist, &mut leg.foot, &mut leg.bends]);
+        }
+        scalars.extend(vectors.into_iter().flat_map(|Vec3 { x, y, z }| [x, y, z]));
+        scalars
+    }
+}
+
+/// Passes smoothly through `(seconds, controls)` keys. The wrists trail by a frame or so, which loosens the motion.
+pub fn keyed(keys: &[(f32, Controls)], seconds: f32) -> Controls {
+    let end = keys[keys.len() - 1].0;
+    let trailing = interpolate(keys, seconds - 0.04 * ramp(0.0, 0.15, seconds) * ramp(end, end - 0.2, seconds));
+    interpolate(keys, seconds).with(|c| {
+        for side in SIDES {
+            c.arms[side].wrist.y = trailing.arms[side].wrist.y;
+        }
+    })
+}
+
+fn interpolate(keys: &[(f32, Controls)], seconds: f32) -> Controls {
+    let values = |mut controls: Controls| controls.channels().into_iter().map(|value| *value).collect::<Vec<_>>();
+    let keys: Vec<_> = keys.iter().map(|&(time, controls)| (time, values(controls))).collect();
+    Controls::default().with(|c| {
+        for (i, channel) in c.channels().into_iter().enumerate() {
+            *channel = curve(&keys.iter().map(|(time, values)| (*time, values[i])).collect::<Vec<_>>(), seconds);
+        }
+    })
+}
