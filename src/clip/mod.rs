@@ -1,0 +1,197 @@
+//! Clips: checked and packed once from raw keys, then shared and sampled with no state.
+
+mod bind;
+mod budget;
+mod frames;
+mod grid;
+mod motion;
+mod pack;
+mod raw;
+mod rebase;
+mod set;
+mod settings;
+mod timeline;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::error::{Error, Result, check_range};
+use crate::math::{INSTANT, SimdLevel};
+use crate::pose::Pose;
+use crate::rig::Rig;
+
+pub use bind::BindReport;
+pub(crate) use motion::{MotionTrack, Travel};
+pub use raw::{Interpolation, RawClip, RawTrack, Target};
+pub use set::ClipSet;
+pub use settings::{ClipSettings, Reference, RootMotionSettings};
+pub(crate) use timeline::Timeline;
+
+use raw::{Curve, Curves};
+
+/// An animation for one rig, ready to play. Cloning shares it, and its memory goes with the last clone.
+#[derive(Clone)]
+pub struct Clip(Arc<Data>);
+
+struct Data {
+    name: Arc<str>,
+    rig: Rig,
+    /// Where the range starts on the file's clock.
+    start: f64,
+    length: f64,
+    frames: frames::Frames,
+    timeline: Timeline,
+    motion: Option<MotionTrack>,
+    sync: bool,
+    weight: f32,
+    meta: BTreeMap<String, String>,
+    report: BindReport,
+}
+
+impl Clip {
+    /// A clip from plain arrays, whose tracks refer to `rig` by index.
+    ///
+    /// # Errors
+    /// If a track is malformed or its target missing, or a setting is out of range or names what the rig lacks.
+    pub fn new(rig: &Rig, raw: &RawClip, settings: &ClipSettings) -> Result<Self> {
+        raw.check(rig)?;
+        Self::from_checked(rig, raw, rig, settings)
+    }
+
+    /// Builds a clip that has been checked against `source`, for `rig`.
+    pub(crate) fn from_checked(rig: &Rig, raw: &RawClip, source: &Rig, settings: &ClipSettings) -> Result<Self> {
+        let name = settings.name.as_ref().unwrap_or(&raw.name);
+        let built = if rig.accepts(source) {
+            Self::build(rig, raw, name, settings, BindReport::default())
+        } else {
+            let (bound, report) = bind::bind(raw, source, rig)?;
+            Self::build(rig, &bound, name, settings, report)
+        };
+        built.map_err(|error| error.context(format_args!("clip `{name}`")))
+    }
+
+    fn build(rig: &Rig, raw: &RawClip, name: &str, settings: &ClipSettings, report: BindReport) -> Result<Self> {
+        check_range("`weight`", settings.weight.into(), 0.0..=1.0)?;
+        check_range("`tolerance`", settings.tolerance.into(), 0.0..=1.0)?;
+        let (start, end) = range(settings, raw.seconds())?;
+        let mut curves: Curves = raw.tracks.iter().map(|track| (track.target, Curve::new(track))).collect();
+        for (channel, keys) in &settings.curves {
+            let target = Target::Float(rig.channel(channel)?.index());
+            let track = RawTrack::linear(target, keys.iter().map(|&(time, value)| (time, [value])));
+            track.check().map_err(|cause| Error::invalid(format!("curve `{channel}` {cause}")))?;
+            curves.insert(target, Curve::new(&track));
+        }
+        let motion = match &settings.root_motion {
+            Some(root_motion) => Some(MotionTrack::extract(rig, &mut curves, root_motion, (start, end))?),
+            None => None,
+        };
+        if let Some(reference) = &settings.relative_to {
+            rebase::rebase(rig, &mut curves, reference, start)?;
+        }
+        Ok(Self(Arc::new(Data {
+            name: name.into(),
+            rig: rig.clone(),
+            start,
+            length: end - start,
+            timeline: Timeline::new(settings, start, end - start)?,
+            frames: pack::pack(rig, &curves, start, end, settings.tolerance),
+            motion,
+            sync: settings.sync,
+            weight: settings.weight,
+            meta: settings.meta.clone(),
+            report,
+        })))
+    }
+
+    /// The name that graphs and events know it by.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The rig that it is for.
+    pub fn rig(&self) -> &Rig {
+        &self.0.rig
+    }
+
+    /// Its length. A clip of length 0 is a pose.
+    pub fn seconds(&self) -> f64 {
+        self.0.length
+    }
+
+    /// Its base weight in a slot.
+    pub fn weight(&self) -> f32 {
+        self.0.weight
+    }
+
+    /// The text that its settings attached to `key`.
+    pub fn meta(&self, key: &str) -> Option<&str> {
+        self.0.meta.get(key).map(String::as_str)
+    }
+
+    /// Whether its settings ask for root motion.
+    pub fn has_root_motion(&self) -> bool {
+        self.0.motion.is_some()
+    }
+
+    /// What did not match by name, if it came from another rig's file.
+    pub fn bind_report(&self) -> &BindReport {
+        &self.0.report
+    }
+
+    /// The memory that its animation takes, in bytes.
+    pub fn bytes(&self) -> usize {
+        self.0.frames.bytes() + self.0.motion.as_ref().map_or(0, MotionTrack::bytes)
+    }
+
+    pub(crate) fn shared_name(&self) -> &Arc<str> {
+        &self.0.name
+    }
+
+    pub(crate) fn start(&self) -> f64 {
+        self.0.start
+    }
+
+    pub(crate) fn syncs(&self) -> bool {
+        self.0.sync
+    }
+
+    pub(crate) fn timeline(&self) -> &Timeline {
+        &self.0.timeline
+    }
+
+    pub(crate) fn motion(&self) -> Option<&MotionTrack> {
+        self.0.motion.as_ref()
+    }
+
+    /// `sum += weight * clip(time)`. `empty` says that the sum has no rotations yet.
+    pub(crate) fn add_to(&self, level: SimdLevel, sum: &mut Pose, time: f64, weight: f32, empty: bool) {
+        self.0.frames.add_to(level, sum, self.0.start + time, weight, empty);
+    }
+}
+
+/// Two clips are equal if one is a clone of the other.
+impl PartialEq for Clip {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Clip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Clip").field("name", &self.name()).field("seconds", &self.seconds()).finish()
+    }
+}
+
+/// The part to keep of a clip that lasts `seconds`. Less than a few instants is a pose.
+fn range(settings: &ClipSettings, seconds: f64) -> Result<(f64, f64)> {
+    // People write 0.667 for the end of a 20-frame clip.
+    const ROUNDING: f64 = 0.005;
+    let (from, to) = settings.range.unwrap_or((0.0, seconds));
+    if !(0.0 <= from && from <= to && to <= seconds + ROUNDING) {
+        let wanted = format!("it must run forward, from 0 to at most {} s", seconds as f32);
+        return Err(Error::invalid(format!("`range` is ({from}, {to}); {wanted}")));
+    }
+    let (from, to) = (from.min(seconds), to.min(seconds));
+    Ok((if to - from < 10.0 * INSTANT { to } else { from }, to))
+}

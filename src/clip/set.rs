@@ -1,0 +1,71 @@
+//! Clips by name.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Clip;
+use crate::error::{Error, Result};
+use crate::rig::Rig;
+
+/// Named clips for one rig: those of a graph, or a pack that is loaded while the game runs.
+///
+/// Dropping a pack unloads it. A clip that is still playing stays until it has faded out.
+#[derive(Clone, Debug)]
+pub struct ClipSet {
+    rig: Rig,
+    clips: Arc<BTreeMap<String, Clip>>,
+}
+
+impl ClipSet {
+    /// An empty set.
+    pub fn new(rig: &Rig) -> Self {
+        Self { rig: rig.clone(), clips: Arc::default() }
+    }
+
+    /// The rig that its clips fit.
+    pub fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    /// Adds a clip under `name`, in place of any that had it.
+    ///
+    /// # Errors
+    /// If the clip is for another rig.
+    pub fn insert(&mut self, name: impl Into<String>, clip: Clip) -> Result<()> {
+        clip.check_fits(&self.rig)?;
+        Arc::make_mut(&mut self.clips).insert(name.into(), clip);
+        Ok(())
+    }
+
+    /// Takes a clip out.
+    pub fn remove(&mut self, name: &str) -> Option<Clip> {
+        Arc::make_mut(&mut self.clips).remove(name)
+    }
+
+    /// The clip with this name.
+    ///
+    /// # Errors
+    /// If there is none; the message has the nearest name.
+    pub fn get(&self, name: &str) -> Result<&Clip> {
+        self.find(name).ok_or_else(|| Error::not_found("clip", name, self.iter().map(|(name, _)| name)))
+    }
+
+    /// Every clip, in order of name.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Clip)> {
+        self.clips.iter().map(|(name, clip)| (name.as_str(), clip))
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&Clip> {
+        self.clips.get(name)
+    }
+}
+
+impl Clip {
+    pub(crate) fn check_fits(&self, rig: &Rig) -> Result<()> {
+        if rig.accepts(self.rig()) {
+            return Ok(());
+        }
+        let way_out = "make it for this one with `Model::clip_for`, or load its pack with `Loader::load_pack_for`";
+        Err(Error::handle(format!("clip `{}` is for another rig; {way_out}", self.name())))
+    }
+}

@@ -1,0 +1,162 @@
+//! What a graph file's `clips` table can say about a clip.
+
+use std::collections::BTreeMap;
+
+use super::Clip;
+
+/// Which part of a joint's travel becomes root motion.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RootMotionSettings {
+    pub(crate) joint: String,
+    pub(crate) vertical: bool,
+    pub(crate) turn: bool,
+}
+
+impl RootMotionSettings {
+    /// The joint's travel along X and Z, and its turn about Y.
+    pub fn new(joint: impl Into<String>) -> Self {
+        Self { joint: joint.into(), vertical: false, turn: true }
+    }
+
+    /// Whether travel along Y counts too, as when climbing. Off by default.
+    #[must_use]
+    pub fn vertical(self, vertical: bool) -> Self {
+        Self { vertical, ..self }
+    }
+
+    /// Whether the turn about Y counts. On by default; switch it off for hips that sway or tumble.
+    #[must_use]
+    pub fn turn(self, turn: bool) -> Self {
+        Self { turn, ..self }
+    }
+}
+
+/// The pose that an additive clip is a difference from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Reference {
+    /// The clip's own first frame.
+    FirstFrame,
+    /// Another clip, at a time on its file's clock.
+    Frame(Clip, f64),
+}
+
+/// How a [`Clip`] is made from its keys. Times are on the file's clock, whatever the range.
+///
+/// ```
+/// # use playgraph::{ClipSettings, Model, RootMotionSettings};
+/// let model = Model::load("assets/mannequin.glb")?;
+/// let settings = ClipSettings::new().root_motion(RootMotionSettings::new("root")).window(0.1, 0.6, "dodging");
+/// let roll = model.clip_for(model.rig(), "roll", &settings)?;
+/// assert!(roll.has_root_motion());
+/// # Ok::<(), playgraph::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ClipSettings {
+    pub(crate) name: Option<String>,
+    pub(crate) range: Option<(f64, f64)>,
+    pub(crate) events: Vec<(f64, String)>,
+    pub(crate) markers: Vec<(f64, String)>,
+    pub(crate) windows: Vec<(f64, f64, String)>,
+    pub(crate) curves: Vec<(String, Vec<(f32, f32)>)>,
+    pub(crate) sync: bool,
+    pub(crate) relative_to: Option<Reference>,
+    pub(crate) root_motion: Option<RootMotionSettings>,
+    pub(crate) weight: f32,
+    pub(crate) meta: BTreeMap<String, String>,
+    pub(crate) tolerance: f32,
+}
+
+impl Default for ClipSettings {
+    fn default() -> Self {
+        Self {
+            name: None,
+            range: None,
+            events: Vec::new(),
+            markers: Vec::new(),
+            windows: Vec::new(),
+            curves: Vec::new(),
+            sync: true,
+            relative_to: None,
+            root_motion: None,
+            weight: 1.0,
+            meta: BTreeMap::new(),
+            tolerance: 1e-4,
+        }
+    }
+}
+
+impl ClipSettings {
+    /// The whole clip, as it is.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The name that graphs and events know it by, in place of the file's.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Keeps only this part.
+    pub fn range(self, from_seconds: f64, to_seconds: f64) -> Self {
+        Self { range: Some((from_seconds, to_seconds)), ..self }
+    }
+
+    /// Adds an event, which fires each time playback arrives at or passes its time.
+    pub fn event(mut self, seconds: f64, name: impl Into<String>) -> Self {
+        self.events.push((seconds, name.into()));
+        self
+    }
+
+    /// Adds a marker, such as a foot going down, by which blends and transitions keep clips in step.
+    pub fn marker(mut self, seconds: f64, name: impl Into<String>) -> Self {
+        self.markers.push((seconds, name.into()));
+        self
+    }
+
+    /// Adds a named span, which reports when it opens and closes.
+    pub fn window(mut self, from_seconds: f64, to_seconds: f64, name: impl Into<String>) -> Self {
+        self.windows.push((from_seconds, to_seconds, name.into()));
+        self
+    }
+
+    /// Animates a float channel of the rig with straight lines between `(seconds, value)` keys.
+    /// [`Rig::with_curves`](crate::Rig::with_curves) adds channels.
+    pub fn curve(mut self, channel: impl Into<String>, keys: impl IntoIterator<Item = (f32, f32)>) -> Self {
+        self.curves.push((channel.into(), keys.into_iter().collect()));
+        self
+    }
+
+    /// Whether a blend keeps it in step with its other inputs. On by default.
+    pub fn sync(self, sync: bool) -> Self {
+        Self { sync, ..self }
+    }
+
+    /// Re-bases it for an additive layer: its difference from the rest pose becomes its difference from `reference`.
+    pub fn relative_to(self, reference: Reference) -> Self {
+        Self { relative_to: Some(reference), ..self }
+    }
+
+    /// Takes a joint's travel out of the pose, to be reported as root motion.
+    pub fn root_motion(self, root_motion: RootMotionSettings) -> Self {
+        Self { root_motion: Some(root_motion), ..self }
+    }
+
+    /// Its base weight in a slot, from 0 to 1. The default is 1.
+    pub fn weight(self, weight: f32) -> Self {
+        Self { weight, ..self }
+    }
+
+    /// Attaches text for the host to read back with [`Clip::meta`].
+    pub fn meta(mut self, key: impl Into<String>, text: impl Into<String>) -> Self {
+        self.meta.insert(key.into(), text.into());
+        self
+    }
+
+    /// How far a point 3 cm from a joint may be from where the keys put it, on a 1.8 m rig; both scale with the rig.
+    /// The default is 0.0001. A larger one takes less memory.
+    pub fn tolerance(self, metres: f32) -> Self {
+        Self { tolerance: metres, ..self }
+    }
+}

@@ -1,0 +1,137 @@
+//! A clip's events, windows and markers, on its own clock: 0 is the start of its range.
+
+use std::sync::Arc;
+
+use super::settings::ClipSettings;
+use crate::error::{Error, Result, check_range};
+use crate::limits;
+use crate::math::INSTANT;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mark {
+    pub time: f64,
+    pub name: Arc<str>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Window {
+    pub from: f64,
+    pub to: f64,
+    pub name: Arc<str>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Timeline {
+    /// In order of time, and as written where times are equal.
+    pub events: Vec<Mark>,
+    pub windows: Vec<Window>,
+    /// In order of time, before the clip's end.
+    pub markers: Vec<Mark>,
+    /// How many markers it takes for their names to repeat.
+    pub cycle: usize,
+    /// Every time above, and both ends, each once and in order. Empty if there is nothing above.
+    pub stops: Vec<f64>,
+}
+
+impl Timeline {
+    /// What lies outside the range is left out.
+    pub fn new(settings: &ClipSettings, start: f64, length: f64) -> Result<Self> {
+        if settings.windows.len() > limits::WINDOWS_IN_A_CLIP {
+            let (count, limit) = (settings.windows.len(), limits::WINDOWS_IN_A_CLIP);
+            return Err(Error::limit(format!("it has {count} windows; the limit is {limit}")));
+        }
+        // A time written for the last key is off by that key's rounding.
+        let slack = INSTANT.max((start + length) * f64::from(f32::EPSILON));
+        let own = |what: &str, name: &str, time: f64| -> Result<f64> {
+            check_range(&format!("the time of {what} `{name}`"), time, 0.0..=f64::INFINITY)?;
+            Ok([0.0, length].into_iter().find(|end| (time - start - end).abs() <= slack).unwrap_or(time - start))
+        };
+        let marks = |what: &str, list: &[(f64, String)]| {
+            let marks =
+                list.iter().map(|(time, name)| Ok(Mark { time: own(what, name, *time)?, name: (**name).into() }));
+            let mut marks = marks.collect::<Result<Vec<_>>>()?;
+            marks.retain(|mark| (0.0..=length).contains(&mark.time));
+            Ok::<_, Error>(marks)
+        };
+        let mut timeline = Self { events: marks("event", &settings.events)?, ..Self::default() };
+        timeline.events.sort_by(|a, b| a.time.total_cmp(&b.time));
+        for (from, to, name) in &settings.windows {
+            let (own_from, own_to) = (own("window", name, *from)?, own("window", name, *to)?);
+            if to - from <= INSTANT {
+                return Err(Error::invalid(format!("window `{name}` must end after it begins at {from} s")));
+            }
+            let window = Window { from: own_from.max(0.0), to: own_to.min(length), name: (**name).into() };
+            timeline.windows.extend((window.to - window.from > INSTANT).then_some(window));
+        }
+        if length > 0.0 {
+            timeline.set_markers(marks("marker", &settings.markers)?, length)?;
+        }
+        timeline.merge_stops(length);
+        Ok(timeline)
+    }
+
+    fn set_markers(&mut self, mut markers: Vec<Mark>, length: f64) -> Result<()> {
+        // The end of a loop is its start.
+        markers.iter_mut().filter(|marker| marker.time == length).for_each(|marker| marker.time = 0.0);
+        markers.sort_by(|a, b| a.time.total_cmp(&b.time));
+        markers.dedup_by(|a, b| a.time == b.time && a.name == b.name);
+        if let Some([a, b]) = markers.windows(2).find(|pair| pair[1].time - pair[0].time <= INSTANT) {
+            return Err(Error::invalid(format!("markers `{}` and `{}` are at the same point", a.name, b.name)));
+        }
+        let repeats = |&cycle: &usize| {
+            markers.len().is_multiple_of(cycle) && markers.iter().zip(&markers[cycle..]).all(|(a, b)| a.name == b.name)
+        };
+        self.cycle = (1..=markers.len()).find(repeats).unwrap_or(0);
+        self.markers = markers;
+        Ok(())
+    }
+
+    /// Times within an instant of each other become one, so that clocks can compare them exactly.
+    fn merge_stops(&mut self, length: f64) {
+        let marks = self.events.iter_mut().chain(&mut self.markers).map(|mark| &mut mark.time);
+        let edges = self.windows.iter_mut().flat_map(|window| [&mut window.from, &mut window.to]);
+        let mut times: Vec<&mut f64> = marks.chain(edges).collect();
+        if times.is_empty() {
+            return;
+        }
+        times.sort_by(|a, b| a.total_cmp(b));
+        let mut stops = vec![0.0];
+        for time in times {
+            match stops.last() {
+                Some(&last) if *time - last <= INSTANT && *time != length => *time = last,
+                _ => stops.push(*time),
+            }
+        }
+        stops.push(length);
+        stops.dedup();
+        self.stops = stops;
+    }
+
+    /// The events at exactly this time.
+    pub fn events_at(&self, time: f64) -> &[Mark] {
+        let later = &self.events[self.events.partition_point(|event| event.time < time)..];
+        &later[..later.partition_point(|event| event.time == time)]
+    }
+
+    /// Which of `other`'s markers is this one's first, if both go through the same names in the same order.
+    pub fn shift_to(&self, other: &Self) -> Option<usize> {
+        let agrees = |shift: usize| {
+            (0..self.cycle).all(|i| self.markers[i].name == other.markers[(i + shift) % self.cycle].name)
+        };
+        (0..self.cycle).find(|&shift| self.cycle == other.cycle && agrees(shift))
+    }
+
+    /// The marker that playback last passed at `time`, the clip time since then, and that from it to the next.
+    pub fn segment(&self, time: f64, backward: bool, length: f64) -> (usize, f64, f64) {
+        let count = self.markers.len();
+        let passed =
+            self.markers.partition_point(|marker| if backward { marker.time < time } else { marker.time <= time });
+        let before = if passed == 0 { self.markers[count - 1].time - length } else { self.markers[passed - 1].time };
+        let after = if passed == count { self.markers[0].time + length } else { self.markers[passed].time };
+        if backward {
+            (passed % count, after - time, after - before)
+        } else {
+            ((passed + count - 1) % count, time - before, after - before)
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Where bytes come from: the disk, or the host's own archive.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Error, ErrorKind, Result};
+
+type ReadFile = dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync;
+
+#[derive(Clone, Default)]
+pub(crate) struct Files {
+    /// None for the disk.
+    pub host: Option<Arc<ReadFile>>,
+    /// Whether a model's buffers may lie outside its folder.
+    pub buffers_anywhere: bool,
+}
+
+impl Files {
+    pub fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>> {
+        let bytes = match &self.host {
+            Some(read) => read(path).map(|bytes| Some(bytes).filter(|bytes| bytes.len() <= limit)),
+            None => read_disk(path, limit),
+        };
+        match bytes {
+            Ok(Some(bytes)) => Ok(bytes),
+            Ok(None) => Err(Error::limit(format!("the file is over the limit of {} MiB", limit >> 20))),
+            Err(error) => Err(Error::new(ErrorKind::Io, format!("cannot be read: {error}"))),
+        }
+        .map_err(|error| error.located(&path.display().to_string(), None))
+    }
+}
+
+/// None if the file is over the limit. A pipe or a device has no length, so the reading is bounded as well.
+fn read_disk(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    if length > limit as u64 {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(Some(bytes).filter(|bytes| bytes.len() <= limit))
+}
+
+/// The path that `written` means inside `file`. Backslashes separate folders on every system.
+pub(crate) fn beside(file: &Path, written: &str) -> PathBuf {
+    file.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/"))
+}
+
+/// The path without `.`, and without the `..` that it can cancel by its text alone.
+pub(crate) fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match (component, tidied.components().next_back()) {
+            (Component::CurDir, _) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(tidied.pop()),
+            _ => tidied.push(component),
+        }
+    }
+    tidied
+}

@@ -1,0 +1,24 @@
+//! The largest inputs that the engine accepts. `docs/limits.md` lists them for users.
+
+pub(crate) const FILE_BYTES: usize = 1 << 30;
+pub(crate) const GRAPH_FILE_BYTES: usize = 16 << 20;
+/// Numbers that one model may decode to. Accessors can be shared, so the file's size does not bound this.
+pub(crate) const DECODED_NUMBERS: usize = 1 << 29;
+pub(crate) const JOINTS: usize = 65_535;
+pub(crate) const FLOAT_CHANNELS: usize = 65_535;
+/// A window's state is one bit of a `u64`.
+pub(crate) const WINDOWS_IN_A_CLIP: usize = 64;
+pub(crate) const NODES: usize = 65_535;
+/// Nodes are visited by recursion, so this bounds the stack.
+pub(crate) const NODE_DEPTH: usize = 100;
+/// Freeform blends compare every point with every other.
+pub(crate) const POINTS_IN_A_2D_BLEND: usize = 256;
+pub(crate) const EXPRESSION_TERMS: usize = 256;
+pub(crate) const INCLUDE_DEPTH: usize = 16;
+pub(crate) const STEP_SECONDS: f64 = 3600.0;
+/// Instants (events, transitions, ends of fades) that one step stops at.
+pub(crate) const INSTANTS_IN_A_STEP: usize = 100_000;
+/// The magnitude of a node's speed, after multiplying down the tree.
+pub(crate) const SPEED: f64 = 1e6;
+/// The magnitude of an expression's value, so that sums of weights stay finite.
+pub(crate) const VALUE: f64 = 1e30;

@@ -1,0 +1,73 @@
+//! Quaternion arithmetic in a fixed order of operations.
+
+use glam::{Quat, Vec3};
+
+pub(crate) fn dot(a: Quat, b: Quat) -> f32 {
+    a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w
+}
+
+/// The rotation `b`, then `a`.
+pub(crate) fn mul(a: Quat, b: Quat) -> Quat {
+    Quat::from_xyzw(
+        a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+        a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+        a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+        a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+    )
+}
+
+pub(crate) fn rotate(q: Quat, v: Vec3) -> Vec3 {
+    let twice = q.xyz().cross(v) * 2.0;
+    v + twice * q.w + q.xyz().cross(twice)
+}
+
+/// The identity for a quaternion too small or too large to have a direction.
+pub(crate) fn normalize(q: Quat) -> Quat {
+    let length = dot(q, q).sqrt();
+    if length > 1e-15 && length.is_finite() { q / length } else { Quat::IDENTITY }
+}
+
+/// `q` or `-q`, whichever lies on the side of `reference`.
+pub(crate) fn toward(reference: Quat, q: Quat) -> Quat {
+    if dot(reference, q) < 0.0 { -q } else { q }
+}
+
+pub(crate) fn nlerp(a: Quat, b: Quat, t: f32) -> Quat {
+    normalize(a * (1.0 - t) + toward(a, b) * t)
+}
+
+pub(crate) fn slerp(a: Quat, b: Quat, t: f32) -> Quat {
+    let b = toward(a, b);
+    // The chord is well conditioned where the dot product, being near 1, is not.
+    let chord = dot(a - b, a - b).sqrt();
+    if chord < 0.01 {
+        return nlerp(a, b, t);
+    }
+    let angle = 2.0 * libm::asinf(chord * 0.5);
+    normalize(a * libm::sinf((1.0 - t) * angle) + b * libm::sinf(t * angle))
+}
+
+/// The angle between two unit rotations in radians; accurate for small angles only.
+pub(crate) fn small_angle(a: Quat, b: Quat) -> f32 {
+    let difference = a - toward(a, b);
+    2.0 * dot(difference, difference).sqrt()
+}
+
+/// A turn about a unit `axis`.
+pub(crate) fn from_axis_angle(axis: Vec3, radians: f32) -> Quat {
+    let (sin, cos) = libm::sincosf(radians * 0.5);
+    Quat::from_xyzw(axis.x * sin, axis.y * sin, axis.z * sin, cos)
+}
+
+/// The rotation whose columns are these unit, right-handed axes.
+pub(crate) fn from_axes(x: Vec3, y: Vec3, z: Vec3) -> Quat {
+    // Each candidate is the answer times one of its own components; the largest is the best conditioned.
+    let candidates = [
+        [1.0 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y],
+        [x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, z.x - x.z],
+        [x.z + z.x, y.z + z.y, 1.0 - x.x - y.y + z.z, x.y - y.x],
+        [y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + x.x + y.y + z.z],
+    ];
+    let best = (0..3).fold(3, |best, i| if candidates[i][i] > candidates[best][best] { i } else { best });
+    normalize(Quat::from_array(candidates[best]))
+}

@@ -1,0 +1,116 @@
+//! What one model file holds: a rig, its clips' keys, and its meshes.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::clip::{Clip, ClipSettings, RawClip};
+use crate::error::{Diagnostic, Error, ErrorKind, Result, suggestion};
+use crate::mesh::Mesh;
+use crate::rig::{Names, Rig};
+
+/// A rig with its clips and meshes, from a file or from plain arrays. Cloning shares it.
+///
+/// It keeps clips as their original keys. The [`Clip`]s made from it do not refer to it, so it can be dropped then.
+#[derive(Clone)]
+pub struct Model(Arc<Data>);
+
+struct Data {
+    file: String,
+    rig: Rig,
+    clips: Vec<RawClip>,
+    clip_names: Names,
+    meshes: Vec<Mesh>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// What an importer found.
+pub(crate) struct Contents {
+    pub rig: Rig,
+    pub clips: Vec<RawClip>,
+    pub meshes: Vec<Mesh>,
+    pub warnings: Vec<String>,
+}
+
+impl Model {
+    /// A model from plain arrays.
+    ///
+    /// # Errors
+    /// If a track is malformed, or animates what the rig lacks.
+    pub fn new(rig: Rig, clips: Vec<RawClip>) -> Result<Self> {
+        Self::from_contents("the model", Contents { rig, clips, meshes: Vec::new(), warnings: Vec::new() })
+    }
+
+    pub(crate) fn from_contents(file: &str, contents: Contents) -> Result<Self> {
+        let Contents { rig, mut clips, meshes, warnings } = contents;
+        let name = |(index, clip): (usize, &RawClip)| match clip.name.as_str() {
+            "" => format!("#{index}"),
+            name => name.to_owned(),
+        };
+        let clip_names = Names::new(clips.iter().enumerate().map(name).collect(), 0..clips.len());
+        for (clip, name) in clips.iter_mut().zip(clip_names.iter()) {
+            name.clone_into(&mut clip.name);
+            clip.check(&rig)?;
+        }
+        let warning = |message| Diagnostic { file: Some(file.to_owned()), ..Diagnostic::new(message) };
+        let warnings = warnings.into_iter().map(warning).collect();
+        Ok(Self(Arc::new(Data { file: file.to_owned(), rig, clips, clip_names, meshes, warnings })))
+    }
+
+    /// Its rig.
+    pub fn rig(&self) -> &Rig {
+        &self.0.rig
+    }
+
+    /// Its meshes, in the file's order.
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.0.meshes
+    }
+
+    /// Its clips' keys, in the file's order. An unnamed clip is `#3`, after its index; a second `walk` is `walk#2`.
+    pub fn raw_clips(&self) -> &[RawClip] {
+        &self.0.clips
+    }
+
+    /// What the file holds that was left out, such as animated materials.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// Makes the clip with this name ready to play; `"#3"` is the fourth. Each call packs it anew.
+    ///
+    /// # Errors
+    /// If there is none; the message has the nearest name.
+    pub fn clip(&self, name: &str) -> Result<Clip> {
+        self.clip_for(self.rig(), name, &ClipSettings::new())
+    }
+
+    /// Makes a clip ready to play on any rig. On one that is not this model's, joints and channels are matched by
+    /// name, and [`Clip::bind_report`] lists those that were not found.
+    ///
+    /// # Errors
+    /// If there is no such clip, nothing in it matches the rig, or a setting is wrong.
+    pub fn clip_for(&self, rig: &Rig, name: &str, settings: &ClipSettings) -> Result<Clip> {
+        Clip::from_checked(rig, self.raw_clip(name)?, self.rig(), settings)
+    }
+
+    pub(crate) fn raw_clip(&self, name: &str) -> Result<&RawClip> {
+        let names = &self.0.clip_names;
+        let index = names.index(name).or_else(|| name.strip_prefix('#')?.parse().ok());
+        index.and_then(|index| self.0.clips.get(index)).ok_or_else(|| {
+            let message = format!("no clip `{name}` in {}{}", self.0.file, suggestion(name, names.iter()));
+            Error::new(ErrorKind::NotFound, message)
+        })
+    }
+
+    /// The clip that is meant when none is named. Tools often write an empty one beside it.
+    pub(crate) fn only_clip(&self) -> Option<&RawClip> {
+        let mut with_keys = self.raw_clips().iter().filter(|clip| !clip.tracks.is_empty());
+        with_keys.next().filter(|_| with_keys.next().is_none())
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model").field("file", &self.0.file).field("rig", self.rig()).finish_non_exhaustive()
+    }
+}

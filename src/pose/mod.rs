@@ -1,0 +1,224 @@
+//! Local poses with joints across SIMD lanes, and the kernels that combine them. Nothing here knows of time.
+//!
+//! A pose holds translations, scales and floats as *differences from the rest pose*. A mix then starts from zero,
+//! and a clip spends nothing on what it leaves at rest. Rotations are whole, and stay unnormalised while they are
+//! being summed.
+
+mod hierarchy;
+pub(crate) mod inertia;
+pub(crate) mod layer;
+pub(crate) mod mix;
+mod model;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3};
+
+use crate::math::lanes::{LANES, Row};
+use crate::math::{Transform, quat};
+
+pub(crate) use hierarchy::Hierarchy;
+pub(crate) use model::{LocalMatrices, local_to_model};
+
+/// Eight joints.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Block {
+    pub rotation: [Row; 4],
+    pub translation: [Row; 3],
+    pub scale: [Row; 3],
+}
+
+/// Eight float channels.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Floats {
+    pub value: Row,
+    /// The share of the mix that animates each channel. A layer leaves the remainder to what lies under it.
+    pub coverage: Row,
+}
+
+const BLOCK_ROWS: usize = size_of::<Block>() / size_of::<Row>();
+const FLOATS_ROWS: usize = size_of::<Floats>() / size_of::<Row>();
+
+/// How many blocks a rig's poses have, and where each number lies. Floats come last, so that a rig with more
+/// curves has the same places for everything else.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub blocks: usize,
+    pub float_blocks: usize,
+}
+
+impl Layout {
+    fn rows(self) -> usize {
+        self.blocks * BLOCK_ROWS + self.float_blocks * FLOATS_ROWS
+    }
+
+    fn joint_cell(joint: usize, row: usize) -> usize {
+        (joint / LANES * BLOCK_ROWS + row) * LANES + joint % LANES
+    }
+
+    pub fn translation_cell(joint: usize, axis: usize) -> usize {
+        Self::joint_cell(joint, 4 + axis)
+    }
+
+    pub fn scale_cell(joint: usize, axis: usize) -> usize {
+        Self::joint_cell(joint, 7 + axis)
+    }
+
+    pub fn float_cell(self, channel: usize) -> usize {
+        (self.blocks * BLOCK_ROWS + channel / LANES * FLOATS_ROWS) * LANES + channel % LANES
+    }
+
+    pub fn coverage_cell(self, channel: usize) -> usize {
+        self.float_cell(channel) + LANES
+    }
+}
+
+/// A local pose, or a sum of them in the making.
+#[derive(Debug, Default)]
+pub(crate) struct Pose {
+    rows: Vec<Row>,
+    blocks: usize,
+}
+
+impl Pose {
+    /// Makes room to take this layout without allocating.
+    pub fn reserve(&mut self, layout: Layout) {
+        self.rows.reserve_exact(layout.rows().saturating_sub(self.rows.len()));
+    }
+
+    /// Makes this the empty sum.
+    pub fn clear(&mut self, layout: Layout) {
+        self.rows.clear();
+        self.rows.resize(layout.rows(), Row::ZERO);
+        self.blocks = layout.blocks;
+    }
+
+    pub fn rows_mut(&mut self) -> &mut [Row] {
+        &mut self.rows
+    }
+
+    /// Every number, at the places that [`Layout`] gives.
+    pub fn cells_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.rows)
+    }
+
+    #[inline(always)]
+    pub fn parts(&self) -> (&[Block], &[Floats]) {
+        let (blocks, floats) = self.rows.split_at(self.blocks * BLOCK_ROWS);
+        (bytemuck::cast_slice(blocks), bytemuck::cast_slice(floats))
+    }
+
+    #[inline(always)]
+    pub fn parts_mut(&mut self) -> (&mut [Block], &mut [Floats]) {
+        let (blocks, floats) = self.rows.split_at_mut(self.blocks * BLOCK_ROWS);
+        (bytemuck::cast_slice_mut(blocks), bytemuck::cast_slice_mut(floats))
+    }
+
+    fn read<const N: usize>(&self, joint: usize, first_row: usize) -> [f32; N] {
+        let rows = &self.rows[joint / LANES * BLOCK_ROWS + first_row..][..N];
+        std::array::from_fn(|index| rows[index].0[joint % LANES])
+    }
+
+    fn write<const N: usize>(&mut self, joint: usize, first_row: usize, values: [f32; N]) {
+        let rows = &mut self.rows[joint / LANES * BLOCK_ROWS + first_row..][..N];
+        rows.iter_mut().zip(values).for_each(|(row, value)| row.0[joint % LANES] = value);
+    }
+
+    /// The stored sum, which need not have unit length.
+    pub fn rotation(&self, joint: usize) -> Quat {
+        Quat::from_array(self.read(joint, 0))
+    }
+
+    pub fn set_rotation(&mut self, joint: usize, rotation: Quat) {
+        self.write(joint, 0, rotation.to_array());
+    }
+
+    pub fn set_translation(&mut self, rest: &RestPose, joint: usize, translation: Vec3) {
+        self.write(joint, 4, (translation - Vec3::from(rest.0.read::<3>(joint, 4))).to_array());
+    }
+
+    pub fn set_scale(&mut self, rest: &RestPose, joint: usize, scale: Vec3) {
+        self.write(joint, 7, (scale - Vec3::from(rest.0.read::<3>(joint, 7))).to_array());
+    }
+
+    pub fn local(&self, rest: &RestPose, joint: usize) -> Transform {
+        let whole = |row| Vec3::from(rest.0.read::<3>(joint, row)) + Vec3::from(self.read::<3>(joint, row));
+        Transform { translation: whole(4), rotation: quat::normalize(self.rotation(joint)), scale: whole(7) }
+    }
+
+    pub fn float(&self, rest: &RestPose, channel: usize) -> f32 {
+        let value = |pose: &Pose| pose.parts().1[channel / LANES].value.0[channel % LANES];
+        value(&rest.0) + value(self)
+    }
+
+    pub fn set_float(&mut self, rest: &RestPose, channel: usize, value: f32) {
+        let (block, lane) = (channel / LANES, channel % LANES);
+        let floats = &mut self.parts_mut().1[block];
+        floats.value.0[lane] = value - rest.0.parts().1[block].value.0[lane];
+        floats.coverage.0[lane] = 1.0;
+    }
+}
+
+// A copy keeps the reserve, so that a cloned character allocates no more in a frame than its original.
+impl Clone for Pose {
+    fn clone(&self) -> Self {
+        let mut copy = Self { rows: Vec::with_capacity(self.rows.capacity()), blocks: 0 };
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.rows.clone_from(&source.rows);
+        self.blocks = source.blocks;
+    }
+}
+
+/// The whole values that poses are differences from. Lanes past the last joint hold the identity.
+#[derive(Debug)]
+pub(crate) struct RestPose(Pose);
+
+impl RestPose {
+    pub fn new(joints: impl ExactSizeIterator<Item = Transform>, floats: impl ExactSizeIterator<Item = f32>) -> Self {
+        let layout = Layout { blocks: joints.len().div_ceil(LANES), float_blocks: floats.len().div_ceil(LANES) };
+        let mut pose = Pose::default();
+        pose.clear(layout);
+        let padded = joints.chain(std::iter::repeat(Transform::IDENTITY)).take(layout.blocks * LANES);
+        for (joint, rest) in padded.enumerate() {
+            pose.write(joint, 0, rest.rotation.to_array());
+            pose.write(joint, 4, rest.translation.to_array());
+            pose.write(joint, 7, rest.scale.to_array());
+        }
+        for (channel, rest) in floats.enumerate() {
+            pose.cells_mut()[layout.float_cell(channel)] = rest;
+        }
+        Self(pose)
+    }
+
+    #[inline(always)]
+    pub fn blocks(&self) -> &[Block] {
+        self.0.parts().0
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout { blocks: self.0.blocks, float_blocks: self.0.parts().1.len() }
+    }
+}
+
+/// A mask's weights in the lanes of a pose.
+#[derive(Debug)]
+pub(crate) struct MaskRows {
+    joints: Vec<Row>,
+    floats: Vec<Row>,
+}
+
+impl MaskRows {
+    pub fn new(joints: &[f32], floats: &[f32]) -> Self {
+        let row = |lanes: &[f32]| Row(std::array::from_fn(|lane| lanes.get(lane).copied().unwrap_or(0.0)));
+        Self { joints: joints.chunks(LANES).map(row).collect(), floats: floats.chunks(LANES).map(row).collect() }
+    }
+
+    pub fn joint(&self, joint: usize) -> f32 {
+        self.joints[joint / LANES].0[joint % LANES]
+    }
+}

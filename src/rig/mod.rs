@@ -1,0 +1,334 @@
+//! The joint tree and its float channels.
+
+mod mask;
+mod names;
+mod raw;
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::math::{Fnv, JointMatrix, Transform, quat};
+use crate::pose::{Hierarchy, RestPose};
+
+pub use mask::Mask;
+pub(crate) use names::Names;
+pub use raw::{RawChannel, RawJoint};
+
+/// A joint of one rig, found by name once and used from then on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Joint {
+    index: u32,
+    rig: u32,
+}
+
+impl Joint {
+    /// Its position in the rig's list of joints, and in every slice of matrices.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+/// A float channel of one rig: a morph weight or a named curve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Channel {
+    index: u32,
+    rig: u32,
+}
+
+impl Channel {
+    /// Its position in the rig's list of channels.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+/// A tree of joints with a rest pose, and a list of float channels. Cloning shares it.
+///
+/// Rigs with the same contents are interchangeable, so handles and clips from one load of a file fit another.
+#[derive(Clone)]
+pub struct Rig(Arc<Data>);
+
+struct Data {
+    joints: Vec<RawJoint>,
+    channels: Vec<RawChannel>,
+    joint_names: Names,
+    channel_names: Names,
+    hierarchy: Hierarchy,
+    rest: RestPose,
+    rest_matrices: Vec<JointMatrix>,
+    size: f32,
+    /// Entry `n` is a hash of the joints and the first `n` channels.
+    prints: Vec<Fnv>,
+}
+
+impl Rig {
+    /// A rig from plain arrays. Joints and channels keep the indices that they have here.
+    ///
+    /// # Errors
+    /// If a parent is missing or its own ancestor, a number is not finite, or there are too many joints or channels.
+    pub fn new(mut joints: Vec<RawJoint>, channels: Vec<RawChannel>) -> Result<Self> {
+        check(&joints, &channels)?;
+        for (index, joint) in joints.iter_mut().enumerate() {
+            joint.rest.rotation = quat::normalize(joint.rest.rotation);
+            if joint.name.is_empty() {
+                joint.name = format!("node{}", joint.file_node.unwrap_or(index));
+            }
+        }
+        Self::assemble(joints, channels)
+    }
+
+    fn assemble(joints: Vec<RawJoint>, channels: Vec<RawChannel>) -> Result<Self> {
+        let hierarchy = Hierarchy::new(joints.iter().map(|joint| joint.parent).collect())
+            .map_err(|index| Error::invalid(format!("the parents of joint `{}` form a cycle", joints[index].name)))?;
+        let mut bones_first: Vec<usize> = (0..joints.len()).collect();
+        bones_first.sort_by_key(|&index| !joints[index].is_bone);
+        let joint_names = Names::new(joints.iter().map(|joint| joint.name.clone()).collect(), bones_first);
+        let full_name = |channel: &RawChannel| match channel.joint {
+            Some(joint) => format!("{}.{}", joint_names.name(joint), channel.name),
+            None => channel.name.clone(),
+        };
+        let channel_names = Names::new(channels.iter().map(full_name).collect(), 0..channels.len());
+        let mut rest_matrices = vec![JointMatrix::IDENTITY; joints.len()];
+        for (index, parent) in hierarchy.parents_first() {
+            let above = parent.map_or(JointMatrix::IDENTITY, |parent| rest_matrices[parent]);
+            rest_matrices[index] = above * joints[index].rest.into();
+        }
+        Ok(Self(Arc::new(Data {
+            rest: RestPose::new(joints.iter().map(|joint| joint.rest), channels.iter().map(|channel| channel.rest)),
+            size: size_of_bones(&joints, &rest_matrices),
+            prints: fingerprints(&joints, &channels),
+            joints,
+            channels,
+            joint_names,
+            channel_names,
+            hierarchy,
+            rest_matrices,
+        })))
+    }
+
+    /// This rig with named curves added after its own channels. Its joints, channels and clips fit the result.
+    /// A name that is already a channel is left as it is.
+    ///
+    /// # Errors
+    /// If a rest value is not finite, or there are too many channels.
+    pub fn with_curves<'a>(&self, curves: impl IntoIterator<Item = (&'a str, f32)>) -> Result<Self> {
+        let mut seen = std::collections::HashSet::new();
+        let mut channels = self.0.channels.clone();
+        for (name, rest) in curves {
+            if seen.insert(name) && self.channels_named(name).next().is_none() {
+                channels.push(RawChannel::curve(name, rest));
+            }
+        }
+        if channels.len() == self.channel_count() {
+            return Ok(self.clone());
+        }
+        check(&[], &channels[self.channel_count()..])?;
+        check_count("float channels", channels.len(), limits::FLOAT_CHANNELS)?;
+        Self::assemble(self.0.joints.clone(), channels)
+    }
+
+    /// How many joints it has.
+    pub fn joint_count(&self) -> usize {
+        self.0.joints.len()
+    }
+
+    /// Every joint, by index.
+    pub fn joints(&self) -> impl ExactSizeIterator<Item = Joint> + use<> {
+        let rig = self.0.prints[0].0 as u32;
+        (0..self.joint_count() as u32).map(move |index| Joint { index, rig })
+    }
+
+    /// The joint with this name. An unnamed one is `node7`, after its index in the file; a second `hand` is `hand#2`.
+    ///
+    /// # Errors
+    /// If there is none; the message has the nearest name.
+    pub fn joint(&self, name: &str) -> Result<Joint> {
+        let found = self.0.joint_names.index(name).map(|index| self.joint_at(index));
+        found.ok_or_else(|| Error::not_found("joint", name, self.0.joint_names.iter()))
+    }
+
+    /// Whether `joint` is one of this rig's. Methods that take a joint panic if it is not.
+    pub fn has_joint(&self, joint: Joint) -> bool {
+        joint.rig == self.0.prints[0].0 as u32 && joint.index() < self.joint_count()
+    }
+
+    /// The joint's unique name.
+    pub fn joint_name(&self, joint: Joint) -> &str {
+        self.0.joint_names.name(self.joint_index(joint))
+    }
+
+    /// The joint's parent, unless it is at the top.
+    pub fn parent(&self, joint: Joint) -> Option<Joint> {
+        self.raw_joint(joint).parent.map(|index| self.joint_at(index))
+    }
+
+    /// The joint as it was given: its rest pose, its node in the file, and whether it is a bone.
+    pub fn raw_joint(&self, joint: Joint) -> &RawJoint {
+        &self.0.joints[self.joint_index(joint)]
+    }
+
+    /// Every joint's model-space matrix in the rest pose.
+    pub fn rest_matrices(&self) -> &[JointMatrix] {
+        &self.0.rest_matrices
+    }
+
+    /// How many float channels it has.
+    pub fn channel_count(&self) -> usize {
+        self.0.channels.len()
+    }
+
+    /// Every float channel, by index. A mesh's morph weights follow one another in the file's order.
+    pub fn channels(&self) -> impl ExactSizeIterator<Item = Channel> {
+        (0..self.channel_count()).map(|index| self.channel_at(index))
+    }
+
+    /// The float channel with this name. A morph weight is `body.smile`, or `smile` where one mesh alone has it.
+    ///
+    /// # Errors
+    /// If there is none, or several meshes have a morph of that name.
+    pub fn channel(&self, name: &str) -> Result<Channel> {
+        let names = &self.0.channel_names;
+        let mut found = self.channels_named(name);
+        match (found.next(), found.next()) {
+            (Some(index), None) => Ok(self.channel_at(index)),
+            (Some(a), Some(b)) => {
+                Err(Error::invalid(format!("`{name}` could be `{}` or `{}`", names.name(a), names.name(b))))
+            }
+            (None, _) => Err(Error::not_found("float channel", name, names.iter())),
+        }
+    }
+
+    /// Whether `channel` is one of this rig's. Methods that take a channel panic if it is not.
+    pub fn has_channel(&self, channel: Channel) -> bool {
+        self.0.prints.get(channel.index() + 1).is_some_and(|print| print.0 as u32 == channel.rig)
+    }
+
+    /// The channel's unique name.
+    pub fn channel_name(&self, channel: Channel) -> &str {
+        self.0.channel_names.name(self.channel_index(channel))
+    }
+
+    /// The channel as it was given: its short name, rest value and mesh.
+    pub fn raw_channel(&self, channel: Channel) -> &RawChannel {
+        &self.0.channels[self.channel_index(channel)]
+    }
+
+    /// Whether clips and masks made for `other` fit this rig: it is the same, or the same with more curves.
+    pub fn accepts(&self, other: &Rig) -> bool {
+        self.0.prints.get(other.channel_count()) == other.0.prints.last()
+    }
+
+    /// The channel with this full name, or else all with this short one.
+    pub(crate) fn channels_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = usize> + 'a {
+        let exact = self.0.channel_names.index(name);
+        let others = 0..if exact.is_some() { 0 } else { self.channel_count() };
+        exact.into_iter().chain(others.filter(move |&index| self.0.channels[index].name == name))
+    }
+
+    pub(crate) fn joint_at(&self, index: usize) -> Joint {
+        Joint { index: index as u32, rig: self.0.prints[0].0 as u32 }
+    }
+
+    fn channel_at(&self, index: usize) -> Channel {
+        Channel { index: index as u32, rig: self.0.prints[index + 1].0 as u32 }
+    }
+
+    #[track_caller]
+    pub(crate) fn joint_index(&self, joint: Joint) -> usize {
+        assert!(self.has_joint(joint), "the joint handle belongs to another rig");
+        joint.index()
+    }
+
+    #[track_caller]
+    pub(crate) fn channel_index(&self, channel: Channel) -> usize {
+        assert!(self.has_channel(channel), "the channel handle belongs to another rig");
+        channel.index()
+    }
+
+    pub(crate) fn joint_names(&self) -> &Names {
+        &self.0.joint_names
+    }
+
+    pub(crate) fn channel_names(&self) -> &Names {
+        &self.0.channel_names
+    }
+
+    pub(crate) fn raw_joints(&self) -> &[RawJoint] {
+        &self.0.joints
+    }
+
+    pub(crate) fn raw_channels(&self) -> &[RawChannel] {
+        &self.0.channels
+    }
+
+    pub(crate) fn hierarchy(&self) -> &Hierarchy {
+        &self.0.hierarchy
+    }
+
+    pub(crate) fn rest(&self) -> &RestPose {
+        &self.0.rest
+    }
+
+    /// The longest side of the box round the resting bones; 0 for a lone bone.
+    pub(crate) fn size(&self) -> f32 {
+        self.0.size
+    }
+}
+
+impl fmt::Debug for Rig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rig").field("joints", &self.joint_count()).field("channels", &self.channel_count()).finish()
+    }
+}
+
+fn check_count(what: &str, count: usize, limit: usize) -> Result<()> {
+    if count > limit {
+        return Err(Error::limit(format!("the rig has {count} {what}; the limit is {limit}")));
+    }
+    Ok(())
+}
+
+fn check(joints: &[RawJoint], channels: &[RawChannel]) -> Result<()> {
+    check_count("joints", joints.len(), limits::JOINTS)?;
+    check_count("float channels", channels.len(), limits::FLOAT_CHANNELS)?;
+    let missing = |joint: Option<usize>| joint.is_some_and(|joint| joint >= joints.len());
+    let fault = |what: &str, name: &str, fault: &str| Err(Error::invalid(format!("{what} `{name}` {fault}")));
+    for joint in joints {
+        if missing(joint.parent) {
+            return fault("joint", &joint.name, "has a parent that is not in the rig");
+        } else if !joint.rest.is_finite() {
+            return fault("joint", &joint.name, "has a rest pose that is not finite");
+        }
+    }
+    for channel in channels {
+        if missing(channel.joint) {
+            return fault("channel", &channel.name, "belongs to a joint that is not in the rig");
+        } else if !channel.rest.is_finite() {
+            return fault("channel", &channel.name, "has a rest value that is not finite");
+        }
+    }
+    Ok(())
+}
+
+fn size_of_bones(joints: &[RawJoint], matrices: &[JointMatrix]) -> f32 {
+    let bones = joints.iter().zip(matrices).filter(|(joint, _)| joint.is_bone).map(|(_, at)| at.translation());
+    let (low, high) = bones.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)));
+    (high - low).max_element().max(0.0)
+}
+
+fn fingerprints(joints: &[RawJoint], channels: &[RawChannel]) -> Vec<Fnv> {
+    let link = |index: Option<usize>| index.map_or(0, |index| index as u64 + 1);
+    let mut prints = vec![joints.iter().fold(Fnv::START, |hash, joint| {
+        let Transform { translation, rotation, scale } = joint.rest;
+        let hash = hash.text(&joint.name).number(link(joint.parent));
+        hash.floats(&translation.to_array()).floats(&rotation.to_array()).floats(&scale.to_array())
+    })];
+    for (index, channel) in channels.iter().enumerate() {
+        prints.push(prints[index].text(&channel.name).number(link(channel.joint)).floats(&[channel.rest]));
+    }
+    prints
+}
