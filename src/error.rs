@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Limit,
     /// A handle is stale, or belongs to another rig, character or graph.
     Handle,
+    /// A file that was loaded as a graph lists clips and has no `root`, which makes it a clip pack.
+    NoRoot,
     /// A job panicked, and has been switched off.
     JobPanicked,
 }

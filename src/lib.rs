@@ -1,22 +1,50 @@
 //! An animation graph engine.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod clip;
+mod def;
 mod error;
+mod event;
+mod format;
+mod graph;
 mod import;
+mod job;
 mod limits;
 mod math;
 mod mesh;
 mod model;
+mod node;
+mod param;
+mod plan;
 mod pose;
+mod reserved;
 mod rig;
+mod schedule;
+mod workspace;
 
 pub use glam;
+pub use rayon;
 
 pub use clip::{
     BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Target,
 };
+pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, StateMachineDef, Transition, Value};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
+pub use event::{Event, EventKind, PlayId, RootMotion};
+pub use format::Loader;
+pub use graph::{
+    Character, CharacterId, ClipWeight, Graph, GraphBuilder, GraphDef, MachineStatus, NodeId, NodeRef, PlayStatus,
+    PoseRate, UpdateMode,
+};
+pub use job::{Job, JobSetup, LogicContext, PoseContext, PoseView};
 pub use math::{JointMatrix, SimdLevel, Transform};
 pub use mesh::Mesh;
 pub use model::Model;
+pub use node::blend_space::Blend2dKind;
+pub use node::fade::{Ease, Fade};
+pub use node::machine::Interrupt;
+pub use node::slots::PlayOptions;
+pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Trigger};
 pub use rig::{Channel, Joint, Mask, RawChannel, RawJoint, Rig};
+pub use schedule::{FrameStats, GraphId, Scheduler};

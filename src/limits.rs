@@ -15,6 +15,7 @@ pub(crate) const NODE_DEPTH: usize = 100;
 pub(crate) const POINTS_IN_A_2D_BLEND: usize = 256;
 pub(crate) const EXPRESSION_TERMS: usize = 256;
 pub(crate) const INCLUDE_DEPTH: usize = 16;
+pub(crate) const INCLUDED_FILES: usize = 1024;
 pub(crate) const STEP_SECONDS: f64 = 3600.0;
 /// Instants (events, transitions, ends of fades) that one step stops at.
 pub(crate) const INSTANTS_IN_A_STEP: usize = 100_000;

@@ -1,0 +1,72 @@
+//! `playgraph bench`.
+
+use std::io::Write;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::value_parser;
+use playgraph::{FrameStats, Graph};
+use serde_json::json;
+
+use crate::crowd::Crowd;
+use crate::output::Output;
+
+const WARM_UP: u32 = 30;
+const DT: f64 = 1.0 / 60.0;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    crowd: Crowd,
+    /// How many frames to time, after 30 of warm-up
+    #[arg(long, default_value_t = 200, value_parser = value_parser!(u32).range(1..=10_000_000))]
+    frames: u32,
+    /// How the characters are grouped and stepped
+    #[arg(long, value_enum, default_value_t = Mode::Auto)]
+    mode: Mode,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Mode {
+    /// One automatic graph for each character
+    Auto,
+    /// One manual graph for all
+    Shared,
+    /// One manual graph for each character, stepped one by one
+    Each,
+}
+
+pub fn main(args: &Args, out: &mut Output) -> Result<()> {
+    let (template, mut scheduler) = (args.crowd.character()?, args.crowd.scheduler()?);
+    let mut graphs = Vec::new();
+    for index in 0..args.crowd.characters {
+        if args.mode != Mode::Shared || graphs.is_empty() {
+            graphs.push(scheduler.add(if args.mode == Mode::Auto { Graph::new() } else { Graph::manual() }));
+        }
+        let mut character = template.clone();
+        character.set_seed(index.into());
+        character.restart(character.root(), character.seed())?;
+        scheduler[graphs[graphs.len() - 1]].insert(character);
+    }
+    let mut times = Vec::with_capacity((WARM_UP + args.frames) as usize);
+    for _ in 0..WARM_UP + args.frames {
+        let start = Instant::now();
+        match args.mode {
+            Mode::Auto => scheduler.update(DT)?,
+            Mode::Shared | Mode::Each => graphs.iter().try_for_each(|&graph| scheduler.step_manual(&[graph], DT))?,
+        }
+        times.push(start.elapsed());
+    }
+    let (stats, rig) = (FrameStats::of(times.into_iter().skip(WARM_UP as usize)), template.rig());
+    let (characters, simd) = (args.crowd.characters, args.crowd.simd.name());
+    let joints = rig.joints().filter(|&joint| rig.raw_joint(joint).is_bone).count();
+    if out.json {
+        return Ok(out.json_line(&json!({
+            "joints": joints, "characters": characters, "frames": stats.frames, "simd": simd,
+            "mean_ms": stats.mean_ms, "median_ms": stats.median_ms, "p95_ms": stats.p95_ms, "p99_ms": stats.p99_ms,
+            "max_ms": stats.max_ms, "stddev_ms": stats.stddev_ms,
+        }))?);
+    }
+    let each = stats.median_ms * 1e6 / (f64::from(characters) * joints.max(1) as f64);
+    Ok(writeln!(out, "{characters} characters of {joints} joints, on {simd}: {each:.1} ns a joint\n{stats}")?)
+}

@@ -1,0 +1,70 @@
+//! The `playgraph` command.
+
+mod bench;
+mod check;
+mod crowd;
+mod inputs;
+mod inspect;
+mod output;
+mod run;
+mod sample;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use output::Output;
+
+/// Inspect models, and check, run and time animation graphs.
+#[derive(Parser)]
+#[command(name = "playgraph", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON, for programs
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show a model's joint tree, clips and meshes
+    Inspect(inspect::Args),
+    /// Load a graph or a clip pack, and report every error and warning
+    Check(check::Args),
+    /// Pose a model with one clip
+    Sample(sample::Args),
+    /// Step a graph, printing a line about its first character after each step
+    Run(run::Args),
+    /// Time whole frames of a crowd
+    Bench(bench::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let out = &mut Output::new(cli.json);
+    let result = match cli.command {
+        Command::Inspect(args) => inspect::main(&args, out),
+        Command::Check(args) => check::main(&args, out),
+        Command::Sample(args) => sample::main(&args, out),
+        Command::Run(args) => run::main(&args, out),
+        Command::Bench(args) => bench::main(&args, out),
+    };
+    let flushed = out.flush();
+    match result.and(flushed.map_err(Into::into)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.downcast_ref().is_some_and(|io: &io::Error| io.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            match error.downcast_ref::<playgraph::Error>() {
+                Some(error) if error.diagnostics().len() > 1 => {
+                    error.diagnostics().iter().for_each(|one| output::complain("error", one))
+                }
+                _ => output::complain("error", format_args!("{error:#}")),
+            }
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! `playgraph run`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use playgraph::glam::Vec3;
+use playgraph::{Character, Event, Graph};
+use serde::Serialize;
+
+use crate::crowd::Crowd;
+use crate::inputs::Inputs;
+use crate::output::{Object, Output, plain};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    crowd: Crowd,
+    /// How many steps to take
+    #[arg(long)]
+    frames: u64,
+    /// Seconds in a step; 1/60 if left out
+    #[arg(long, allow_negative_numbers = true)]
+    dt: Option<f64>,
+    /// The seed of every character
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    frame: u64,
+    posed: bool,
+    states: Object<&'a str, &'a str>,
+    events: Vec<EventLine<'a>>,
+    position: [f32; 3],
+    yaw: f32,
+    root_motion_weight: f32,
+    joints: Object<&'a str, [f32; 16]>,
+    floats: Object<&'a str, f32>,
+    hash: String,
+}
+
+#[derive(Serialize)]
+struct EventLine<'a> {
+    kind: &'static str,
+    name: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    outgoing: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    node: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clip: Option<&'a str>,
+    seconds: f64,
+    weight: f32,
+}
+
+impl<'a> From<&'a Event> for EventLine<'a> {
+    fn from(event: &'a Event) -> Self {
+        Self {
+            kind: event.kind().as_str(),
+            name: event.name(),
+            outgoing: event.is_outgoing(),
+            node: event.node_name(),
+            clip: event.clip().map(|clip| clip.name()),
+            seconds: event.seconds(),
+            weight: event.weight(),
+        }
+    }
+}
+
+pub fn main(args: &Args, out: &mut Output) -> Result<()> {
+    let mut character = args.crowd.character()?;
+    character.set_seed(args.seed);
+    let inputs = args.inputs.by_frame(&character)?;
+    let mut scheduler = args.crowd.scheduler()?;
+    let crowd = scheduler.add(Graph::new());
+    for _ in 0..args.crowd.characters {
+        scheduler[crowd].insert(character.clone());
+    }
+    let (mut position, mut yaw) = (Vec3::ZERO, 0.0);
+    for frame in 0..args.frames {
+        for input in inputs.get(&frame).into_iter().flatten() {
+            scheduler[crowd].characters_mut().iter_mut().try_for_each(|character| input.give(character))?;
+        }
+        scheduler.update(args.dt.unwrap_or(1.0 / 60.0))?;
+        let characters = scheduler[crowd].characters();
+        characters[0].root_motion().apply(&mut position, &mut yaw);
+        print(&describe(frame, characters, position, yaw), out)?;
+    }
+    Ok(())
+}
+
+fn describe(frame: u64, characters: &[Character], position: Vec3, yaw: f32) -> Frame<'_> {
+    let (first, rig) = (&characters[0], characters[0].rig());
+    Frame {
+        frame,
+        posed: first.was_posed(),
+        states: Object(first.states().collect()),
+        events: first.events().iter().map(Into::into).collect(),
+        position: position.into(),
+        yaw,
+        root_motion_weight: first.root_motion().weight,
+        joints: Object(
+            rig.joints().map(|joint| (rig.joint_name(joint), first.joint_matrix(joint).to_cols_array())).collect(),
+        ),
+        floats: Object(rig.channels().map(|channel| (rig.channel_name(channel), first.float(channel))).collect()),
+        hash: format!(
+            "{:016x}",
+            characters.iter().fold(0, |hash: u64, one| hash.wrapping_mul(0x0100_0000_01b3) ^ one.pose_hash())
+        ),
+    }
+}
+
+fn print(line: &Frame, out: &mut Output) -> std::io::Result<()> {
+    if out.json {
+        return out.json_line(line);
+    }
+    let states = line.states.0.iter().map(|(machine, state)| format!("  {machine}={state}"));
+    let events = line.events.iter().map(|event| format!("  [{} {}]", event.kind, event.name));
+    let ([x, y, z], text) = (line.position, plain(&states.chain(events).collect::<String>()));
+    writeln!(out, "{:>5}  at ({x:.3}, {y:.3}, {z:.3}) yaw {:.3}{text}", line.frame, line.yaw)
+}

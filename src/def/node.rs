@@ -1,0 +1,269 @@
+//! The description of a node.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{At, ClipRef, ClipSource, Name, StateMachineDef, Value};
+use crate::error::Result;
+use crate::job::{AnyJob, Job, JobSetup};
+use crate::node::blend_space::Blend2dKind;
+use crate::node::clock::Mode;
+use crate::node::fade::Fade;
+use crate::plan::Combine;
+
+/// A node and all below it, as a recipe. Names in it are looked up, and mistakes reported, when it is given to
+/// [`GraphBuilder::build`](crate::GraphBuilder::build) or [`Character::add`](crate::Character::add).
+///
+/// Each constructor is one node of a graph file; `docs/graph-files.md` says what they do.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct NodeDef(pub(crate) Box<Shape>);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    Clip(ClipSource, Mode),
+    Scrub(ClipSource, Value),
+    Mixer(Vec<(Value, NodeDef)>),
+    Direct(Vec<(Value, NodeDef)>),
+    Blend { position: [Value; 2], kind: Option<Blend2dKind>, points: Vec<(At<[f64; 2]>, NodeDef)> },
+    Layers(Vec<LayerDef>),
+    Machine(StateMachineDef),
+    Choice { choice: Choice, options: At<ChoiceOptions>, inputs: Vec<(Value, NodeDef)> },
+    Slots { name: Name, fade: At<Fade>, mask: Option<Name>, input: NodeDef },
+    Job { factory: At<JobFactory>, inputs: Vec<NodeDef> },
+    Use(Name),
+    // These three make no node of their own.
+    Speed(Value, NodeDef),
+    Named(Name, NodeDef),
+    Prefixed(Name, NodeDef),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Choice {
+    Select(Value),
+    Random,
+    Sequence,
+}
+
+type MakeJob = dyn Fn(&mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct JobFactory(pub Arc<MakeJob>);
+
+impl JobFactory {
+    pub fn new<J: Job>(make: impl Fn(&mut JobSetup) -> Result<J> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(move |setup| Ok(Box::new(make(setup)?))))
+    }
+}
+
+impl fmt::Debug for JobFactory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JobFactory")
+    }
+}
+
+impl From<Shape> for NodeDef {
+    fn from(shape: Shape) -> Self {
+        Self(Box::new(shape))
+    }
+}
+
+fn weighted<V: Into<Value>>(inputs: impl IntoIterator<Item = (V, NodeDef)>) -> Vec<(Value, NodeDef)> {
+    inputs.into_iter().map(|(weight, input)| (weight.into(), input)).collect()
+}
+
+impl NodeDef {
+    /// The rest pose.
+    pub fn rest() -> Self {
+        Shape::Mixer(Vec::new()).into()
+    }
+
+    /// A clip that loops.
+    pub fn looping<'a>(clip: impl Into<ClipRef<'a>>) -> Self {
+        Shape::Clip(clip.into().into(), Mode::Loop).into()
+    }
+
+    /// A clip that plays once and holds its last frame.
+    pub fn once<'a>(clip: impl Into<ClipRef<'a>>) -> Self {
+        Shape::Clip(clip.into().into(), Mode::Once).into()
+    }
+
+    /// A clip that turns round at each end.
+    pub fn ping_pong<'a>(clip: impl Into<ClipRef<'a>>) -> Self {
+        Shape::Clip(clip.into().into(), Mode::PingPong).into()
+    }
+
+    /// A clip held at the fraction `by` of its length. It reports no events and no root motion.
+    pub fn scrub<'a>(clip: impl Into<ClipRef<'a>>, by: impl Into<Value>) -> Self {
+        Shape::Scrub(clip.into().into(), by.into()).into()
+    }
+
+    /// A weighted mix. Weights that sum to over 1 are scaled down; under 1, the rest pose makes up the remainder.
+    pub fn mixer<V: Into<Value>>(inputs: impl IntoIterator<Item = (V, NodeDef)>) -> Self {
+        Shape::Mixer(weighted(inputs)).into()
+    }
+
+    /// A mixer with no inputs yet, for [`Character::connect`](crate::Character::connect).
+    pub fn empty_mixer() -> Self {
+        Self::rest()
+    }
+
+    /// Each input's difference from the rest pose, added by its own weight.
+    pub fn direct<V: Into<Value>>(inputs: impl IntoIterator<Item = (V, NodeDef)>) -> Self {
+        Shape::Direct(weighted(inputs)).into()
+    }
+
+    /// Inputs at points on a line, kept in step, and mixed by where `by` is among them.
+    pub fn blend_1d(by: impl Into<Value>, points: impl IntoIterator<Item = (f32, NodeDef)>) -> Self {
+        let points = points.into_iter().map(|(x, input)| (At::new([x.into(), 0.0]), input)).collect();
+        Shape::Blend { position: [by.into(), 0.into()], kind: None, points }.into()
+    }
+
+    /// Inputs at points on a plane, kept in step, and mixed by where `(x, y)` is among them.
+    pub fn blend_2d(
+        x: impl Into<Value>,
+        y: impl Into<Value>,
+        kind: Blend2dKind,
+        points: impl IntoIterator<Item = ([f32; 2], NodeDef)>,
+    ) -> Self {
+        let points = points.into_iter().map(|(point, input)| (At::new(point.map(f64::from)), input)).collect();
+        Shape::Blend { position: [x.into(), y.into()], kind: Some(kind), points }.into()
+    }
+
+    /// Layers, applied in order over the rest pose.
+    pub fn layers(layers: impl IntoIterator<Item = LayerDef>) -> Self {
+        Shape::Layers(layers.into_iter().collect()).into()
+    }
+
+    /// The input whose index is nearest to `by`, with a fade when that changes.
+    pub fn select(by: impl Into<Value>, options: ChoiceOptions, inputs: impl IntoIterator<Item = NodeDef>) -> Self {
+        Self::choice(Choice::Select(by.into()), options, inputs.into_iter().map(|input| (1, input)))
+    }
+
+    /// An input drawn by weight, from the character's seed, each time the node starts.
+    pub fn random<V: Into<Value>>(options: ChoiceOptions, inputs: impl IntoIterator<Item = (V, NodeDef)>) -> Self {
+        Self::choice(Choice::Random, options, inputs)
+    }
+
+    /// One pass of each input in turn.
+    pub fn sequence(options: ChoiceOptions, inputs: impl IntoIterator<Item = NodeDef>) -> Self {
+        Self::choice(Choice::Sequence, options, inputs.into_iter().map(|input| (1, input)))
+    }
+
+    fn choice<V: Into<Value>>(
+        choice: Choice,
+        options: ChoiceOptions,
+        inputs: impl IntoIterator<Item = (V, NodeDef)>,
+    ) -> Self {
+        Shape::Choice { choice, options: At::new(options), inputs: weighted(inputs) }.into()
+    }
+
+    /// Slots over `input`, in which [`Character::play`](crate::Character::play) plays any clip, with this default
+    /// fade. With the name of a mask they affect only that part of the body.
+    pub fn slots(
+        name: impl Into<String>,
+        fade: impl Into<Fade>,
+        mask: Option<&str>,
+        input: impl Into<NodeDef>,
+    ) -> Self {
+        Shape::Slots { name: At::name(name), fade: At::new(fade.into()), mask: mask.map(At::name), input: input.into() }
+            .into()
+    }
+
+    /// A job over any number of inputs. `make` is called when the node is built, to bind its handles.
+    pub fn job<J: Job>(
+        make: impl Fn(&mut JobSetup) -> Result<J> + Send + Sync + 'static,
+        inputs: impl IntoIterator<Item = NodeDef>,
+    ) -> Self {
+        Shape::Job { factory: At::new(JobFactory::new(make)), inputs: inputs.into_iter().collect() }.into()
+    }
+
+    /// A copy of one of the graph's [subgraphs](crate::GraphBuilder::subgraph).
+    pub fn subgraph(name: impl Into<String>) -> Self {
+        Shape::Use(At::name(name)).into()
+    }
+
+    /// Multiplies its speed. A negative one plays it backward.
+    pub fn speed(self, by: impl Into<Value>) -> Self {
+        Shape::Speed(by.into(), self).into()
+    }
+
+    /// Gives it a name by which the host can find it. Names are unique in a character.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Shape::Named(At::name(name), self).into()
+    }
+
+    /// Puts `prefix` before the name of every node in it. A parameter, clip, mask or machine that it mentions is
+    /// looked for with the prefix first, and then without. So one subgraph can serve a left and a right hand.
+    pub fn prefixed(self, prefix: impl Into<String>) -> Self {
+        Shape::Prefixed(At::name(prefix), self).into()
+    }
+}
+
+/// How [`select`](NodeDef::select), [`random`](NodeDef::random) and [`sequence`](NodeDef::sequence) change input.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct ChoiceOptions {
+    pub(crate) fade: Fade,
+    pub(crate) sync: bool,
+    pub(crate) repeat: bool,
+}
+
+impl ChoiceOptions {
+    /// A linear fade of 0.2 s, and neither `sync` nor `repeat`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The fade from one input to the next.
+    pub fn fade(self, fade: impl Into<Fade>) -> Self {
+        Self { fade: fade.into(), ..self }
+    }
+
+    /// For `select`: starts the new input at the old one's phase, by markers where both have them.
+    pub fn sync(self) -> Self {
+        Self { sync: true, ..self }
+    }
+
+    /// For `random`: draws again after each pass. For `sequence`: starts over after the last input.
+    pub fn repeat(self) -> Self {
+        Self { repeat: true, ..self }
+    }
+}
+
+/// One layer. By default it overrides the whole body, in local space, with weight 1.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct LayerDef {
+    pub(crate) input: NodeDef,
+    pub(crate) weight: Value,
+    pub(crate) mask: Option<Name>,
+    pub(crate) combine: Combine,
+}
+
+impl LayerDef {
+    /// A layer that shows `input`.
+    pub fn new(input: impl Into<NodeDef>) -> Self {
+        Self { input: input.into(), weight: 1.into(), mask: None, combine: Combine::Replace }
+    }
+
+    /// Its weight, which is clamped to `0..=1`.
+    pub fn weight(self, weight: impl Into<Value>) -> Self {
+        Self { weight: weight.into(), ..self }
+    }
+
+    /// Limits it by one of the graph's masks.
+    pub fn mask(self, name: impl Into<String>) -> Self {
+        Self { mask: Some(At::name(name)), ..self }
+    }
+
+    /// Adds its difference from the rest pose, in place of overriding.
+    pub fn additive(self) -> Self {
+        Self { combine: Combine::Add, ..self }
+    }
+
+    /// Overrides with rotations mixed in model space, so that an aim stays true over a leaning run.
+    pub fn model_space(self) -> Self {
+        Self { combine: Combine::ReplaceInModelSpace, ..self }
+    }
+}

@@ -1,0 +1,130 @@
+//! What a step reports to the host: events and root motion.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::clip::{Clip, Travel};
+
+/// What an [`Event`] says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// Playback arrived at or passed one of a clip's events.
+    Clip,
+    /// A window opened.
+    Open,
+    /// A window closed. Every `Open` has one.
+    Close,
+    /// A state was entered.
+    Enter,
+    /// A state was left. Every `Enter` has one.
+    Exit,
+    /// A one-shot clip or a slot's play reached its end.
+    Finished,
+    /// A slot's play was cut short.
+    Interrupted,
+}
+
+impl EventKind {
+    /// Its name in lower case.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Clip => "clip",
+            Self::Open => "open",
+            Self::Close => "close",
+            Self::Enter => "enter",
+            Self::Exit => "exit",
+            Self::Finished => "finished",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+/// One call of [`Character::play`](crate::Character::play). Ids count up for each character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlayId(pub(crate) std::num::NonZeroU64);
+
+/// Something that happened in a step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub(crate) kind: EventKind,
+    pub(crate) name: Arc<str>,
+    pub(crate) node_name: Option<Arc<str>>,
+    pub(crate) clip: Option<Clip>,
+    pub(crate) play: Option<PlayId>,
+    pub(crate) seconds: f64,
+    pub(crate) weight: f32,
+    pub(crate) outgoing: bool,
+}
+
+impl Event {
+    /// What happened.
+    pub fn kind(&self) -> EventKind {
+        self.kind
+    }
+
+    /// The name of the event, window or state; for `Finished` and `Interrupted`, that of the clip.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name of the state machine that reported it, or of the slots whose play did.
+    pub fn node_name(&self) -> Option<&str> {
+        self.node_name.as_deref()
+    }
+
+    /// The clip that it came from, unless a state machine reported it.
+    pub fn clip(&self) -> Option<&Clip> {
+        self.clip.as_ref()
+    }
+
+    /// The slot play that it came from.
+    pub fn play(&self) -> Option<PlayId> {
+        self.play
+    }
+
+    /// Its moment, in seconds from the step's start.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// The clip's weight at that moment: the product of the weights and fades above it, ignoring masks.
+    /// It is 0 for a state's reports, and for those that leaving a state or interrupting a play causes.
+    pub fn weight(&self) -> f32 {
+        self.weight
+    }
+
+    /// Whether the clip was fading out, its state having been left or its play interrupted.
+    pub fn is_outgoing(&self) -> bool {
+        self.outgoing
+    }
+}
+
+/// How far a step moves the character, in its own frame at the step's start.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct RootMotion {
+    /// The move, in model units.
+    pub translation: Vec3,
+    /// The turn about +Y, in radians, made after the move.
+    pub yaw: f32,
+    /// How much of the weight, over the step, came from clips with root motion. The rest is the host's to supply.
+    pub weight: f32,
+}
+
+impl RootMotion {
+    /// Moves and turns a character that stands at `position`, facing `yaw` radians about +Y.
+    pub fn apply(&self, position: &mut Vec3, yaw: &mut f32) {
+        let moved = Travel { translation: position.as_dvec3(), yaw: (*yaw).into() }.then(self.travel());
+        (*position, *yaw) = (moved.translation.as_vec3(), moved.yaw as f32);
+    }
+
+    pub(crate) fn new(travel: Travel, weight: f32) -> Self {
+        Self { translation: travel.translation.as_vec3(), yaw: travel.yaw as f32, weight }
+    }
+
+    pub(crate) fn travel(&self) -> Travel {
+        Travel { translation: self.translation.as_dvec3(), yaw: self.yaw.into() }
+    }
+}

@@ -1,0 +1,159 @@
+//! A file's `clips` table: reading its entries, and making their clips.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::document::Document;
+use super::reader::Reader;
+use super::syntax::{self, Leaf};
+use crate::clip::{Clip, ClipSettings, Reference, RootMotionSettings};
+use crate::def::{At, Name};
+use crate::error::{Error, Result};
+use crate::graph::GraphBuilder;
+use crate::import::{self, files::Files};
+use crate::model::Model;
+use crate::rig::Rig;
+
+#[derive(Clone, Default)]
+pub(super) struct ClipEntry {
+    file: Option<At<PathBuf>>,
+    clip: Option<Name>,
+    pub settings: ClipSettings,
+    /// None where the graph's own applies.
+    root_motion: Option<Option<At<RootMotionSettings>>>,
+    tolerance: Option<f32>,
+    /// Another entry, and a time in it.
+    relative_to: Option<(Name, f64)>,
+    /// Events, markers and windows, by where they begin.
+    marks: Vec<At<f64>>,
+}
+
+const SECONDS: std::ops::RangeInclusive<f64> = 0.0..=f64::INFINITY;
+
+impl<'a> Reader<'a> {
+    pub fn root_motion(&mut self, written: &syntax::RootMotion<'a>) -> At<RootMotionSettings> {
+        let joint = self.name(written.joint);
+        joint.with(
+            RootMotionSettings::new(&joint.value)
+                .vertical(written.vertical == Some(true))
+                .turn(written.turn != Some(false)),
+        )
+    }
+
+    pub fn tolerance(&mut self, written: Option<Leaf<'a>>) -> Option<f32> {
+        written.map(|tolerance| self.number("`tolerance`", tolerance, 0.0..=1.0).value as f32)
+    }
+
+    pub fn clip_entry(&mut self, written: &syntax::Clip<'a>) -> ClipEntry {
+        let mut entry = ClipEntry {
+            file: written.file.map(|file| self.file(file)),
+            clip: written.clip.map(|clip| self.name(clip)),
+            root_motion: written.root_motion.as_ref().map(|own| own.as_ref().map(|own| self.root_motion(own))),
+            tolerance: self.tolerance(written.tolerance),
+            ..ClipEntry::default()
+        };
+        let mut mark = |reader: &mut Self, time| {
+            entry.marks.push(reader.number("the time", time, SECONDS));
+            entry.marks[entry.marks.len() - 1].value
+        };
+        let settings = &mut entry.settings;
+        settings.events = written.events.iter().map(|(time, name)| (mark(self, time), name.clone())).collect();
+        settings.markers = written.markers.iter().map(|(time, name)| (mark(self, time), name.clone())).collect();
+        for (from, to, name) in &written.windows {
+            settings.windows.push((mark(self, from), self.number("the time", to, SECONDS).value, name.clone()));
+        }
+        settings.range =
+            written.range.map(|(from, to)| [from, to].map(|time| self.number("`range`", time, SECONDS).value).into());
+        settings.curves =
+            self.table("curve", &written.curves).into_iter().map(|(name, keys)| (name.value, keys.clone())).collect();
+        settings.meta =
+            self.table("key", &written.meta).into_iter().map(|(key, text)| (key.value, text.clone())).collect();
+        settings.sync = written.sync != Some(false);
+        settings.weight = written.weight.map_or(1.0, |weight| self.number("`weight`", weight, 0.0..=1.0).value as f32);
+        match written.relative_to {
+            Some(syntax::Reference::FirstFrame) => settings.relative_to = Some(Reference::FirstFrame),
+            Some(syntax::Reference::Frame(clip, time)) => {
+                entry.relative_to = Some((self.name(clip), self.number("the time", time, SECONDS).value));
+            }
+            None => {}
+        }
+        entry
+    }
+}
+
+/// Makes a document's clips for one rig, reading each model file once.
+pub(super) struct ClipMaker<'a> {
+    pub files: &'a Files,
+    pub document: &'a Document,
+    /// The document's `rig` file.
+    pub model: &'a Model,
+    pub rig: &'a Rig,
+    pub others: HashMap<PathBuf, Result<Model>>,
+}
+
+impl ClipMaker<'_> {
+    /// Adds the listed clips and, if `all`, the rest of those in the rig's file.
+    pub fn add_to(&mut self, builder: &mut GraphBuilder, all: bool) {
+        let (document, model) = (self.document, self.model);
+        for (name, entry) in document.clips.values() {
+            let clip = self.make(name, entry, true, &mut builder.warnings);
+            builder.add_clip(&name.value, clip);
+        }
+        for raw in model.raw_clips().iter().filter(|raw| all && !document.clips.contains_key(&raw.name)) {
+            let name = document.rig.as_ref().map_or_else(|| At::name(&raw.name), |rig| rig.with(raw.name.clone()));
+            let clip = self.make(&name, &ClipEntry::default(), true, &mut builder.warnings);
+            builder.add_clip(&raw.name, clip);
+        }
+    }
+
+    /// A reference frame is read from its clip before that is re-based, so references cannot form a cycle.
+    fn make(&mut self, name: &Name, entry: &ClipEntry, rebased: bool, warnings: &mut Vec<Error>) -> Result<Clip> {
+        let document = self.document;
+        let model = match &entry.file {
+            None => self.model.clone(),
+            Some(file) => {
+                let loaded =
+                    self.others.entry(file.value.clone()).or_insert_with(|| import::load(self.files, &file.value));
+                loaded.clone().map_err(|error| file.locate(error))?
+            }
+        };
+        let raw = match &entry.clip {
+            Some(clip) => model.raw_clip(&clip.value).map_err(|error| clip.locate(error))?,
+            None => model.raw_clip(&name.value).or_else(|error| model.only_clip().ok_or_else(|| name.locate(error)))?,
+        };
+        let mut settings = entry.settings.clone().name(&name.value);
+        settings.tolerance = entry.tolerance.or(document.tolerance).unwrap_or(settings.tolerance);
+        if let Some(root_motion) = entry.root_motion.as_ref().unwrap_or(&document.root_motion) {
+            self.rig.joint(&root_motion.value.joint).map_err(|error| root_motion.locate(error))?;
+            settings.root_motion = Some(root_motion.value.clone());
+        }
+        if !rebased {
+            settings.relative_to = None;
+        } else if let Some((other, time)) = &entry.relative_to {
+            let unlisted = (other.clone(), ClipEntry { clip: Some(other.clone()), ..ClipEntry::default() });
+            let (other, entry) = document.clips.get(&other.value).unwrap_or(&unlisted);
+            settings.relative_to = Some(Reference::Frame(self.make(other, entry, false, &mut Vec::new())?, *time));
+        }
+        let clip = model.clip_for(self.rig, &raw.name, &settings).map_err(|error| name.locate(error))?;
+        warnings.extend(oddities(name, entry, &clip));
+        Ok(clip)
+    }
+}
+
+fn oddities(name: &Name, entry: &ClipEntry, clip: &Clip) -> Vec<Error> {
+    let (clip_name, end) = (&name.value, clip.start() + clip.seconds());
+    let late = entry.marks.iter().filter(|mark| mark.value > end + 1e-5 && entry.settings.range.is_none());
+    let late = late.map(|mark| {
+        let message =
+            format!("{} s is past the end of clip `{clip_name}`, at {} s, so this is left out", mark.value, end as f32);
+        mark.locate(Error::invalid(message))
+    });
+    let unmatched = &clip.bind_report().unmatched;
+    let unmatched = unmatched.first().map(|first| {
+        let count = unmatched.len();
+        name.locate(Error::invalid(format!(
+            "clip `{clip_name}` animates {count} joints or channels that the rig lacks, such as `{first}`"
+        )))
+    });
+    late.take(3).chain(unmatched).collect()
+}

@@ -1,0 +1,124 @@
+//! A graph file merged with those that it includes.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Loader;
+use super::clips::ClipEntry;
+use super::nodes::NodeReader;
+use super::reader::{Reader, decode};
+use super::syntax::{self, Graph};
+use crate::clip::RootMotionSettings;
+use crate::def::{At, Name, NodeDef};
+use crate::error::{Error, Result};
+use crate::import::files::tidy;
+use crate::limits;
+use crate::param::ParamDef;
+
+/// Included files are read first, in order, and whatever is read later replaces what has its name.
+#[derive(Default)]
+pub(super) struct Document {
+    /// The start of the outermost file.
+    pub start: At<()>,
+    pub rig: Option<At<PathBuf>>,
+    pub root_motion: Option<At<RootMotionSettings>>,
+    pub tolerance: Option<f32>,
+    pub curves: BTreeMap<String, f32>,
+    pub clips: BTreeMap<String, (Name, ClipEntry)>,
+    pub params: Vec<(Name, ParamDef)>,
+    pub masks: BTreeMap<String, Vec<(Name, f32)>>,
+    pub subgraphs: BTreeMap<String, NodeDef>,
+    pub root: Option<NodeDef>,
+    /// The files being read, outermost first, and those that are done.
+    open: Vec<PathBuf>,
+    done: Vec<PathBuf>,
+}
+
+impl Document {
+    pub fn read(loader: &Loader, path: &Path, bytes: &[u8]) -> Result<Self> {
+        let mut document = Self::default();
+        document.merge_file(loader, path, bytes).map(|()| document)
+    }
+
+    fn merge_file(&mut self, loader: &Loader, path: &Path, bytes: &[u8]) -> Result<()> {
+        let source = decode(&path.display().to_string(), bytes)?;
+        let mut reader = Reader { source: &source, path, errors: Vec::new() };
+        if let Some(graph) = reader.parse() {
+            self.open.push(tidy(path));
+            for include in &graph.include {
+                let file = reader.file(include);
+                if let Err(error) = self.include(loader, &file.value) {
+                    reader.fail(&file, error);
+                }
+            }
+            self.done.extend(self.open.pop());
+            self.merge(&mut reader, loader, &graph);
+        }
+        Error::gather(reader.errors)
+    }
+
+    fn include(&mut self, loader: &Loader, path: &Path) -> Result<()> {
+        let tidied = tidy(path);
+        if let Some(first) = self.open.iter().position(|open| *open == tidied) {
+            let ring: Vec<_> =
+                self.open[first..].iter().chain([&tidied]).map(|file| file.display().to_string()).collect();
+            Err(Error::invalid(format!("the includes form a cycle: {}", ring.join(" includes "))))
+        } else if self.open.len() >= limits::INCLUDE_DEPTH || self.done.len() >= limits::INCLUDED_FILES {
+            let (depth, files) = (limits::INCLUDE_DEPTH, limits::INCLUDED_FILES);
+            Err(Error::limit(format!("the includes are over {depth} deep, or over {files} files")))
+        } else if self.done.contains(&tidied) {
+            Ok(())
+        } else {
+            self.merge_file(loader, path, &loader.files.read(path, limits::GRAPH_FILE_BYTES)?)
+        }
+    }
+
+    fn merge<'a>(&mut self, reader: &mut Reader<'a>, loader: &Loader, graph: &Graph<'a>) {
+        self.start = reader.at(&reader.source.text, ());
+        self.rig = graph.rig.map(|rig| reader.file(rig)).or(self.rig.take());
+        self.root_motion =
+            graph.root_motion.as_ref().map(|written| reader.root_motion(written)).or(self.root_motion.take());
+        self.tolerance = reader.tolerance(graph.tolerance).or(self.tolerance);
+        for (name, rest) in reader.table("curve", &graph.curves) {
+            self.curves.insert(name.value, reader.number("the curve's rest value", rest, -1e30..=1e30).value as f32);
+        }
+        for (name, clip) in reader.table("clip", &graph.clips) {
+            self.clips.insert(name.value.clone(), (name, reader.clip_entry(clip)));
+        }
+        let inherited = self.params.len();
+        for (name, param) in reader.table("parameter", &graph.params) {
+            match self.params[..inherited].iter_mut().find(|(known, _)| known.value == name.value) {
+                Some(known) => *known = (name, param_def(*param)),
+                None => self.params.push((name, param_def(*param))),
+            }
+        }
+        for (name, mask) in reader.table("mask", &graph.masks) {
+            let entries =
+                reader.table("joint", mask).into_iter().map(|(joint, weight)| (joint, reader.get(weight).value));
+            self.masks.insert(name.value, entries.collect());
+        }
+        let subgraphs = reader.table("subgraph", &graph.subgraphs);
+        let mut nodes = NodeReader { reader, jobs: &loader.jobs };
+        self.subgraphs.extend(subgraphs.into_iter().map(|(name, node)| (name.value, nodes.node(node))));
+        self.root = graph.root.as_ref().map(|root| nodes.node(root)).or(self.root.take());
+    }
+
+    /// The curves that the rig needs: those declared, and those that clips animate, which rest at 0.
+    pub fn all_curves(&self) -> impl Iterator<Item = (&str, f32)> {
+        let animated =
+            self.clips.values().flat_map(|(_, entry)| &entry.settings.curves).map(|(name, _)| (name.as_str(), 0.0));
+        self.curves.iter().map(|(name, rest)| (name.as_str(), *rest)).chain(animated)
+    }
+}
+
+fn param_def(param: syntax::Param) -> ParamDef {
+    match param {
+        syntax::Param::Float(value) => ParamDef::Float(value),
+        syntax::Param::Damped(value, seconds) => ParamDef::Damped(value, seconds),
+        syntax::Param::Int(value) => ParamDef::Int(value),
+        syntax::Param::Bool(value) => ParamDef::Bool(value),
+        syntax::Param::Vec3(x, y, z) => ParamDef::Vec3(x, y, z),
+        syntax::Param::Trigger => ParamDef::Trigger,
+        syntax::Param::Buffered(seconds) => ParamDef::Buffered(seconds),
+    }
+}

@@ -1,0 +1,164 @@
+//! Graph files: RON text to builder calls, with the place of everything in it.
+
+mod clips;
+mod document;
+mod jobs;
+mod nodes;
+mod reader;
+mod syntax;
+
+use std::fmt;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use crate::clip::ClipSet;
+use crate::error::{Error, ErrorKind, Result};
+use crate::graph::{GraphBuilder, GraphDef};
+use crate::import::{self, files::Files};
+use crate::job::{Job, JobSetup};
+use crate::limits;
+use crate::model::Model;
+use crate::rig::Rig;
+
+use clips::ClipMaker;
+use document::Document;
+use jobs::JobKinds;
+
+/// Reads graph files, clip packs and models. It knows the host's jobs, and where bytes come from.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Loader {
+    files: Files,
+    jobs: JobKinds,
+}
+
+impl Loader {
+    /// A loader that reads from the disk.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads every file through `read`, as from an archive. A path is the one given, joined with those in the files.
+    pub fn files(mut self, read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
+        self.files.host = Some(Arc::new(read));
+        self
+    }
+
+    /// Lets a model's buffers lie outside its folder. By default that is refused, as models may come from anyone.
+    pub fn buffers_anywhere(mut self) -> Self {
+        self.files.buffers_anywhere = true;
+        self
+    }
+
+    /// Lets graph files use `Job(kind: "..", args: {..})`. `make` gets the arguments, as any type that serde reads.
+    pub fn job<A: DeserializeOwned, J: Job>(
+        mut self,
+        kind: impl Into<String>,
+        make: impl Fn(A, &mut JobSetup) -> Result<J> + Send + Sync + 'static,
+    ) -> Self {
+        self.jobs.add(kind.into(), make);
+        self
+    }
+
+    /// Reads a model.
+    ///
+    /// # Errors
+    /// If the file or one of its buffers cannot be read, is damaged, or is past a limit.
+    pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model> {
+        import::load(&self.files, path.as_ref())
+    }
+
+    /// Reads a graph file, with the files that it names.
+    ///
+    /// # Errors
+    /// With the file, line and column of every problem found.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<GraphDef> {
+        self.graph(self.document(path.as_ref())?)
+    }
+
+    /// Reads a graph from text, as if it were in the file at `path`.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load).
+    pub fn load_str(&self, text: &str, path: impl AsRef<Path>) -> Result<GraphDef> {
+        self.graph(Document::read(self, path.as_ref(), text.as_bytes())?)
+    }
+
+    /// Reads a clip pack: a graph file that needs no `root`. The pack holds what its `clips` table lists or, with no
+    /// table, every clip in its rig's file.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load).
+    pub fn load_pack(&self, path: impl AsRef<Path>) -> Result<ClipSet> {
+        self.pack(path.as_ref(), None)
+    }
+
+    /// Reads a clip pack for a rig that is already in use, such as [`GraphDef::rig`], matching joints by name.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load).
+    pub fn load_pack_for(&self, path: impl AsRef<Path>, rig: &Rig) -> Result<ClipSet> {
+        self.pack(path.as_ref(), Some(rig))
+    }
+
+    fn document(&self, path: &Path) -> Result<Document> {
+        Document::read(self, path, &self.files.read(path, limits::GRAPH_FILE_BYTES)?)
+    }
+
+    /// A builder with the document's clips.
+    fn builder(&self, document: &Document, rig: Option<&Rig>, all: bool) -> Result<GraphBuilder> {
+        let Some(file) = &document.rig else {
+            return Err(document.start.locate(Error::invalid("the graph needs a `rig`: the path of a model")));
+        };
+        let model = self.load_model(&file.value).map_err(|error| file.locate(error))?;
+        let rig = rig.map_or_else(|| model.rig().with_curves(document.all_curves()), |rig| Ok(rig.clone()));
+        let rig = rig.map_err(|error| file.locate(error))?;
+        let mut builder = GraphDef::builder(&rig);
+        ClipMaker { files: &self.files, document, model: &model, rig: &rig, others: Default::default() }
+            .add_to(&mut builder, all);
+        Ok(builder)
+    }
+
+    fn graph(&self, mut document: Document) -> Result<GraphDef> {
+        let Some(root) = document.root.take() else {
+            let error = if document.clips.is_empty() {
+                Error::invalid("the graph needs a `root`: the node whose pose is the character's")
+            } else {
+                Error::new(
+                    ErrorKind::NoRoot,
+                    "this is a clip pack, which `Loader::load_pack` reads; a graph needs a `root`",
+                )
+            };
+            return Err(document.start.locate(error));
+        };
+        let builder = self.builder(&document, None, true)?;
+        let Document { params, masks, subgraphs, start, .. } = document;
+        let builder = GraphBuilder { params, masks: masks.into_iter().collect(), subgraphs, ..builder };
+        builder.build(root).map_err(|error| start.locate(error))
+    }
+
+    fn pack(&self, path: &Path, rig: Option<&Rig>) -> Result<ClipSet> {
+        let document = self.document(path)?;
+        let builder = self.builder(&document, rig, document.clips.is_empty())?;
+        Error::gather(builder.errors).map(|()| builder.clips)
+    }
+}
+
+impl GraphDef {
+    /// Reads a graph file from the disk. A [`Loader`] reads those that use the host's jobs.
+    ///
+    /// # Errors
+    /// With the file, line and column of every problem found.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Loader::new().load(path)
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,203 @@
+//! A graph file's text: decoding it, parsing it, and reading its names and numbers with their places.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ron::error::SpannedError;
+use ron::extensions::Extensions;
+use serde::Deserialize;
+
+use super::syntax::{Graph, Leaf, Table};
+use crate::def::{At, Name, Origin, Source, Value};
+use crate::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range, suggestion};
+use crate::import::files::beside;
+use crate::limits;
+
+const VERSION: u32 = 1;
+
+/// UTF-8 with or without a byte order mark, or UTF-16 with one.
+pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
+        char::decode_utf16(units).collect::<Result<String, _>>().ok().filter(|_| bytes.len().is_multiple_of(2))
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes).ok_or_else(String::new),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes).ok_or_else(String::new),
+        _ => {
+            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+            let valid = |length| String::from_utf8_lossy(&bytes[..length]).into_owned();
+            str::from_utf8(bytes).map(str::to_owned).map_err(|error| valid(error.valid_up_to()))
+        }
+    };
+    // A line may end in a lone carriage return, which RON's comments would run past.
+    let source =
+        |text: String| Arc::new(Source { name: name.to_owned(), text: text.replace("\r\n", "\n").replace('\r', "\n") });
+    match text.map(source).map_err(source) {
+        Ok(source) if !source.text.contains('\0') => Ok(source),
+        Ok(source) | Err(source) => {
+            let error = Error::invalid("this is not UTF-8 text, or UTF-16 with a byte order mark; save it as UTF-8");
+            Err(Origin { offset: source.text.find('\0').unwrap_or(source.text.len()), source }.locate(error))
+        }
+    }
+}
+
+pub(super) fn options() -> ron::Options {
+    // The deepest kind of node takes about seven of the parser's levels.
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME)
+        .with_recursion_limit(8 * limits::NODE_DEPTH)
+}
+
+/// The parser's complaint, with a way out where there is one.
+pub(super) fn explain(error: &ron::Error) -> Error {
+    let unknown = |what: &str, found: &str, expected: &[&str]| {
+        Error::new(
+            ErrorKind::NotFound,
+            format!("unknown {what} `{found}`{}", suggestion(found, expected.iter().copied())),
+        )
+    };
+    match error {
+        ron::Error::NoSuchStructField { expected, found, .. } => unknown("field", found, expected),
+        ron::Error::NoSuchEnumVariant { expected, found, outer } if outer.as_deref() == Some("Node") => {
+            unknown("node", found, expected)
+        }
+        ron::Error::NoSuchEnumVariant { expected, found, .. } => unknown("word", found, expected),
+        ron::Error::ExceededRecursionLimit => Error::limit(format!("the nodes are over {} deep", limits::NODE_DEPTH)),
+        ron::Error::InvalidEscape(_) => {
+            Error::invalid("a backslash in a string starts an escape; in a path, write `/`")
+        }
+        ron::Error::ExpectedString => Error::invalid("expected text in double quotes"),
+        ron::Error::Eof => Error::invalid("the file ends too soon; is a bracket or a quote not closed?"),
+        other => {
+            let mut message = other.to_string();
+            message.get_mut(..1).map(str::make_ascii_lowercase);
+            Error::invalid(message)
+        }
+    }
+}
+
+/// Reads one file, gathering its errors. What cannot be read comes out as a default.
+pub(super) struct Reader<'a> {
+    pub source: &'a Arc<Source>,
+    pub path: &'a Path,
+    pub errors: Vec<Error>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn parse(&mut self) -> Option<Graph<'a>> {
+        #[derive(Deserialize)]
+        #[serde(rename = "Graph", bound = "'de: 'a")]
+        struct Versioned<'a> {
+            version: Option<Leaf<'a>>,
+        }
+
+        let text = self.source.text.as_str();
+        let parsed = options().from_str::<Graph>(text);
+        // A newer file has fields that are unknown here, and its version is the thing to report.
+        let version = match &parsed {
+            Ok(graph) => graph.version,
+            Err(error) if error.code == ron::Error::ExceededRecursionLimit => None,
+            Err(_) => options().from_str::<Versioned>(text).ok().and_then(|graph| graph.version),
+        };
+        match (version.map(|leaf| self.get::<u32>(leaf)), parsed) {
+            (Some(version), _) if version.value != VERSION && self.errors.is_empty() => {
+                self.fail(
+                    &version,
+                    Error::invalid(format!(
+                        "the file is version {}; this playgraph reads version {VERSION}",
+                        version.value
+                    )),
+                );
+            }
+            (_, Ok(graph)) => return Some(graph),
+            (_, Err(_)) if text.trim().is_empty() => {
+                self.fail(
+                    &self.at(text, ()),
+                    Error::invalid("the file is empty; a graph is `Graph(rig: \"..\", root: ..)`"),
+                );
+            }
+            (_, Err(error)) => self.fail_within(text, &error),
+        }
+        None
+    }
+
+    /// `text` is a slice of the source.
+    pub fn at<T>(&self, text: &str, value: T) -> At<T> {
+        let offset = text.as_ptr().addr() - self.source.text.as_ptr().addr();
+        At { value, origin: Some(Origin { source: self.source.clone(), offset }) }
+    }
+
+    pub fn fail<T>(&mut self, at: &At<T>, error: Error) {
+        if self.errors.len() < MAX_DIAGNOSTICS {
+            self.errors.push(at.locate(error));
+        }
+    }
+
+    fn fail_within(&mut self, text: &str, error: &SpannedError) {
+        let start = error.span.start;
+        let line = text.split('\n').nth(start.line.saturating_sub(1)).unwrap_or(&text[text.len()..]);
+        let column = line.char_indices().nth(start.col.saturating_sub(1)).map_or(line.len(), |(offset, _)| offset);
+        self.fail(&self.at(&line[column..], ()), explain(&error.code));
+    }
+
+    pub fn get<T: Deserialize<'a> + Default>(&mut self, leaf: Leaf<'a>) -> At<T> {
+        let text = leaf.trim().get_ron();
+        let value = options().from_str(text).map_err(|error| self.fail_within(text, &error));
+        self.at(text, value.unwrap_or_default())
+    }
+
+    pub fn name(&mut self, leaf: Leaf<'a>) -> Name {
+        self.get(leaf)
+    }
+
+    pub fn number(&mut self, what: &str, leaf: Leaf<'a>, range: std::ops::RangeInclusive<f64>) -> At<f64> {
+        let mut number = self.get::<f64>(leaf);
+        if let Err(error) = check_range(what, number.value, range) {
+            self.fail(&number, error);
+            number.value = 0.0;
+        }
+        number
+    }
+
+    /// A number, or an expression in a string.
+    pub fn value(&mut self, leaf: Leaf<'a>) -> Value {
+        let text = leaf.trim().get_ron();
+        if text.ends_with(['"', '#']) {
+            let expression = self.name(leaf);
+            return Value(expression.with(Err(expression.value.clone())));
+        }
+        let number = options().from_str(text).unwrap_or_else(|_| {
+            self.fail(&self.at(text, ()), Error::invalid("expected a number, or an expression in double quotes"));
+            0.0
+        });
+        Value(self.at(text, Ok(number)))
+    }
+
+    /// A path, relative to this file.
+    pub fn file(&mut self, leaf: Leaf<'a>) -> At<PathBuf> {
+        let written = self.name(leaf);
+        if written.value.contains(char::is_control) {
+            let message =
+                format!("the path {:?} holds a control character, as `\\` starts an escape; write `/`", written.value);
+            self.fail(&written, Error::invalid(message));
+        }
+        written.with(beside(self.path, &written.value))
+    }
+
+    /// A table's entries by name. A repeated name is an error.
+    pub fn table<'t, T>(&mut self, what: &str, table: &'t Table<'a, T>) -> Vec<(Name, &'t T)> {
+        let mut seen = HashSet::new();
+        let mut entries = Vec::new();
+        for (key, value) in &table.0 {
+            let name = self.name(key);
+            if seen.insert(name.value.clone()) {
+                entries.push((name, value));
+            } else {
+                self.fail(&name, Error::invalid(format!("{what} `{}` is listed twice", name.value)));
+            }
+        }
+        entries
+    }
+}

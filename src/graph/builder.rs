@@ -1,0 +1,144 @@
+//! Putting a graph definition together in code.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::character::Character;
+use super::compile::{Compiler, Library};
+use super::def::GraphDef;
+use super::tree::{Batch, Index, Tree};
+use crate::clip::{Clip, ClipSet, ClipSettings};
+use crate::def::{At, Name, NodeDef};
+use crate::error::{Error, Result};
+use crate::job::Jobs;
+use crate::model::Model;
+use crate::param::{ParamDef, ParamTable};
+use crate::rig::{Mask, Rig};
+
+/// The clips, parameters, masks and subgraphs of a [`GraphDef`] in the making. [`build`](Self::build) reports every
+/// mistake together.
+///
+/// ```
+/// use playgraph::{GraphDef, Model, NodeDef, ParamDef};
+///
+/// let model = Model::load("assets/mannequin.glb")?;
+/// let def = GraphDef::builder(model.rig())
+///     .clips_of(&model)
+///     .param("speed", ParamDef::Float(0.0))
+///     .build(NodeDef::blend_1d("speed", [(0.0, NodeDef::looping("idle")), (1.5, NodeDef::looping("walk"))]))?;
+/// # Ok::<(), playgraph::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct GraphBuilder {
+    pub(crate) clips: ClipSet,
+    pub(crate) params: Vec<(Name, ParamDef)>,
+    pub(crate) masks: Vec<(String, Vec<(Name, f32)>)>,
+    pub(crate) subgraphs: BTreeMap<String, NodeDef>,
+    /// The names of clips that `errors` is about.
+    pub(crate) broken: Vec<String>,
+    pub(crate) errors: Vec<Error>,
+    pub(crate) warnings: Vec<Error>,
+}
+
+impl GraphBuilder {
+    pub(crate) fn new(rig: &Rig) -> Self {
+        let (params, masks, subgraphs, broken, errors, warnings) = Default::default();
+        Self { clips: ClipSet::new(rig), params, masks, subgraphs, broken, errors, warnings }
+    }
+
+    /// Adds a clip under `name`, in place of any that had it.
+    pub fn clip(mut self, name: &str, clip: Clip) -> Self {
+        self.add_clip(name, Ok(clip));
+        self
+    }
+
+    /// Adds every clip of a set.
+    pub fn clips(self, clips: &ClipSet) -> Self {
+        clips.iter().fold(self, |builder, (name, clip)| builder.clip(name, clip.clone()))
+    }
+
+    /// Adds every clip of a model under its own name, with default settings.
+    pub fn clips_of(mut self, model: &Model) -> Self {
+        for raw in model.raw_clips() {
+            self.add_clip(&raw.name, model.clip_for(self.clips.rig(), &raw.name, &ClipSettings::new()));
+        }
+        self
+    }
+
+    pub(crate) fn add_clip(&mut self, name: &str, clip: Result<Clip>) {
+        if let Err(error) = clip.and_then(|clip| self.clips.insert(name, clip)) {
+            self.errors.push(error);
+            self.broken.push(name.to_owned());
+        }
+    }
+
+    /// Adds a parameter.
+    pub fn param(mut self, name: impl Into<String>, def: ParamDef) -> Self {
+        self.params.push((At::name(name), def));
+        self
+    }
+
+    /// Adds a mask for layers and slots to name. The entries are those of [`Mask::new`].
+    pub fn mask<'a>(mut self, name: impl Into<String>, entries: impl IntoIterator<Item = (&'a str, f32)>) -> Self {
+        self.masks.push((name.into(), entries.into_iter().map(|(name, weight)| (At::name(name), weight)).collect()));
+        self
+    }
+
+    /// Adds a subgraph, of which [`NodeDef::subgraph`] makes copies, in the graph or later on a running character.
+    pub fn subgraph(mut self, name: impl Into<String>, node: impl Into<NodeDef>) -> Self {
+        self.subgraphs.insert(name.into(), node.into());
+        self
+    }
+
+    /// Checks everything, and makes the definition.
+    ///
+    /// # Errors
+    /// With every name that does not exist, number that is out of range and expression that does not check.
+    pub fn build(self, root: impl Into<NodeDef>) -> Result<GraphDef> {
+        self.build_as(root.into(), Batch::new())
+    }
+
+    pub(super) fn build_as(self, root: NodeDef, batch: Batch) -> Result<GraphDef> {
+        let mut errors = self.errors.clone();
+        let mut table = ParamTable::default();
+        for (name, def) in &self.params {
+            if let Err(error) = table.add(&name.value, *def) {
+                errors.push(name.locate(error));
+                // A stand-in keeps each use of it from being reported too.
+                drop(table.add(&name.value, def.zeroed()));
+            }
+        }
+        let library = self.library(&mut errors);
+        let (mut index, mut jobs) = (Index::default(), Jobs::default());
+        let mut compiler = Compiler::new(self.clips.rig(), &library, Arc::new(table), &mut index, &mut jobs, batch);
+        let node = compiler.node(&root, None);
+        compiler.resolve_probes([&node]);
+        let warnings =
+            self.warnings.iter().chain(&compiler.warnings).flat_map(|warning| warning.diagnostics().to_vec()).collect();
+        let table = compiler.finish();
+        errors.extend(table.as_ref().err().cloned());
+        Error::gather(errors)?;
+        let tree = Tree { root: node, loose: Vec::new(), index: Arc::new(index) };
+        Ok(GraphDef::new(Character::assemble(Arc::new(library), table?, tree, jobs), self, root, batch, warnings))
+    }
+
+    fn library(&self, errors: &mut Vec<Error>) -> Library {
+        let rig = self.clips.rig();
+        let (clips, subgraphs, broken) = (self.clips.clone(), self.subgraphs.clone(), self.broken.clone());
+        let mut library = Library { clips, masks: BTreeMap::new(), subgraphs, broken };
+        for (name, entries) in &self.masks {
+            match Mask::new(rig, entries.iter().map(|(name, weight)| (name.value.as_str(), *weight))) {
+                Ok(mask) => drop(library.masks.insert(name.clone(), mask)),
+                Err(_) => {
+                    let check = |(name, weight): &(Name, f32)| {
+                        Some(name.locate(Mask::check_entry(rig, &name.value, *weight).err()?))
+                    };
+                    errors.extend(entries.iter().filter_map(check).take(crate::error::MAX_DIAGNOSTICS));
+                    library.broken.push(name.clone());
+                }
+            }
+        }
+        library
+    }
+}

@@ -1,0 +1,202 @@
+//! One animated character: making it, and setting its parameters.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::compile::Library;
+use super::def::GraphDef;
+use super::lod::Lod;
+use super::tree::{NodeId, Tree};
+use crate::clip::{Clip, ClipSet};
+use crate::def::NodeDef;
+use crate::error::Result;
+use crate::event::{Event, RootMotion};
+use crate::job::Jobs;
+use crate::math::{JointMatrix, unit_random};
+use crate::node::NodeKey;
+use crate::node::step::Command;
+use crate::param::{Param, ParamDef, ParamRef, ParamTable, ParamType, ParamValue, ParamValues, Trigger};
+use crate::reserved::Reserved;
+use crate::rig::Rig;
+
+/// One character's nodes, parameters and pose. It can be stepped alone, kept in a [`Graph`](crate::Graph), or kept in
+/// the host's own storage.
+///
+/// What the host sets counts from the first instant of the next step. A call that returns an error has changed
+/// nothing. A clone holds all that later steps depend on, and gives the same bits from the same inputs.
+#[derive(Clone)]
+pub struct Character {
+    pub(super) rig: Rig,
+    pub(super) library: Arc<Library>,
+    pub(super) table: Arc<ParamTable>,
+    pub(super) tree: Tree,
+    pub(super) params: ParamValues,
+    pub(super) jobs: Jobs,
+    pub(super) commands: Reserved<(NodeKey, Command)>,
+    /// The last step's events, and after those, any that edits have caused since.
+    pub(super) events: Reserved<Event>,
+    pub(super) reported: usize,
+    pub(super) root_motion: RootMotion,
+    pub(super) seed: u64,
+    pub(super) plays: u64,
+    /// Seconds until something is due.
+    pub(super) due: f64,
+    /// Something has changed that the next step's first instant has to look at.
+    pub(super) stirred: bool,
+    /// The nodes have been edited since the last step, and cannot be posed as they are.
+    pub(super) edited: bool,
+    pub(super) lod: Lod,
+    pub(super) matrices: Vec<JointMatrix>,
+    pub(super) floats: Vec<f32>,
+}
+
+impl Character {
+    pub(super) fn assemble(library: Arc<Library>, table: Arc<ParamTable>, tree: Tree, jobs: Jobs) -> Self {
+        let rig = library.clips.rig().clone();
+        let mut character = Self {
+            matrices: rig.rest_matrices().to_vec(),
+            floats: rig.raw_channels().iter().map(|channel| channel.rest).collect(),
+            params: ParamValues::new(&table),
+            commands: Reserved::new(0),
+            events: Reserved::new(0),
+            reported: 0,
+            root_motion: RootMotion::default(),
+            seed: 0,
+            plays: 0,
+            due: 0.0,
+            stirred: true,
+            edited: true,
+            lod: Lod::default(),
+            rig,
+            library,
+            table,
+            tree,
+            jobs,
+        };
+        character.set_seed(0);
+        character.make_room_for(character.tree.root.key);
+        character
+    }
+
+    /// Sets aside room for what these nodes are likely to be asked, and to report, in one step.
+    pub(super) fn make_room_for(&mut self, top: NodeKey) {
+        let (mut commands, mut events) = (0, 0);
+        self.tree.node(top).walk(&mut |node| {
+            let (own_commands, own_events) = node.traffic();
+            (commands, events) = (commands + own_commands, events + own_events);
+        });
+        self.commands.make_room_for(commands.min(4));
+        self.events.make_room_for(events.min(24));
+    }
+
+    /// A new character, in the rest pose until its first step. Its seed is 0.
+    pub fn new(def: &GraphDef) -> Self {
+        def.0.template.clone()
+    }
+
+    /// A character that loops one clip, with no graph to write.
+    ///
+    /// ```
+    /// # use playgraph::{Character, Model};
+    /// let model = Model::load("assets/mannequin.glb")?;
+    /// let mut character = Character::playing(&model.clip("walk")?);
+    /// character.step(1.0 / 60.0)?;
+    /// # Ok::<(), playgraph::Error>(())
+    /// ```
+    pub fn playing(clip: &Clip) -> Self {
+        let def = GraphDef::builder(clip.rig()).build(NodeDef::looping(clip));
+        Self::new(&def.expect("a clip fits its own rig"))
+    }
+
+    /// Chooses the value of `seed` in expressions, and the draws of random nodes.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
+        self.params.set_seed(seed);
+        self.stirred = true;
+    }
+
+    /// The value of `seed` in its expressions, in `0..1`.
+    pub fn seed(&self) -> f32 {
+        unit_random(self.seed)
+    }
+
+    /// Its rig.
+    pub fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    /// The clips that it knows by name.
+    pub fn clips(&self) -> &ClipSet {
+        &self.library.clips
+    }
+
+    /// A handle to a state machine, slots or other named node.
+    ///
+    /// # Errors
+    /// If there is none of that name.
+    pub fn node(&self, name: &str) -> Result<NodeId> {
+        Ok(self.tree.id(self.tree.key(name.into())?))
+    }
+
+    /// The node whose pose is the character's.
+    pub fn root(&self) -> NodeId {
+        self.tree.id(self.tree.root.key)
+    }
+
+    /// A handle to a parameter.
+    ///
+    /// # Errors
+    /// If there is none of that name and type.
+    pub fn param<T: ParamType>(&self, name: &str) -> Result<Param<T>> {
+        self.table.handle(name)
+    }
+
+    /// Its parameters, in the order declared.
+    pub fn params(&self) -> impl Iterator<Item = (&str, ParamDef)> {
+        self.table.entries().iter().map(|entry| (&*entry.name, entry.def))
+    }
+
+    /// Sets a parameter, given by handle or name. A damped one starts to move toward the value.
+    ///
+    /// # Errors
+    /// If there is no such parameter of this type, or the value is not finite.
+    #[inline]
+    pub fn set<'a, T: ParamValue>(&mut self, param: impl Into<ParamRef<'a, T>>, value: T) -> Result<()> {
+        self.stirred |= self.params.set(self.table.resolve(param.into())?, value, false)?;
+        Ok(())
+    }
+
+    /// Sets a float at once, even if it is damped.
+    ///
+    /// # Errors
+    /// As for [`set`](Self::set).
+    pub fn set_undamped<'a>(&mut self, param: impl Into<ParamRef<'a, f32>>, value: f32) -> Result<()> {
+        self.stirred |= self.params.set(self.table.resolve(param.into())?, value, true)?;
+        Ok(())
+    }
+
+    /// A parameter's value; for a damped one, where it has got to.
+    ///
+    /// # Errors
+    /// If there is no such parameter of this type.
+    pub fn get<'a, T: ParamValue>(&self, param: impl Into<ParamRef<'a, T>>) -> Result<T> {
+        Ok(self.params.get(self.table.resolve(param.into())?))
+    }
+
+    /// Fires a `Trigger` or `Buffered` parameter.
+    ///
+    /// # Errors
+    /// If there is no such trigger.
+    pub fn fire<'a>(&mut self, trigger: impl Into<ParamRef<'a, Trigger>>) -> Result<()> {
+        self.params.fire(self.table.resolve(trigger.into())?);
+        self.stirred = true;
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Character {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let states: Vec<_> = self.states().collect();
+        f.debug_struct("Character").field("rig", &self.rig).field("states", &states).finish_non_exhaustive()
+    }
+}

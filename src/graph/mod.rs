@@ -1,0 +1,27 @@
+//! Graph definitions, the characters made from them, and sets of characters.
+
+mod builder;
+mod character;
+mod compile;
+mod compile_machine;
+mod control;
+mod def;
+mod edit;
+mod edit_machine;
+mod lod;
+mod output;
+mod set;
+mod stepping;
+mod tree;
+
+pub use builder::GraphBuilder;
+pub use character::Character;
+pub use control::{MachineStatus, PlayStatus};
+pub use def::GraphDef;
+pub use lod::PoseRate;
+pub(crate) use lod::Stagger;
+pub use output::ClipWeight;
+pub use set::{CharacterId, Graph, UpdateMode};
+pub(crate) use stepping::check_dt;
+pub(crate) use tree::Batch;
+pub use tree::{NodeId, NodeRef};

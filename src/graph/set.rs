@@ -1,0 +1,176 @@
+//! A set of characters that are stepped together.
+
+use std::ops::{Index, IndexMut};
+
+use slotmap::DenseSlotMap;
+
+use super::character::Character;
+use super::def::GraphDef;
+use super::lod::Stagger;
+use super::tree::Batch;
+use crate::error::{Result, check_range};
+
+slotmap::new_key_type! {
+    struct CharacterKey;
+}
+
+/// A character in one [`Graph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CharacterId {
+    key: CharacterKey,
+    batch: Batch,
+}
+
+/// Who steps a graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UpdateMode {
+    /// [`Scheduler::update`](crate::Scheduler::update), along with every other automatic graph.
+    #[default]
+    Automatic,
+    /// The host, when it asks.
+    Manual,
+}
+
+/// Any number of characters, of any mix of rigs, with one update mode and one time scale.
+///
+/// Indexing panics on an id that is stale or from another graph; [`get`](Self::get) does not.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    characters: DenseSlotMap<CharacterKey, Character>,
+    batches: slotmap::SecondaryMap<CharacterKey, Batch>,
+    mode: UpdateMode,
+    paused: bool,
+    time_scale: f64,
+    pub(crate) next_seed: u64,
+    pub(crate) stagger: Stagger,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        let (characters, batches, mode, stagger) = Default::default();
+        Self { characters, batches, mode, paused: false, time_scale: 1.0, next_seed: 0, stagger }
+    }
+}
+
+impl Graph {
+    /// An empty automatic graph.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty manual graph.
+    pub fn manual() -> Self {
+        Self { mode: UpdateMode::Manual, ..Self::default() }
+    }
+
+    /// Adds a new character. Its seed comes from how many this graph has spawned, and from the graph's place in its
+    /// scheduler, so the same calls give the same seeds on every machine.
+    pub fn spawn(&mut self, def: &GraphDef) -> CharacterId {
+        let mut character = Character::new(def);
+        character.set_seed(self.next_seed);
+        self.next_seed = self.next_seed.wrapping_add(1);
+        self.insert(character)
+    }
+
+    /// Adds a character as it is.
+    pub fn insert(&mut self, character: Character) -> CharacterId {
+        let id = CharacterId { key: self.characters.insert(character), batch: Batch::new() };
+        self.batches.insert(id.key, id.batch);
+        id
+    }
+
+    fn key(&self, id: CharacterId) -> Option<CharacterKey> {
+        (self.batches.get(id.key) == Some(&id.batch)).then_some(id.key)
+    }
+
+    /// Takes a character out, if it is here.
+    pub fn remove(&mut self, id: CharacterId) -> Option<Character> {
+        self.batches.remove(self.key(id)?);
+        self.characters.remove(id.key)
+    }
+
+    /// A character, if it is here.
+    pub fn get(&self, id: CharacterId) -> Option<&Character> {
+        self.characters.get(self.key(id)?)
+    }
+
+    /// A character, if it is here.
+    pub fn get_mut(&mut self, id: CharacterId) -> Option<&mut Character> {
+        self.characters.get_mut(self.key(id)?)
+    }
+
+    /// How many characters it holds.
+    pub fn len(&self) -> usize {
+        self.characters.len()
+    }
+
+    /// Whether it holds none.
+    pub fn is_empty(&self) -> bool {
+        self.characters.is_empty()
+    }
+
+    /// The ids of [`characters`](Self::characters), in the same order.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = CharacterId> {
+        self.characters.keys_as_slice().iter().map(|&key| CharacterId { key, batch: self.batches[key] })
+    }
+
+    /// Every character, in the order added; removing one moves the last into its place.
+    pub fn characters(&self) -> &[Character] {
+        self.characters.values_as_slice()
+    }
+
+    /// Every character, to change.
+    pub fn characters_mut(&mut self) -> &mut [Character] {
+        self.characters.values_as_mut_slice()
+    }
+
+    /// Who steps it.
+    pub fn mode(&self) -> UpdateMode {
+        self.mode
+    }
+
+    /// Changes who steps it. The results are the same in either mode.
+    pub fn set_mode(&mut self, mode: UpdateMode) {
+        self.mode = mode;
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// While it is paused, steps leave its characters as they are, with no events and no root motion.
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+    }
+
+    /// What each step's `dt` is multiplied by.
+    pub fn time_scale(&self) -> f64 {
+        self.time_scale
+    }
+
+    /// Sets what each step's `dt` is multiplied by. At 0, steps still take transitions and refresh the pose.
+    ///
+    /// # Errors
+    /// If it is outside `0..=1000`.
+    pub fn set_time_scale(&mut self, scale: f64) -> Result<()> {
+        check_range("the time scale", scale, 0.0..=1000.0).map(|()| self.time_scale = scale)
+    }
+}
+
+impl Index<CharacterId> for Graph {
+    type Output = Character;
+
+    #[track_caller]
+    fn index(&self, id: CharacterId) -> &Character {
+        self.get(id).expect("the character is in this graph")
+    }
+}
+
+impl IndexMut<CharacterId> for Graph {
+    #[track_caller]
+    fn index_mut(&mut self, id: CharacterId) -> &mut Character {
+        self.get_mut(id).expect("the character is in this graph")
+    }
+}

@@ -1,0 +1,184 @@
+//! The two phases of a step: advancing the logic, and posing.
+
+use smallvec::SmallVec;
+
+use super::character::Character;
+use crate::clip::Travel;
+use crate::error::{Result, check_range};
+use crate::event::RootMotion;
+use crate::job::JobEnv;
+use crate::limits;
+use crate::math::{INSTANT, SimdLevel};
+use crate::node::Node;
+use crate::node::slots::report_interrupted;
+use crate::node::step::{Command, Flow, Reports, Step, Voice};
+use crate::pose::local_to_model;
+use crate::workspace::Workspace;
+
+pub(crate) fn check_dt(dt: f64) -> Result<()> {
+    check_range("`dt`", dt, 0.0..=limits::STEP_SECONDS)
+}
+
+impl Character {
+    /// Advances by `dt` seconds and, if its [rate](Self::set_pose_rate) says so, poses it, on this thread.
+    ///
+    /// # Errors
+    /// If `dt` is negative, not finite or over an hour, and nothing changes. If a job panicked, after the step.
+    pub fn step(&mut self, dt: f64) -> Result<()> {
+        check_dt(dt)?;
+        self.lod.count_step(None);
+        Workspace::with(SimdLevel::best(), |workspace| {
+            self.advance_in(dt, workspace);
+            self.pose_if_due(workspace);
+        });
+        self.take_failure()
+    }
+
+    /// Runs the logic alone: clocks, transitions, events and root motion.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn advance(&mut self, dt: f64) -> Result<()> {
+        check_dt(dt)?;
+        self.lod.count_step(None);
+        Workspace::with(SimdLevel::best(), |workspace| self.advance_in(dt, workspace));
+        self.take_failure()
+    }
+
+    /// Poses it as of the end of its last step, whatever its rate. Jobs see parameters that were set since then.
+    ///
+    /// # Errors
+    /// If a job panicked.
+    pub fn pose(&mut self) -> Result<()> {
+        Workspace::with(SimdLevel::best(), |workspace| self.pose_in(workspace));
+        self.take_failure()
+    }
+
+    #[inline]
+    pub(crate) fn take_failure(&mut self) -> Result<()> {
+        self.jobs.take_failure()
+    }
+
+    /// Lets a step go by without it, so that its reports are not read twice.
+    #[inline]
+    pub(crate) fn clear_reports(&mut self) {
+        if self.reported > 0 {
+            self.events.drain(..std::mem::take(&mut self.reported));
+        }
+        self.root_motion = RootMotion::default();
+        self.lod.posed = false;
+    }
+
+    pub(crate) fn advance_in(&mut self, dt: f64, workspace: &mut Workspace) {
+        self.clear_reports();
+        self.lod.unposed_seconds += dt;
+        let stirred = self.params.damp(&self.table, dt) | self.stirred;
+        if stirred {
+            self.catch_up();
+        }
+        let mut step = Step {
+            rig: &self.rig,
+            table: &self.table,
+            params: &mut self.params,
+            jobs: &mut self.jobs,
+            commands: &mut self.commands,
+            workspace,
+            reports: Reports { events: &mut self.events, seconds: 0.0 },
+            seed: self.seed,
+            last_span: false,
+            all_look: true,
+            stirred: false,
+            transitions: 0,
+            taken: SmallVec::new(),
+            spent: SmallVec::new(),
+        };
+        let root = &mut self.tree.root;
+        let mut due = if stirred { instant(root, &mut step) } else { self.due };
+        let (mut travel, mut weight) = (Travel::default(), 0.0);
+        for instants in 1.. {
+            let left = dt - step.reports.seconds;
+            step.last_span = due >= left - INSTANT || instants > limits::INSTANTS_IN_A_STEP;
+            let span = if step.last_span { left } else { due.max(0.0) };
+            step.reports.seconds = if step.last_span { dt } else { step.reports.seconds + span };
+            let motion = root.advance(span, 1.0, &mut step);
+            travel = travel.then(motion.travel);
+            weight += motion.weight * if span < dt { (span / dt) as f32 } else { f32::from(step.last_span) };
+            step.all_look = step.params.elapse(step.table, span);
+            due -= span;
+            if step.stirred || step.all_look || due <= INSTANT {
+                due = instant(root, &mut step);
+            }
+            if step.last_span {
+                break;
+            }
+        }
+        // After a transition, a ring has to go round again, and `in_state` has changed.
+        (self.due, self.stirred) = (due, step.transitions > 0);
+        drop(step);
+        self.params.end_step(&self.table);
+        self.root_motion = RootMotion::new(travel, weight.min(1.0));
+        self.reported = self.events.len();
+    }
+
+    /// Brings into effect what has happened between steps.
+    fn catch_up(&mut self) {
+        if std::mem::take(&mut self.edited) {
+            for index in 0..self.tree.loose.len() {
+                self.tree.loose[index].stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
+            }
+        }
+        for probe in &self.table.probes {
+            let machine = self.tree.index.names.get(&probe.machine).filter(|&&key| self.tree.is_current(key));
+            let state = machine.and_then(|&key| self.tree.node(key).state());
+            self.params.set_flag(probe.slot, state == Some(&probe.state));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn pose_if_due(&mut self, workspace: &mut Workspace) {
+        if self.lod.is_due {
+            self.pose_in(workspace);
+        }
+    }
+
+    fn pose_in(&mut self, workspace: &mut Workspace) {
+        let dt = self.lod.count_pose();
+        if self.edited {
+            return self.pose_edited(workspace);
+        }
+        let (rig, root) = (&self.rig, &self.tree.root);
+        let env = JobEnv { rig, table: &self.table, params: &self.params, dt };
+        workspace.evaluate(&mut self.jobs, env, 0.0, |plan| root.plan(1.0, plan));
+        let pose = workspace.runner.top();
+        local_to_model(workspace.level, pose, rig.rest(), rig.hierarchy(), &mut workspace.locals, &mut self.matrices);
+        self.floats.iter_mut().enumerate().for_each(|(channel, float)| *float = pose.float(rig.rest(), channel));
+    }
+
+    /// New nodes have to start before they can be posed. A copy does that, since posing must not change the logic.
+    #[cold]
+    fn pose_edited(&mut self, workspace: &mut Workspace) {
+        let mut copy = self.clone();
+        copy.advance_in(0.0, workspace);
+        copy.pose_in(workspace);
+        (self.matrices, self.floats) = (copy.matrices, copy.floats);
+    }
+}
+
+/// Takes an instant's transitions and reports what it begins. Returns the seconds until the next one.
+fn instant(root: &mut Node, step: &mut Step) -> f64 {
+    root.settle(Flow::ROOT, step);
+    while step.params.elapse(step.table, 0.0) {
+        step.all_look = true;
+        root.settle(Flow::ROOT, step);
+    }
+    // What is left was asked of nodes that are not running.
+    for (_, command) in step.commands.drain(..) {
+        if let Command::Play { id, slots, clip, .. } = command {
+            report_interrupted(id, &slots, &clip, &mut step.reports);
+        }
+    }
+    step.taken.clear();
+    step.spent.clear();
+    step.stirred = false;
+    root.depart(Voice::default(), 1.0, &mut step.reports).min(step.params.due(step.table))
+}

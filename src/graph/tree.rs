@@ -1,0 +1,154 @@
+//! A character's nodes, and finding one by handle or name.
+//!
+//! A node owns its inputs, so that a step walks plain slices. Handles go through a table of parents, which steps
+//! never touch and which characters share until one is edited.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use slotmap::SlotMap;
+
+use crate::error::{Error, Result};
+use crate::node::{Kind, Node, NodeKey};
+
+/// A node of a character. One from a [`GraphDef`](crate::GraphDef) fits every character made from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId {
+    key: NodeKey,
+    batch: Batch,
+}
+
+/// A node's name or handle. Methods take either; a handle is quicker.
+#[derive(Clone, Copy, Debug)]
+pub struct NodeRef<'a>(Result<NodeId, &'a str>);
+
+impl From<NodeId> for NodeRef<'_> {
+    fn from(id: NodeId) -> Self {
+        Self(Ok(id))
+    }
+}
+
+impl<'a> From<&'a str> for NodeRef<'a> {
+    fn from(name: &'a str) -> Self {
+        Self(Err(name))
+    }
+}
+
+/// Marks things that were made together. Keys from two slot maps can be equal; with their batches they cannot.
+/// It never reaches a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Batch(u64);
+
+impl Batch {
+    pub fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    pub parent: Option<NodeKey>,
+    pub name: Option<Arc<str>>,
+    pub batch: Batch,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Index {
+    pub links: SlotMap<NodeKey, Link>,
+    pub names: BTreeMap<Arc<str>, NodeKey>,
+}
+
+impl Index {
+    pub fn forget(&mut self, key: NodeKey) {
+        if let Some(name) = self.links.remove(key).and_then(|link| link.name) {
+            self.names.remove(&name);
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tree {
+    pub root: Node,
+    /// Subtrees that are not connected, and do not run.
+    pub loose: Vec<Node>,
+    pub index: Arc<Index>,
+}
+
+impl Tree {
+    pub fn id(&self, key: NodeKey) -> NodeId {
+        NodeId { key, batch: self.index.links[key].batch }
+    }
+
+    pub fn key(&self, node: NodeRef) -> Result<NodeKey> {
+        let Index { links, names } = &*self.index;
+        match node.0 {
+            Ok(NodeId { key, batch }) if links.get(key).is_some_and(|link| link.batch == batch) => Ok(key),
+            Ok(_) => Err(Error::handle("the node has been removed, or belongs to another character")),
+            Err(name) => {
+                names.get(name).copied().ok_or_else(|| Error::not_found("node", name, names.keys().map(|name| &**name)))
+            }
+        }
+    }
+
+    pub fn parent(&self, key: NodeKey) -> Option<NodeKey> {
+        self.index.links[key].parent
+    }
+
+    /// The node, then its parent, and so on to the top.
+    pub fn upward(&self, key: NodeKey) -> impl Iterator<Item = NodeKey> {
+        std::iter::successors(Some(key), |&key| self.parent(key))
+    }
+
+    pub fn node(&self, key: NodeKey) -> &Node {
+        let siblings = match self.parent(key) {
+            None if key == self.root.key => return &self.root,
+            None => &self.loose,
+            Some(parent) => &self.node(parent).inputs,
+        };
+        &siblings[position(siblings, key)]
+    }
+
+    pub fn node_mut(&mut self, key: NodeKey) -> &mut Node {
+        let siblings = match self.parent(key) {
+            None if key == self.root.key => return &mut self.root,
+            None => &mut self.loose,
+            Some(parent) => &mut self.node_mut(parent).inputs,
+        };
+        let index = position(siblings, key);
+        &mut siblings[index]
+    }
+
+    /// Whether the node is connected to the root through current states only.
+    pub fn is_current(&self, key: NodeKey) -> bool {
+        self.upward(key).all(|key| match self.parent(key).map(|parent| self.node(parent)) {
+            Some(parent) => parent.current_input().is_none_or(|current| parent.inputs[current].key == key),
+            None => key == self.root.key,
+        })
+    }
+
+    /// Whether the node has started, and no state above it is idle. It may be fading out, or about to be connected.
+    pub fn is_showing(&self, key: NodeKey) -> bool {
+        self.upward(key).all(|key| {
+            let picked = self.parent(key).is_none_or(|parent| match self.node(parent) {
+                Node { kind: Kind::Switch(switch), inputs, .. } => switch.uses(position(inputs, key)),
+                _ => true,
+            });
+            picked && self.node(key).fresh.is_none()
+        })
+    }
+
+    /// The node as a message names it.
+    pub fn describe(&self, key: NodeKey) -> String {
+        self.index.links[key].name.as_ref().map_or_else(|| "the node".to_owned(), |name| format!("node `{name}`"))
+    }
+
+    pub fn wrong_kind(&self, key: NodeKey, wanted: &str) -> Error {
+        Error::invalid(format!("{} is not {wanted}", self.describe(key)))
+    }
+}
+
+pub(super) fn position(siblings: &[Node], key: NodeKey) -> usize {
+    siblings.iter().position(|node| node.key == key).expect("the index agrees with the tree")
+}

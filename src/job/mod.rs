@@ -1,0 +1,84 @@
+//! Jobs: the user's own code inside the evaluation.
+
+mod logic;
+mod pose;
+mod store;
+
+use crate::error::Result;
+use crate::param::{Param, ParamTable, ParamType};
+use crate::rig::{Channel, Joint, Rig};
+
+pub use logic::LogicContext;
+pub use pose::{PoseContext, PoseView};
+pub(crate) use store::{AnyJob, JobEnv, JobKey, Jobs};
+
+/// Code that runs at one point of a character's graph, on a worker thread. Each character has its own clone.
+///
+/// A job that panics is switched off for that character, which goes on with the job's first input. The step returns
+/// an error of kind [`JobPanicked`](crate::ErrorKind::JobPanicked) once every character has been stepped.
+///
+/// ```
+/// use playgraph::glam::Quat;
+/// use playgraph::{Job, Joint, NodeDef, PoseContext};
+///
+/// #[derive(Clone)]
+/// struct LevelHead(Joint);
+///
+/// impl Job for LevelHead {
+///     fn pose(&mut self, pose: &mut PoseContext) {
+///         pose.set_model_rotation(self.0, Quat::IDENTITY);
+///     }
+/// }
+///
+/// let node = NodeDef::job(|setup| Ok(LevelHead(setup.joint("head")?)), [NodeDef::looping("walk")]);
+/// ```
+pub trait Job: Clone + Send + Sync + 'static {
+    /// Called when the node starts afresh: in its first step, and whenever its state is entered.
+    fn start(&mut self) {}
+
+    /// Called once in every step that ends with the node running, whatever the level of detail.
+    fn logic(&mut self, _logic: &mut LogicContext) {}
+
+    /// Called when the character is posed and the node has weight, and when a fade captures its pose.
+    ///
+    /// How often that is depends on the level of detail. So [`logic`](Self::logic) must not read what this writes.
+    fn pose(&mut self, _pose: &mut PoseContext) {}
+}
+
+/// Turns names into handles, once, when a job's node is made.
+pub struct JobSetup<'a> {
+    pub(crate) rig: &'a Rig,
+    pub(crate) table: &'a ParamTable,
+    pub(crate) prefix: &'a str,
+}
+
+impl JobSetup<'_> {
+    /// The character's rig.
+    pub fn rig(&self) -> &Rig {
+        self.rig
+    }
+
+    /// A joint of the rig.
+    ///
+    /// # Errors
+    /// If there is none of that name.
+    pub fn joint(&self, name: &str) -> Result<Joint> {
+        self.rig.joint(name)
+    }
+
+    /// A float channel of the rig.
+    ///
+    /// # Errors
+    /// If there is none of that name.
+    pub fn channel(&self, name: &str) -> Result<Channel> {
+        self.rig.channel(name)
+    }
+
+    /// A parameter of the graph.
+    ///
+    /// # Errors
+    /// If there is none of that name and type.
+    pub fn param<T: ParamType>(&self, name: &str) -> Result<Param<T>> {
+        self.table.handle(&self.table.find_prefixed(self.prefix, name)?.name)
+    }
+}

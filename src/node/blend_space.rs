@@ -1,0 +1,195 @@
+//! The weights of a blend's points for a position among them.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::DVec2;
+
+use crate::error::{Error, Result};
+use crate::limits;
+
+/// How a 2D blend weighs its points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Blend2dKind {
+    /// One point in each direction, all the way round, and at most one in the middle.
+    SimpleDirectional,
+    /// Any number of points in each direction, such as a walk and a run.
+    FreeformDirectional,
+    /// Axes that mean different things, such as speed and turn.
+    FreeformCartesian,
+}
+
+/// Directions closer than this, in radians, are the same.
+const SAME_DIRECTION: f64 = 1e-6;
+
+#[derive(Debug)]
+pub(crate) struct BlendSpace {
+    points: Vec<DVec2>,
+    rule: Rule,
+}
+
+#[derive(Debug)]
+enum Rule {
+    /// The points' indices from left to right.
+    Line(Vec<usize>),
+    /// Their indices counter-clockwise, apart from the one at the origin.
+    Sectors {
+        round: Vec<usize>,
+        middle: Option<usize>,
+    },
+    Cartesian,
+    /// The angle from each point to each other, and each one's distance from the origin.
+    Polar {
+        angles: Vec<f64>,
+        radii: Vec<f64>,
+    },
+}
+
+/// A fault of one point.
+pub(crate) type PointError = (usize, Error);
+
+impl BlendSpace {
+    /// `kind` is None for a 1D blend, whose points lie along X. There is at least one point, and all are finite.
+    pub fn new(points: Vec<DVec2>, kind: Option<Blend2dKind>) -> Result<Self, PointError> {
+        if kind.is_some() && points.len() > limits::POINTS_IN_A_2D_BLEND {
+            return Err((0, Error::limit(format!("a 2D blend may have {} points", limits::POINTS_IN_A_2D_BLEND))));
+        }
+        let mut order: Vec<usize> = (0..points.len()).collect();
+        order.sort_by(|&a, &b| points[a].to_array().partial_cmp(&points[b].to_array()).unwrap_or(a.cmp(&b)));
+        if let Some(&[_, again]) = order.windows(2).find(|pair| (points[pair[0]] - points[pair[1]]).length() < 1e-9) {
+            let place = if kind.is_some() { describe(points[again]) } else { points[again].x.to_string() };
+            return Err((again, Error::invalid(format!("two of the blend's points are at {place}"))));
+        }
+        let rule = match kind {
+            None => Rule::Line(order),
+            Some(Blend2dKind::FreeformCartesian) => Rule::Cartesian,
+            Some(Blend2dKind::FreeformDirectional) => Rule::Polar {
+                angles: points.iter().flat_map(|&from| points.iter().map(move |&to| angle(from, to))).collect(),
+                radii: points.iter().map(|point| point.length()).collect(),
+            },
+            Some(Blend2dKind::SimpleDirectional) => sectors(&points)?,
+        };
+        Ok(Self { points, rule })
+    }
+
+    /// What is odd about the points, though not wrong.
+    pub fn warning(&self) -> Option<String> {
+        let gaps = if matches!(self.rule, Rule::Polar { .. }) { gaps(&self.points) } else { Vec::new() };
+        let (point, gap) = gaps.into_iter().find(|&(_, gap)| gap > PI + SAME_DIRECTION)?;
+        let (point, degrees) = (describe(self.points[point]), gap.to_degrees());
+        Some(format!(
+            "the blend has no point in the {degrees:.0}° counter-clockwise from {point}, and mixes poorly there"
+        ))
+    }
+
+    /// Calls `set` with the points' weights, which are yet to be scaled to sum to 1. Those left out have none.
+    pub fn weigh(&self, position: DVec2, mut set: impl FnMut(usize, f64)) {
+        let points = &self.points;
+        match &self.rule {
+            Rule::Line(order) => {
+                let next = order.partition_point(|&point| points[point].x <= position.x);
+                let (left, right) = (order[next.saturating_sub(1)], order[next.min(order.len() - 1)]);
+                if left == right {
+                    return set(left, 1.0);
+                }
+                set(left, points[right].x - position.x);
+                set(right, position.x - points[left].x);
+            }
+            Rule::Sectors { round, middle } => {
+                let sides = round.iter().zip(round.iter().cycle().skip(1)).map(|(&p, &q)| {
+                    let area = points[p].perp_dot(points[q]);
+                    [(p, position.perp_dot(points[q]) / area), (q, points[p].perp_dot(position) / area)]
+                });
+                let [(p, a), (q, b)] = sides.into_iter().find(|[a, b]| a.1 >= 0.0 && b.1 >= 0.0).unwrap_or_default();
+                let left = (1.0 - a - b).max(0.0);
+                let each = if middle.is_some() { 0.0 } else { left / points.len() as f64 };
+                round.iter().for_each(|&i| {
+                    set(
+                        i,
+                        each + if i == p {
+                            a
+                        } else if i == q {
+                            b
+                        } else {
+                            0.0
+                        },
+                    )
+                });
+                middle.inspect(|&middle| set(middle, left));
+            }
+            Rule::Cartesian => {
+                for (i, &point) in points.iter().enumerate() {
+                    set(i, self.least_band(i, |j| (position - point, points[j] - point)));
+                }
+            }
+            Rule::Polar { angles, radii } => {
+                let radius = position.length();
+                for (i, &point) in points.iter().enumerate() {
+                    let turn = angle(point, position);
+                    let band = |j: usize| {
+                        let (mean, between) = (0.5 * (radii[i] + radii[j]), angles[i * points.len() + j]);
+                        let turn = if radii[j] == 0.0 { 0.0 } else { turn };
+                        let between = if between.abs() > PI - SAME_DIRECTION { PI.copysign(turn) } else { between };
+                        let polar = |radius: f64, angle: f64| DVec2::new((radius - radii[i]) / mean, 2.0 * angle);
+                        (polar(radius, turn), polar(radii[j], between))
+                    };
+                    set(i, self.least_band(i, band));
+                }
+            }
+        }
+    }
+
+    /// The least of point `i`'s gradient bands, given the position's and point `j`'s offsets from it.
+    fn least_band(&self, i: usize, offsets: impl Fn(usize) -> (DVec2, DVec2)) -> f64 {
+        let bands = (0..self.points.len()).filter(|&j| j != i).map(offsets).map(|(v, e)| 1.0 - v.dot(e) / e.dot(e));
+        let least = bands.fold(1.0, f64::min);
+        // What rounding leaves of a weight of 0 would cost a sample, and let the clip's events be heard.
+        if least > 1e-6 { least } else { 0.0 }
+    }
+
+    /// The point to fall back on where no band covers the position.
+    pub fn nearest(&self, position: DVec2) -> usize {
+        let distance = |point: usize| (self.points[point] - position).length_squared();
+        (0..self.points.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(0)
+    }
+}
+
+fn describe(point: DVec2) -> String {
+    format!("({}, {})", point.x as f32, point.y as f32)
+}
+
+/// Signed radians; 0 if either is the origin.
+fn angle(from: DVec2, to: DVec2) -> f64 {
+    if from == DVec2::ZERO || to == DVec2::ZERO { 0.0 } else { libm::atan2(from.perp_dot(to), from.dot(to)) }
+}
+
+/// The points off the origin, counter-clockwise, each with the angle to the next.
+fn gaps(points: &[DVec2]) -> Vec<(usize, f64)> {
+    let off_origin = points.iter().enumerate().filter(|(_, point)| **point != DVec2::ZERO);
+    let mut round: Vec<(usize, f64)> = off_origin.map(|(index, &point)| (index, angle(DVec2::X, point))).collect();
+    round.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let next = round.iter().skip(1).map(|&(_, angle)| angle).chain(round.first().map(|&(_, angle)| angle + TAU));
+    round.iter().zip(next).map(|(&(index, angle), next)| (index, next - angle)).collect()
+}
+
+fn sectors(points: &[DVec2]) -> Result<Rule, PointError> {
+    let gaps = gaps(points);
+    let fault = |index: usize, fault: &str| Err((index, Error::invalid(format!("a simple directional blend {fault}"))));
+    if gaps.is_empty() {
+        return fault(0, "needs points all the way round the origin");
+    }
+    for &(index, gap) in &gaps {
+        let point = describe(points[index]);
+        if gap < SAME_DIRECTION {
+            return fault(index, &format!("has two points in the direction of {point}; use FreeformDirectional"));
+        } else if gap > PI - SAME_DIRECTION {
+            let degrees = gap.to_degrees();
+            return fault(
+                index,
+                &format!("has a gap of {degrees:.0}° counter-clockwise from {point}; it must be under 180°"),
+            );
+        }
+    }
+    let middle = points.iter().position(|point| *point == DVec2::ZERO);
+    Ok(Rule::Sectors { round: gaps.into_iter().map(|(index, _)| index).collect(), middle })
+}

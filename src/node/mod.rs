@@ -1,0 +1,289 @@
+//! The nodes of a running character.
+//!
+//! A step is cut into *spans* at each *instant* where something is due: an event, a timed transition, a fade's end.
+//! Within a span every speed is constant. So a long step is the same work as many short ones, and events come out in
+//! order with no sorting. An instant is two walks of the tree, `settle` then `depart`; a span is one, `advance`.
+
+pub(crate) mod blend;
+pub(crate) mod blend_space;
+pub(crate) mod choose;
+pub(crate) mod clip;
+pub(crate) mod clock;
+pub(crate) mod direct;
+pub(crate) mod fade;
+pub(crate) mod job;
+pub(crate) mod layers;
+pub(crate) mod machine;
+pub(crate) mod mixer;
+pub(crate) mod scrub;
+pub(crate) mod slots;
+pub(crate) mod step;
+pub(crate) mod switch;
+
+use std::sync::Arc;
+
+use crate::limits;
+use crate::param::Scalar;
+use crate::plan::Plan;
+
+use step::{Flow, Motion, Progress, Reports, Start, Step, Voice};
+
+slotmap::new_key_type! {
+    pub(crate) struct NodeKey;
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub key: NodeKey,
+    /// Set until it starts, at this phase, on being reached by a step.
+    pub fresh: Option<f32>,
+    pub paused: bool,
+    pub speed: Scalar,
+    /// Its weight in its parent, where that has weights.
+    pub weight: Scalar,
+    pub inputs: Vec<Node>,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Clip(clip::Playback),
+    Scrub(scrub::Scrub),
+    /// With no inputs, the rest pose.
+    Mixer(mixer::Mixer),
+    Direct(direct::Direct),
+    Blend(Box<blend::Blend>),
+    Layers(layers::Layers),
+    Switch(Box<switch::Switch>),
+    Slots(Box<slots::Slots>),
+    Job(Box<job::JobNode>),
+}
+
+/// What one kind of node does. The defaults hand everything on to all its inputs.
+trait Behaviour {
+    /// Starts afresh.
+    fn start(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
+        inputs.iter_mut().for_each(|input| input.start(flow, at, step));
+    }
+
+    /// Reads the parameters, sets the clocks' rates, and takes transitions, inner machines first.
+    fn settle(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
+        inputs.iter_mut().for_each(|input| input.settle(flow, step));
+    }
+
+    /// Reports what begins at this instant, and returns the seconds until something is next due.
+    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64;
+
+    /// Moves on by a span in which nothing is due, and reports what its end arrives at.
+    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion;
+
+    /// Closes whatever it has open, as its state is being left. It may play on while it fades out.
+    fn leave(&mut self, inputs: &mut [Node], reports: &mut Reports) {
+        inputs.iter_mut().for_each(|input| input.leave(reports));
+    }
+
+    /// The input whose progress and phase are this node's.
+    fn leader<'a>(&self, inputs: &'a [Node]) -> Option<&'a Node> {
+        inputs.first()
+    }
+
+    fn progress(&self, inputs: &[Node]) -> Progress {
+        self.leader(inputs).map_or(Progress::DONE, Node::progress)
+    }
+
+    /// Where another node would start to be in step with this one.
+    fn phase(&self, inputs: &[Node]) -> Start {
+        self.leader(inputs).map(Node::phase).unwrap_or_default()
+    }
+
+    /// Adds its pose, by `weight`, to the plan's current sum.
+    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>);
+}
+
+macro_rules! dispatch {
+    ($kind:expr, $node:ident => $call:expr) => {
+        match $kind {
+            Kind::Clip($node) => $call,
+            Kind::Scrub($node) => $call,
+            Kind::Mixer($node) => $call,
+            Kind::Direct($node) => $call,
+            Kind::Blend($node) => $call,
+            Kind::Layers($node) => $call,
+            Kind::Switch($node) => $call,
+            Kind::Slots($node) => $call,
+            Kind::Job($node) => $call,
+        }
+    };
+}
+
+impl Node {
+    pub fn new(key: NodeKey, kind: Kind, inputs: Vec<Node>) -> Self {
+        Self {
+            key,
+            fresh: Some(0.0),
+            paused: false,
+            speed: Scalar::fixed(1.0),
+            weight: Scalar::fixed(1.0),
+            inputs,
+            kind,
+        }
+    }
+
+    /// Its own speed, as of the last [`inside`](Self::inside).
+    fn own_speed(&self) -> f64 {
+        if self.paused { 0.0 } else { self.speed.value }
+    }
+
+    /// How time flows inside it.
+    #[inline]
+    fn inside(&mut self, flow: Flow, slots: &[f64]) -> Flow {
+        self.speed.refresh(slots);
+        Flow { speed: (flow.speed * self.own_speed()).clamp(-limits::SPEED, limits::SPEED), ..flow }
+    }
+
+    fn start(&mut self, flow: Flow, at: &Start, step: &mut Step) {
+        // A phase that the host chose for this node outranks the one that its parent hands down.
+        let chosen = self.fresh.take().filter(|&phase| at.keeps_seeks && phase != 0.0);
+        let chosen = chosen.map(|phase| Start { phase: phase.into(), footing: None, keeps_seeks: true });
+        let flow = self.inside(flow, step.params.slots());
+        dispatch!(&mut self.kind, node => node.start(&mut self.inputs, flow, chosen.as_ref().unwrap_or(at), step));
+    }
+
+    pub fn settle(&mut self, flow: Flow, step: &mut Step) {
+        if self.fresh.is_some() {
+            self.start(flow, &Start { keeps_seeks: true, ..Start::default() }, step);
+        }
+        let flow = self.inside(flow, step.params.slots());
+        dispatch!(&mut self.kind, node => node.settle(&mut self.inputs, flow, step));
+    }
+
+    pub fn depart(&mut self, voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
+        dispatch!(&mut self.kind, node => node.depart(&mut self.inputs, voice, weight, reports))
+    }
+
+    pub fn advance(&mut self, span: f64, weight: f32, step: &mut Step) -> Motion {
+        dispatch!(&mut self.kind, node => node.advance(&mut self.inputs, span, weight, step))
+    }
+
+    pub fn leave(&mut self, reports: &mut Reports) {
+        dispatch!(&mut self.kind, node => node.leave(&mut self.inputs, reports));
+    }
+
+    /// Leaves it, to start afresh when a step next reaches it.
+    pub fn stop(&mut self, reports: &mut Reports) {
+        if self.fresh.is_none() {
+            self.leave(reports);
+            self.fresh = Some(0.0);
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        dispatch!(&self.kind, node => node.progress(&self.inputs))
+    }
+
+    fn phase(&self) -> Start {
+        dispatch!(&self.kind, node => node.phase(&self.inputs))
+    }
+
+    pub fn plan<'a>(&'a self, weight: f32, plan: &mut Plan<'a>) {
+        if weight > 0.0 {
+            dispatch!(&self.kind, node => node.plan(&self.inputs, weight, plan));
+        }
+    }
+
+    /// The only input that is not outgoing or idle, where the node picks one.
+    pub fn current_input(&self) -> Option<usize> {
+        let Kind::Switch(switch) = &self.kind else { return None };
+        Some(switch.machine().filter(|_| self.fresh.is_some()).map_or(switch.current, |machine| machine.table.start))
+    }
+
+    pub fn machine(&self) -> Option<(&switch::Switch, &machine::Machine)> {
+        if let Kind::Switch(switch) = &self.kind { Some((switch, switch.machine()?)) } else { None }
+    }
+
+    /// The name of a machine's current state.
+    pub fn state(&self) -> Option<&Arc<str>> {
+        Some(&self.machine()?.1.table.states[self.current_input()?])
+    }
+
+    /// Whether it reads its inputs' weights.
+    pub fn has_weights(&self) -> bool {
+        match &self.kind {
+            Kind::Mixer(_) | Kind::Direct(_) | Kind::Layers(_) => true,
+            Kind::Switch(switch) => {
+                matches!(switch.policy, switch::Policy::Chooser(choose::Chooser { pick: choose::Pick::Random(_), .. }))
+            }
+            _ => false,
+        }
+    }
+
+    /// About the most commands that it gets, and events that it reports, in an ordinary step.
+    pub fn traffic(&self) -> (usize, usize) {
+        match &self.kind {
+            Kind::Clip(playback) => {
+                let timeline = playback.clip.timeline();
+                (
+                    0,
+                    2 * (timeline.events.len() + timeline.windows.len())
+                        + usize::from(playback.clock.mode == clock::Mode::Once),
+                )
+            }
+            Kind::Switch(switch) if switch.machine().is_some() => (1, 6),
+            Kind::Slots(_) => (2, 8),
+            _ => (0, 0),
+        }
+    }
+
+    /// Calls `visit` on this node and every one below it.
+    pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
+        visit(self);
+        self.inputs.iter().for_each(|input| input.walk(visit));
+    }
+
+    /// The most nodes on a path from this one down.
+    pub fn height(&self) -> usize {
+        1 + self.inputs.iter().map(Self::height).max().unwrap_or(0)
+    }
+}
+
+/// The first of the inputs with the greatest weight.
+fn heaviest<'a>(inputs: impl IntoIterator<Item = &'a Node>) -> Option<&'a Node> {
+    inputs.into_iter().reduce(|best, next| if next.weight.value > best.weight.value.max(0.0) { next } else { best })
+}
+
+/// Refreshes the inputs' weights and settles them.
+fn settle_weighted(inputs: &mut [Node], flow: Flow, step: &mut Step) {
+    for input in inputs {
+        input.weight.refresh(step.params.slots());
+        input.settle(flow, step);
+    }
+}
+
+/// Departs inputs that each have a `share` of their parent.
+fn depart_weighted(
+    inputs: &mut [Node],
+    share: impl Fn(&Node) -> f32,
+    voice: Voice,
+    weight: f32,
+    reports: &mut Reports,
+) -> f64 {
+    let depart = |input: &mut Node| input.depart(voice.under(share(input)), weight * share(input), reports);
+    inputs.iter_mut().map(depart).fold(f64::INFINITY, f64::min)
+}
+
+/// Advances inputs that each have a `share` of their parent, and mixes their motion by it.
+#[inline]
+fn advance_weighted(
+    inputs: &mut [Node],
+    share: impl Fn(&Node) -> f32,
+    span: f64,
+    weight: f32,
+    step: &mut Step,
+) -> Motion {
+    let mut motion = Motion::default();
+    for input in inputs {
+        let share = share(input);
+        motion.add(input.advance(span, weight * share, step), share);
+    }
+    motion
+}

@@ -1,0 +1,32 @@
+//! A clip held at a point that a parameter chooses, as for an aim offset.
+
+use super::step::{Flow, Motion, Reports, Step, Voice};
+use super::{Behaviour, Node};
+use crate::clip::Clip;
+use crate::param::Scalar;
+use crate::plan::{Op, Plan};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Scrub {
+    pub clip: Clip,
+    /// The fraction of the clip's length.
+    pub by: Scalar,
+}
+
+impl Behaviour for Scrub {
+    fn settle(&mut self, _: &mut [Node], _: Flow, step: &mut Step) {
+        self.by.refresh(step.params.slots());
+    }
+
+    fn depart(&mut self, _: &mut [Node], _: Voice, _: f32, _: &mut Reports) -> f64 {
+        f64::INFINITY
+    }
+
+    fn advance(&mut self, _: &mut [Node], _: f64, _: f32, _: &mut Step) -> Motion {
+        Motion::default()
+    }
+
+    fn plan<'a>(&'a self, _: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
+        plan.push(Op::Clip { clip: &self.clip, time: self.by.value.clamp(0.0, 1.0) * self.clip.seconds(), weight });
+    }
+}

@@ -1,0 +1,336 @@
+//! Any clip, played over an input on demand.
+
+use std::sync::Arc;
+
+use super::clip::Playback;
+use super::clock::Mode;
+use super::fade::{Fade, Fader};
+use super::step::{Command, Flow, Motion, Reports, Start, Step, Voice};
+use super::{Behaviour, Node, NodeKey};
+use crate::clip::Clip;
+use crate::error::{Result, check_range};
+use crate::event::{EventKind, PlayId};
+use crate::limits;
+use crate::math::INSTANT;
+use crate::plan::{Combine, Op, Plan};
+use crate::pose::Layout;
+use crate::pose::layer::Amount;
+use crate::reserved::Reserved;
+use crate::rig::Mask;
+
+/// How one clip plays in a slot. By default it plays once, with the slots' fades and its own base weight.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct PlayOptions {
+    fade_in: Option<Fade>,
+    fade_out: Option<Fade>,
+    speed: f64,
+    start_seconds: Option<f64>,
+    weight: Option<f32>,
+    looping: bool,
+    hold: bool,
+}
+
+impl Default for PlayOptions {
+    fn default() -> Self {
+        Self {
+            fade_in: None,
+            fade_out: None,
+            speed: 1.0,
+            start_seconds: None,
+            weight: None,
+            looping: false,
+            hold: false,
+        }
+    }
+}
+
+impl PlayOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The fade from whatever is showing.
+    pub fn fade_in(self, fade: impl Into<Fade>) -> Self {
+        Self { fade_in: Some(fade.into()), ..self }
+    }
+
+    /// The fade back to the input.
+    pub fn fade_out(self, fade: impl Into<Fade>) -> Self {
+        Self { fade_out: Some(fade.into()), ..self }
+    }
+
+    /// Its speed. A negative one plays it backward, from its end.
+    pub fn speed(self, speed: f64) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// The time in the clip to start from.
+    pub fn start_seconds(self, seconds: f64) -> Self {
+        Self { start_seconds: Some(seconds), ..self }
+    }
+
+    /// How much of its share it takes, from 0 to 1, in place of the clip's base weight.
+    pub fn weight(self, weight: f32) -> Self {
+        Self { weight: Some(weight), ..self }
+    }
+
+    /// Loops until it is stopped or replaced.
+    pub fn looping(self) -> Self {
+        Self { looping: true, ..self }
+    }
+
+    /// Holds its last frame until it is stopped or replaced.
+    pub fn hold(self) -> Self {
+        Self { hold: true, ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.fade_in.into_iter().chain(self.fade_out).try_for_each(Fade::check)?;
+        check_range("the play's speed", self.speed, -limits::SPEED..=limits::SPEED)?;
+        check_range("the play's start", self.start_seconds.unwrap_or(0.0), 0.0..=f64::INFINITY)?;
+        check_range("the play's weight", self.weight.unwrap_or(1.0).into(), 0.0..=1.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Play {
+    id: PlayId,
+    playback: Playback,
+    speed: f64,
+    weight: f32,
+    fade_out: Fade,
+    /// Whether it fades back by itself.
+    returns: bool,
+    /// Its one report, once made.
+    ending: Option<EventKind>,
+}
+
+impl Play {
+    fn source(&self) -> usize {
+        self.id.0.get() as usize
+    }
+
+    fn set_rate(&mut self, flow: Flow) {
+        self.playback.set_rate(Flow { speed: (flow.speed * self.speed).clamp(-limits::SPEED, limits::SPEED), ..flow });
+    }
+
+    /// Marks the events since `first` as this play's, and lets only one ending through.
+    fn claim(&mut self, slots: &Arc<str>, first: usize, reports: &mut Reports) {
+        if reports.events.len() > first && reports.events.last().is_some_and(|event| event.kind == EventKind::Finished)
+        {
+            match self.ending {
+                None => self.ending = Some(EventKind::Finished),
+                Some(_) => drop(reports.events.pop()),
+            }
+        }
+        for event in &mut reports.events[first..] {
+            (event.play, event.node_name) = (Some(self.id), Some(slots.clone()));
+        }
+    }
+}
+
+/// Reports that a play is over before its end.
+pub(crate) fn report_interrupted(id: PlayId, slots: &Arc<str>, clip: &Clip, reports: &mut Reports) {
+    let event = reports.push(EventKind::Interrupted, clip.shared_name());
+    (event.play, event.node_name, event.clip) = (Some(id), Some(slots.clone()), Some(clip.clone()));
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Slots {
+    key: NodeKey,
+    pub name: Arc<str>,
+    fade: Fade,
+    mask: Option<Mask>,
+    rig_has_floats: bool,
+    fader: Fader,
+    /// Oldest first: those that show, and one that has faded out and is yet to reach its end.
+    plays: Reserved<Play>,
+}
+
+impl Slots {
+    const MOST_PLAYS: usize = 6;
+
+    pub fn new(key: NodeKey, name: Arc<str>, fade: Fade, mask: Option<Mask>, layout: Layout) -> Self {
+        let (fader, plays) = (Fader::default(), Reserved::new(Self::MOST_PLAYS));
+        let mut slots = Self { key, name, fade, mask, rig_has_floats: layout.float_blocks > 0, fader, plays };
+        slots.fader.prepare_for(fade, Self::MOST_PLAYS, layout);
+        slots
+    }
+
+    /// The play that has not been interrupted or reached its end, or is holding its last frame.
+    pub fn playing(&self) -> Option<(PlayId, &Playback)> {
+        let is_on =
+            |play: &&Play| play.ending.is_none() || (!play.returns && self.fader.incoming == Some(play.source()));
+        self.plays.last().filter(is_on).map(|play| (play.id, &play.playback))
+    }
+
+    fn current(&self) -> Option<&Play> {
+        self.plays.last().filter(|play| self.fader.incoming == Some(play.source()))
+    }
+
+    /// How much of the slots' region a play takes.
+    fn share(&self, play: &Play, risen: f32) -> f32 {
+        let part = self.fader.parts.iter().find(|part| part.source == play.source());
+        part.map_or(0.0, |part| self.fader.share(part, risen) * play.weight)
+    }
+
+    fn total(&self, risen: f32) -> f32 {
+        self.plays.iter().fold(self.fader.still_share(risen), |total, play| total + self.share(play, risen)).min(1.0)
+    }
+
+    fn interrupt(&mut self, reports: &mut Reports) {
+        if let Some(play) = self.plays.last_mut().filter(|play| play.ending.is_none()) {
+            let first = reports.events.len();
+            play.playback.leave(&mut [], reports);
+            play.claim(&self.name, first, reports);
+            report_interrupted(play.id, &self.name, &play.playback.clip, reports);
+            play.ending = Some(EventKind::Interrupted);
+        }
+    }
+
+    /// Fades to a new play, or back to the input.
+    fn fade_to(&mut self, inputs: &[Node], play: Option<Play>, fade: Fade, step: &mut Step) {
+        if fade.is_inertial() {
+            self.fader.catch(step, |plan| self.plan(inputs, 1.0, plan));
+            self.fader.hold(step);
+        }
+        let find = |source| self.plays.iter().find(move |play| play.source() == source);
+        let strength = |source| find(source).map_or(0.0, |play| play.weight);
+        self.fader.begin(play.as_ref().map(Play::source), fade, step, strength, |source, weight, plan| {
+            find(source).inspect(|play| play.playback.plan(&[], weight, plan));
+        });
+        self.forget_the_gone();
+        self.plays.extend(play);
+        if fade.is_inertial() {
+            self.fader.catch(step, |plan| self.plan(inputs, 1.0, plan));
+            self.fader.release(step);
+        }
+    }
+
+    fn forget_the_gone(&mut self) {
+        self.plays.retain(|play| play.ending.is_none() || self.fader.shows(play.source()));
+    }
+
+    fn obey(&mut self, inputs: &[Node], command: Command, flow: Flow, step: &mut Step) {
+        self.interrupt(&mut step.reports);
+        match command {
+            Command::Play { id, clip, options, .. } => {
+                let weight = options.weight.unwrap_or(clip.weight());
+                let mut playback = Playback::new(clip, if options.looping { Mode::Loop } else { Mode::Once });
+                options.start_seconds.inspect(|&seconds| playback.seek(seconds));
+                playback.begin(flow.speed * options.speed, &Start { keeps_seeks: true, ..Start::default() });
+                let (fade_out, returns) = (options.fade_out.unwrap_or(self.fade), !options.looping && !options.hold);
+                let mut play = Play { id, playback, speed: options.speed, weight, fade_out, returns, ending: None };
+                play.set_rate(flow);
+                self.fade_to(inputs, Some(play), options.fade_in.unwrap_or(self.fade), step);
+            }
+            Command::Stop { fade } => match fade.or(self.current().map(|play| play.fade_out)) {
+                Some(fade) if !self.plays.is_empty() => self.fade_to(inputs, None, fade, step),
+                _ => {}
+            },
+            Command::Enter { .. } => {}
+        }
+    }
+
+    /// Seconds until the current play starts to fade back by itself, with that fade.
+    fn returns_in(&self) -> Option<(f64, Fade)> {
+        let play = self.current().filter(|play| play.returns && !self.fader.is_fading())?;
+        let clock = &play.playback.clock;
+        let ends_in = if clock.is_held() { 0.0 } else { clock.progress().ends_in };
+        let lead = if self.fader.rate > 0.0 { play.fade_out.seconds / self.fader.rate } else { 0.0 };
+        Some((ends_in - lead, play.fade_out))
+    }
+
+    fn amount(&self, weight: f32) -> Amount<'_> {
+        Amount { weight, mask: self.mask.as_ref().map(Mask::rows) }
+    }
+}
+
+impl Behaviour for Slots {
+    fn start(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
+        self.plays.clear();
+        self.fader.cut_to(None);
+        inputs[0].start(flow, at, step);
+    }
+
+    fn settle(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
+        inputs[0].settle(flow, step);
+        self.fader.rate = flow.speed.abs();
+        self.plays.iter_mut().for_each(|play| play.set_rate(flow));
+        while !flow.outgoing
+            && let Some(command) = step.command_for(self.key)
+        {
+            self.obey(inputs, command, flow, step);
+        }
+        if let Some((_, fade)) = self.returns_in().filter(|&(seconds, _)| seconds <= INSTANT) {
+            self.fade_to(inputs, None, fade, step);
+        }
+    }
+
+    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
+        let risen = self.fader.risen(0.0);
+        let kept = if self.mask.is_some() { 1.0 } else { 1.0 - self.total(risen) };
+        let mut due = inputs[0].depart(voice, weight * kept, reports);
+        for index in 0..self.plays.len() {
+            let (share, first) = (self.share(&self.plays[index], risen), reports.events.len());
+            let play = &mut self.plays[index];
+            let outgoing = voice.outgoing || play.ending == Some(EventKind::Interrupted);
+            due = due.min(play.playback.depart(&mut [], Voice { outgoing, ..voice }, weight * share, reports));
+            play.claim(&self.name, first, reports);
+        }
+        self.forget_the_gone();
+        due.min(self.fader.due()).min(self.returns_in().map_or(f64::INFINITY, |(seconds, _)| seconds))
+    }
+
+    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
+        let risen = self.fader.advance(span);
+        let kept = if self.mask.is_some() { 1.0 } else { 1.0 - self.total(risen.end) };
+        let under = inputs[0].advance(span, weight * kept, step);
+        if self.plays.is_empty() && !self.fader.is_fading() {
+            return under;
+        }
+        let mut motion = under.keep(1.0 - under.amount_under(self.amount(self.total(risen.mean))));
+        for index in 0..self.plays.len() {
+            let [end, mean] = [risen.end, risen.mean].map(|risen| self.share(&self.plays[index], risen));
+            let (play, first) = (&mut self.plays[index], step.reports.events.len());
+            let moved = play.playback.advance(&mut [], span, weight * end, step);
+            play.claim(&self.name, first, &mut step.reports);
+            if let Some(part) = self.fader.parts.iter().position(|part| part.source == play.source()) {
+                self.fader.note(part, moved, risen);
+            }
+            motion.add(moved, moved.amount_under(self.amount(mean)));
+        }
+        let still = self.fader.still_motion(risen);
+        motion.add(still, still.amount_under(self.amount(self.fader.still_share(risen.mean))));
+        step.stirred |= self.fader.finish();
+        motion
+    }
+
+    fn leave(&mut self, inputs: &mut [Node], reports: &mut Reports) {
+        inputs[0].leave(reports);
+        self.interrupt(reports);
+    }
+
+    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
+        self.fader.plan_with_offset(weight, plan, |weight, plan| {
+            let risen = self.fader.risen(plan.rewind);
+            let total = self.total(risen);
+            let plan_plays = |weight: f32, plan: &mut Plan<'a>| {
+                for play in self.plays.iter().filter(|play| self.share(play, risen) > 0.0) {
+                    play.playback.plan(&[], weight * self.share(play, risen), plan);
+                }
+                self.fader.plan_still(weight, plan);
+            };
+            if total < 1e-12 || (self.mask.is_none() && !self.rig_has_floats) {
+                inputs[0].plan(weight * (1.0 - total), plan);
+                return plan_plays(weight, plan);
+            }
+            plan.sum(|plan| inputs[0].plan(1.0, plan));
+            plan.sum(|plan| plan_plays(1.0 / total, plan));
+            plan.push(Op::Layer { combine: Combine::Replace, amount: self.amount(total) });
+            plan.push(Op::Fold { weight });
+        });
+    }
+}

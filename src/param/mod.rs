@@ -1,0 +1,157 @@
+//! Parameters: the host's inputs to a graph, and the expressions that read them.
+
+mod expr;
+mod parse;
+mod table;
+mod values;
+
+use std::marker::PhantomData;
+
+use glam::Vec3;
+
+pub(crate) use expr::{Expr, Scalar};
+pub(crate) use parse::{Symbols, Type, parse};
+pub(crate) use table::{Entry, ParamTable, Probe};
+pub(crate) use values::ParamValues;
+
+/// A parameter's type, and the value that it starts with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ParamDef {
+    /// A number, set as `f32`.
+    Float(f32),
+    /// A number and a time constant in seconds. It moves toward the value set by `1 - exp(-dt / τ)` each step.
+    Damped(f32, f32),
+    /// A whole number, set as `i32`.
+    Int(i32),
+    /// A flag, set as `bool`.
+    Bool(bool),
+    /// A point or direction, set as [`Vec3`] or `[f32; 3]`. Expressions read `name.x`, `name.y` and `name.z`.
+    Vec3(f32, f32, f32),
+    /// True at the first instant of the step after it is fired.
+    Trigger,
+    /// True once fired, until a transition that names it is taken or this many seconds pass.
+    Buffered(f32),
+}
+
+/// The type of [`Param`] that is fired and not set: a `Trigger` or a `Buffered`.
+#[derive(Clone, Copy, Debug)]
+pub struct Trigger;
+
+/// A parameter, found by name once. It fits every graph that has one of that name and type.
+#[derive(Debug)]
+pub struct Param<T> {
+    /// Where it was found; another graph may have it elsewhere.
+    index: u32,
+    name_hash: u64,
+    marker: PhantomData<fn() -> T>,
+}
+
+impl<T> Clone for Param<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Param<T> {}
+
+/// A parameter's name or handle. Methods take either; a handle is quicker.
+#[derive(Clone, Copy, Debug)]
+pub struct ParamRef<'a, T>(Result<Param<T>, &'a str>);
+
+impl<T> From<Param<T>> for ParamRef<'_, T> {
+    fn from(param: Param<T>) -> Self {
+        Self(Ok(param))
+    }
+}
+
+impl<'a, T> From<&'a str> for ParamRef<'a, T> {
+    fn from(name: &'a str) -> Self {
+        Self(Err(name))
+    }
+}
+
+/// The Rust types that parameters have: `f32`, `i32`, `bool`, [`Vec3`], `[f32; 3]` and [`Trigger`].
+pub trait ParamType: sealed::Typed {}
+
+/// The parameter types that hold a value: all but [`Trigger`].
+pub trait ParamValue: ParamType + sealed::Stored {}
+
+mod sealed {
+    use super::ParamDef;
+
+    pub trait Typed {
+        const NAME: &str;
+        fn fits(def: ParamDef) -> bool;
+    }
+
+    pub trait Stored: Copy {
+        fn to_numbers(self) -> [f64; 3];
+        fn from_numbers(numbers: &[f64]) -> Self;
+    }
+}
+
+macro_rules! param_type {
+    ($type:ty, $name:literal, $defs:pat $(, $to:expr, $from:expr)?) => {
+        impl ParamType for $type {}
+        impl sealed::Typed for $type {
+            const NAME: &str = $name;
+            fn fits(def: ParamDef) -> bool {
+                matches!(def, $defs)
+            }
+        }
+        $(impl ParamValue for $type {}
+        impl sealed::Stored for $type {
+            fn to_numbers(self) -> [f64; 3] {
+                $to(self)
+            }
+            fn from_numbers(numbers: &[f64]) -> Self {
+                $from(numbers)
+            }
+        })?
+    };
+}
+
+fn one(number: impl Into<f64>) -> [f64; 3] {
+    [number.into(), 0.0, 0.0]
+}
+
+fn three(numbers: impl Into<[f32; 3]>) -> [f64; 3] {
+    numbers.into().map(f64::from)
+}
+
+fn from_three<T: From<[f32; 3]>>(numbers: &[f64]) -> T {
+    [0, 1, 2].map(|axis| numbers[axis] as f32).into()
+}
+
+param_type!(f32, "f32", ParamDef::Float(_) | ParamDef::Damped(..), one, |numbers: &[f64]| numbers[0] as f32);
+param_type!(i32, "i32", ParamDef::Int(_), one, |numbers: &[f64]| numbers[0] as i32);
+param_type!(bool, "bool", ParamDef::Bool(_), one, |numbers: &[f64]| numbers[0] != 0.0);
+param_type!(Vec3, "Vec3", ParamDef::Vec3(..), three, from_three);
+param_type!([f32; 3], "Vec3", ParamDef::Vec3(..), three, from_three);
+param_type!(Trigger, "a trigger", ParamDef::Trigger | ParamDef::Buffered(_));
+
+impl ParamDef {
+    /// The same type, with numbers that cannot be wrong.
+    pub(crate) fn zeroed(self) -> Self {
+        match self {
+            Self::Float(_) | Self::Damped(..) => Self::Float(0.0),
+            Self::Vec3(..) => Self::Vec3(0.0, 0.0, 0.0),
+            Self::Buffered(_) => Self::Trigger,
+            other => other,
+        }
+    }
+
+    /// As a graph file spells it.
+    pub fn type_name(self) -> &'static str {
+        match self {
+            Self::Float(_) => "Float",
+            Self::Damped(..) => "Damped",
+            Self::Int(_) => "Int",
+            Self::Bool(_) => "Bool",
+            Self::Vec3(..) => "Vec3",
+            Self::Trigger => "Trigger",
+            Self::Buffered(_) => "Buffered",
+        }
+    }
+}

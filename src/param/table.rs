@@ -1,0 +1,128 @@
+//! A graph's parameters by name, and where each one's numbers lie in a character.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::{Param, ParamDef, ParamRef, ParamType};
+use crate::error::{Error, Result, check_range};
+use crate::math::Fnv;
+
+/// The slot of `seed`.
+pub(super) const SEED: u32 = 0;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub name: Arc<str>,
+    pub def: ParamDef,
+    /// Its value. Next come a damped value's goal, a vector's `y` and `z`, or a trigger's seconds left and
+    /// whether it was fired for this step.
+    pub slot: u32,
+    name_hash: u64,
+}
+
+/// An `in_state`, kept as a hidden flag that is refreshed at the start of a step.
+#[derive(Clone, Debug)]
+pub(crate) struct Probe {
+    pub machine: Arc<str>,
+    pub state: Arc<str>,
+    pub slot: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ParamTable {
+    entries: Vec<Entry>,
+    indices: BTreeMap<Arc<str>, u32>,
+    pub(super) initial: Vec<f64>,
+    /// Slots, with their time constants.
+    pub(super) damped: Vec<(u32, f64)>,
+    pub(super) triggers: Vec<u32>,
+    pub probes: Vec<Probe>,
+}
+
+impl Default for ParamTable {
+    fn default() -> Self {
+        let (entries, indices, damped, triggers, probes) = Default::default();
+        Self { entries, indices, initial: vec![0.0], damped, triggers, probes }
+    }
+}
+
+impl ParamTable {
+    pub fn add(&mut self, name: &str, def: ParamDef) -> Result<()> {
+        if !super::parse::is_identifier(name) {
+            let rule = "use letters, digits and `_`, start with a letter, and avoid `true` and `false`";
+            return Err(Error::invalid(format!("an expression could not name a parameter `{name}`; {rule}")));
+        } else if self.indices.contains_key(name) {
+            return Err(Error::invalid(format!("there is already a parameter `{name}`")));
+        }
+        let (numbers, seconds) = match def {
+            ParamDef::Float(value) => (vec![value.into()], 0.0),
+            ParamDef::Damped(value, seconds) => (vec![value.into(); 2], seconds),
+            ParamDef::Int(value) => (vec![value.into()], 0.0),
+            ParamDef::Bool(value) => (vec![value.into()], 0.0),
+            ParamDef::Vec3(x, y, z) => (vec![x.into(), y.into(), z.into()], 0.0),
+            ParamDef::Trigger => (vec![0.0; 3], 0.0),
+            ParamDef::Buffered(seconds) => (vec![0.0; 3], seconds),
+        };
+        check_range(&format!("the time of parameter `{name}`"), seconds.into(), 0.0..=f64::INFINITY)?;
+        for &number in &numbers {
+            check_range(&format!("parameter `{name}`"), number, f64::NEG_INFINITY..=f64::INFINITY)?;
+        }
+        let slot = self.initial.len() as u32;
+        self.initial.extend(numbers);
+        match def {
+            ParamDef::Damped(..) => self.damped.push((slot, seconds.into())),
+            ParamDef::Trigger | ParamDef::Buffered(_) => self.triggers.push(slot),
+            _ => {}
+        }
+        let name: Arc<str> = name.into();
+        self.indices.insert(name.clone(), self.entries.len() as u32);
+        self.entries.push(Entry { name_hash: Fnv::START.text(&name).0, name, def, slot });
+        Ok(())
+    }
+
+    /// A slot for a [`Probe`].
+    pub fn add_flag(&mut self) -> u32 {
+        self.initial.push(0.0);
+        self.initial.len() as u32 - 1
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Entry> {
+        self.indices.get(name).map(|&index| &self.entries[index as usize])
+    }
+
+    /// The parameter with `prefix` before this name, or else that with the name alone.
+    pub fn find_prefixed(&self, prefix: &str, name: &str) -> Result<&Entry> {
+        self.find(&format!("{prefix}{name}")).or(self.find(name)).ok_or_else(|| self.missing(name))
+    }
+
+    fn missing(&self, name: &str) -> Error {
+        Error::not_found("parameter", name, self.entries.iter().map(|entry| &*entry.name))
+    }
+
+    pub fn handle<T: ParamType>(&self, name: &str) -> Result<Param<T>> {
+        let name_hash = self.resolve::<T>(name.into())?.name_hash;
+        Ok(Param { index: self.indices[name], name_hash, marker: PhantomData })
+    }
+
+    #[inline]
+    pub fn resolve<T: ParamType>(&self, param: ParamRef<T>) -> Result<&Entry> {
+        let entry = match param.0 {
+            Ok(Param { index, name_hash, .. }) => {
+                let mut likeliest_first = self.entries.get(index as usize).into_iter().chain(&self.entries);
+                let found = likeliest_first.find(|entry| entry.name_hash == name_hash);
+                found.ok_or_else(|| Error::handle("the parameter handle is from a graph with other parameters"))?
+            }
+            Err(name) => self.find(name).ok_or_else(|| self.missing(name))?,
+        };
+        if !T::fits(entry.def) {
+            let (name, found) = (&entry.name, entry.def.type_name());
+            return Err(Error::invalid(format!("parameter `{name}` is of type {found}, and was used as {}", T::NAME)));
+        }
+        Ok(entry)
+    }
+}

@@ -1,0 +1,218 @@
+//! Stepping many graphs in one parallel pass.
+
+mod pass;
+mod stats;
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use rayon::ThreadPool;
+use slotmap::DenseSlotMap;
+
+use crate::error::{Error, Result};
+use crate::graph::{Batch, Character, Graph, Stagger, UpdateMode};
+use crate::math::SimdLevel;
+
+pub use stats::FrameStats;
+
+use pass::{Phases, Workers, tasks_of, worth_threads};
+
+slotmap::new_key_type! {
+    struct GraphKey;
+}
+
+/// A graph in one [`Scheduler`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GraphId {
+    key: GraphKey,
+    batch: Batch,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    graph: Graph,
+    batch: Batch,
+    /// The host named it for the manual pass under way.
+    named: bool,
+}
+
+/// Holds graphs, and steps all the automatic ones, or any manual ones that the host names, in one parallel pass.
+///
+/// A pass fails before it changes anything if `dt` is negative, not finite or over an hour. If a job panics, the pass
+/// still steps every character, and then returns the error. Indexing panics on an id that is stale or from another
+/// scheduler; [`get`](Self::get) does not.
+#[derive(Clone, Debug, Default)]
+pub struct Scheduler {
+    entries: DenseSlotMap<GraphKey, Entry>,
+    workers: Workers,
+    added: u64,
+    automatic: Stagger,
+    /// For passes over what the host names.
+    named: Stagger,
+}
+
+impl Scheduler {
+    /// A scheduler that uses rayon's current pool and the best SIMD level.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses the host's pool. One of a single thread keeps the work on the calling thread.
+    #[must_use]
+    pub fn with_pool(mut self, pool: Arc<ThreadPool>) -> Self {
+        self.workers.pool = Some(pool);
+        self
+    }
+
+    /// Uses this SIMD level, which changes only the speed.
+    #[must_use]
+    pub fn with_simd(mut self, level: SimdLevel) -> Self {
+        self.workers.level = level;
+        self
+    }
+
+    /// Takes a graph in.
+    pub fn add(&mut self, mut graph: Graph) -> GraphId {
+        graph.next_seed = graph.next_seed.wrapping_add(self.added << 32);
+        self.added += 1;
+        let batch = Batch::new();
+        GraphId { key: self.entries.insert(Entry { graph, batch, named: false }), batch }
+    }
+
+    /// Takes a graph out, if it is here.
+    pub fn remove(&mut self, id: GraphId) -> Option<Graph> {
+        self.get(id)?;
+        self.entries.remove(id.key).map(|entry| entry.graph)
+    }
+
+    /// A graph, if it is here.
+    pub fn get(&self, id: GraphId) -> Option<&Graph> {
+        self.entries.get(id.key).filter(|entry| entry.batch == id.batch).map(|entry| &entry.graph)
+    }
+
+    /// A graph, if it is here.
+    pub fn get_mut(&mut self, id: GraphId) -> Option<&mut Graph> {
+        self.entries.get_mut(id.key).filter(|entry| entry.batch == id.batch).map(|entry| &mut entry.graph)
+    }
+
+    /// Every graph.
+    pub fn iter(&self) -> impl Iterator<Item = (GraphId, &Graph)> {
+        self.entries.iter().map(|(key, entry)| (GraphId { key, batch: entry.batch }, &entry.graph))
+    }
+
+    /// Every graph, to change.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (GraphId, &mut Graph)> {
+        self.entries.iter_mut().map(|(key, entry)| (GraphId { key, batch: entry.batch }, &mut entry.graph))
+    }
+
+    /// Advances and poses every automatic graph.
+    ///
+    /// # Errors
+    /// If `dt` is refused, or a job panicked.
+    pub fn update(&mut self, dt: f64) -> Result<()> {
+        self.run_automatic(Phases::Step(dt))
+    }
+
+    /// The first half of [`update`](Self::update): the logic alone.
+    ///
+    /// # Errors
+    /// If `dt` is refused, or a job panicked.
+    pub fn advance(&mut self, dt: f64) -> Result<()> {
+        self.run_automatic(Phases::Advance(dt))
+    }
+
+    /// The second half of [`update`](Self::update): poses the characters whose turn it is.
+    ///
+    /// # Errors
+    /// If a job panicked.
+    pub fn pose(&mut self) -> Result<()> {
+        self.run_automatic(Phases::Pose)
+    }
+
+    /// Advances and poses these manual graphs, once each, in one pass.
+    ///
+    /// # Errors
+    /// If an id is stale or of an automatic graph, `dt` is refused, or a job panicked.
+    pub fn step_manual(&mut self, graphs: &[GraphId], dt: f64) -> Result<()> {
+        self.run_manual(graphs, Phases::Step(dt))
+    }
+
+    /// The first half of [`step_manual`](Self::step_manual).
+    ///
+    /// # Errors
+    /// As for [`step_manual`](Self::step_manual).
+    pub fn advance_manual(&mut self, graphs: &[GraphId], dt: f64) -> Result<()> {
+        self.run_manual(graphs, Phases::Advance(dt))
+    }
+
+    /// The second half of [`step_manual`](Self::step_manual).
+    ///
+    /// # Errors
+    /// As for [`step_manual`](Self::step_manual).
+    pub fn pose_manual(&mut self, graphs: &[GraphId]) -> Result<()> {
+        self.run_manual(graphs, Phases::Pose)
+    }
+
+    /// Advances and poses characters that the host keeps itself, as in an ECS, in one pass.
+    ///
+    /// # Errors
+    /// If `dt` is refused, or a job panicked.
+    pub fn step_characters<'a, I>(&mut self, characters: I, dt: f64) -> Result<()>
+    where
+        I: IntoIterator<Item = &'a mut Character, IntoIter: Send>,
+    {
+        let tasks = characters.into_iter().map(|character| (character, Some(1.0)));
+        let many = tasks.size_hint().1.is_none_or(|count| count >= 64);
+        self.workers.run(tasks, Phases::Step(dt), &mut self.named, many)
+    }
+
+    fn run_automatic(&mut self, phases: Phases) -> Result<()> {
+        let is_automatic = |entry: &Entry| entry.graph.mode() == UpdateMode::Automatic;
+        run(&mut self.entries, is_automatic, &self.workers, phases, &mut self.automatic)
+    }
+
+    fn run_manual(&mut self, graphs: &[GraphId], phases: Phases) -> Result<()> {
+        for &id in graphs {
+            match self.get(id).map(Graph::mode) {
+                None => return Err(Error::handle("the graph has been removed, or belongs to another scheduler")),
+                Some(UpdateMode::Automatic) => return Err(Error::invalid("the graph is automatic; `update` steps it")),
+                Some(UpdateMode::Manual) => {}
+            }
+        }
+        if let [id] = graphs {
+            return self.entries[id.key].graph.run(&self.workers, phases);
+        }
+        graphs.iter().for_each(|id| self.entries[id.key].named = true);
+        let result = run(&mut self.entries, |entry| entry.named, &self.workers, phases, &mut self.named);
+        graphs.iter().for_each(|id| self.entries[id.key].named = false);
+        result
+    }
+}
+
+fn run(
+    entries: &mut DenseSlotMap<GraphKey, Entry>,
+    chosen: impl Fn(&Entry) -> bool + Sync,
+    workers: &Workers,
+    phases: Phases,
+    stagger: &mut Stagger,
+) -> Result<()> {
+    let threads = worth_threads(entries.values().filter(|entry| chosen(entry)).map(|entry| &entry.graph));
+    let tasks = entries.values_mut().filter(|entry| chosen(entry)).flat_map(|entry| tasks_of(&mut entry.graph));
+    workers.run(tasks, phases, stagger, threads)
+}
+
+impl Index<GraphId> for Scheduler {
+    type Output = Graph;
+
+    #[track_caller]
+    fn index(&self, id: GraphId) -> &Graph {
+        self.get(id).expect("the graph is in this scheduler")
+    }
+}
+
+impl IndexMut<GraphId> for Scheduler {
+    #[track_caller]
+    fn index_mut(&mut self, id: GraphId) -> &mut Graph {
+        self.get_mut(id).expect("the graph is in this scheduler")
+    }
+}

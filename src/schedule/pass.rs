@@ -1,0 +1,164 @@
+//! One pass over any characters, fanned out over worker threads.
+//!
+//! Workers take small chunks from one queue that runs across graphs. So grouping costs no parallelism, and uneven
+//! characters balance out.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::ThreadPool;
+use smallvec::SmallVec;
+
+use crate::error::{Error, Result};
+use crate::graph::{Character, Graph, Stagger, check_dt};
+use crate::math::SimdLevel;
+use crate::workspace::Workspace;
+
+const CHUNK: usize = 16;
+/// A character's logic costs about as much as posing this many joints.
+const LOGIC_IN_JOINTS: usize = 20;
+/// Below this many joints' worth of work, waking the pool takes longer than it saves.
+const WORTH_THREADS: usize = 12_000;
+
+#[derive(Clone, Copy)]
+pub(super) enum Phases {
+    Step(f64),
+    Advance(f64),
+    Pose,
+}
+
+impl Phases {
+    fn dt(self) -> Option<f64> {
+        if let Self::Step(dt) | Self::Advance(dt) = self { Some(dt) } else { None }
+    }
+}
+
+/// A character, with its graph's time scale; None if that is paused.
+type Task<'a> = (&'a mut Character, Option<f64>);
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Workers {
+    pub pool: Option<Arc<ThreadPool>>,
+    pub level: SimdLevel,
+}
+
+/// Whether these graphs hold enough work for threads, judging each by its first character.
+pub(super) fn worth_threads<'a>(graphs: impl Iterator<Item = &'a Graph>) -> bool {
+    let mut work = 0;
+    graphs.filter(|graph| !graph.is_paused()).any(|graph| {
+        work +=
+            graph.characters().first().map_or(0, |first| graph.len() * (first.rig().joint_count() + LOGIC_IN_JOINTS));
+        work >= WORTH_THREADS
+    })
+}
+
+pub(super) fn tasks_of(graph: &mut Graph) -> impl Iterator<Item = Task<'_>> + Send {
+    let scale = (!graph.is_paused()).then_some(graph.time_scale());
+    graph.characters_mut().iter_mut().map(move |character| (character, scale))
+}
+
+struct Queue<'s, I> {
+    tasks: std::iter::Fuse<I>,
+    stagger: &'s mut Stagger,
+    taken: usize,
+    /// With their characters' places in the queue.
+    failures: Vec<(usize, Error)>,
+}
+
+impl Workers {
+    pub fn run<'a>(
+        &self,
+        tasks: impl Iterator<Item = Task<'a>> + Send,
+        phases: Phases,
+        stagger: &mut Stagger,
+        worth_threads: bool,
+    ) -> Result<()> {
+        if let Some(dt) = phases.dt() {
+            check_dt(dt)?;
+            stagger.begin_pass();
+        }
+        let queue = Mutex::new(Queue { tasks: tasks.fuse(), stagger, taken: 0, failures: Vec::new() });
+        let work = || Workspace::with(self.level, |workspace| drain(&queue, phases, workspace));
+        let threads = || self.pool.as_ref().map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads());
+        match (if worth_threads { threads() } else { 1 }, &self.pool) {
+            (1, _) => work(),
+            (threads, Some(pool)) => pool.install(|| fork(threads, &work)),
+            (threads, None) => fork(threads, &work),
+        }
+        let mut failures = queue.into_inner().unwrap_or_else(PoisonError::into_inner).failures;
+        failures.sort_by_key(|(place, _)| *place);
+        Error::gather(failures.into_iter().map(|(_, error)| error))
+    }
+}
+
+/// Runs `work` this many times at once. Unlike a scope's tasks, joins live on the stack.
+fn fork(copies: usize, work: &(impl Fn() + Sync)) {
+    if copies <= 1 {
+        return work();
+    }
+    rayon::join(|| fork(copies / 2, work), || fork(copies - copies / 2, work));
+}
+
+fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phases, workspace: &mut Workspace) {
+    let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut chunk = SmallVec::<[Task; CHUNK]>::new();
+    loop {
+        let first = {
+            let queue = &mut *lock();
+            chunk.extend(queue.tasks.by_ref().take(CHUNK));
+            for (character, _) in chunk.iter_mut().filter(|(_, scale)| scale.and(phases.dt()).is_some()) {
+                character.count_step(queue.stagger);
+            }
+            queue.taken += chunk.len();
+            queue.taken - chunk.len()
+        };
+        if chunk.is_empty() {
+            return;
+        }
+        for (index, (character, scale)) in chunk.drain(..).enumerate() {
+            match (phases.dt(), scale) {
+                (Some(dt), Some(scale)) => character.advance_in(dt * scale, workspace),
+                (Some(_), None) => character.clear_reports(),
+                (None, _) => {}
+            }
+            if !matches!(phases, Phases::Advance(_)) {
+                character.pose_if_due(workspace);
+            }
+            if let Err(error) = character.take_failure() {
+                lock().failures.push((first + index, error));
+            }
+        }
+    }
+}
+
+impl Graph {
+    pub(super) fn run(&mut self, workers: &Workers, phases: Phases) -> Result<()> {
+        let (mut stagger, threads) = (std::mem::take(&mut self.stagger), worth_threads([&*self].into_iter()));
+        let result = workers.run(tasks_of(self), phases, &mut stagger, threads);
+        self.stagger = stagger;
+        result
+    }
+
+    /// Advances and poses its characters, whatever its mode, on the current rayon pool if there are many.
+    ///
+    /// # Errors
+    /// If `dt` is negative, not finite or over an hour, and nothing changes. If a job panicked, after the whole pass.
+    pub fn step(&mut self, dt: f64) -> Result<()> {
+        self.run(&Workers::default(), Phases::Step(dt))
+    }
+
+    /// The first half of [`step`](Self::step): the logic alone.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn advance(&mut self, dt: f64) -> Result<()> {
+        self.run(&Workers::default(), Phases::Advance(dt))
+    }
+
+    /// The second half of [`step`](Self::step): poses the characters whose turn it is.
+    ///
+    /// # Errors
+    /// If a job panicked, after the whole pass.
+    pub fn pose(&mut self) -> Result<()> {
+        self.run(&Workers::default(), Phases::Pose)
+    }
+}
