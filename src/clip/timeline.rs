@@ -20,6 +20,13 @@ pub(crate) struct Window {
     pub name: Arc<str>,
 }
 
+impl Window {
+    /// The edge that playback comes in by is inside, and the other is not.
+    pub fn holds(&self, time: f64, backward: bool) -> bool {
+        if backward { self.from < time && time <= self.to } else { self.from <= time && time < self.to }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Timeline {
     /// In order of time, and as written where times are equal.

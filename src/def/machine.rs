@@ -61,6 +61,7 @@ pub struct Transition {
     pub(crate) after_passes: Option<At<f64>>,
     pub(crate) before_passes: Option<At<f64>>,
     pub(crate) at_phase: Option<At<f64>>,
+    pub(crate) in_window: Option<Name>,
     pub(crate) fade: At<Fade>,
     pub(crate) start_phase: Option<Value>,
     pub(crate) sync: bool,
@@ -70,7 +71,7 @@ pub struct Transition {
 
 impl Transition {
     pub(crate) fn between(from: From, to: Name) -> Self {
-        let (when, after_passes, before_passes, at_phase, fade, start_phase, interrupt) = Default::default();
+        let (when, after_passes, before_passes, at_phase, in_window, fade, start_phase, interrupt) = Default::default();
         Self {
             from,
             to,
@@ -78,6 +79,7 @@ impl Transition {
             after_passes,
             before_passes,
             at_phase,
+            in_window,
             fade,
             start_phase,
             sync: false,
@@ -119,6 +121,11 @@ impl Transition {
     /// Holds only at the instants that the state arrives at this fraction of a pass.
     pub fn at_phase(self, phase: f64) -> Self {
         Self { at_phase: Some(At::new(phase)), ..self }
+    }
+
+    /// Holds while a clip of the state is inside a window of this name, as for cancelling an attack.
+    pub fn in_window(self, window: impl Into<String>) -> Self {
+        Self { in_window: Some(At::name(window)), ..self }
     }
 
     /// Its fade; 0.2 s and linear by default.

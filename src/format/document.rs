@@ -9,7 +9,7 @@ use super::nodes::NodeReader;
 use super::reader::{Reader, decode};
 use super::syntax::{self, Graph};
 use crate::clip::RootMotionSettings;
-use crate::def::{At, Name, NodeDef};
+use crate::def::{At, Name, NodeDef, Value};
 use crate::error::{Error, Result};
 use crate::import::files::tidy;
 use crate::limits;
@@ -26,6 +26,7 @@ pub(super) struct Document {
     pub curves: BTreeMap<String, f32>,
     pub clips: BTreeMap<String, (Name, ClipEntry)>,
     pub params: Vec<(Name, ParamDef)>,
+    pub goals: Vec<(String, Value)>,
     pub masks: BTreeMap<String, Vec<(Name, f32)>>,
     pub subgraphs: BTreeMap<String, NodeDef>,
     pub root: Option<NodeDef>,
@@ -87,6 +88,10 @@ impl Document {
         }
         let inherited = self.params.len();
         for (name, param) in reader.table("parameter", &graph.params) {
+            self.goals.retain(|(follower, _)| *follower != name.value);
+            if let syntax::Param::Follow(goal, _) = param {
+                self.goals.push((name.value.clone(), reader.value(goal)));
+            }
             match self.params[..inherited].iter_mut().find(|(known, _)| known.value == name.value) {
                 Some(known) => *known = (name, param_def(*param)),
                 None => self.params.push((name, param_def(*param))),
@@ -113,6 +118,7 @@ impl Document {
 
 fn param_def(param: syntax::Param) -> ParamDef {
     match param {
+        syntax::Param::Follow(_, seconds) => ParamDef::Damped(0.0, seconds),
         syntax::Param::Float(value) => ParamDef::Float(value),
         syntax::Param::Damped(value, seconds) => ParamDef::Damped(value, seconds),
         syntax::Param::Int(value) => ParamDef::Int(value),

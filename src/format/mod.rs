@@ -135,8 +135,8 @@ impl Loader {
             return Err(document.start.locate(error));
         };
         let builder = self.builder(&document, None, true)?;
-        let Document { params, masks, subgraphs, start, .. } = document;
-        let builder = GraphBuilder { params, masks: masks.into_iter().collect(), subgraphs, ..builder };
+        let Document { params, goals, masks, subgraphs, start, .. } = document;
+        let builder = GraphBuilder { params, goals, masks: masks.into_iter().collect(), subgraphs, ..builder };
         builder.build(root).map_err(|error| start.locate(error))
     }
 

@@ -164,6 +164,7 @@ impl<'a> NodeReader<'_, 'a> {
             from,
             to: reader.name(written.to),
             when: written.when.map(|when| reader.name(when)),
+            in_window: written.in_window.map(|window| reader.name(window)),
             after_passes: written.after_passes.map(|passes| reader.get(passes)),
             before_passes: written.before_passes.map(|passes| reader.get(passes)),
             at_phase: written.at_phase.map(|phase| reader.get(phase)),

@@ -53,7 +53,7 @@ pub(super) struct Graph<'a> {
     pub tolerance: Option<Leaf<'a>>,
     pub curves: Table<'a, Leaf<'a>>,
     pub clips: Table<'a, Clip<'a>>,
-    pub params: Table<'a, Param>,
+    pub params: Table<'a, Param<'a>>,
     pub masks: Table<'a, Table<'a, Leaf<'a>>>,
     pub subgraphs: Table<'a, Node<'a>>,
     pub root: Option<Node<'a>>,
@@ -94,7 +94,9 @@ pub(super) struct RootMotion<'a> {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-pub(super) enum Param {
+#[serde(bound = "'de: 'a")]
+pub(super) enum Param<'a> {
+    Follow(Leaf<'a>, f32),
     Float(f32),
     Damped(f32, f32),
     Int(i32),
@@ -224,6 +226,7 @@ pub(super) struct Transition<'a> {
     pub after_passes: Option<Leaf<'a>>,
     pub before_passes: Option<Leaf<'a>>,
     pub at_phase: Option<Leaf<'a>>,
+    pub in_window: Option<Leaf<'a>>,
     pub fade: Option<Leaf<'a>>,
     pub ease: Option<Ease>,
     pub start_phase: Option<Leaf<'a>>,

@@ -8,7 +8,7 @@ use super::compile::{Compiler, Library};
 use super::def::GraphDef;
 use super::tree::{Batch, Index, Tree};
 use crate::clip::{Clip, ClipSet, ClipSettings};
-use crate::def::{At, Name, NodeDef};
+use crate::def::{At, Name, NodeDef, Value};
 use crate::error::{Error, Result};
 use crate::job::Jobs;
 use crate::model::Model;
@@ -33,6 +33,8 @@ use crate::rig::{Mask, Rig};
 pub struct GraphBuilder {
     pub(crate) clips: ClipSet,
     pub(crate) params: Vec<(Name, ParamDef)>,
+    /// Damped parameters, with the expressions that they follow.
+    pub(crate) goals: Vec<(String, Value)>,
     pub(crate) masks: Vec<(String, Vec<(Name, f32)>)>,
     pub(crate) subgraphs: BTreeMap<String, NodeDef>,
     /// The names of clips that `errors` is about.
@@ -43,8 +45,8 @@ pub struct GraphBuilder {
 
 impl GraphBuilder {
     pub(crate) fn new(rig: &Rig) -> Self {
-        let (params, masks, subgraphs, broken, errors, warnings) = Default::default();
-        Self { clips: ClipSet::new(rig), params, masks, subgraphs, broken, errors, warnings }
+        let (params, goals, masks, subgraphs, broken, errors, warnings) = Default::default();
+        Self { clips: ClipSet::new(rig), params, goals, masks, subgraphs, broken, errors, warnings }
     }
 
     /// Adds a clip under `name`, in place of any that had it.
@@ -77,6 +79,14 @@ impl GraphBuilder {
     pub fn param(mut self, name: impl Into<String>, def: ParamDef) -> Self {
         self.params.push((At::name(name), def));
         self
+    }
+
+    /// Adds a damped parameter that the graph sets itself: it starts at 0, and moves toward `goal` with this time
+    /// constant. It turns a condition into a weight that never jumps.
+    pub fn follow(mut self, name: impl Into<String>, goal: impl Into<Value>, seconds: f32) -> Self {
+        let name = name.into();
+        self.goals.push((name.clone(), goal.into()));
+        self.param(name, ParamDef::Damped(0.0, seconds))
     }
 
     /// Adds a mask for layers and slots to name. The entries are those of [`Mask::new`].
@@ -112,6 +122,7 @@ impl GraphBuilder {
         let library = self.library(&mut errors);
         let (mut index, mut jobs) = (Index::default(), Jobs::default());
         let mut compiler = Compiler::new(self.clips.rig(), &library, Arc::new(table), &mut index, &mut jobs, batch);
+        compiler.goals(&self.goals);
         let node = compiler.node(&root, None);
         compiler.resolve_probes([&node]);
         let warnings =

@@ -149,6 +149,14 @@ impl<'a> Compiler<'a> {
         Scalar::new(self.number(value))
     }
 
+    /// Makes damped parameters follow expressions.
+    pub fn goals(&mut self, goals: &[(String, Value)]) {
+        for (name, goal) in goals {
+            let goal = self.scalar(goal);
+            Arc::make_mut(&mut self.table).set_goal(&format!("{}{name}", self.prefix), goal);
+        }
+    }
+
     /// Looks a name up with the prefix, then without.
     fn named<T>(&mut self, name: &Name, find: impl Fn(&str) -> Result<T>) -> Option<T> {
         let prefixed = Some(&self.prefix)

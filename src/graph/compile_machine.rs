@@ -22,6 +22,26 @@ pub(super) fn check_state_name(table: &Table, name: &str) -> Result<()> {
     }
 }
 
+/// Refuses an `in_window` that no clip of the rule's states has. Slots may play any clip, so they pass.
+pub(super) fn check_window(rule: &Rule, states: &[Node]) -> Result<()> {
+    let (mut known, mut has_slots) = (Vec::new(), false);
+    for (_, state) in states.iter().enumerate().filter(|(index, _)| rule.states.contains(index) != rule.from_any) {
+        state.walk(&mut |node| match &node.kind {
+            Kind::Clip(playback) => {
+                known.extend(playback.clip.timeline().windows.iter().map(|window| window.name.clone()))
+            }
+            kind => has_slots |= matches!(kind, Kind::Slots(_)),
+        });
+    }
+    match &rule.in_window {
+        Some(name) if !has_slots && !known.contains(name) => {
+            Err(Error::not_found("window", name, known.iter().map(|name| &**name))
+                .context("in the transition's states"))
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Compiler<'_> {
     pub fn machine(&mut self, def: &StateMachineDef, key: NodeKey, name: Arc<str>) -> (Option<Kind>, Vec<Node>) {
         let mut table = Table::new(name);
@@ -38,6 +58,9 @@ impl Compiler<'_> {
         let mut fader = Fader::default();
         for transition in &def.transitions {
             let rule = self.rule(&table, transition);
+            if let Some(window) = transition.in_window.as_ref().filter(|_| !self.has_failed()) {
+                self.check(window, check_window(&rule, &inputs));
+            }
             fader.prepare_for(rule.fade, inputs.len(), self.rig.rest().layout());
             if !self.has_failed() {
                 table.add_rule(rule);
@@ -74,8 +97,8 @@ impl Compiler<'_> {
         let from_any = matches!(def.from, FromStates::AnyExcept(_));
         let faults = [
             (
-                def.when.is_none() && after_passes.or(before_passes).or(at_phase).is_none(),
-                "needs a condition: `when`, `after_passes`, `before_passes` or `at_phase`",
+                def.when.is_none() && def.in_window.is_none() && after_passes.or(before_passes).or(at_phase).is_none(),
+                "needs a condition: `when`, `after_passes`, `before_passes`, `at_phase` or `in_window`",
             ),
             (
                 before_passes.is_some_and(|before| before <= after_passes.unwrap_or(0.0)),
@@ -96,6 +119,7 @@ impl Compiler<'_> {
             after_passes,
             before_passes,
             at_phase,
+            in_window: def.in_window.as_ref().map(|window| window.value.as_str().into()),
             fade: def.fade.value,
             start_phase: def.start_phase.as_ref().map_or(Scalar::fixed(0.0), |phase| self.scalar(phase)),
             sync: def.sync,

@@ -42,9 +42,16 @@ impl Character {
         (self.library.clone(), self.table.clone())
     }
 
-    fn add_loose(&mut self, names: (Arc<Library>, Arc<ParamTable>), def: &NodeDef, prefix: &str) -> Result<NodeId> {
+    fn add_loose(
+        &mut self,
+        names: (Arc<Library>, Arc<ParamTable>),
+        def: &NodeDef,
+        prefix: &str,
+        goals: &[(String, Value)],
+    ) -> Result<NodeId> {
         let compile = |compiler: &mut Compiler| {
             compiler.prefix.push_str(prefix);
+            compiler.goals(goals);
             compiler.node(def, None)
         };
         let node = self.compile(names, None, compile, |node| Some(node))?;
@@ -59,7 +66,7 @@ impl Character {
     /// # Errors
     /// With every mistake in the description.
     pub fn add(&mut self, node: impl Into<NodeDef>) -> Result<NodeId> {
-        self.add_loose(self.own_names(), &node.into(), "")
+        self.add_loose(self.own_names(), &node.into(), "", &[])
     }
 
     /// Adds a whole graph, such as a controller, as one node. Its parameters and named nodes get `prefix` before
@@ -85,7 +92,7 @@ impl Character {
                 }
             }
         }
-        self.add_loose((def.0.template.library.clone(), Arc::new(table)), &def.0.root, prefix)
+        self.add_loose((def.0.template.library.clone(), Arc::new(table)), &def.0.root, prefix, &def.0.recipe.goals)
     }
 
     /// Adds a parameter, for nodes and transitions that are added after it.
@@ -139,7 +146,7 @@ impl Character {
     }
 
     fn attach(&mut self, parent: NodeKey, mut node: Node, style: Style) {
-        if !self.tree.is_current(parent) || self.tree.upward(parent).any(|key| self.tree.node(key).fresh.is_some()) {
+        if !self.tree.lets_run(parent) {
             node.stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
         }
         Arc::make_mut(&mut self.tree.index).links[node.key].parent = Some(parent);
@@ -187,14 +194,14 @@ impl Character {
         let parent =
             parent.ok_or_else(|| Error::invalid(format!("{} is not an input of any node", self.tree.describe(key))))?;
         self.check_open(parent)?;
-        let is_current = self.tree.is_current(key);
+        let goes_on = self.tree.lets_run(key);
         let parent = self.tree.node_mut(parent);
         let index = position(&parent.inputs, key);
         let mut node = parent.inputs.remove(index);
         if let Kind::Layers(layers) = &mut parent.kind {
             layers.styles.remove(index);
         }
-        if !is_current {
+        if !goes_on {
             node.stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
         }
         Arc::make_mut(&mut self.tree.index).links[key].parent = None;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::character::Character;
 use super::compile::Compiler;
-use super::compile_machine::check_state_name;
+use super::compile_machine::{check_state_name, check_window};
 use super::tree::{NodeId, NodeRef};
 use crate::def::{NodeDef, Transition};
 use crate::error::{Error, ErrorKind, Result};
@@ -84,8 +84,13 @@ impl Character {
     /// If there is no such machine, or with every mistake in the transition.
     pub fn add_transition<'a>(&mut self, machine: impl Into<NodeRef<'a>>, transition: Transition) -> Result<()> {
         let (key, table) = self.machine_table(machine.into()).map(|(key, table)| (key, table.clone()))?;
-        let rule =
-            self.compile(self.own_names(), None, move |compiler| compiler.rule(&table, &transition), |_| None)?;
+        let states = transition.in_window.as_ref().map(|_| self.tree.node(key).inputs.clone()).unwrap_or_default();
+        let compile = move |compiler: &mut Compiler| {
+            let rule = compiler.rule(&table, &transition);
+            compiler.check(&transition.to, check_window(&rule, &states));
+            rule
+        };
+        let rule = self.compile(self.own_names(), None, compile, |_| None)?;
         if let Node { kind: Kind::Switch(switch), inputs, .. } = self.tree.node_mut(key) {
             switch.fader.prepare_for(rule.fade, inputs.len(), self.rig.rest().layout());
         }

@@ -72,10 +72,10 @@ impl Character {
     pub(crate) fn advance_in(&mut self, dt: f64, workspace: &mut Workspace) {
         self.clear_reports();
         self.lod.unposed_seconds += dt;
-        let stirred = self.params.damp(&self.table, dt) | self.stirred;
-        if stirred {
+        if self.stirred {
             self.catch_up();
         }
+        let stirred = self.params.damp(&self.table, dt) | self.stirred;
         let mut step = Step {
             rig: &self.rig,
             table: &self.table,

@@ -128,6 +128,14 @@ impl Tree {
         })
     }
 
+    /// Whether every node above it that picks an input has started, and picked the one that leads here.
+    pub fn lets_run(&self, key: NodeKey) -> bool {
+        self.upward(key).all(|key| {
+            let Some(parent) = self.parent(key).map(|parent| self.node(parent)) else { return true };
+            parent.current_input().is_none_or(|current| parent.fresh.is_none() && parent.inputs[current].key == key)
+        })
+    }
+
     /// Whether the node has started, and no state above it is idle. It may be fading out, or about to be connected.
     pub fn is_showing(&self, key: NodeKey) -> bool {
         self.upward(key).all(|key| {

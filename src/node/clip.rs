@@ -48,7 +48,7 @@ impl Playback {
     }
 
     pub(super) fn begin(&mut self, speed: f64, at: &Start) {
-        let sought = Some(self.clock.time).filter(|_| std::mem::take(&mut self.sought) && at.keeps_seeks);
+        let sought = Some(self.clock.time).filter(|_| std::mem::take(&mut self.sought) && at.is_first);
         self.clock.start(speed, at.phase);
         let footed = at.footing.as_ref().and_then(|footing| self.time_at(footing));
         if let Some(time) = sought.or(footed) {
@@ -88,14 +88,15 @@ impl Playback {
 
     fn windows_at(&self, time: f64) -> u64 {
         let windows = if self.voice.silent || self.voice.outgoing { &[] } else { &self.clip.timeline().windows[..] };
-        windows.iter().enumerate().fold(0, |bits, (index, window)| {
-            let inside = if self.clock.backward {
-                window.from < time && time <= window.to
-            } else {
-                (window.from..window.to).contains(&time)
-            };
-            bits | u64::from(inside) << index
-        })
+        windows
+            .iter()
+            .enumerate()
+            .fold(0, |bits, (index, window)| bits | u64::from(window.holds(time, self.clock.backward)) << index)
+    }
+
+    pub(super) fn is_in_window(&self, name: &str) -> bool {
+        let mut windows = self.clip.timeline().windows.iter();
+        windows.any(|window| *window.name == *name && window.holds(self.clock.time, self.clock.backward))
     }
 
     fn report_windows(&self, kind: EventKind, mut bits: u64, weight: f32, reports: &mut Reports) {
@@ -182,7 +183,7 @@ impl Behaviour for Playback {
             let (marker, into, length) = timeline.segment(clock.time, clock.backward, clock.length);
             Footing { clip: self.clip.clone(), marker, fraction: into / length }
         });
-        Start { phase: clock.phase().fract(), footing, keeps_seeks: false }
+        Start { phase: clock.phase().fract(), footing, is_first: false }
     }
 
     #[inline]

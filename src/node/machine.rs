@@ -39,6 +39,7 @@ pub(crate) struct Rule {
     pub after_passes: Option<f64>,
     pub before_passes: Option<f64>,
     pub at_phase: Option<f64>,
+    pub in_window: Option<Arc<str>>,
     pub fade: Fade,
     pub start_phase: Scalar,
     pub sync: bool,
@@ -217,6 +218,15 @@ impl Machine {
         Some(change)
     }
 
+    /// Whether a window's edge may make a rule hold.
+    pub(super) fn watches_windows(&self, view: &View) -> bool {
+        let rules = self
+            .any_state_rules(view.current)
+            .map(|(_, rule)| rule)
+            .chain(self.state_rules(view).map(|(_, rule, _)| rule));
+        rules.into_iter().any(|rule| rule.in_window.is_some())
+    }
+
     /// Seconds until a timed condition of a rule that applies changes.
     pub(super) fn due(&self, view: &View) -> f64 {
         let from_any = self.any_state_rules(view.current).map(|(index, rule)| (index, rule, view.current));
@@ -244,6 +254,7 @@ impl Judge<'_, '_> {
     fn holds(&self, rule: &Rule, state: usize) -> bool {
         let View { fader, inputs, arrived, .. } = self.view;
         self.is_true(rule, |spent| spent.hidden)
+            && rule.in_window.as_ref().is_none_or(|window| fader.shows(state) && inputs[state].is_in_window(window))
             && (!rule.is_timed() || (fader.shows(state) && rule.timing_holds(inputs[state].progress(), *arrived)))
     }
 

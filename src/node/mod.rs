@@ -142,16 +142,19 @@ impl Node {
     }
 
     fn start(&mut self, flow: Flow, at: &Start, step: &mut Step) {
+        if at.is_first && self.fresh.is_none() {
+            return;
+        }
         // A phase that the host chose for this node outranks the one that its parent hands down.
-        let chosen = self.fresh.take().filter(|&phase| at.keeps_seeks && phase != 0.0);
-        let chosen = chosen.map(|phase| Start { phase: phase.into(), footing: None, keeps_seeks: true });
+        let chosen = self.fresh.take().filter(|&phase| at.is_first && phase != 0.0);
+        let chosen = chosen.map(|phase| Start { phase: phase.into(), footing: None, is_first: true });
         let flow = self.inside(flow, step.params.slots());
         dispatch!(&mut self.kind, node => node.start(&mut self.inputs, flow, chosen.as_ref().unwrap_or(at), step));
     }
 
     pub fn settle(&mut self, flow: Flow, step: &mut Step) {
         if self.fresh.is_some() {
-            self.start(flow, &Start { keeps_seeks: true, ..Start::default() }, step);
+            self.start(flow, &Start { is_first: true, ..Start::default() }, step);
         }
         let flow = self.inside(flow, step.params.slots());
         dispatch!(&mut self.kind, node => node.settle(&mut self.inputs, flow, step));
@@ -175,6 +178,7 @@ impl Node {
             self.leave(reports);
             self.fresh = Some(0.0);
         }
+        self.inputs.iter_mut().for_each(|input| input.stop(reports));
     }
 
     pub fn progress(&self) -> Progress {
@@ -204,6 +208,17 @@ impl Node {
     /// The name of a machine's current state.
     pub fn state(&self) -> Option<&Arc<str>> {
         Some(&self.machine()?.1.table.states[self.current_input()?])
+    }
+
+    /// Whether a clip under it that has weight, and is not outgoing, is inside a window of this name.
+    fn is_in_window(&self, name: &str) -> bool {
+        let weighted = self.has_weights() || matches!(self.kind, Kind::Blend(_));
+        match &self.kind {
+            Kind::Clip(playback) => playback.is_in_window(name),
+            Kind::Switch(switch) => self.inputs[switch.current].is_in_window(name),
+            Kind::Slots(slots) if slots.playing().is_some_and(|(_, playback)| playback.is_in_window(name)) => true,
+            _ => self.inputs.iter().any(|input| (!weighted || input.weight.value > 0.0) && input.is_in_window(name)),
+        }
     }
 
     /// Whether it reads its inputs' weights.

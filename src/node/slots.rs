@@ -220,7 +220,7 @@ impl Slots {
                 let weight = options.weight.unwrap_or(clip.weight());
                 let mut playback = Playback::new(clip, if options.looping { Mode::Loop } else { Mode::Once });
                 options.start_seconds.inspect(|&seconds| playback.seek(seconds));
-                playback.begin(flow.speed * options.speed, &Start { keeps_seeks: true, ..Start::default() });
+                playback.begin(flow.speed * options.speed, &Start { is_first: true, ..Start::default() });
                 let (fade_out, returns) = (options.fade_out.unwrap_or(self.fade), !options.looping && !options.hold);
                 let mut play = Play { id, playback, speed: options.speed, weight, fade_out, returns, ending: None };
                 play.set_rate(flow);

@@ -151,8 +151,9 @@ pub(crate) struct Start {
     pub phase: f64,
     /// Counts instead, where the node has such a marker.
     pub footing: Option<Footing>,
-    /// The node has never run, so a seek by the host still stands.
-    pub keeps_seeks: bool,
+    /// No transition caused this. So a seek by the host still stands, and a running node that has been moved under a
+    /// new one goes on as it is.
+    pub is_first: bool,
 }
 
 /// A point between two markers.

@@ -158,7 +158,9 @@ impl Behaviour for Switch {
             return;
         }
         self.obey(inputs, flow, step);
-        if !(self.looks || step.all_look || step.transitions != before) {
+        let view = View { key: self.key, inputs, current: self.current, fader: &self.fader, arrived: false };
+        let watches_windows = || self.machine().is_some_and(|machine| machine.watches_windows(&view));
+        if !(self.looks || step.all_look || step.transitions != before || watches_windows()) {
             return;
         }
         loop {

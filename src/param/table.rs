@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{Param, ParamDef, ParamRef, ParamType};
+use super::{Param, ParamDef, ParamRef, ParamType, Scalar};
 use crate::error::{Error, Result, check_range};
 use crate::math::Fnv;
 
@@ -18,6 +18,8 @@ pub(crate) struct Entry {
     /// Its value. Next come a damped value's goal, a vector's `y` and `z`, or a trigger's seconds left and
     /// whether it was fired for this step.
     pub slot: u32,
+    /// It follows an expression, so the host cannot set it.
+    pub follows: bool,
     name_hash: u64,
 }
 
@@ -34,8 +36,8 @@ pub(crate) struct ParamTable {
     entries: Vec<Entry>,
     indices: BTreeMap<Arc<str>, u32>,
     pub(super) initial: Vec<f64>,
-    /// Slots, with their time constants.
-    pub(super) damped: Vec<(u32, f64)>,
+    /// Slots, with their time constants and any expressions that they follow.
+    pub(super) damped: Vec<(u32, f64, Option<Scalar>)>,
     pub(super) triggers: Vec<u32>,
     pub probes: Vec<Probe>,
 }
@@ -71,14 +73,21 @@ impl ParamTable {
         let slot = self.initial.len() as u32;
         self.initial.extend(numbers);
         match def {
-            ParamDef::Damped(..) => self.damped.push((slot, seconds.into())),
+            ParamDef::Damped(..) => self.damped.push((slot, seconds.into(), None)),
             ParamDef::Trigger | ParamDef::Buffered(_) => self.triggers.push(slot),
             _ => {}
         }
         let name: Arc<str> = name.into();
         self.indices.insert(name.clone(), self.entries.len() as u32);
-        self.entries.push(Entry { name_hash: Fnv::START.text(&name).0, name, def, slot });
+        self.entries.push(Entry { name_hash: Fnv::START.text(&name).0, name, def, slot, follows: false });
         Ok(())
+    }
+
+    pub fn set_goal(&mut self, name: &str, goal: Scalar) {
+        let Some(entry) = self.indices.get(name).map(|&index| &mut self.entries[index as usize]) else { return };
+        if let Some(damped) = self.damped.iter_mut().find(|damped| damped.0 == entry.slot) {
+            (damped.2, entry.follows) = (Some(goal), true);
+        }
     }
 
     /// A slot for a [`Probe`].

@@ -51,6 +51,9 @@ impl ParamValues {
         if !(x + y + z).is_finite() {
             return Err(Error::invalid(format!("parameter `{}` was given a value that is not finite", entry.name)));
         }
+        if entry.follows {
+            return Err(Error::invalid(format!("parameter `{}` follows an expression, and cannot be set", entry.name)));
+        }
         let (offset, numbers): (_, &[f64]) = match entry.def {
             ParamDef::Damped(..) if undamped => (0, &[x, x]),
             ParamDef::Damped(..) => (1, &[x]),
@@ -89,8 +92,9 @@ impl ParamValues {
     #[inline]
     pub fn damp(&mut self, table: &ParamTable, dt: f64) -> bool {
         let mut moved = false;
-        for &(slot, time_constant) in &table.damped {
-            let (value, goal) = (self.slots[slot as usize], self.slots[slot as usize + 1]);
+        for &(slot, time_constant, ref follows) in &table.damped {
+            let value = self.slots[slot as usize];
+            let goal = follows.as_ref().map_or(self.slots[slot as usize + 1], |goal| goal.evaluate(&self.slots));
             if value != goal {
                 let left = if time_constant > 0.0 { (value - goal) * libm::exp(-dt / time_constant) } else { 0.0 };
                 // Arriving lets `speed == 0` come true, and a blend stop sampling the input that it has left.

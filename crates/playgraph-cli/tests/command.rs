@@ -1,0 +1,84 @@
+//! The built command, on the project's own files.
+
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+fn playgraph(args: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_playgraph"));
+    command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).args(args.split(' '));
+    command
+}
+
+fn lines(args: &str) -> Vec<Value> {
+    let output = playgraph(args).arg("--json").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn inspect_and_sample_describe_a_model() {
+    let model = &lines("inspect assets/mannequin.glb")[0];
+    assert_eq!((model["clips"].as_array().unwrap().len(), &model["channels"][0]), (20, &json!("body.smile")));
+    let sample = &lines("sample assets/mannequin.glb --clip roll --time 9 --vertices")[0];
+    assert_eq!((&sample["joints"][0]["name"], &sample["joints"][0]["matrix"][14]), (&json!("root"), &json!(2.5)));
+    assert!(sample["meshes"][0]["positions"][0][2].as_f64().unwrap() > 2.0);
+}
+
+#[test]
+fn run_gives_inputs_before_their_frames() {
+    let frames = lines("run graphs/talker.ron --frames 3 --set 1:talking=true --play 2:gesture=wave --stop 2:gesture");
+    assert_eq!(frames.iter().map(|frame| &frame["states"]["body"]).collect::<Vec<_>>(), ["idle", "talk", "talk"]);
+    assert_eq!(frames[1]["events"][0]["kind"], "exit");
+}
+
+#[test]
+fn bench_reports_ordered_statistics_in_every_mode() {
+    for mode in ["auto", "shared", "each"] {
+        let stats = &lines(&format!("bench graphs/two_clips.ron --characters 20 --frames 10 --lod 2 --mode {mode}"))[0];
+        let times = ["median_ms", "p95_ms", "p99_ms", "max_ms"].map(|field| stats[field].as_f64().unwrap());
+        assert!(times.is_sorted() && stats["frames"] == 10, "{stats}");
+    }
+}
+
+#[test]
+fn check_lists_errors_as_json() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bad.ron");
+    std::fs::write(&path, "Graph(\n  root: Rest)").unwrap();
+    let output = playgraph("check --json").arg(&path).output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(
+        (output.status.code(), &report["ok"], &report["errors"][0]["line"]),
+        (Some(1), &json!(false), &json!(1))
+    );
+}
+
+#[test]
+fn bad_input_exits_with_1_and_bad_usage_with_2() {
+    for (args, code, word) in [
+        ("inspect README.md", 1, "README.md"),
+        ("sample assets/mannequin.glb --clip wlak", 1, "did you mean `walk`"),
+        ("run graphs/hero.ron --frames 9 --set 5:sped=1", 1, "did you mean `speed`"),
+        ("run graphs/hero.ron --frames 9 --set 5:dead=1", 1, "`true` or `false`"),
+        ("run graphs/hero.ron --frames 9 --dt -1", 1, "`dt`"),
+        ("run graphs/hero.ron --frames 9 --set speed=1", 2, "frame"),
+        ("bench graphs/hero.ron --characters 0", 2, "characters"),
+    ] {
+        let output = playgraph(args).output().unwrap();
+        assert_eq!((output.status.code(), &output.stdout[..]), (Some(code), &[][..]), "{args}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(word), "{args}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_exit() {
+    let mut child = playgraph("run graphs/hero.ron --frames 1000000 --json")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]));
+}

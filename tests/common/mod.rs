@@ -1,0 +1,33 @@
+//! What the test binaries share.
+#![allow(dead_code, reason = "each binary uses its own part")]
+
+pub mod gltf;
+pub mod probe;
+
+use std::path::PathBuf;
+
+/// A file of the third-party test assets. Without them a test says that it skipped, except in CI, where it fails.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared")).join(path);
+    if path.exists() {
+        return Some(path);
+    }
+    assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
+    // The test runner hides what `eprintln!` prints for a test that passes.
+    let notice = format!("skipped: {} is missing\n", path.display());
+    std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).ok();
+    None
+}
+
+#[track_caller]
+pub fn near(got: impl AsRef<[f32]>, want: impl AsRef<[f32]>, within: f32) {
+    let (got, want) = (got.as_ref(), want.as_ref());
+    let close = got.len() == want.len() && got.iter().zip(want).all(|(got, want)| (got - want).abs() <= within);
+    assert!(close, "got {got:?}, expected {want:?} within {within}");
+}
+
+#[track_caller]
+pub fn refused<T>(result: playgraph::Result<T>, words: &[&str]) {
+    let message = result.err().expect("an error").to_string();
+    assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks one of {words:?}");
+}

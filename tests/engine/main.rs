@@ -1,0 +1,18 @@
+//! The engine through its public API. These are one binary, so that the library is linked once.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod blending;
+mod clips;
+mod edits;
+mod events;
+mod files;
+mod gltf;
+mod hero;
+mod jobs;
+mod machines;
+mod properties;
+mod root_motion;
+mod scheduling;
+mod slots;
