@@ -187,7 +187,7 @@ impl Behaviour for Blend {
 
     fn phase(&self, inputs: &[Node]) -> Start {
         match heaviest(inputs.iter().filter(|input| self.pace(input).is_some())) {
-            Some(leader) if self.marked.is_some() => Start { phase: self.passes.total().fract(), ..leader.phase() },
+            Some(leader) if self.marked.is_some() => Start { phase: self.passes.phase(), ..leader.phase() },
             Some(leader) => leader.phase(),
             None => heaviest(inputs).map(Node::phase).unwrap_or_default(),
         }

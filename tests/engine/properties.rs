@@ -233,7 +233,7 @@ fn long_and_short_steps_agree() {
             let place = format!("in round {round} of seed {seed}: {}", long.root);
             // A machine that is restarted cannot take one transition twice at an instant, and takes it in the next
             // step, as a ring does. Steps of no length let it.
-            assert_eq!(long.character.run(3, 0.0), short.character.run(3, 0.0));
+            assert_eq!(long.character.run(3, 0.0), short.character.run(3, 0.0), "{place}");
             assert_eq!(long.character.run(1, 1.0), short.character.run(60, 1.0 / 60.0), "{place}");
             assert!(long.character.states().eq(short.character.states()), "{place}");
             for (clip, _) in CLIPS {
