@@ -4,6 +4,10 @@ pub(crate) const FILE_BYTES: usize = 1 << 30;
 pub(crate) const GRAPH_FILE_BYTES: usize = 16 << 20;
 /// Numbers that one model may decode to. Accessors can be shared, so the file's size does not bound this.
 pub(crate) const DECODED_NUMBERS: usize = 1 << 29;
+/// What `ufbx` may allocate, for each of its working memory and its result.
+#[cfg(feature = "fbx")]
+pub(crate) const FBX_MEMORY_BYTES: usize = 1 << 31;
+pub(crate) const RETARGETED_FRAMES: usize = 500_000;
 pub(crate) const JOINTS: usize = 65_535;
 pub(crate) const FLOAT_CHANNELS: usize = 65_535;
 /// A window's state is one bit of a `u64`.

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::clip::{Clip, ClipSettings, RawClip};
-use crate::error::{Diagnostic, Error, ErrorKind, Result, suggestion};
+use crate::clip::{Clip, ClipSettings, RawClip, Target};
+use crate::error::{Diagnostic, Error, ErrorKind, Result, check_range, suggestion};
 use crate::mesh::Mesh;
-use crate::rig::{Names, Rig};
+use crate::retarget::Avatar;
+use crate::rig::{AvatarSettings, Names, Rig};
 
 /// A rig with its clips and meshes, from a file or from plain arrays. Cloning shares it.
 ///
@@ -14,10 +15,11 @@ use crate::rig::{Names, Rig};
 #[derive(Clone)]
 pub struct Model(Arc<Data>);
 
+#[derive(Clone)]
 struct Data {
     file: String,
     rig: Rig,
-    clips: Vec<RawClip>,
+    clips: Arc<[RawClip]>,
     clip_names: Names,
     meshes: Vec<Mesh>,
     warnings: Vec<Diagnostic>,
@@ -53,7 +55,44 @@ impl Model {
         }
         let warning = |message| Diagnostic { file: Some(file.to_owned()), ..Diagnostic::new(message) };
         let warnings = warnings.into_iter().map(warning).collect();
-        Ok(Self(Arc::new(Data { file: file.to_owned(), rig, clips, clip_names, meshes, warnings })))
+        Ok(Self(Arc::new(Data { file: file.to_owned(), rig, clips: clips.into(), clip_names, meshes, warnings })))
+    }
+
+    /// This model at another size, clips included: 0.01 turns a BVH in centimetres into metres.
+    ///
+    /// # Errors
+    /// If the factor is not from 0.000001 to 1000000.
+    pub fn scaled(&self, factor: f32) -> Result<Self> {
+        check_range("`scale`", factor.into(), 1e-6..=1e6)?;
+        // A bare skeleton gets longer bones. Meshes are shared, so they grow by a scale on the top joints.
+        let (bare, hierarchy) = (self.meshes().is_empty(), self.rig().hierarchy());
+        let grows = |target| match target {
+            Target::Translation(joint) => bare || hierarchy.parent(joint).is_none(),
+            Target::Scale(joint) => !bare && hierarchy.parent(joint).is_none(),
+            _ => false,
+        };
+        let rig = self.rig().edited(|joints| {
+            for (index, joint) in joints.iter_mut().enumerate() {
+                joint.rest.translation *= if grows(Target::Translation(index)) { factor } else { 1.0 };
+                joint.rest.scale *= if grows(Target::Scale(index)) { factor } else { 1.0 };
+            }
+        })?;
+        let mut clips = self.0.clips.to_vec();
+        let tracks = clips.iter_mut().flat_map(|clip| &mut clip.tracks).filter(|track| grows(track.target));
+        tracks.flat_map(|track| &mut track.values).for_each(|value| *value *= factor);
+        clips.iter().try_for_each(|clip| clip.check(&rig))?;
+        Ok(Self(Arc::new(Data { rig, clips: clips.into(), ..Data::clone(&self.0) })))
+    }
+
+    /// This model with corrections to its humanoid mapping. Its rig carries them to wherever a clip is retargeted
+    /// from it or to it, and to [`Avatar::new`].
+    ///
+    /// # Errors
+    /// If a correction names no joint or makes no sense, or the rig is still not a humanoid.
+    pub fn with_avatar(&self, settings: AvatarSettings) -> Result<Self> {
+        let rig = self.rig().with_avatar(settings)?;
+        Avatar::new(&rig)?;
+        Ok(Self(Arc::new(Data { rig, ..Data::clone(&self.0) })))
     }
 
     /// Its rig.
@@ -93,7 +132,11 @@ impl Model {
         Clip::from_checked(rig, self.raw_clip(name)?, self.rig(), settings)
     }
 
-    pub(crate) fn raw_clip(&self, name: &str) -> Result<&RawClip> {
+    /// The keys of the clip with this name; `"#3"` is the fourth.
+    ///
+    /// # Errors
+    /// If there is none; the message has the nearest name.
+    pub fn raw_clip(&self, name: &str) -> Result<&RawClip> {
         let names = &self.0.clip_names;
         let index = names.index(name).or_else(|| name.strip_prefix('#')?.parse().ok());
         index.and_then(|index| self.0.clips.get(index)).ok_or_else(|| {

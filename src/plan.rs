@@ -10,6 +10,7 @@ use crate::math::SimdLevel;
 use crate::pose::inertia::Offset;
 use crate::pose::layer::{self, Amount};
 use crate::pose::{Pose, mix};
+use crate::retarget::Mirror;
 use crate::rig::Rig;
 
 /// How a layer goes onto what lies under it.
@@ -50,6 +51,10 @@ pub(crate) enum Op<'a> {
     Inertia {
         offset: &'a Offset,
         progress: f32,
+    },
+    Mirror {
+        mirror: &'a Mirror,
+        share: f32,
     },
     /// Leaves one pose in place of the top `inputs`, of which there is at least one.
     Job {
@@ -149,6 +154,7 @@ impl Runner {
                 Op::Fold { weight } => self.fold(rig, level, weight),
                 Op::Layer { combine, amount } => self.layer(rig, level, combine, amount),
                 Op::Inertia { offset, progress } => offset.apply(level, self.top(), progress),
+                Op::Mirror { mirror, share } => mirror.apply(self.top(), rig.rest(), share),
                 Op::Job { key, inputs } => {
                     self.empty.truncate(self.empty.len() + 1 - inputs);
                     return Some((key, inputs));

@@ -2,6 +2,7 @@
 
 mod bind;
 mod budget;
+mod convert;
 mod frames;
 mod grid;
 mod motion;
@@ -22,13 +23,14 @@ use crate::pose::Pose;
 use crate::rig::Rig;
 
 pub use bind::BindReport;
+pub(crate) use convert::frame_times;
 pub(crate) use motion::{MotionTrack, Travel};
 pub use raw::{Interpolation, RawClip, RawTrack, Target};
 pub use set::ClipSet;
 pub use settings::{ClipSettings, Reference, RootMotionSettings};
 pub(crate) use timeline::Timeline;
 
-use raw::{Curve, Curves};
+pub(crate) use raw::{Curve, Curves};
 
 /// An animation for one rig, ready to play. Cloning shares it, and its memory goes with the last clone.
 #[derive(Clone)]
@@ -59,23 +61,17 @@ impl Clip {
         Self::from_checked(rig, raw, rig, settings)
     }
 
-    /// Builds a clip that has been checked against `source`, for `rig`.
-    pub(crate) fn from_checked(rig: &Rig, raw: &RawClip, source: &Rig, settings: &ClipSettings) -> Result<Self> {
-        let name = settings.name.as_ref().unwrap_or(&raw.name);
-        let built = if rig.accepts(source) {
-            Self::build(rig, raw, name, settings, BindReport::default())
-        } else {
-            let (bound, report) = bind::bind(raw, source, rig)?;
-            Self::build(rig, &bound, name, settings, report)
-        };
-        built.map_err(|error| error.context(format_args!("clip `{name}`")))
-    }
-
-    fn build(rig: &Rig, raw: &RawClip, name: &str, settings: &ClipSettings, report: BindReport) -> Result<Self> {
+    fn build(
+        rig: &Rig,
+        mut curves: Curves,
+        seconds: f64,
+        name: &str,
+        settings: &ClipSettings,
+        report: BindReport,
+    ) -> Result<Self> {
         check_range("`weight`", settings.weight.into(), 0.0..=1.0)?;
         check_range("`tolerance`", settings.tolerance.into(), 0.0..=1.0)?;
-        let (start, end) = range(settings, raw.seconds())?;
-        let mut curves: Curves = raw.tracks.iter().map(|track| (track.target, Curve::new(track))).collect();
+        let (start, end) = range(settings, seconds)?;
         for (channel, keys) in &settings.curves {
             let target = Target::Float(rig.channel(channel)?.index());
             let track = RawTrack::linear(target, keys.iter().map(|&(time, value)| (time, [value])));

@@ -66,6 +66,10 @@ pub struct ClipSettings {
     pub(crate) weight: f32,
     pub(crate) meta: BTreeMap<String, String>,
     pub(crate) tolerance: f32,
+    pub(crate) retarget: bool,
+    pub(crate) mirror: bool,
+    pub(crate) lock_feet: bool,
+    pub(crate) scale: Option<f32>,
 }
 
 impl Default for ClipSettings {
@@ -83,6 +87,10 @@ impl Default for ClipSettings {
             weight: 1.0,
             meta: BTreeMap::new(),
             tolerance: 1e-4,
+            retarget: false,
+            mirror: false,
+            lock_feet: false,
+            scale: None,
         }
     }
 }
@@ -141,6 +149,27 @@ impl ClipSettings {
     /// Takes a joint's travel out of the pose, to be reported as root motion.
     pub fn root_motion(self, root_motion: RootMotionSettings) -> Self {
         Self { root_motion: Some(root_motion), ..self }
+    }
+
+    /// Whether it reaches another rig through the humanoid mapping, and not through joint names.
+    pub fn retarget(self, retarget: bool) -> Self {
+        Self { retarget, ..self }
+    }
+
+    /// Whether retargeting bends the legs to keep a foot planted while the source's is.
+    pub fn lock_feet(self, lock_feet: bool) -> Self {
+        Self { lock_feet, ..self }
+    }
+
+    /// Whether left and right change places, in the pose, the root motion and the markers' names.
+    pub fn mirror(self, mirror: bool) -> Self {
+        Self { mirror, ..self }
+    }
+
+    /// The size of its file's unit in the rig's units, when it is bound by name: 0.01 from centimetres to metres.
+    /// By default this is measured from the two rigs' bones.
+    pub fn scale(self, scale: f32) -> Self {
+        Self { scale: Some(scale), ..self }
     }
 
     /// Its base weight in a slot, from 0 to 1. The default is 1.

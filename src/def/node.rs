@@ -31,6 +31,7 @@ pub(crate) enum Shape {
     Choice { choice: Choice, options: At<ChoiceOptions>, inputs: Vec<(Value, NodeDef)> },
     Slots { name: Name, fade: At<Fade>, mask: Option<Name>, input: NodeDef },
     Job { factory: At<JobFactory>, inputs: Vec<NodeDef> },
+    Mirror { by: Name, fade_seconds: At<f64>, input: NodeDef },
     Use(Name),
     // These three make no node of their own.
     Speed(Value, NodeDef),
@@ -181,6 +182,12 @@ impl NodeDef {
     /// A copy of one of the graph's [subgraphs](crate::GraphBuilder::subgraph).
     pub fn subgraph(name: impl Into<String>) -> Self {
         Shape::Use(At::name(name)).into()
+    }
+
+    /// Exchanges left and right in its pose and root motion while the expression `by` is true, changing over in
+    /// `fade_seconds`.
+    pub fn mirrored(self, by: impl Into<String>, fade_seconds: f64) -> Self {
+        Shape::Mirror { by: At::name(by), fade_seconds: At::new(fade_seconds), input: self }.into()
     }
 
     /// Multiplies its speed. A negative one plays it backward.

@@ -18,6 +18,7 @@ use crate::rig::Rig;
 pub(super) struct ClipEntry {
     file: Option<At<PathBuf>>,
     clip: Option<Name>,
+    avatar: Option<At<PathBuf>>,
     pub settings: ClipSettings,
     /// None where the graph's own applies.
     root_motion: Option<Option<At<RootMotionSettings>>>,
@@ -44,10 +45,15 @@ impl<'a> Reader<'a> {
         written.map(|tolerance| self.number("`tolerance`", tolerance, 0.0..=1.0).value as f32)
     }
 
+    pub fn scale(&mut self, written: Option<Leaf<'a>>) -> Option<At<f32>> {
+        written.map(|scale| self.number("`scale`", scale, 1e-6..=1e6)).map(|scale| scale.with(scale.value as f32))
+    }
+
     pub fn clip_entry(&mut self, written: &syntax::Clip<'a>) -> ClipEntry {
         let mut entry = ClipEntry {
             file: written.file.map(|file| self.file(file)),
             clip: written.clip.map(|clip| self.name(clip)),
+            avatar: written.avatar.map(|file| self.file(file)),
             root_motion: written.root_motion.as_ref().map(|own| own.as_ref().map(|own| self.root_motion(own))),
             tolerance: self.tolerance(written.tolerance),
             ..ClipEntry::default()
@@ -68,6 +74,9 @@ impl<'a> Reader<'a> {
             self.table("curve", &written.curves).into_iter().map(|(name, keys)| (name.value, keys.clone())).collect();
         settings.meta =
             self.table("key", &written.meta).into_iter().map(|(key, text)| (key.value, text.clone())).collect();
+        (settings.retarget, settings.lock_feet, settings.mirror) =
+            (written.retarget, written.lock_feet, written.mirror);
+        settings.scale = self.scale(written.scale).map(|scale| scale.value);
         settings.sync = written.sync != Some(false);
         settings.weight = written.weight.map_or(1.0, |weight| self.number("`weight`", weight, 0.0..=1.0).value as f32);
         match written.relative_to {
@@ -109,7 +118,7 @@ impl ClipMaker<'_> {
     /// A reference frame is read from its clip before that is re-based, so references cannot form a cycle.
     fn make(&mut self, name: &Name, entry: &ClipEntry, rebased: bool, warnings: &mut Vec<Error>) -> Result<Clip> {
         let document = self.document;
-        let model = match &entry.file {
+        let mut model = match &entry.file {
             None => self.model.clone(),
             Some(file) => {
                 let loaded =
@@ -117,6 +126,9 @@ impl ClipMaker<'_> {
                 loaded.clone().map_err(|error| file.locate(error))?
             }
         };
+        if let Some(file) = &entry.avatar {
+            model = super::avatar::apply(self.files, &model, &file.value).map_err(|error| file.locate(error))?;
+        }
         let raw = match &entry.clip {
             Some(clip) => model.raw_clip(&clip.value).map_err(|error| clip.locate(error))?,
             None => model.raw_clip(&name.value).or_else(|error| model.only_clip().ok_or_else(|| name.locate(error)))?,
@@ -151,8 +163,10 @@ fn oddities(name: &Name, entry: &ClipEntry, clip: &Clip) -> Vec<Error> {
     let unmatched = &clip.bind_report().unmatched;
     let unmatched = unmatched.first().map(|first| {
         let count = unmatched.len();
+        let unrelated = !entry.settings.retarget && count > clip.bind_report().matched;
+        let hint = if unrelated { "; if both are humanoids, set `retarget: true`" } else { "" };
         name.locate(Error::invalid(format!(
-            "clip `{clip_name}` animates {count} joints or channels that the rig lacks, such as `{first}`"
+            "clip `{clip_name}` animates {count} joints or channels that the rig lacks, such as `{first}`{hint}"
         )))
     });
     late.take(3).chain(unmatched).collect()

@@ -21,6 +21,8 @@ pub(super) struct Document {
     /// The start of the outermost file.
     pub start: At<()>,
     pub rig: Option<At<PathBuf>>,
+    pub scale: Option<At<f32>>,
+    pub avatar: Option<At<PathBuf>>,
     pub root_motion: Option<At<RootMotionSettings>>,
     pub tolerance: Option<f32>,
     pub curves: BTreeMap<String, f32>,
@@ -77,6 +79,8 @@ impl Document {
     fn merge<'a>(&mut self, reader: &mut Reader<'a>, loader: &Loader, graph: &Graph<'a>) {
         self.start = reader.at(&reader.source.text, ());
         self.rig = graph.rig.map(|rig| reader.file(rig)).or(self.rig.take());
+        self.scale = reader.scale(graph.scale).or(self.scale.take());
+        self.avatar = graph.avatar.map(|avatar| reader.file(avatar)).or(self.avatar.take());
         self.root_motion =
             graph.root_motion.as_ref().map(|written| reader.root_motion(written)).or(self.root_motion.take());
         self.tolerance = reader.tolerance(graph.tolerance).or(self.tolerance);

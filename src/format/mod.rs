@@ -1,5 +1,6 @@
 //! Graph files: RON text to builder calls, with the place of everything in it.
 
+mod avatar;
 mod clips;
 mod document;
 mod jobs;
@@ -113,7 +114,13 @@ impl Loader {
         let Some(file) = &document.rig else {
             return Err(document.start.locate(Error::invalid("the graph needs a `rig`: the path of a model")));
         };
-        let model = self.load_model(&file.value).map_err(|error| file.locate(error))?;
+        let mut model = self.load_model(&file.value).map_err(|error| file.locate(error))?;
+        if let Some(scale) = &document.scale {
+            model = model.scaled(scale.value).map_err(|error| scale.locate(error))?;
+        }
+        if let Some(avatar) = &document.avatar {
+            model = self.load_avatar(&model, &avatar.value).map_err(|error| avatar.locate(error))?;
+        }
         let rig = rig.map_or_else(|| model.rig().with_curves(document.all_curves()), |rig| Ok(rig.clone()));
         let rig = rig.map_err(|error| file.locate(error))?;
         let mut builder = GraphDef::builder(&rig);

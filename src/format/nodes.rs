@@ -30,6 +30,11 @@ impl<'a> NodeReader<'_, 'a> {
             Node::Speed { by, input } => Shape::Speed(reader.value(by), self.node(input)),
             Node::Named { name, input } => Shape::Named(reader.name(name), self.node(input)),
             Node::Prefixed { by, input } => Shape::Prefixed(reader.name(by), self.node(input)),
+            Node::Mirror { by, fade, input } => Shape::Mirror {
+                by: reader.name(by),
+                fade_seconds: fade.map_or(At::new(0.0), |fade| reader.get(fade)),
+                input: self.node(input),
+            },
             Node::Use(name) => Shape::Use(reader.name(name)),
             Node::Mixer(inputs) => Shape::Mixer(self.weighted(inputs)),
             Node::Direct(inputs) => Shape::Direct(self.weighted(inputs)),

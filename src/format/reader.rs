@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn fail_within(&mut self, text: &str, error: &SpannedError) {
+    pub fn fail_within(&mut self, text: &str, error: &SpannedError) {
         let start = error.span.start;
         let line = text.split('\n').nth(start.line.saturating_sub(1)).unwrap_or(&text[text.len()..]);
         let column = line.char_indices().nth(start.col.saturating_sub(1)).map_or(line.len(), |(offset, _)| offset);

@@ -49,6 +49,8 @@ pub(super) struct Graph<'a> {
     pub version: Option<Leaf<'a>>,
     pub include: Vec<Leaf<'a>>,
     pub rig: Option<Leaf<'a>>,
+    pub scale: Option<Leaf<'a>>,
+    pub avatar: Option<Leaf<'a>>,
     pub root_motion: Option<RootMotion<'a>>,
     pub tolerance: Option<Leaf<'a>>,
     pub curves: Table<'a, Leaf<'a>>,
@@ -73,6 +75,11 @@ pub(super) struct Clip<'a> {
     pub relative_to: Option<Reference<'a>>,
     #[serde(deserialize_with = "present")]
     pub root_motion: Option<Option<RootMotion<'a>>>,
+    pub retarget: bool,
+    pub avatar: Option<Leaf<'a>>,
+    pub lock_feet: bool,
+    pub mirror: bool,
+    pub scale: Option<Leaf<'a>>,
     pub weight: Option<Leaf<'a>>,
     pub meta: Table<'a, String>,
     pub tolerance: Option<Leaf<'a>>,
@@ -127,6 +134,11 @@ pub(super) enum Node<'a> {
     },
     Prefixed {
         by: Leaf<'a>,
+        input: Box<Node<'a>>,
+    },
+    Mirror {
+        by: Leaf<'a>,
+        fade: Option<Leaf<'a>>,
         input: Box<Node<'a>>,
     },
     Use(Leaf<'a>),

@@ -19,11 +19,13 @@ use crate::node::direct::Direct;
 use crate::node::fade::Fader;
 use crate::node::job::JobNode;
 use crate::node::layers::{Layers, Style};
+use crate::node::mirror::MirrorNode;
 use crate::node::scrub::Scrub;
 use crate::node::slots::Slots;
 use crate::node::switch::{Policy, Switch};
 use crate::node::{Kind, Node, NodeKey};
 use crate::param::{self, Entry, Expr, ParamTable, Scalar, Symbols, Type};
+use crate::retarget::Mirror;
 use crate::rig::{Mask, Rig};
 
 /// What a graph's nodes can name, apart from parameters.
@@ -67,6 +69,7 @@ pub(super) struct Compiler<'a> {
     pub probes: Vec<PendingProbe>,
     made: Vec<NodeKey>,
     made_jobs: Vec<JobKey>,
+    mirror: Option<Arc<Mirror>>,
     errors: Vec<Error>,
     pub warnings: Vec<Error>,
 }
@@ -95,6 +98,7 @@ impl<'a> Compiler<'a> {
             probes,
             made,
             made_jobs,
+            mirror: None,
             errors,
             warnings,
         }
@@ -301,6 +305,12 @@ impl<'a> Compiler<'a> {
                 self.made_jobs.extend(job);
                 let inputs = inputs.iter().map(|input| self.node(input, Some(key))).collect();
                 (job.map(|job| Kind::Job(Box::new(JobNode::new(job)))), inputs)
+            }
+            Shape::Mirror { by, fade_seconds, input } => {
+                self.check(fade_seconds, check_range("`fade`", fade_seconds.value, 0.0..=limits::STEP_SECONDS));
+                let mirror = self.mirror.get_or_insert_with(|| Arc::new(Mirror::new(self.rig))).clone();
+                let node = MirrorNode::new(mirror, Scalar::new(self.expression(by, Type::Flag)), fade_seconds.value);
+                (Some(Kind::Mirror(Box::new(node))), vec![self.node(input, Some(key))])
             }
             Shape::Use(_) | Shape::Speed(..) | Shape::Named(..) | Shape::Prefixed(..) => (None, Vec::new()),
         }

@@ -97,7 +97,7 @@ impl Character {
                     Op::Job { inputs, .. } => {
                         (1..inputs).filter_map(|_| sums.pop()).for_each(|start| clips.truncate(start))
                     }
-                    Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } => {}
+                    Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } | Op::Mirror { .. } => {}
                 }
             }
             workspace.plans.give_back(plan);

@@ -1,5 +1,10 @@
 //! Model files to raw data.
 
+mod bind_pose;
+#[cfg(feature = "bvh")]
+mod bvh;
+#[cfg(feature = "fbx")]
+mod fbx;
 pub(crate) mod files;
 #[cfg(feature = "gltf")]
 mod gltf;
@@ -13,7 +18,7 @@ use crate::model::{Contents, Model};
 use files::Files;
 
 impl Model {
-    /// Reads a `.gltf`, `.glb` or `.vrm` file. [`Loader`](crate::Loader) reads from elsewhere than the disk.
+    /// Reads a glTF, VRM, FBX or BVH file. [`Loader`](crate::Loader) reads from elsewhere than the disk.
     ///
     /// # Errors
     /// If the file or one of its buffers cannot be read, is damaged, or is past a limit.
@@ -36,20 +41,48 @@ pub(crate) fn load(files: &Files, path: &Path) -> Result<Model> {
     model.map_err(|error| error.located(&name, None))
 }
 
-/// Tells the format by the contents, since names are often wrong.
-#[cfg_attr(not(feature = "gltf"), expect(unused_variables))]
 fn parse(bytes: &[u8], from: Option<(&Files, &Path)>) -> Result<Contents> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    if bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{") {
-        #[cfg(feature = "gltf")]
-        return gltf::parse(bytes, from);
-        #[cfg(not(feature = "gltf"))]
-        return Err(Error::invalid("this is glTF, and playgraph was built without its `gltf` feature"));
+    let mut contents = parse_format(bytes, from)?;
+    if contents.meshes.iter().any(|mesh| mesh.is_skinned()) {
+        let Contents { rig, meshes, .. } = &contents;
+        contents.rig = rig.edited(|joints| bind_pose::record(joints, rig.rest_matrices(), meshes))?;
     }
-    Err(Error::invalid(match bytes {
-        [] => "the file is empty",
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "the file is UTF-16; glTF must be saved as UTF-8",
-        _ if bytes.starts_with(b"version https://git-lfs") => "this is a Git LFS pointer; run `git lfs pull`",
-        _ => "this is not a glTF, GLB or VRM file",
-    }))
+    Ok(contents)
+}
+
+/// Tells the format by the contents, since names are often wrong.
+#[cfg_attr(not(any(feature = "gltf", feature = "bvh")), expect(unused_variables))]
+fn parse_format(bytes: &[u8], from: Option<(&Files, &Path)>) -> Result<Contents> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    // Without its zeros, UTF-16 can be searched like any other text.
+    let head: Vec<u8> = bytes.iter().take(4096).filter(|&&byte| byte != 0).map(u8::to_ascii_lowercase).collect();
+    let mentions = |word: &[u8]| head.windows(word.len()).any(|found| found == word);
+    let is_wide = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    let feature = if bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{") {
+        "gltf"
+    } else if !is_wide && (bytes.starts_with(b"Kaydara FBX") || mentions(b"; fbx") || mentions(b"fbxheaderextension")) {
+        "fbx"
+    } else if mentions(b"hierarchy") && mentions(b"root") {
+        "bvh"
+    } else {
+        return Err(Error::invalid(match bytes {
+            [] => "the file is empty",
+            _ if is_wide => "the file is UTF-16; glTF and FBX text must be saved as UTF-8",
+            _ if bytes.starts_with(b"version https://git-lfs") => "this is a Git LFS pointer; run `git lfs pull`",
+            _ => "this is not a glTF, GLB, VRM, FBX or BVH file",
+        }));
+    };
+    match feature {
+        #[cfg(feature = "gltf")]
+        "gltf" => gltf::parse(bytes, from),
+        #[cfg(feature = "fbx")]
+        "fbx" => fbx::parse(bytes),
+        #[cfg(feature = "bvh")]
+        "bvh" => {
+            let path = from.map(|(_, path)| path);
+            let file = path.map_or("the model".into(), Path::to_string_lossy);
+            bvh::parse(bytes, &file, &path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy())
+        }
+        _ => Err(Error::invalid(format!("playgraph was built without the `{feature}` feature, which this file needs"))),
+    }
 }

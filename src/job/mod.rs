@@ -1,5 +1,6 @@
 //! Jobs: the user's own code inside the evaluation.
 
+mod human;
 mod logic;
 mod pose;
 mod store;

@@ -14,6 +14,7 @@ pub(crate) mod fade;
 pub(crate) mod job;
 pub(crate) mod layers;
 pub(crate) mod machine;
+pub(crate) mod mirror;
 pub(crate) mod mixer;
 pub(crate) mod scrub;
 pub(crate) mod slots;
@@ -57,6 +58,7 @@ pub(crate) enum Kind {
     Switch(Box<switch::Switch>),
     Slots(Box<slots::Slots>),
     Job(Box<job::JobNode>),
+    Mirror(Box<mirror::MirrorNode>),
 }
 
 /// What one kind of node does. The defaults hand everything on to all its inputs.
@@ -112,6 +114,7 @@ macro_rules! dispatch {
             Kind::Switch($node) => $call,
             Kind::Slots($node) => $call,
             Kind::Job($node) => $call,
+            Kind::Mirror($node) => $call,
         }
     };
 }

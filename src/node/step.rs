@@ -234,7 +234,7 @@ impl Passes {
         self.whole + self.part
     }
 
-        /// The fraction of this pass. A rounding error short of its end is the start of the next.
+    /// The fraction of this pass. A rounding error short of its end is the start of the next.
     pub fn phase(self) -> f64 {
         if self.part < 1.0 - 1e-9 { self.part } else { 0.0 }
     }

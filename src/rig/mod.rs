@@ -1,8 +1,11 @@
 //! The joint tree and its float channels.
 
+mod avatar;
 mod mask;
 mod names;
+mod part;
 mod raw;
+pub(crate) mod words;
 
 use std::fmt;
 use std::sync::Arc;
@@ -14,8 +17,10 @@ use crate::limits;
 use crate::math::{Fnv, JointMatrix, Transform, quat};
 use crate::pose::{Hierarchy, RestPose};
 
+pub use avatar::AvatarSettings;
 pub use mask::Mask;
 pub(crate) use names::Names;
+pub use part::Part;
 pub use raw::{RawChannel, RawJoint};
 
 /// A joint of one rig, found by name once and used from then on.
@@ -63,6 +68,7 @@ struct Data {
     size: f32,
     /// Entry `n` is a hash of the joints and the first `n` channels.
     prints: Vec<Fnv>,
+    avatar: AvatarSettings,
 }
 
 impl Rig {
@@ -78,10 +84,10 @@ impl Rig {
                 joint.name = format!("node{}", joint.file_node.unwrap_or(index));
             }
         }
-        Self::assemble(joints, channels)
+        Self::assemble(joints, channels, AvatarSettings::default())
     }
 
-    fn assemble(joints: Vec<RawJoint>, channels: Vec<RawChannel>) -> Result<Self> {
+    fn assemble(joints: Vec<RawJoint>, channels: Vec<RawChannel>, avatar: AvatarSettings) -> Result<Self> {
         let hierarchy = Hierarchy::new(joints.iter().map(|joint| joint.parent).collect())
             .map_err(|index| Error::invalid(format!("the parents of joint `{}` form a cycle", joints[index].name)))?;
         let mut bones_first: Vec<usize> = (0..joints.len()).collect();
@@ -107,7 +113,24 @@ impl Rig {
             channel_names,
             hierarchy,
             rest_matrices,
+            avatar,
         })))
+    }
+
+    /// This rig with changes to its joints.
+    pub(crate) fn edited(&self, edit: impl FnOnce(&mut [RawJoint])) -> Result<Self> {
+        let mut joints = self.0.joints.clone();
+        edit(&mut joints);
+        check(&joints, &[])?;
+        Self::assemble(joints, self.0.channels.clone(), self.0.avatar.clone())
+    }
+
+    pub(crate) fn with_avatar(&self, avatar: AvatarSettings) -> Result<Self> {
+        Self::assemble(self.0.joints.clone(), self.0.channels.clone(), avatar)
+    }
+
+    pub(crate) fn avatar_settings(&self) -> &AvatarSettings {
+        &self.0.avatar
     }
 
     /// This rig with named curves added after its own channels. Its joints, channels and clips fit the result.
@@ -128,7 +151,7 @@ impl Rig {
         }
         check(&[], &channels[self.channel_count()..])?;
         check_count("float channels", channels.len(), limits::FLOAT_CHANNELS)?;
-        Self::assemble(self.0.joints.clone(), channels)
+        Self::assemble(self.0.joints.clone(), channels, self.0.avatar.clone())
     }
 
     /// How many joints it has.

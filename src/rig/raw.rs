@@ -1,6 +1,7 @@
 //! A rig as plain data, before it is checked.
 
-use crate::math::Transform;
+use super::Part;
+use crate::math::{JointMatrix, Transform};
 
 /// One joint, as given to [`Rig::new`](crate::Rig::new).
 #[derive(Clone, Debug, PartialEq)]
@@ -16,12 +17,17 @@ pub struct RawJoint {
     pub is_bone: bool,
     /// The node's index in the file that it came from.
     pub file_node: Option<usize>,
+    /// Where it was when a skin was bound to it, in any space that the rig's joints share. Retargeting and mirroring
+    /// start from this pose.
+    pub bind: Option<JointMatrix>,
+    /// The part of the body that its file says it is.
+    pub part: Option<Part>,
 }
 
 impl RawJoint {
     /// A bone.
     pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, is_bone: true, file_node: None }
+        Self { name: name.into(), parent, rest, is_bone: true, file_node: None, bind: None, part: None }
     }
 }
 

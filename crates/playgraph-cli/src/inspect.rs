@@ -4,19 +4,26 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use playgraph::{Joint, Model, Rig};
+use playgraph::{Joint, Loader, Model, Rig};
 use serde_json::{Value, json};
 
+use crate::humanoid::Mapping;
 use crate::output::{Output, complain, plain};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A model file
     file: PathBuf,
+    /// An avatar file that corrects its humanoid mapping
+    #[arg(long)]
+    avatar: Option<PathBuf>,
 }
 
 pub fn main(args: &Args, out: &mut Output) -> Result<()> {
-    let model = Model::load(&args.file)?;
+    let mut model = Model::load(&args.file)?;
+    if let Some(avatar) = &args.avatar {
+        model = Loader::new().load_avatar(&model, avatar)?;
+    }
     if out.json {
         return Ok(out.json_line(&describe(&model))?);
     }
@@ -48,7 +55,7 @@ pub fn main(args: &Args, out: &mut Output) -> Result<()> {
         let (primitive, vertices, morphs) = (mesh.primitive(), mesh.positions().len(), mesh.morph_count());
         writeln!(out, "  {name:<32} primitive {primitive}: {vertices} vertices, {binding}, {morphs} morphs")?;
     }
-    Ok(())
+    Ok(Mapping::new(rig).write(out)?)
 }
 
 fn depth_first(rig: &Rig) -> Vec<(Joint, usize)> {
@@ -86,6 +93,7 @@ fn describe(model: &Model) -> Value {
         "channels": rig.channels().map(|channel| rig.channel_name(channel)).collect::<Vec<_>>(),
         "clips": clips.collect::<Vec<_>>(),
         "meshes": meshes.collect::<Vec<_>>(),
+        "humanoid": Mapping::new(rig).describe(),
         "warnings": model.warnings().iter().map(|warning| &warning.message).collect::<Vec<_>>(),
     })
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod crowd;
+mod humanoid;
 mod inputs;
 mod inspect;
 mod output;

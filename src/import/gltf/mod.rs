@@ -4,6 +4,7 @@ mod animations;
 mod document;
 mod meshes;
 mod nodes;
+mod vrm;
 
 use std::cell::RefCell;
 use std::path::{Component, Path};

@@ -46,6 +46,11 @@ pub(super) fn read(document: &Document, animations: &[Animation]) -> Result<Node
         let joint = RawJoint::new(name(node), parent, transform(node).map_err(at)?);
         joints.push(RawJoint { is_bone: is_bone[index], file_node: Some(index), ..joint });
     }
+    for (part, node) in super::vrm::parts(document) {
+        if let Some(joint) = joint_of[node] {
+            joints[joint].part = Some(part);
+        }
+    }
     Ok(Nodes { rig: Rig::new(joints, channels)?, joints: joint_of, channels: channels_of })
 }
 

@@ -1,0 +1,34 @@
+//! The pose that a model's skins were bound in.
+
+use std::sync::Arc;
+
+use crate::math::JointMatrix;
+use crate::mesh::{Binding, Mesh, Skin};
+use crate::rig::RawJoint;
+
+/// Fills in [`RawJoint::bind`], in the space of the largest skin. Each other skin has a space of its own, and is
+/// brought into that one through a joint that they share, or else by the rest pose.
+pub(super) fn record(joints: &mut [RawJoint], rest: &[JointMatrix], meshes: &[Mesh]) {
+    let mut skins: Vec<&Arc<Skin>> = Vec::new();
+    for mesh in meshes {
+        match &mesh.binding {
+            Binding::Skin(skin) if !skins.last().is_some_and(|last| Arc::ptr_eq(last, skin)) => skins.push(skin),
+            _ => {}
+        }
+    }
+    skins.sort_by_key(|skin| std::cmp::Reverse(skin.joints.len()));
+    let mut from_rest = None;
+    for skin in skins {
+        let bound = || skin.joints.iter().copied().zip(skin.inverse_binds.iter().copied());
+        let shared = bound().find_map(|(joint, inverse)| Some(joints[joint].bind? * inverse));
+        let by_rest = || bound().next().and_then(|(joint, inverse)| Some(from_rest? * rest[joint] * inverse));
+        let space = shared.or_else(by_rest).unwrap_or(JointMatrix::IDENTITY);
+        for (joint, inverse) in bound() {
+            // An FBX skin may list its own mesh, which says nothing about the skeleton.
+            if joints[joint].bind.is_none() && joints[joint].is_bone {
+                joints[joint].bind = inverse.inverse().map(|bind| space * bind).filter(JointMatrix::is_finite);
+            }
+        }
+        from_rest = from_rest.or_else(|| bound().find_map(|(j, _)| Some(joints[j].bind? * rest[j].inverse()?)));
+    }
+}

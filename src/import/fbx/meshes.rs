@@ -1,0 +1,129 @@
+//! FBX meshes, skins and blend shapes.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Nodes, id, matrix, morphs, vector};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::math::JointMatrix;
+use crate::mesh::{Binding, Geometry, Influence, Mesh, Skin};
+use crate::rig::RawJoint;
+
+/// One mesh for each material of each node.
+pub(super) fn read(
+    scene: &ufbx::Scene,
+    nodes: &Nodes,
+    joints: &[RawJoint],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Mesh>> {
+    let (mut meshes, mut numbers) = (Vec::new(), 0usize);
+    for node in &scene.nodes {
+        let (Some(mesh), Some(joint)) = (&node.mesh, nodes.joint(node)) else { continue };
+        let owner = node.parent.as_deref().filter(|_| node.is_scale_helper).unwrap_or(node);
+        let name = owner.element.name.to_string();
+        let at = |error: Error| error.context(format_args!("mesh `{name}`"));
+        let deformer = mesh.skin_deformers.first().map(|skin| &**skin).filter(|skin| !skin.clusters.is_empty());
+        let binding = match deformer {
+            Some(deformer) => Binding::Skin(Arc::new(skin(node, joint, deformer, nodes).map_err(at)?)),
+            None => Binding::Rigid(joint),
+        };
+        if morphs(node).any(|morph| morph.keyframes.len() > 1) {
+            warnings.push(format!("mesh `{name}`: left out the in-between shapes of its morphs"));
+        }
+        let file_node = nodes.joint(owner).and_then(|joint| joints[joint].file_node).unwrap_or(0);
+        let channels = nodes.channels[id(node)].clone();
+        let each_corner = 8 + 3 * channels.len() + 2 * deformer.map_or(0, |skin| skin.max_weights_per_vertex);
+        numbers = numbers.saturating_add(mesh.num_indices.saturating_mul(each_corner));
+        if numbers > limits::DECODED_NUMBERS {
+            return Err(Error::limit(format!("its meshes come to over {} numbers", limits::DECODED_NUMBERS)));
+        }
+        for (primitive, part) in mesh.material_parts.iter().filter(|part| part.num_triangles > 0).enumerate() {
+            let mut geometry = geometry(node, mesh, part, deformer).map_err(at)?;
+            if let Some(color) = owner.materials.get(part.index as usize).map(|material| &material.pbr.base_color) {
+                let ufbx::Vec4 { x, y, z, .. } = color.value_vec4;
+                geometry.color = if color.has_value { [x, y, z, 1.0].map(|value| value as f32) } else { [1.0; 4] };
+            }
+            let (name, binding, channels) = (name.clone(), binding.clone(), channels.clone());
+            meshes.push(Mesh { name, file_node, primitive, geometry: Arc::new(geometry), binding, channels });
+        }
+    }
+    meshes.sort_by_key(|mesh| mesh.file_node);
+    Ok(meshes)
+}
+
+/// A vertex with no weights follows the mesh's own node, which is then the skin's last joint.
+fn skin(node: &ufbx::Node, own: usize, deformer: &ufbx::SkinDeformer, nodes: &Nodes) -> Result<Skin> {
+    let unbound = (own, matrix(&node.geometry_to_node));
+    let bound = deformer.clusters.iter().map(|cluster| {
+        let joint = cluster.bone_node.as_ref().and_then(|bone| nodes.joint(bone));
+        joint.map_or(unbound, |joint| (joint, matrix(&cluster.geometry_to_bone)))
+    });
+    let spare = deformer.vertices.iter().any(|vertex| vertex.num_weights == 0).then_some(unbound);
+    let (joints, inverse_binds): (Vec<_>, Vec<_>) = bound.chain(spare).unzip();
+    if joints.len() > limits::JOINTS {
+        return Err(Error::limit(format!("its skin has over {} joints", limits::JOINTS)));
+    } else if !inverse_binds.iter().all(JointMatrix::is_finite) {
+        return Err(Error::invalid("its skin has a bind matrix that is not finite"));
+    }
+    Ok(Skin { joints, inverse_binds })
+}
+
+fn geometry(
+    node: &ufbx::Node,
+    mesh: &ufbx::Mesh,
+    part: &ufbx::MeshPart,
+    skin: Option<&ufbx::SkinDeformer>,
+) -> Result<Geometry> {
+    let (mut corners, mut scratch) = (Vec::new(), vec![0; 3 * mesh.max_face_triangles]);
+    for &face in &part.face_indices {
+        let triangles = ufbx::triangulate_face(&mut scratch, mesh, mesh.faces[face as usize]);
+        corners.extend(scratch[..3 * triangles as usize].iter().map(|&corner| corner as usize));
+    }
+    let key = |&corner: &usize| mesh.vertex_indices[corner] as usize;
+    let mut vertices: Vec<usize> = corners.iter().map(key).collect();
+    vertices.sort_unstable();
+    vertices.dedup();
+    if vertices.last().is_some_and(|&last| last >= mesh.vertices.len()) {
+        return Err(Error::invalid("a face uses a vertex that it lacks"));
+    }
+    let triangles = corners.iter().map(|corner| vertices.partition_point(|vertex| *vertex < key(corner)) as u32);
+    // A skin's bind matrices already hold the offset of the geometry from its node.
+    let place = if skin.is_some() { JointMatrix::IDENTITY } else { matrix(&node.geometry_to_node) };
+    let morph = |morph: &ufbx::BlendChannel| {
+        let Some(shape) = &morph.target_shape else { return Vec::new() };
+        let offset = |&vertex: &usize| vector(ufbx::get_blend_shape_vertex_offset(shape, vertex));
+        vertices.iter().map(|vertex| place.transform_vector(offset(vertex))).collect::<Vec<Vec3>>()
+    };
+    let geometry = Geometry {
+        positions: vertices.iter().map(|&vertex| place.transform_point(vector(mesh.vertices[vertex]))).collect(),
+        triangles: triangles.collect(),
+        influences: skin.map_or_else(Vec::new, |skin| influences(skin, &vertices)),
+        morphs: morphs(node).map(morph).collect(),
+        color: [1.0; 4],
+    };
+    if !geometry.morphs.iter().flatten().chain(&geometry.positions).all(|point| point.is_finite()) {
+        return Err(Error::invalid("a position is not finite"));
+    }
+    Ok(geometry)
+}
+
+fn influences(skin: &ufbx::SkinDeformer, vertices: &[usize]) -> Vec<Influence> {
+    let each = skin.max_weights_per_vertex.max(1).next_multiple_of(4);
+    let mut influences = vec![Influence::default(); each * vertices.len()];
+    for (own, &vertex) in influences.chunks_mut(each).zip(vertices) {
+        let Some(entry) = skin.vertices.get(vertex) else {
+            own[0].weight = 1.0;
+            continue;
+        };
+        let weights = skin.weights.iter().skip(entry.weight_begin as usize).take(entry.num_weights as usize);
+        let weights = weights.filter(|pull| pull.weight > 0.0 && pull.weight.is_finite());
+        let sum: f64 = weights.clone().map(|pull| pull.weight).sum();
+        own[0] = Influence { joint: if entry.num_weights == 0 { skin.clusters.len() as u16 } else { 0 }, weight: 1.0 };
+        for (influence, pull) in own.iter_mut().zip(weights) {
+            *influence = Influence { joint: pull.cluster_index as u16, weight: (pull.weight / sum) as f32 };
+        }
+    }
+    influences
+}

@@ -1,0 +1,51 @@
+//! Moving motion between humanoids, and from one side of a rig to the other.
+//!
+//! An [`Avatar`] knows how each joint of a rig is turned when the rig stands in a T-pose. Reading a pose gives each
+//! part's turn away from that T-pose, which means the same on every rig; writing it is the reverse.
+
+mod avatar;
+mod body;
+mod calibrate;
+mod detect;
+mod feet;
+mod human_clip;
+mod mirror;
+mod muscle;
+mod solve;
+mod stance;
+
+pub use avatar::Avatar;
+pub(crate) use body::range as standard_range;
+pub use human_clip::HumanClip;
+pub(crate) use mirror::Mirror;
+pub use muscle::{HumanPose, Muscle};
+pub(crate) use stance::{Stance, local_at};
+
+use crate::rig::Part;
+
+/// A value for each part of the body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Parts<T>([T; Part::COUNT]);
+
+impl<T: Copy> Parts<T> {
+    fn all(value: T) -> Self {
+        Self([value; Part::COUNT])
+    }
+}
+
+impl<T> std::ops::Index<Part> for Parts<T> {
+    type Output = T;
+
+    fn index(&self, part: Part) -> &T {
+        &self.0[part as usize]
+    }
+}
+
+impl<T> std::ops::IndexMut<Part> for Parts<T> {
+    fn index_mut(&mut self, part: Part) -> &mut T {
+        &mut self.0[part as usize]
+    }
+}
+
+/// The joint of each part that a rig has.
+type Mapping = Parts<Option<usize>>;
