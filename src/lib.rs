@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
+mod bake;
 mod clip;
 mod def;
 mod error;
@@ -22,11 +23,13 @@ mod reserved;
 mod retarget;
 mod rig;
 mod schedule;
+mod skin;
 mod workspace;
 
 pub use glam;
 pub use rayon;
 
+pub use bake::{BakeSettings, BakedClip, BakedMap, Frame, FrameMix, Handover, MapKind, MapLayout};
 pub use clip::{
     BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Target,
 };
@@ -40,7 +43,7 @@ pub use graph::{
 };
 pub use job::{Job, JobSetup, LogicContext, PoseContext, PoseView};
 pub use math::{JointMatrix, SimdLevel, Transform};
-pub use mesh::Mesh;
+pub use mesh::{Influences, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
 pub use model::Model;
 pub use node::blend_space::Blend2dKind;
 pub use node::fade::{Ease, Fade};
@@ -50,3 +53,4 @@ pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Trigger};
 pub use retarget::{Avatar, HumanClip, HumanPose, Muscle};
 pub use rig::{AvatarSettings, Channel, Joint, Mask, Part, RawChannel, RawJoint, Rig};
 pub use schedule::{FrameStats, GraphId, Scheduler};
+pub use skin::{Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, Skinner, Vertices};

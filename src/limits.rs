@@ -27,3 +27,11 @@ pub(crate) const INSTANTS_IN_A_STEP: usize = 100_000;
 pub(crate) const SPEED: f64 = 1e6;
 /// The magnitude of an expression's value, so that sums of weights stay finite.
 pub(crate) const VALUE: f64 = 1e30;
+/// The clip length that bounds are found for, or that is baked.
+pub(crate) const SAMPLED_SECONDS: f64 = 3600.0;
+/// A baked frame's index shares 32 bits with a 12-bit fraction.
+pub(crate) const BAKED_FRAMES: usize = 1 << 20;
+/// The texture array layers that every WebGPU device has.
+pub(crate) const BAKED_LAYERS: usize = 256;
+/// A map's texels. With its description, it is still a file that can be read back.
+pub(crate) const BAKED_BYTES: usize = 1000 << 20;

@@ -99,9 +99,15 @@ impl Default for JointMatrix {
 impl Mul for JointMatrix {
     type Output = Self;
 
-    fn mul(self, right: Self) -> Self {
-        let [x, y, z] = [0, 1, 2].map(|index| self.transform_vector(right.column(index)));
-        Self::from_columns([x, y, z, self.transform_point(right.translation())])
+    #[inline]
+    fn mul(mut self, right: Self) -> Self {
+        let [x, y, z] = right.rows;
+        for row in &mut self.rows {
+            // Adding -0 changes no bit, and lets all four columns be one SIMD operation.
+            let translation = [-0.0, -0.0, -0.0, row[3]];
+            *row = std::array::from_fn(|i| row[0] * x[i] + row[1] * y[i] + row[2] * z[i] + translation[i]);
+        }
+        self
     }
 }
 

@@ -1,19 +1,94 @@
 //! Meshes, their skins and their morph targets.
 
-mod deform;
+mod equip;
+mod raw;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
+use smallvec::{SmallVec, smallvec};
 
+use crate::error::{Error, Result};
 use crate::math::JointMatrix;
 
+pub use raw::{RawMesh, RawMorph};
+
 /// The joints that a mesh is bound to, and where they were when it was bound.
-#[derive(Debug)]
-pub(crate) struct Skin {
+#[derive(Debug, PartialEq)]
+pub struct Skin {
     /// Indices in the rig.
-    pub joints: Vec<usize>,
-    pub inverse_binds: Vec<JointMatrix>,
+    pub(crate) joints: Vec<usize>,
+    pub(crate) inverse_binds: Vec<JointMatrix>,
+}
+
+impl Skin {
+    /// For each entry of the palette, its joint's index in the rig.
+    pub fn joints(&self) -> &[usize] {
+        &self.joints
+    }
+
+    /// For each entry of the palette, the matrix from the mesh's space to its joint's.
+    pub fn inverse_binds(&self) -> &[JointMatrix] {
+        &self.inverse_binds
+    }
+}
+
+/// How many joints may pull on one vertex. The heaviest are kept, and their weights scaled to sum to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Influences {
+    /// The heaviest alone.
+    One,
+    /// At most two.
+    Two,
+    /// At most four.
+    Four,
+    /// As many as the mesh has.
+    #[default]
+    Unlimited,
+}
+
+/// What one morph target adds to each vertex at weight 1. A slice is empty where it adds nothing.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct MorphTarget<'a> {
+    /// Added to the positions.
+    pub positions: &'a [Vec3],
+    /// Added to the normals.
+    pub normals: &'a [Vec3],
+    /// Added to the tangents.
+    pub tangents: &'a [Vec3],
+}
+
+impl MorphTarget<'_> {
+    /// What it adds to a vertex's position, normal and tangent, unless that is nothing.
+    pub fn at(&self, vertex: usize) -> Option<[Vec3; 3]> {
+        let moves =
+            [self.positions, self.normals, self.tangents].map(|all| all.get(vertex).copied().unwrap_or_default());
+        (moves != [Vec3::ZERO; 3]).then_some(moves)
+    }
+}
+
+/// Where a morph target's weight comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MorphWeight {
+    Channel(usize),
+    /// Equipment's target that the wearer has no channel for.
+    Fixed(f32),
+}
+
+impl MorphWeight {
+    pub fn read(self, floats: &[f32]) -> Result<f32> {
+        match self {
+            Self::Fixed(weight) => Ok(weight),
+            Self::Channel(channel) => floats.get(channel).copied().ok_or_else(|| {
+                let count = floats.len();
+                Error::handle(format!(
+                    "the mesh reads float channel {channel}, and this pose has {count}: it is for another rig"
+                ))
+            }),
+        }
+    }
 }
 
 /// One joint's pull on one vertex.
@@ -34,6 +109,36 @@ pub(crate) struct Geometry {
     /// For each morph target, every vertex's displacement, or nothing if it moves none.
     pub morphs: Vec<Vec<Vec3>>,
     pub color: [f32; 4],
+    /// These three have an entry for each vertex, or are empty.
+    pub normals: Vec<Vec3>,
+    pub tangents: Vec<[f32; 4]>,
+    pub tex_coords: Vec<Vec2>,
+    /// Like `morphs`, and may be shorter.
+    pub morph_normals: Vec<Vec<Vec3>>,
+    pub morph_tangents: Vec<Vec<Vec3>>,
+    pub material: Option<usize>,
+    /// Stands in for `normals` where the file has none.
+    pub face_normals: OnceLock<Vec<Vec3>>,
+}
+
+impl Geometry {
+    /// Each vertex's mean of the triangles that use it, by area.
+    fn normals_from_faces(&self) -> Vec<Vec3> {
+        let mut sums = vec![glam::DVec3::ZERO; self.positions.len()];
+        for corners in self.triangles.as_chunks::<3>().0 {
+            let [a, b, c] = corners.map(|corner| self.positions[corner as usize].as_dvec3());
+            corners.iter().for_each(|&corner| sums[corner as usize] += (b - a).cross(c - a));
+        }
+        sums.into_iter().map(|sum| sum.normalize_or(glam::DVec3::Y).as_vec3()).collect()
+    }
+}
+
+/// Scales one vertex's weights to sum to 1. With none, it follows the skin's first joint.
+pub(crate) fn normalize_weights(influences: &mut [Influence]) {
+    match influences.iter().map(|influence| f64::from(influence.weight)).sum::<f64>() {
+        0.0 => influences.iter_mut().take(1).for_each(|first| first.weight = 1.0),
+        sum => influences.iter_mut().for_each(|one| one.weight = (f64::from(one.weight) / sum) as f32),
+    }
 }
 
 /// What moves a mesh.
@@ -42,6 +147,12 @@ pub(crate) enum Binding {
     Skin(Arc<Skin>),
     /// The index in the rig of the node that holds it.
     Rigid(usize),
+    /// Bound to another rig than its file's. This replaces the mesh's `channels`.
+    Worn {
+        skin: Arc<Skin>,
+        morphs: Arc<[MorphWeight]>,
+        skinned: bool,
+    },
 }
 
 /// Triangles of one material at one node of a model: a glTF primitive.
@@ -77,6 +188,29 @@ impl Mesh {
         &self.geometry.positions
     }
 
+    /// A normal for each vertex. Where the file has none, they come from the triangles that share the vertex.
+    pub fn normals(&self) -> &[Vec3] {
+        match self.geometry.normals.as_slice() {
+            [] => self.geometry.face_normals.get_or_init(|| self.geometry.normals_from_faces()),
+            stored => stored,
+        }
+    }
+
+    /// A tangent for each vertex, with the bitangent's sign last, or nothing if the file has none.
+    pub fn tangents(&self) -> &[[f32; 4]] {
+        &self.geometry.tangents
+    }
+
+    /// The first set of texture coordinates, or nothing if the file has none.
+    pub fn tex_coords(&self) -> &[Vec2] {
+        &self.geometry.tex_coords
+    }
+
+    /// Its material's index in the file.
+    pub fn material(&self) -> Option<usize> {
+        self.geometry.material
+    }
+
     /// Three vertex indices for each triangle. Points and lines have none.
     pub fn triangles(&self) -> &[u32] {
         &self.geometry.triangles
@@ -89,11 +223,76 @@ impl Mesh {
 
     /// Whether a skin deforms it. If not, it moves rigidly with its node.
     pub fn is_skinned(&self) -> bool {
-        matches!(self.binding, Binding::Skin(_))
+        matches!(self.binding, Binding::Skin(_) | Binding::Worn { skinned: true, .. })
     }
 
     /// How many morph targets it has.
     pub fn morph_count(&self) -> usize {
         self.channels.len()
+    }
+
+    /// Its morph targets, in the file's order.
+    pub fn morphs(&self) -> impl ExactSizeIterator<Item = MorphTarget<'_>> {
+        fn of(targets: &[Vec<Vec3>], index: usize) -> &[Vec3] {
+            targets.get(index).map_or(&[], Vec::as_slice)
+        }
+        let geometry = &*self.geometry;
+        (0..self.morph_count()).map(|index| MorphTarget {
+            positions: of(&geometry.morphs, index),
+            normals: of(&geometry.morph_normals, index),
+            tangents: of(&geometry.morph_tangents, index),
+        })
+    }
+
+    /// Its skin, which other meshes may share. A rigid mesh has a skin of one joint, so that all meshes draw alike.
+    pub fn skin(&self) -> Arc<Skin> {
+        match &self.binding {
+            Binding::Skin(skin) | Binding::Worn { skin, .. } => skin.clone(),
+            Binding::Rigid(joint) => {
+                Arc::new(Skin { joints: vec![*joint], inverse_binds: vec![JointMatrix::IDENTITY] })
+            }
+        }
+    }
+
+    /// The palette entries that pull on a vertex, each once and heaviest first, with weights above 0 that sum to 1.
+    /// Past the last vertex there are none.
+    pub fn influences(&self, vertex: usize, limit: Influences) -> impl ExactSizeIterator<Item = (usize, f32)> + use<> {
+        self.pulls(vertex, limit).into_iter().map(|influence| (influence.joint.into(), influence.weight))
+    }
+
+    pub(crate) fn pulls(&self, vertex: usize, limit: Influences) -> SmallVec<[Influence; 8]> {
+        let (all, vertices) = (&self.geometry.influences, self.positions().len());
+        if vertex >= vertices {
+            return SmallVec::new();
+        } else if !self.is_skinned() || all.is_empty() {
+            return smallvec![Influence { joint: 0, weight: 1.0 }];
+        }
+        let each = all.len() / vertices;
+        let mut pulls: SmallVec<[Influence; 8]> =
+            all[vertex * each..][..each].iter().copied().filter(|influence| influence.weight > 0.0).collect();
+        pulls.sort_by_key(|influence| influence.joint);
+        pulls.dedup_by(|next, kept| {
+            kept.weight += if next.joint == kept.joint { next.weight } else { 0.0 };
+            next.joint == kept.joint
+        });
+        pulls.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        pulls.truncate(match limit {
+            Influences::One => 1,
+            Influences::Two => 2,
+            Influences::Four => 4,
+            Influences::Unlimited => usize::MAX,
+        });
+        if pulls.is_empty() {
+            pulls.push(Influence::default());
+        }
+        normalize_weights(&mut pulls);
+        pulls
+    }
+
+    pub(crate) fn morph_weights(&self) -> Vec<MorphWeight> {
+        match &self.binding {
+            Binding::Worn { morphs, .. } => morphs.to_vec(),
+            _ => self.channels.clone().map(MorphWeight::Channel).collect(),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The `playgraph` command.
 
+mod bake;
 mod bench;
 mod check;
 mod crowd;
@@ -40,6 +41,8 @@ enum Command {
     Run(run::Args),
     /// Time whole frames of a crowd
     Bench(bench::Args),
+    /// Bake clips into a texture, for a shader to play
+    Bake(bake::Args),
 }
 
 fn main() -> ExitCode {
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Command::Sample(args) => sample::main(&args, out),
         Command::Run(args) => run::main(&args, out),
         Command::Bench(args) => bench::main(&args, out),
+        Command::Bake(args) => bake::main(&args, out),
     };
     let flushed = out.flush();
     match result.and(flushed.map_err(Into::into)) {

@@ -102,6 +102,7 @@ fn geometry(
         influences: skin.map_or_else(Vec::new, |skin| influences(skin, &vertices)),
         morphs: morphs(node).map(morph).collect(),
         color: [1.0; 4],
+        ..Geometry::default()
     };
     if !geometry.morphs.iter().flatten().chain(&geometry.positions).all(|point| point.is_finite()) {
         return Err(Error::invalid("a position is not finite"));

@@ -1,6 +1,7 @@
 //! glTF meshes and skins.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use draco_gltf::{JsonRef, MeshIndex, PackedGeometry, PrimitiveIndex, PrimitiveMode};
@@ -10,7 +11,7 @@ use super::document::{Document, array, decode, foreign, items, name};
 use super::nodes::Nodes;
 use crate::error::{Error, Result};
 use crate::math::JointMatrix;
-use crate::mesh::{Binding, Geometry, Influence, Mesh, Skin};
+use crate::mesh::{Binding, Geometry, Influence, Mesh, Skin, normalize_weights};
 
 pub(super) fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Mesh>> {
     let skins = document.list("skins").iter().enumerate().map(|(index, json)| {
@@ -29,11 +30,11 @@ pub(super) fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Mesh>> {
             if json.at("attributes").get("POSITION").is_none() {
                 continue;
             }
-            if !geometries.contains_key(&(mesh_index, primitive)) {
+            if let Entry::Vacant(entry) = geometries.entry((mesh_index, primitive)) {
                 let read =
                     geometry(document, PrimitiveIndex::new(MeshIndex(mesh_index), primitive), json).map_err(at)?;
                 let joints = read.influences.iter().map(|influence| usize::from(influence.joint) + 1).max();
-                geometries.insert((mesh_index, primitive), (Arc::new(read), joints));
+                entry.insert((Arc::new(read), joints));
             }
             let (geometry, joints) = geometries[&(mesh_index, primitive)].clone();
             let binding = match (skin.map(|(index, _)| &skins[index]), joints, nodes.joints[file_node]) {
@@ -76,22 +77,40 @@ fn skin(document: &Document, json: JsonRef, nodes: &Nodes) -> Result<Skin> {
 fn geometry(document: &Document, index: PrimitiveIndex, json: JsonRef) -> Result<Geometry> {
     let packed = document.import.read_primitive(index).map_err(foreign)?;
     let positions = points(attribute(document, &packed, "POSITION", 3)?.unwrap_or_default())?;
-    let morph = |target: JsonRef| {
-        let Some(accessor) = target.get("POSITION") else { return Ok(Vec::new()) };
-        let displacements = points(document.floats(accessor, "VEC3", 3)?)?;
-        if displacements.len() != positions.len() {
-            return Err(Error::invalid("a morph target has another number of vertices than its mesh"));
-        }
-        Ok(displacements)
+    let morphs = |semantic: &str| {
+        let morph = |target: JsonRef| {
+            let Some(accessor) = target.get(semantic) else { return Ok(Vec::new()) };
+            let displacements = document.floats(accessor, "VEC3", 3)?;
+            if displacements.len() != 3 * positions.len() {
+                return Err(Error::invalid("a morph target has another number of vertices than its mesh"));
+            }
+            if semantic == "POSITION" { points(displacements) } else { Ok(shading(displacements)) }
+        };
+        items(json, "targets").iter().map(morph).collect::<Result<Vec<_>>>()
     };
-    let material = document.follow(json.at("material"), "materials").map(|(_, material)| material).unwrap_or_default();
+    let optional = |semantic, width| attribute(document, &packed, semantic, width).map(Option::unwrap_or_default);
+    let material = document.follow(json.at("material"), "materials").ok();
+    let surface = material.map(|(_, material)| material).unwrap_or_default().at("pbrMetallicRoughness");
     Ok(Geometry {
         triangles: triangles(&packed, positions.len())?,
         influences: influences(document, &packed, positions.len())?,
-        morphs: items(json, "targets").iter().map(morph).collect::<Result<_>>()?,
-        color: array(material.at("pbrMetallicRoughness"), "baseColorFactor").ok().flatten().unwrap_or([1.0; 4]),
+        normals: shading(optional("NORMAL", 3)?),
+        tangents: shading(optional("TANGENT", 4)?),
+        tex_coords: shading(optional("TEXCOORD_0", 2)?),
+        morphs: morphs("POSITION")?,
+        morph_normals: morphs("NORMAL")?,
+        morph_tangents: morphs("TANGENT")?,
+        color: array(surface, "baseColorFactor").ok().flatten().unwrap_or([1.0; 4]),
+        material: material.map(|(index, _)| index),
         positions,
+        ..Geometry::default()
     })
+}
+
+/// Exporters write NaN for a degenerate triangle's normal or tangent. That is no reason to refuse the file.
+fn shading<T: bytemuck::Pod>(mut numbers: Vec<f32>) -> Vec<T> {
+    numbers.iter_mut().filter(|number| !number.is_finite()).for_each(|number| *number = 0.0);
+    bytemuck::cast_slice(&numbers).to_vec()
 }
 
 fn points(numbers: Vec<f32>) -> Result<Vec<Vec3>> {
@@ -148,11 +167,7 @@ fn influences(document: &Document, packed: &PackedGeometry, vertices: usize) -> 
                 _ => Influence::default(),
             }));
         }
-        let own = &mut influences[first..];
-        match own.iter().map(|influence| influence.weight).sum::<f32>() {
-            0.0 => own[0].weight = 1.0,
-            sum => own.iter_mut().for_each(|influence| influence.weight /= sum),
-        }
+        normalize_weights(&mut influences[first..]);
     }
     Ok(influences)
 }

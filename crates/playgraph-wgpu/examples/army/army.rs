@@ -1,0 +1,204 @@
+//! The game's side: characters, their tiers, and one frame's drawing.
+
+use playgraph::glam::camera::rh::{proj::directx, view};
+use playgraph::glam::{Quat, Vec3};
+use playgraph::rayon::prelude::*;
+use playgraph::{
+    BakeSettings, BakedMap, Character, FrameMix, GraphDef, Handover, MapKind, Mesh, MeshSet, Model, NodeDef, RawMesh,
+    SkinMethod, SkinSettings, StateMachineDef, Transform, Transition,
+};
+use playgraph_wgpu::{Batch, GpuModel, Instance, Renderer, RendererSettings};
+
+use crate::gpu::{Gpu, Target};
+use crate::{Args, Mode, Result, simplify};
+
+const MANNEQUIN: &[u8] = include_bytes!("../../../../assets/mannequin.glb");
+/// The drill that everyone goes round: each clip, and how many passes of it.
+const DRILL: [(&str, f64); 9] = [
+    ("idle", 1.0),
+    ("walk", 5.0),
+    ("run", 7.0),
+    ("crouch_walk", 3.0),
+    ("talk", 1.0),
+    ("punch", 3.0),
+    ("kick", 2.0),
+    ("strafe_left", 3.0),
+    ("wave", 1.0),
+];
+const SPACING: f32 = 1.6;
+const LIVE_WITHIN: f32 = 12.0;
+/// Each coarser level of detail: the distance that it starts at, and the size of what it merges.
+const DETAIL: [(f32, f32); 2] = [(28.0, 0.06), (60.0, 0.12)];
+const TINTS: [[f32; 4]; 4] = [[1.0; 4], [0.9, 0.55, 0.6, 1.0], [0.55, 0.75, 1.1, 1.0], [0.85, 1.15, 0.7, 1.0]];
+
+/// All of a soldier but its character, which is large and is kept apart.
+struct Soldier {
+    handover: Handover,
+    instance: Instance,
+    /// What the workers leave for the thread that fills the batches.
+    frames: FrameMix,
+    level: usize,
+}
+
+pub struct Army {
+    mode: Mode,
+    soldiers: Vec<Soldier>,
+    characters: Vec<Character>,
+    map: BakedMap,
+    /// From full detail down.
+    models: Vec<GpuModel>,
+    /// One for each model or, in `Mode::Each`, for each soldier.
+    batches: Vec<Batch>,
+    ground: Batch,
+    renderer: Renderer,
+    seconds: f64,
+    width: f32,
+}
+
+/// What one frame drew.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub draw_calls: u32,
+    pub live: u32,
+    pub triangles: u64,
+}
+
+fn graph(model: &Model) -> playgraph::Result<GraphDef> {
+    let (mut builder, mut machine) = (GraphDef::builder(model.rig()), StateMachineDef::new("drill"));
+    for (index, (clip, passes)) in DRILL.into_iter().enumerate() {
+        let next = Transition::new(clip, DRILL[(index + 1) % DRILL.len()].0).after_passes(passes).fade(0.25);
+        builder = builder.clip(clip, model.clip(clip)?);
+        machine = machine.state(clip, NodeDef::looping(clip)).transition(next);
+    }
+    builder.build(machine)
+}
+
+/// A well-spread number from 0 to 1.
+fn scatter(index: u32, salt: u32) -> f32 {
+    let mixed = (index ^ salt << 24).wrapping_mul(0x9e37_79b9);
+    ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
+}
+
+fn soldier(graph: &GraphDef, index: u32, across: u32) -> playgraph::Result<(Soldier, Character)> {
+    let (file, rank) = (index % across, index / across);
+    let x = (file as f32 - across as f32 / 2.0 + 0.3 + 0.4 * scatter(index, 1)) * SPACING;
+    let z = -(rank as f32 + 0.4 * scatter(index, 2)) * SPACING;
+    let turn = Quat::from_rotation_y(0.6 * (scatter(index, 3) - 0.5));
+    let transform = Transform::new([x, 0.0, z], turn, Vec3::splat(0.92 + 0.14 * scatter(index, 4)));
+    let mut character = Character::new(graph);
+    character.advance(f64::from(scatter(index, 5)) * 27.0)?;
+    let instance = Instance::new(transform).tint(TINTS[(file / 10 + rank / 10 * 3) as usize % TINTS.len()]);
+    Ok((Soldier { handover: Handover::default(), instance, frames: FrameMix::new(), level: 0 }, character))
+}
+
+fn ground(gpu: &Gpu, model: &Model) -> playgraph::Result<Batch> {
+    let mut raw = RawMesh::default();
+    raw.positions =
+        [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)].map(|(x, z)| Vec3::new(x, 0.0, z) * 2e3).into();
+    raw.triangles = vec![0, 1, 2, 0, 2, 3];
+    raw.color = Some([0.16, 0.17, 0.15, 1.0]);
+    raw.joints = vec![model.rig().joint("root")?];
+    let set = MeshSet::new([&Mesh::new(model.rig(), raw)?], SkinSettings::new());
+    let mut batch = Batch::new(&GpuModel::live(&gpu.device, &gpu.queue, &set)?);
+    batch.push_live(Instance::new(Transform::IDENTITY), model.rig().rest_matrices(), &[])?;
+    batch.upload(&gpu.queue)?;
+    Ok(batch)
+}
+
+impl Army {
+    pub fn new(gpu: &Gpu, args: &Args, format: wgpu::TextureFormat) -> Result<Self> {
+        let model = Model::from_bytes(MANNEQUIN)?;
+        let graph = graph(&model)?;
+        let method = if args.dual_quaternion { SkinMethod::DualQuaternion } else { SkinMethod::Linear };
+        let set = MeshSet::new(model.meshes(), SkinSettings::new().method(method));
+        let clips: Vec<_> = graph.clips().iter().map(|(_, clip)| clip.clone()).collect();
+        let kind = if args.joint_map { MapKind::Joints } else { MapKind::Vertices };
+        let map = BakedMap::bake(&set, &clips, &BakeSettings::new(kind))?;
+        let mut models = vec![GpuModel::baked(&gpu.device, &gpu.queue, &set, &map)?];
+        for (_, cell) in DETAIL.into_iter().filter(|_| !args.full_detail) {
+            let triangles: Vec<_> = set.meshes().iter().map(|mesh| simplify::triangles(mesh, cell)).collect();
+            models.push(models[0].with_triangles(&triangles)?);
+        }
+        let across = f64::from(args.characters).sqrt().ceil() as u32;
+        let soldiers = (0..args.characters).map(|index| soldier(&graph, index, across));
+        let (soldiers, characters) = soldiers.collect::<playgraph::Result<_>>()?;
+        let mut army = Self {
+            mode: args.mode,
+            soldiers,
+            characters,
+            map,
+            batches: models.iter().map(Batch::new).collect(),
+            models,
+            ground: ground(gpu, &model)?,
+            renderer: Renderer::new(&gpu.device, &RendererSettings::new(format)),
+            seconds: 0.0,
+            width: across as f32 * SPACING,
+        };
+        if args.mode == Mode::Each {
+            let eye = army.eye();
+            let level = |soldier: &Soldier| level(soldier.instance.transform.translation().distance_squared(eye));
+            army.batches = army
+                .soldiers
+                .iter()
+                .map(|one| Batch::new(&army.models[level(one).min(army.models.len() - 1)]))
+                .collect();
+        }
+        Ok(army)
+    }
+
+    /// The camera drifts along the front rank, so that characters keep changing tier.
+    fn eye(&self) -> Vec3 {
+        Vec3::new((self.seconds * 0.05).sin() as f32 * self.width * 0.3, 5.2, 6.5)
+    }
+
+    /// Steps every character on the rayon pool, then fills the batches and submits the frame on this thread.
+    pub fn frame(&mut self, gpu: &Gpu, dt: f64, target: &Target, timer: Option<&wgpu::QuerySet>) -> Result<Counts> {
+        self.seconds += dt;
+        let (eye, mut counts) = (self.eye(), Counts::default());
+        let (mode, map, coarsest) = (self.mode, &self.map, self.models.len() - 1);
+        let everyone = self.soldiers.par_iter_mut().zip(&mut self.characters).with_min_len(128);
+        everyone.try_for_each(|(soldier, character)| {
+            let distance_squared = soldier.instance.transform.translation().distance_squared(eye);
+            let live =
+                if mode == Mode::Tiers { distance_squared < LIVE_WITHIN * LIVE_WITHIN } else { mode != Mode::Baked };
+            soldier.level = level(distance_squared).min(coarsest);
+            soldier.handover.update(character, live, dt)?;
+            character.step(dt)?;
+            // `Batch::push_character` would do this, but here the character is in this core's cache.
+            if soldier.handover.live_share() < 1.0 {
+                soldier.frames = map.frames_of(character)?;
+            }
+            playgraph::Result::<()>::Ok(())
+        })?;
+
+        self.batches.iter_mut().for_each(Batch::clear);
+        for (index, (soldier, character)) in self.soldiers.iter().zip(&self.characters).enumerate() {
+            let batch = &mut self.batches[if mode == Mode::Each { index } else { soldier.level }];
+            match soldier.handover.live_share() {
+                0.0 => batch.push_baked(soldier.instance, soldier.frames)?,
+                share => {
+                    counts.live += 1;
+                    let pose = (character.joint_matrices(), character.floats());
+                    batch.push_mixed(soldier.instance, &soldier.frames, pose, share)?;
+                }
+            }
+        }
+        for batch in &mut self.batches {
+            batch.upload(&gpu.queue)?;
+            counts.triangles += batch.len() as u64 * u64::from(batch.model().triangle_count());
+        }
+
+        let view = view::look_at_mat4(eye, eye + Vec3::new(0.0, -0.36, -1.0), Vec3::Y);
+        let projection = directx::perspective_infinite(0.85, target.aspect(), 0.3);
+        self.renderer.set_view(&gpu.queue, (projection * view).to_cols_array(), [0.45, 0.7, 0.55]);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        counts.draw_calls =
+            self.renderer.draw(&mut target.begin(&mut encoder, timer), self.batches.iter().chain([&self.ground]));
+        gpu.queue.submit([encoder.finish()]);
+        Ok(counts)
+    }
+}
+
+fn level(distance_squared: f32) -> usize {
+    DETAIL.iter().filter(|(from, _)| distance_squared >= from * from).count()
+}

@@ -1,0 +1,129 @@
+//! A ready-made pipeline, for tools and first steps.
+
+use std::sync::OnceLock;
+
+use playgraph::glam::Vec3;
+
+use crate::{Batch, GpuModel, wgsl};
+
+/// The render pass that a [`Renderer`] draws into.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RendererSettings {
+    /// Its one colour target. The shader's output is linear.
+    pub color: wgpu::ColorTargetState,
+    /// By default `Depth32Float`, with the lesser depth in front.
+    pub depth: Option<wgpu::DepthStencilState>,
+    /// Samples for each pixel; 1 by default.
+    pub samples: u32,
+    /// Back faces, by default. A mirrored instance needs `None`.
+    pub cull: Option<wgpu::Face>,
+}
+
+impl RendererSettings {
+    /// The defaults, for a colour target of this format.
+    pub fn new(color: wgpu::TextureFormat) -> Self {
+        let depth = wgpu::DepthStencilState {
+            format: wgpu::TextureFormat::Depth32Float,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::Less),
+            stencil: Default::default(),
+            bias: Default::default(),
+        };
+        Self { color: color.into(), depth: Some(depth), samples: 1, cull: Some(wgpu::Face::Back) }
+    }
+}
+
+/// Draws batches in their materials' plain colours under one light. For textures, shadows or anything else, write
+/// a pipeline round [`wgsl::batch`].
+#[derive(Debug)]
+pub struct Renderer {
+    device: wgpu::Device,
+    settings: RendererSettings,
+    module: wgpu::ShaderModule,
+    layout: wgpu::PipelineLayout,
+    /// One for each combination of [`Batch::constants`].
+    pipelines: [OnceLock<wgpu::RenderPipeline>; 32],
+    view: wgpu::Buffer,
+    bind_group: wgpu::BindGroup,
+}
+
+impl Renderer {
+    /// A pipeline is compiled when a batch of its kind is first drawn. Settings that the device refuses go to its
+    /// error handler then, as any pipeline's do.
+    pub fn new(device: &wgpu::Device, settings: &RendererSettings) -> Self {
+        let label = Some("playgraph renderer");
+        let source = wgpu::ShaderSource::Wgsl((wgsl::batch(1) + include_str!("wgsl/lit.wgsl")).into());
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+        let uniform = wgpu::BufferBindingType::Uniform;
+        let ty = wgpu::BindingType::Buffer { ty: uniform, has_dynamic_offset: false, min_binding_size: None };
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let entries = &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty, count: None }];
+        let view_layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let bind_group_layouts = &[Some(&view_layout), Some(&GpuModel::bind_group_layout(device))];
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts,
+            immediate_size: 0,
+        });
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let size = size_of::<[f32; 20]>() as u64;
+        let view = device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false });
+        let entries = &[wgpu::BindGroupEntry { binding: 0, resource: view.as_entire_binding() }];
+        let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout: &view_layout, entries });
+        Self {
+            device: device.clone(),
+            settings: settings.clone(),
+            module,
+            layout,
+            pipelines: Default::default(),
+            view,
+            bind_group,
+        }
+    }
+
+    /// Sets the camera, as a column-major matrix, and the direction that the light comes from.
+    pub fn set_view(&self, queue: &wgpu::Queue, world_to_clip: [f32; 16], toward_light: impl Into<Vec3>) {
+        let mut view = [0.0; 20];
+        view[..16].copy_from_slice(&world_to_clip);
+        toward_light.into().normalize_or(Vec3::Y).write_to_slice(&mut view[16..]);
+        queue.write_buffer(&self.view, 0, bytemuck::cast_slice(&view));
+    }
+
+    /// Draws uploaded batches, and returns the draw calls made. It sets the pipeline, and bind groups 0 and 1.
+    pub fn draw<'a>(&self, pass: &mut wgpu::RenderPass, batches: impl IntoIterator<Item = &'a Batch>) -> u32 {
+        let mut calls = 0;
+        let mut current = None;
+        pass.set_bind_group(0, &self.bind_group, &[]);
+        for batch in batches {
+            let constants = batch.constants();
+            let kind = constants.iter().fold(0, |kind, (_, used)| 2 * kind + *used as usize);
+            if current.replace(kind) != Some(kind) {
+                pass.set_pipeline(self.pipelines[kind].get_or_init(|| self.compile(&constants)));
+            }
+            calls += batch.draw(pass, 1);
+        }
+        calls
+    }
+
+    fn compile(&self, constants: &[(&str, f64)]) -> wgpu::RenderPipeline {
+        let (module, targets) = (&self.module, &[Some(self.settings.color.clone())]);
+        let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some("playgraph renderer"),
+            layout: Some(&self.layout),
+            vertex: wgpu::VertexState { module, entry_point: None, compilation_options, buffers: &[] },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets,
+            }),
+            primitive: wgpu::PrimitiveState { cull_mode: self.settings.cull, ..Default::default() },
+            depth_stencil: self.settings.depth.clone(),
+            multisample: wgpu::MultisampleState { count: self.settings.samples, ..Default::default() },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
