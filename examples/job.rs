@@ -42,7 +42,7 @@ fn main() -> Result<()> {
     let def = loader.load_str(GRAPH, concat!(env!("CARGO_MANIFEST_DIR"), "/trudge.ron"))?;
     for in_mud in [false, true] {
         let mut character = Character::new(&def);
-        character.job_mut::<Trudge>("legs")?.in_mud = in_mud;
+        character.job_state_mut::<Trudge>("legs")?.in_mud = in_mud;
         character.step(2.0)?;
         println!("in mud: {in_mud}; rolled {:.2} m", character.root_motion().translation.z);
     }

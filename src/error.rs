@@ -21,6 +21,8 @@ pub enum ErrorKind {
     Handle,
     /// A file that was loaded as a graph lists clips and has no `root`, which makes it a clip pack.
     NoRoot,
+    /// A background load was cancelled.
+    Cancelled,
     /// A job panicked, and has been switched off.
     JobPanicked,
 }

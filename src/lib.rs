@@ -1,8 +1,22 @@
-//! An animation graph engine.
+//! An animation graph engine: clips, blends, layers, state machines and jobs, for one character or a crowd.
+//!
+//! A [`GraphDef`] comes from a file or a [builder](GraphDef::builder). A [`Character`] is one instance of it, which can
+//! be stepped alone, or with others in a [`Graph`] and a [`Scheduler`].
+//!
+//! ```
+//! use playgraph::{Character, GraphDef};
+//!
+//! let mut hero = Character::new(&GraphDef::load("graphs/hero.ron")?);
+//! hero.set("speed", 1.5)?;
+//! hero.step(1.0 / 60.0)?;
+//! let hand = hero.joint_matrix(hero.rig().joint("hand.R")?).translation();
+//! # Ok::<(), playgraph::Error>(())
+//! ```
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod bake;
+mod builtin;
 mod clip;
 mod def;
 mod error;
@@ -24,24 +38,32 @@ mod retarget;
 mod rig;
 mod schedule;
 mod skin;
+mod slices;
+mod timer;
 mod workspace;
 
 pub use glam;
 pub use rayon;
 
 pub use bake::{BakeSettings, BakedClip, BakedMap, Frame, FrameMix, Handover, MapKind, MapLayout};
+pub use builtin::{
+    ChainIk, Corrective, Foot, IkState, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, TwoBoneTurns, TwoBones,
+};
 pub use clip::{
     BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Target,
 };
 pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, StateMachineDef, Transition, Value};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use event::{Event, EventKind, PlayId, RootMotion};
-pub use format::Loader;
+pub use format::{Loader, Loading};
 pub use graph::{
-    Character, CharacterId, ClipWeight, Graph, GraphBuilder, GraphDef, MachineStatus, NodeId, NodeRef, PlayStatus,
-    PoseRate, UpdateMode,
+    Character, CharacterId, ClipWeight, Graph, GraphBuilder, GraphDef, LodPolicy, MachineStatus, NodeId, NodeRef,
+    Output, PlayStatus, PoseRate, UpdateMode,
 };
-pub use job::{Job, JobSetup, LogicContext, PoseContext, PoseView};
+pub use job::{
+    Batch, BatchJob, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes, LogicContext, Number,
+    NumberArg, Point, PointArg, PoseContext, PoseView,
+};
 pub use math::{JointMatrix, SimdLevel, Transform};
 pub use mesh::{Influences, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
 pub use model::Model;
@@ -52,5 +74,12 @@ pub use node::slots::PlayOptions;
 pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Trigger};
 pub use retarget::{Avatar, HumanClip, HumanPose, Muscle};
 pub use rig::{AvatarSettings, Channel, Joint, Mask, Part, RawChannel, RawJoint, Rig};
-pub use schedule::{FrameStats, GraphId, Scheduler};
+pub use schedule::{FrameStats, GraphId, Profile, Scheduler, WorkerStats};
 pub use skin::{Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, Skinner, Vertices};
+pub use slices::{HierarchyExport, NewNode, Spawner};
+
+/// Runs the Rust in the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

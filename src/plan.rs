@@ -4,7 +4,7 @@
 
 use glam::Quat;
 
-use crate::clip::Clip;
+use crate::clip::{Clip, Sum};
 use crate::job::JobKey;
 use crate::math::SimdLevel;
 use crate::pose::inertia::Offset;
@@ -12,6 +12,7 @@ use crate::pose::layer::{self, Amount};
 use crate::pose::{Pose, mix};
 use crate::retarget::Mirror;
 use crate::rig::Rig;
+use crate::timer::{Timer, Work};
 
 /// How a layer goes onto what lies under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,6 +62,18 @@ pub(crate) enum Op<'a> {
         key: JobKey,
         inputs: usize,
     },
+}
+
+impl Op<'_> {
+    fn work(self) -> Work {
+        match self {
+            Self::Clip { .. } => Work::Sampling,
+            Self::Layer { .. } => Work::Layering,
+            Self::Inertia { .. } => Work::Inertia,
+            Self::Job { .. } => Work::JobPose,
+            _ => Work::Mixing,
+        }
+    }
 }
 
 /// Operations being written down by nodes.
@@ -134,9 +147,20 @@ impl Runner {
     }
 
     /// Runs to the plan's end, or to its next job, which the caller is to run on [`job_inputs`](Self::job_inputs).
-    pub fn resume(&mut self, plan: &Plan, rig: &Rig, level: SimdLevel) -> Option<(JobKey, usize)> {
+    pub fn resume(
+        &mut self,
+        plan: &Plan,
+        rig: &Rig,
+        blocks: Option<&[bool]>,
+        level: SimdLevel,
+        timer: &mut Timer,
+    ) -> Option<(JobKey, usize)> {
         while let Some(&op) = plan.ops.get(self.next) {
             self.next += 1;
+            if timer.is_on() {
+                timer.switch(op.work());
+            }
+
             match op {
                 Op::Begin => {
                     self.empty.push(true);
@@ -145,8 +169,8 @@ impl Runner {
                     }
                 }
                 Op::Clip { clip, time, weight } => {
-                    let (sum, empty) = self.sum(rig);
-                    clip.add_to(level, sum, time, weight, empty);
+                    let (pose, empty) = self.sum(rig);
+                    clip.add_to(level, Sum { pose, empty, blocks }, time, weight);
                 }
                 Op::Rest { weight } => mix::add_rest(level, self.sum(rig).0, rig.rest(), weight),
                 Op::Still { pose, weight } => mix::add_pose(level, self.sum(rig).0, pose, weight),

@@ -4,14 +4,19 @@ use std::cell::Cell;
 
 use crate::job::{JobEnv, Jobs};
 use crate::math::SimdLevel;
+use crate::math::lanes::LANES;
 use crate::plan::{Plan, PlanBuffer, Runner};
 use crate::pose::{LocalMatrices, Pose};
+use crate::timer::{Timer, Work};
 
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub level: SimdLevel,
     pub plans: PlanBuffer,
     pub runner: Runner,
+    /// For characters that are posed together.
+    pub lanes: [(PlanBuffer, Runner); LANES],
+    pub timer: Timer,
     pub locals: LocalMatrices,
     /// A pose now and a moment ago, while an inertial fade is being set up.
     pub captured: [Pose; 2],
@@ -33,13 +38,21 @@ impl Workspace {
 
     /// Runs the plan that `write` gives, leaving the pose on top of the runner.
     #[inline]
-    pub fn evaluate<'a>(&mut self, jobs: &mut Jobs, env: JobEnv, rewind: f64, write: impl FnOnce(&mut Plan<'a>)) {
-        let mut plan = self.plans.take(rewind);
+    pub fn evaluate<'a>(
+        &mut self,
+        jobs: &mut Jobs,
+        env: JobEnv,
+        blocks: Option<&[bool]>,
+        rewind: f64,
+        write: impl FnOnce(&mut Plan<'a>),
+    ) {
+        let (mut plan, before) = (self.plans.take(rewind), self.timer.switch(Work::Planning));
         write(&mut plan);
         self.runner.reset();
-        while let Some((key, inputs)) = self.runner.resume(&plan, env.rig, self.level) {
+        while let Some((key, inputs)) = self.runner.resume(&plan, env.rig, blocks, self.level, &mut self.timer) {
             jobs.pose(key, env, self.runner.job_inputs(inputs), self.level);
         }
         self.plans.give_back(plan);
+        self.timer.switch(before);
     }
 }

@@ -28,6 +28,13 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+const HERO_WITH_JOBS: &str = r#"Graph(
+    include: ["hero.ron"],
+    subgraphs: { "aim": Job(kind: "spring", args: { "root": "neck", "tip": "head" }, inputs: [TwoBoneIk(
+        root: "upper_arm.L", mid: "forearm.L", tip: "hand.L", target: (0.1, 1.3, 0.3), input: Loop("aim"),
+    )]) },
+)"#;
+
 /// Transitions, inertial fades, restarts and events, with a new play on every frame for a tenth of the crowd.
 fn busy_frames(scheduler: &mut Scheduler, crowd: GraphId, frames: usize) -> usize {
     let (mut dice, mut events) = (fastrand::Rng::with_seed(5), 0);
@@ -51,7 +58,7 @@ fn busy_frames(scheduler: &mut Scheduler, crowd: GraphId, frames: usize) -> usiz
 
 #[test]
 fn steady_frames_allocate_nothing() {
-    let hero = GraphDef::load("graphs/hero.ron").unwrap();
+    let hero = Loader::new().load_str(HERO_WITH_JOBS, "graphs/jobs.ron").unwrap();
     for threads in [1, 2] {
         let pool = Arc::new(rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
         // Another crowd warms each worker's scratch memory, so the counted one is new from its first step.

@@ -66,6 +66,15 @@ pub(crate) struct Frames {
     pub(super) sparse: Vec<Sparse>,
 }
 
+/// A pose that a clip is added to.
+pub(crate) struct Sum<'a> {
+    pub pose: &'a mut Pose,
+    /// It has no rotations yet.
+    pub empty: bool,
+    /// The blocks whose rotations are needed, if not all.
+    pub blocks: Option<&'a [bool]>,
+}
+
 /// A frame of one level, with the weights of it and of the next.
 #[derive(Clone, Copy, Default)]
 struct Tap {
@@ -75,8 +84,10 @@ struct Tap {
 }
 
 impl Frames {
-    /// `sum += weight * clip(time)`, with `time` on the file's clock. `empty` says that the sum has no rotations yet.
-    pub fn add_to(&self, level: SimdLevel, sum: &mut Pose, time: f64, weight: f32, empty: bool) {
+    /// `sum += weight * clip(time)`, with `time` on the file's clock.
+    #[inline]
+    pub fn add_to(&self, level: SimdLevel, into: Sum, time: f64, weight: f32) {
+        let Sum { pose: sum, empty, blocks } = into;
         let mut taps = [Tap::default(); LEVELS];
         let mut between = self.grid.locate(time);
         for tap in &mut taps[..=self.finest_level] {
@@ -85,16 +96,20 @@ impl Frames {
             *tap = Tap { frame, weights, narrow_weights: weights.map(|weight| weight * (1.0 / NARROW_ONE)) };
             between = between.finer();
         }
-        dispatch!(level.0, simd => self.add_frames(simd, sum, &taps, weight, empty));
+        dispatch!(level.0, simd => self.add_frames(simd, Sum { pose: sum, empty, blocks }, &taps, weight));
         for sparse in &self.sparse {
             sparse.add_to(self.layout, sum, time, weight);
         }
     }
 
     #[inline(always)]
-    fn add_frames<S: Simd>(&self, simd: S, sum: &mut Pose, taps: &[Tap; LEVELS], weight: f32, empty: bool) {
+    fn add_frames<S: Simd>(&self, simd: S, into: Sum, taps: &[Tap; LEVELS], weight: f32) {
+        let Sum { pose: sum, empty, blocks } = into;
         let tap = |level: u8| &taps[usize::from(level) % LEVELS];
-        for (sum, block) in sum.parts_mut().0.iter_mut().zip(&self.rotations) {
+        for (index, (sum, block)) in sum.parts_mut().0.iter_mut().zip(&self.rotations).enumerate() {
+            if blocks.is_some_and(|blocks| !blocks[index]) {
+                continue;
+            }
             let tap = tap(block.level);
             let weighted = match block.storage {
                 Storage::Constant => Quats::load(simd, &self.wide[block.first]).scale(f32x8::splat(simd, weight)),

@@ -19,11 +19,12 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result, check_range};
 use crate::math::{INSTANT, SimdLevel};
-use crate::pose::Pose;
+
 use crate::rig::Rig;
 
 pub use bind::BindReport;
 pub(crate) use convert::frame_times;
+pub(crate) use frames::Sum;
 pub(crate) use motion::{MotionTrack, Travel};
 pub use raw::{Interpolation, RawClip, RawTrack, Target};
 pub use set::ClipSet;
@@ -160,9 +161,10 @@ impl Clip {
         self.0.motion.as_ref()
     }
 
-    /// `sum += weight * clip(time)`. `empty` says that the sum has no rotations yet.
-    pub(crate) fn add_to(&self, level: SimdLevel, sum: &mut Pose, time: f64, weight: f32, empty: bool) {
-        self.0.frames.add_to(level, sum, self.0.start + time, weight, empty);
+    /// `sum += weight * clip(time)`.
+    #[inline]
+    pub(crate) fn add_to(&self, level: SimdLevel, sum: Sum, time: f64, weight: f32) {
+        self.0.frames.add_to(level, sum, self.0.start + time, weight);
     }
 }
 

@@ -40,7 +40,8 @@ fn reference_values(rig: &Rig, curves: &Curves, reference: &Reference, start: f6
     }
     let mut pose = Pose::default();
     pose.clear(rig.rest().layout());
-    clip.add_to(SimdLevel::baseline(), &mut pose, (time - clip.start()).clamp(0.0, clip.seconds()), 1.0, true);
+    let sum = super::Sum { pose: &mut pose, empty: true, blocks: None };
+    clip.add_to(SimdLevel::baseline(), sum, (time - clip.start()).clamp(0.0, clip.seconds()), 1.0);
     let joints = (0..rig.joint_count()).flat_map(|joint| {
         let local = pose.local(rig.rest(), joint);
         let values = [local.translation.extend(0.0), local.rotation.into(), local.scale.extend(0.0)];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{At, ClipRef, ClipSource, Name, StateMachineDef, Value};
 use crate::error::Result;
-use crate::job::{AnyJob, Job, JobSetup};
+use crate::job::{AnyJob, BatchJob, Batched, Job, JobSetup};
 use crate::node::blend_space::Blend2dKind;
 use crate::node::clock::Mode;
 use crate::node::fade::Fade;
@@ -177,6 +177,15 @@ impl NodeDef {
         inputs: impl IntoIterator<Item = NodeDef>,
     ) -> Self {
         Shape::Job { factory: At::new(JobFactory::new(make)), inputs: inputs.into_iter().collect() }.into()
+    }
+
+    /// A batch job over one input. `make` is called when the node is built, and its result shared by all characters.
+    pub fn batch_job<J: BatchJob>(
+        make: impl Fn(&mut JobSetup) -> Result<J> + Send + Sync + 'static,
+        input: impl Into<NodeDef>,
+    ) -> Self {
+        let factory = JobFactory(Arc::new(move |setup| Ok(Box::new(Batched::new(make(setup)?)))));
+        Shape::Job { factory: At::new(factory), inputs: vec![input.into()] }.into()
     }
 
     /// A copy of one of the graph's [subgraphs](crate::GraphBuilder::subgraph).

@@ -103,15 +103,17 @@ pub(super) struct ClipMaker<'a> {
 impl ClipMaker<'_> {
     /// Adds the listed clips and, if `all`, the rest of those in the rig's file.
     pub fn add_to(&mut self, builder: &mut GraphBuilder, all: bool) {
-        let (document, model) = (self.document, self.model);
-        for (name, entry) in document.clips.values() {
-            let clip = self.make(name, entry, true, &mut builder.warnings);
+        let (document, files, defaults) = (self.document, self.files, ClipEntry::default());
+        let unlisted = self.model.raw_clips().iter().filter(|raw| all && !document.clips.contains_key(&raw.name));
+        let unlisted = unlisted.map(|raw| {
+            (document.rig.as_ref().map_or_else(|| At::name(&raw.name), |rig| rig.with(raw.name.clone())), &defaults)
+        });
+        let entries: Vec<_> =
+            document.clips.values().map(|(name, entry)| (name.clone(), entry)).chain(unlisted).collect();
+        files.expect(entries.len());
+        for (name, entry) in entries {
+            let clip = files.item(|| self.make(&name, entry, true, &mut builder.warnings));
             builder.add_clip(&name.value, clip);
-        }
-        for raw in model.raw_clips().iter().filter(|raw| all && !document.clips.contains_key(&raw.name)) {
-            let name = document.rig.as_ref().map_or_else(|| At::name(&raw.name), |rig| rig.with(raw.name.clone()));
-            let clip = self.make(&name, &ClipEntry::default(), true, &mut builder.warnings);
-            builder.add_clip(&raw.name, clip);
         }
     }
 

@@ -7,20 +7,35 @@ use serde::de::DeserializeOwned;
 
 use super::reader::{Reader, explain, options};
 use super::syntax::{Leaf, Table};
+use crate::builtin;
 use crate::def::{At, JobFactory};
 use crate::error::{Error, Result};
-use crate::job::{AnyJob, Job, JobSetup};
+use crate::job::{AnyJob, Batched, JobSetup};
 
 /// Makes a job from the text of its arguments, in each way that the text could be meant.
 type Make = dyn Fn(&[String], &mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct JobKinds(BTreeMap<String, Arc<Make>>);
 
+impl Default for JobKinds {
+    fn default() -> Self {
+        let mut kinds = Self(BTreeMap::new());
+        kinds.add("two_bone_ik", |args: builtin::TwoBoneIk, setup| args.bind(setup).map(Batched::new));
+        kinds.add("plant_feet", |args: builtin::PlantFeet, setup| args.bind(setup).map(Batched::new));
+        kinds.add("look_at", |args: builtin::LookAt, setup| args.bind(setup));
+        kinds.add("chain_ik", |args: builtin::ChainIk, setup| args.bind(setup));
+        kinds.add("twist", |args: builtin::Twist, setup| args.bind(setup));
+        kinds.add("corrective", |args: builtin::Corrective, setup| args.bind(setup));
+        kinds.add("spring", |args: builtin::Spring, setup| args.bind(setup));
+        kinds
+    }
+}
+
 impl JobKinds {
-    pub fn add<A: DeserializeOwned, J: Job>(
+    pub fn add<A: DeserializeOwned, J: AnyJob>(
         &mut self,
-        kind: String,
+        kind: &str,
         make: impl Fn(A, &mut JobSetup) -> Result<J> + Send + Sync + 'static,
     ) {
         let make = move |spellings: &[String], setup: &mut JobSetup| {
@@ -32,7 +47,7 @@ impl JobKinds {
                 .map_err(|error| error.context("in `args`"))?;
             Ok(Box::new(make(args, setup)?) as Box<dyn AnyJob>)
         };
-        self.0.insert(kind, Arc::new(make));
+        self.0.insert(kind.to_owned(), Arc::new(make));
     }
 
     pub fn factory<'a>(&self, reader: &mut Reader<'a>, kind: Leaf<'a>, args: Option<Leaf<'a>>) -> At<JobFactory> {

@@ -1,6 +1,7 @@
 //! Graph files: RON text to builder calls, with the place of everything in it.
 
 mod avatar;
+mod background;
 mod clips;
 mod document;
 mod jobs;
@@ -19,10 +20,12 @@ use crate::clip::ClipSet;
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::{GraphBuilder, GraphDef};
 use crate::import::{self, files::Files};
-use crate::job::{Job, JobSetup};
+use crate::job::{BatchJob, Batched, Job, JobSetup};
 use crate::limits;
 use crate::model::Model;
 use crate::rig::Rig;
+
+pub use background::Loading;
 
 use clips::ClipMaker;
 use document::Document;
@@ -60,7 +63,17 @@ impl Loader {
         kind: impl Into<String>,
         make: impl Fn(A, &mut JobSetup) -> Result<J> + Send + Sync + 'static,
     ) -> Self {
-        self.jobs.add(kind.into(), make);
+        self.jobs.add(&kind.into(), make);
+        self
+    }
+
+    /// As [`job`](Self::job), for a batch job. It works on the first of the node's inputs.
+    pub fn batch_job<A: DeserializeOwned, J: BatchJob>(
+        mut self,
+        kind: impl Into<String>,
+        make: impl Fn(A, &mut JobSetup) -> Result<J> + Send + Sync + 'static,
+    ) -> Self {
+        self.jobs.add(&kind.into(), move |args, setup| make(args, setup).map(Batched::new));
         self
     }
 

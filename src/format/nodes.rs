@@ -3,6 +3,7 @@
 use super::jobs::JobKinds;
 use super::reader::Reader;
 use super::syntax::{self, Leaf, Node};
+use crate::builtin::TwoBoneIk;
 use crate::def::{
     At, Choice, ChoiceOptions, ClipSource, FromStates, LayerDef, NodeDef, Shape, StateMachineDef, Transition, Value,
 };
@@ -87,6 +88,18 @@ impl<'a> NodeReader<'_, 'a> {
                 fade: self.fade(*fade, *ease),
                 input: self.node(input),
             },
+            Node::TwoBoneIk { name, root, mid, tip, target, pole, rotation, soft, weight, input } => {
+                let (name, [root, mid, tip]) =
+                    (name.map(|name| reader.name(name)), [root, mid, tip].map(|joint| reader.name(joint)));
+                let mut ik = TwoBoneIk::new(&root.value, &mid.value, &tip.value, target.clone());
+                (ik.pole, ik.rotation, ik.soft) = (pole.clone(), rotation.clone(), soft.unwrap_or(ik.soft));
+                ik.weight = weight.clone().unwrap_or(ik.weight);
+                let mut job = *ik.over(self.node(input)).0;
+                if let Shape::Job { factory, .. } = &mut job {
+                    factory.origin = root.origin;
+                }
+                name.into_iter().fold(job, |job, name| Shape::Named(name, job.into()))
+            }
             Node::Job { kind, name, args, inputs } => {
                 let (name, factory) = (name.map(|name| reader.name(name)), self.jobs.factory(reader, kind, *args));
                 let job = Shape::Job { factory, inputs: inputs.iter().map(|input| self.node(input)).collect() };

@@ -7,6 +7,8 @@ use ron::value::RawValue;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::job::{NumberArg, PointArg};
+
 pub(super) type Leaf<'a> = &'a RawValue;
 
 /// A map in the order written, with any repeated keys.
@@ -186,6 +188,18 @@ pub(super) enum Node<'a> {
         fade: Option<Leaf<'a>>,
         ease: Option<Ease>,
         mask: Option<Leaf<'a>>,
+        input: Box<Node<'a>>,
+    },
+    TwoBoneIk {
+        name: Option<Leaf<'a>>,
+        root: Leaf<'a>,
+        mid: Leaf<'a>,
+        tip: Leaf<'a>,
+        target: PointArg,
+        pole: Option<PointArg>,
+        rotation: Option<PointArg>,
+        soft: Option<f32>,
+        weight: Option<NumberArg>,
         input: Box<Node<'a>>,
     },
     Job {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::compile::Library;
 use super::def::GraphDef;
+use super::detail::Shown;
 use super::lod::Lod;
 use super::tree::{NodeId, Tree};
 use crate::clip::{Clip, ClipSet};
@@ -46,6 +47,7 @@ pub struct Character {
     /// The nodes have been edited since the last step, and cannot be posed as they are.
     pub(super) edited: bool,
     pub(super) lod: Lod,
+    pub(super) shown: Shown,
     pub(super) matrices: Vec<JointMatrix>,
     pub(super) floats: Vec<f32>,
 }
@@ -67,6 +69,7 @@ impl Character {
             stirred: true,
             edited: true,
             lod: Lod::default(),
+            shown: Shown::default(),
             rig,
             library,
             table,

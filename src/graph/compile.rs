@@ -381,10 +381,10 @@ impl Symbols for Names<'_, '_> {
         self.compiler.table.find_prefixed(&self.compiler.prefix, name).cloned()
     }
 
-    fn probe(&mut self, machine: &str, state: &str) -> u32 {
+    fn probe(&mut self, machine: &str, state: &str) -> Result<u32> {
         let slot = Arc::make_mut(&mut self.compiler.table).add_flag();
         let (prefix, machine) = (self.compiler.prefix.clone(), self.at.with(machine.to_owned()));
         self.compiler.probes.push(PendingProbe { slot, prefix, machine, state: state.to_owned() });
-        slot
+        Ok(slot)
     }
 }

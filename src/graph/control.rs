@@ -8,7 +8,7 @@ use crate::clip::Clip;
 use crate::def::ClipRef;
 use crate::error::{Error, Result, check_range};
 use crate::event::PlayId;
-use crate::job::{Job, JobKey};
+use crate::job::JobKey;
 use crate::node::fade::Fade;
 use crate::node::slots::{PlayOptions, Slots};
 use crate::node::step::{Command, Reports};
@@ -214,19 +214,19 @@ impl Character {
         }
     }
 
-    /// This character's copy of a job.
+    /// What a job keeps for this character: a [`Job`](crate::Job) itself, or a [`BatchJob`](crate::BatchJob)'s `State`.
     ///
     /// # Errors
-    /// If there is no such node, or it is not a job of this type.
-    pub fn job<'a, J: Job>(&self, node: impl Into<NodeRef<'a>>) -> Result<&J> {
+    /// If there is no such node, or it is not a job that keeps this type.
+    pub fn job_state<'a, T: 'static>(&self, node: impl Into<NodeRef<'a>>) -> Result<&T> {
         self.jobs.get(self.job_key(node.into())?)
     }
 
-    /// This character's copy of a job, to change between steps.
+    /// The same, to change between steps.
     ///
     /// # Errors
-    /// If there is no such node, or it is not a job of this type.
-    pub fn job_mut<'a, J: Job>(&mut self, node: impl Into<NodeRef<'a>>) -> Result<&mut J> {
+    /// As for [`job_state`](Self::job_state).
+    pub fn job_state_mut<'a, T: 'static>(&mut self, node: impl Into<NodeRef<'a>>) -> Result<&mut T> {
         self.jobs.get_mut(self.job_key(node.into())?)
     }
 }

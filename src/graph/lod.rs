@@ -2,6 +2,7 @@
 
 use super::character::Character;
 use crate::error::{Result, check_range};
+use crate::math::unit_random;
 
 /// How often a step poses a character. It never changes states, events or root motion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,10 +14,33 @@ pub enum PoseRate {
     Never,
 }
 
+impl PoseRate {
+    /// 0 for never.
+    pub(super) fn steps(self) -> Result<u8> {
+        match self {
+            Self::Every(steps) => check_range("the pose rate", steps.into(), 1.0..=255.0).map(|()| steps as u8),
+            Self::Never => Ok(0),
+        }
+    }
+}
+
+/// The most times that a frame budget halves a character's rate, so that none starves.
+const MOST_HALVINGS: f32 = 3.0;
+/// The pressure at which even the most important character is at its lowest rate.
+pub(crate) const FULL_PRESSURE: f32 = 1.7;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Lod {
-    /// 0 for never.
+    /// The steps between poses that the host asked for, and those that the budget leaves. 0 for never.
+    asked: u8,
     rate: u8,
+    importance: f32,
+    /// Its level in a policy.
+    pub level: u8,
+    /// Interpolation has yet to move on in this step.
+    pub may_coast: bool,
+    /// The last pose had none before it to glide from.
+    jumped: bool,
     /// Steps to skip before the next pose. None until the character has a place among those of its rate.
     wait: Option<u8>,
     /// Steps since the last pose; the most, if there has been none.
@@ -29,15 +53,36 @@ pub(crate) struct Lod {
 
 impl Default for Lod {
     fn default() -> Self {
-        Self { rate: 1, wait: None, stale: u8::MAX, is_due: false, posed: false, unposed_seconds: 0.0 }
+        Self {
+            asked: 1,
+            rate: 1,
+            importance: 0.5,
+            level: 0,
+            may_coast: false,
+            jumped: true,
+            wait: None,
+            stale: u8::MAX,
+            is_due: false,
+            posed: false,
+            unposed_seconds: 0.0,
+        }
     }
 }
 
 impl Lod {
     /// Decides whether the coming step poses.
     #[inline]
-    pub fn count_step(&mut self, stagger: Option<&mut Stagger>) {
-        self.stale = self.stale.saturating_add(1);
+    pub fn count_step(&mut self, stagger: Option<&mut Stagger>, seed: u64) {
+        let mut rate = self.asked;
+        if let Some(pressure @ 1e-9..) = stagger.as_ref().map(|stagger| stagger.pressure) {
+            // Characters of equal importance give way a few at a time, by their seeds.
+            let halvings = (pressure - self.importance - 0.1 * unit_random(!seed)) * 6.0;
+            rate = rate.saturating_mul(1 << halvings.ceil().clamp(0.0, MOST_HALVINGS) as u8);
+        }
+        if rate != self.rate {
+            (self.rate, self.wait) = (rate, None);
+        }
+        (self.stale, self.may_coast) = (if rate == 0 { u8::MAX } else { self.stale.saturating_add(1) }, true);
         if self.rate <= 1 {
             self.is_due = self.rate == 1;
             return;
@@ -53,8 +98,14 @@ impl Lod {
     /// Notes a pose, and returns the seconds since the one before.
     #[inline]
     pub fn count_pose(&mut self) -> f64 {
-        (self.is_due, self.posed, self.stale) = (false, true, 0);
+        self.jumped = std::mem::take(&mut self.stale) == u8::MAX;
+        (self.is_due, self.posed, self.may_coast) = (false, true, false);
         std::mem::take(&mut self.unposed_seconds)
+    }
+
+    /// The steps over which to glide to the pose just made, this one included.
+    pub fn steps_to_cover(&self) -> u8 {
+        self.wait.filter(|_| !self.jumped).map_or(1, |wait| wait + 1)
     }
 }
 
@@ -64,6 +115,8 @@ impl Lod {
 pub(crate) struct Stagger {
     /// For each rate, by wait: as the last pass left them, and as this one is leaving them.
     rates: Vec<[Vec<u32>; 2]>,
+    /// From a frame budget: characters whose importance is below this are posed less often.
+    pub pressure: f32,
 }
 
 impl Stagger {
@@ -106,19 +159,25 @@ impl Character {
     /// # Errors
     /// If the rate is outside `1..=255`.
     pub fn set_pose_rate(&mut self, rate: PoseRate) -> Result<()> {
-        let rate = match rate {
-            PoseRate::Every(steps) => check_range("the pose rate", steps.into(), 1.0..=255.0).map(|()| steps as u8)?,
-            PoseRate::Never => 0,
-        };
-        if rate != self.lod.rate {
-            (self.lod.rate, self.lod.wait) = (rate, None);
-        }
-        Ok(())
+        rate.steps().map(|steps| self.lod.asked = steps)
     }
 
-    /// How often steps pose it.
+    /// How often the host asked for it to be posed. A frame budget may make it up to eight times less.
     pub fn pose_rate(&self) -> PoseRate {
-        if self.lod.rate == 0 { PoseRate::Never } else { PoseRate::Every(self.lod.rate.into()) }
+        if self.lod.asked == 0 { PoseRate::Never } else { PoseRate::Every(self.lod.asked.into()) }
+    }
+
+    /// Sets how late, from 0 to 1, a [frame budget](crate::Scheduler::set_budget) lowers its rate. The default is 0.5.
+    /// Infinity exempts it, as for the player.
+    ///
+    /// # Errors
+    /// If it is none of those.
+    pub fn set_importance(&mut self, importance: f32) -> Result<()> {
+        if importance != f32::INFINITY {
+            check_range("the importance", importance.into(), 0.0..=1.0)?;
+        }
+        self.lod.importance = importance;
+        Ok(())
     }
 
     /// Whether it has been posed since its last step began.
@@ -128,6 +187,6 @@ impl Character {
 
     #[inline]
     pub(crate) fn count_step(&mut self, stagger: &mut Stagger) {
-        self.lod.count_step(Some(stagger));
+        self.lod.count_step(Some(stagger), self.seed);
     }
 }

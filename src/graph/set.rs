@@ -6,9 +6,9 @@ use slotmap::DenseSlotMap;
 
 use super::character::Character;
 use super::def::GraphDef;
-use super::lod::Stagger;
+use super::lod::{PoseRate, Stagger};
 use super::tree::Batch;
-use crate::error::{Result, check_range};
+use crate::error::{Error, Result, check_range};
 
 slotmap::new_key_type! {
     struct CharacterKey;
@@ -39,6 +39,8 @@ pub enum UpdateMode {
 pub struct Graph {
     characters: DenseSlotMap<CharacterKey, Character>,
     batches: slotmap::SecondaryMap<CharacterKey, Batch>,
+    /// For each follower, its leader and the rate that it had.
+    leaders: slotmap::SecondaryMap<CharacterKey, (CharacterId, PoseRate)>,
     mode: UpdateMode,
     paused: bool,
     time_scale: f64,
@@ -48,8 +50,8 @@ pub struct Graph {
 
 impl Default for Graph {
     fn default() -> Self {
-        let (characters, batches, mode, stagger) = Default::default();
-        Self { characters, batches, mode, paused: false, time_scale: 1.0, next_seed: 0, stagger }
+        let (characters, batches, leaders, mode, stagger) = Default::default();
+        Self { characters, batches, leaders, mode, paused: false, time_scale: 1.0, next_seed: 0, stagger }
     }
 }
 
@@ -84,8 +86,51 @@ impl Graph {
         (self.batches.get(id.key) == Some(&id.batch)).then_some(id.key)
     }
 
-    /// Takes a character out, if it is here.
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.characters.reserve(more);
+        self.batches.set_capacity(self.characters.len() + more);
+    }
+
+    /// Has a character show another's pose, through [`shown`](Self::shown), and never be posed itself. Its own states,
+    /// events and root motion go on. With no leader, it goes back to its own rate.
+    ///
+    /// # Errors
+    /// If either is not here, their rigs differ, or the leader follows this one, even through others.
+    pub fn set_leader(&mut self, follower: CharacterId, leader: Option<CharacterId>) -> Result<()> {
+        let find = |id| self.get(id).ok_or_else(|| Error::handle("the character is not in this graph"));
+        let (rig, rate) = find(follower).map(|own| (own.rig(), own.pose_rate()))?;
+        let rate = self.leaders.get(follower.key).map_or(rate, |&(_, rate)| rate);
+        let Some(leader) = leader else {
+            self.leaders.remove(follower.key);
+            return self[follower].set_pose_rate(rate);
+        };
+        if !find(leader)?.rig().accepts(rig) {
+            return Err(Error::invalid("the leader has another rig"));
+        } else if self.leaders_of(leader).any(|id| id == follower) {
+            return Err(Error::invalid("the character would follow itself"));
+        }
+        self.leaders.insert(follower.key, (leader, rate));
+        self[follower].set_pose_rate(PoseRate::Never)
+    }
+
+    fn leaders_of(&self, id: CharacterId) -> impl Iterator<Item = CharacterId> {
+        std::iter::successors(Some(id), |id| Some(self.leaders.get(id.key)?.0))
+    }
+
+    /// The character whose pose this one shows: its leader's leader, or itself. None if it is not here.
+    pub fn shown(&self, id: CharacterId) -> Option<&Character> {
+        self.get(id).and(self.get(self.leaders_of(id).last()?))
+    }
+
+    /// Takes a character out, if it is here. Its followers go back to their own poses.
     pub fn remove(&mut self, id: CharacterId) -> Option<Character> {
+        self.set_leader(id, None).ok()?;
+        if !self.leaders.is_empty() {
+            let followers = self.leaders.iter().filter(|(_, (leader, _))| *leader == id);
+            let followers: Vec<_> = followers.map(|(key, _)| CharacterId { key, batch: self.batches[key] }).collect();
+            followers.into_iter().try_for_each(|follower| self.set_leader(follower, None)).ok()?;
+        }
+
         self.batches.remove(self.key(id)?);
         self.characters.remove(id.key)
     }

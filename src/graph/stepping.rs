@@ -6,13 +6,13 @@ use super::character::Character;
 use crate::clip::Travel;
 use crate::error::{Result, check_range};
 use crate::event::RootMotion;
-use crate::job::JobEnv;
+
 use crate::limits;
 use crate::math::{INSTANT, SimdLevel};
 use crate::node::Node;
 use crate::node::slots::report_interrupted;
 use crate::node::step::{Command, Flow, Reports, Step, Voice};
-use crate::pose::local_to_model;
+
 use crate::workspace::Workspace;
 
 pub(crate) fn check_dt(dt: f64) -> Result<()> {
@@ -26,10 +26,10 @@ impl Character {
     /// If `dt` is negative, not finite or over an hour, and nothing changes. If a job panicked, after the step.
     pub fn step(&mut self, dt: f64) -> Result<()> {
         check_dt(dt)?;
-        self.lod.count_step(None);
+        self.lod.count_step(None, self.seed);
         Workspace::with(SimdLevel::best(), |workspace| {
             self.advance_in(dt, workspace);
-            self.pose_if_due(workspace);
+            self.pose_alone(workspace);
         });
         self.take_failure()
     }
@@ -40,17 +40,8 @@ impl Character {
     /// As for [`step`](Self::step).
     pub fn advance(&mut self, dt: f64) -> Result<()> {
         check_dt(dt)?;
-        self.lod.count_step(None);
+        self.lod.count_step(None, self.seed);
         Workspace::with(SimdLevel::best(), |workspace| self.advance_in(dt, workspace));
-        self.take_failure()
-    }
-
-    /// Poses it as of the end of its last step, whatever its rate. Jobs see parameters that were set since then.
-    ///
-    /// # Errors
-    /// If a job panicked.
-    pub fn pose(&mut self) -> Result<()> {
-        Workspace::with(SimdLevel::best(), |workspace| self.pose_in(workspace));
         self.take_failure()
     }
 
@@ -132,35 +123,6 @@ impl Character {
             let state = machine.and_then(|&key| self.tree.node(key).state());
             self.params.set_flag(probe.slot, state == Some(&probe.state));
         }
-    }
-
-    #[inline]
-    pub(crate) fn pose_if_due(&mut self, workspace: &mut Workspace) {
-        if self.lod.is_due {
-            self.pose_in(workspace);
-        }
-    }
-
-    fn pose_in(&mut self, workspace: &mut Workspace) {
-        let dt = self.lod.count_pose();
-        if self.edited {
-            return self.pose_edited(workspace);
-        }
-        let (rig, root) = (&self.rig, &self.tree.root);
-        let env = JobEnv { rig, table: &self.table, params: &self.params, dt };
-        workspace.evaluate(&mut self.jobs, env, 0.0, |plan| root.plan(1.0, plan));
-        let pose = workspace.runner.top();
-        local_to_model(workspace.level, pose, rig.rest(), rig.hierarchy(), &mut workspace.locals, &mut self.matrices);
-        self.floats.iter_mut().enumerate().for_each(|(channel, float)| *float = pose.float(rig.rest(), channel));
-    }
-
-    /// New nodes have to start before they can be posed. A copy does that, since posing must not change the logic.
-    #[cold]
-    fn pose_edited(&mut self, workspace: &mut Workspace) {
-        let mut copy = self.clone();
-        copy.advance_in(0.0, workspace);
-        copy.pose_in(workspace);
-        (self.matrices, self.floats) = (copy.matrices, copy.floats);
     }
 }
 

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -15,10 +16,45 @@ pub(crate) struct Files {
     pub host: Option<Arc<ReadFile>>,
     /// Whether a model's buffers may lie outside its folder.
     pub buffers_anywhere: bool,
+    pub watch: Option<Arc<Watch>>,
+}
+
+/// How far a background load has got, and whether it is still wanted.
+#[derive(Debug, Default)]
+pub(crate) struct Watch {
+    pub done: AtomicUsize,
+    pub known: AtomicUsize,
+    pub cancelled: AtomicBool,
+}
+
+impl Watch {
+    pub fn check(&self) -> Result<()> {
+        if self.cancelled.load(Relaxed) {
+            Err(Error::new(ErrorKind::Cancelled, "the load was cancelled"))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 impl Files {
+    /// Counts files or clips that are still to come.
+    pub fn expect(&self, items: usize) {
+        self.watch.as_ref().inspect(|watch| _ = watch.known.fetch_add(items, Relaxed));
+    }
+
+    /// Does one of those, unless the load has been cancelled.
+    pub fn item<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let Some(watch) = &self.watch else { return work() };
+        watch.check().and_then(|()| work()).inspect(|_| _ = watch.done.fetch_add(1, Relaxed))
+    }
+
     pub fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>> {
+        self.expect(1);
+        self.item(|| self.read_now(path, limit))
+    }
+
+    fn read_now(&self, path: &Path, limit: usize) -> Result<Vec<u8>> {
         let bytes = match &self.host {
             Some(read) => read(path).map(|bytes| Some(bytes).filter(|bytes| bytes.len() <= limit)),
             None => read_disk(path, limit),

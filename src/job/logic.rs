@@ -1,6 +1,8 @@
 //! What a job's logic hook sees.
 
-use super::JobEnv;
+use glam::Vec3;
+
+use super::{JobEnv, Number, Point};
 use crate::event::RootMotion;
 use crate::param::{Param, ParamValue, Trigger};
 
@@ -22,6 +24,16 @@ impl LogicContext<'_> {
     /// If the graph has no such parameter.
     pub fn get<T: ParamValue>(&self, param: Param<T>) -> T {
         self.env.get(param)
+    }
+
+    /// The value of a number or an expression.
+    pub fn number(&self, number: &Number) -> f32 {
+        self.env.number(number)
+    }
+
+    /// The value of a point.
+    pub fn point(&self, point: &Point) -> Vec3 {
+        self.env.point(point)
     }
 
     /// Whether the host fired this trigger for this step.

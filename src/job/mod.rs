@@ -1,17 +1,24 @@
 //! Jobs: the user's own code inside the evaluation.
 
+mod batch;
 mod human;
+mod lanes;
 mod logic;
 mod pose;
 mod store;
+mod value;
 
 use crate::error::Result;
 use crate::param::{Param, ParamTable, ParamType};
 use crate::rig::{Channel, Joint, Rig};
 
+pub(crate) use batch::Batched;
+pub use batch::{Batch, BatchJob};
+pub use lanes::{LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes};
 pub use logic::LogicContext;
 pub use pose::{PoseContext, PoseView};
 pub(crate) use store::{AnyJob, JobEnv, JobKey, Jobs};
+pub use value::{Number, NumberArg, Point, PointArg};
 
 /// Code that runs at one point of a character's graph, on a worker thread. Each character has its own clone.
 ///

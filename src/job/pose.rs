@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::JobEnv;
+use super::{JobEnv, Number, Point};
 use crate::math::{JointMatrix, SimdLevel, Transform, quat};
 use crate::param::{Param, ParamValue};
 use crate::pose::layer::{self, Amount};
@@ -56,7 +56,8 @@ impl PoseView<'_> {
 
     fn rotation_of(&self, joint: Option<usize>) -> Quat {
         quat::normalize(
-            self.upward(joint).fold(Quat::IDENTITY, |below, joint| quat::mul(self.pose.rotation(joint), below)),
+            self.upward(joint)
+                .fold(Quat::IDENTITY, |below, joint| quat::mul(quat::normalize(self.pose.rotation(joint)), below)),
         )
     }
 }
@@ -84,6 +85,16 @@ impl PoseContext<'_> {
     /// A parameter's value.
     pub fn get<T: ParamValue>(&self, param: Param<T>) -> T {
         self.env.get(param)
+    }
+
+    /// The value of a number or an expression.
+    pub fn number(&self, number: &Number) -> f32 {
+        self.env.number(number)
+    }
+
+    /// The value of a point.
+    pub fn point(&self, point: &Point) -> Vec3 {
+        self.env.point(point)
     }
 
     /// How many input poses there are; at least 1.
@@ -165,13 +176,14 @@ impl PoseContext<'_> {
         assert!(weight.is_finite(), "the weight is not finite");
         assert!(mask.is_none_or(|mask| self.env.rig.accepts(mask.rig())), "the mask belongs to another rig");
         if let ([base, ..], [over, ..]) = self.inputs.split_at_mut(input) {
+            mix::normalize(self.level, base);
+            mix::normalize(self.level, over);
             layer::replace(
                 self.level,
                 base,
                 over,
                 Amount { weight: weight.clamp(0.0, 1.0), mask: mask.map(Mask::rows) },
             );
-            mix::normalize(self.level, base);
         }
     }
 

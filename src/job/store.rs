@@ -5,11 +5,14 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use slotmap::SlotMap;
+use smallvec::SmallVec;
 
+use super::batch::{Member, RunBatch};
 use super::{Job, LogicContext, PoseContext};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::RootMotion;
 use crate::math::SimdLevel;
+use crate::math::lanes::LANES;
 use crate::param::{Param, ParamTable, ParamValue, ParamValues};
 use crate::pose::Pose;
 use crate::rig::Rig;
@@ -38,6 +41,13 @@ impl JobEnv<'_> {
 pub(crate) trait AnyJob: Any + Send + Sync {
     fn type_name(&self) -> &'static str;
     fn duplicate(&self) -> Box<dyn AnyJob>;
+    /// For a batch job, what is the same for its clones alone, and the way to run them.
+    fn batch(&self) -> Option<(usize, RunBatch)> {
+        None
+    }
+    /// What the host may reach.
+    fn state(&self) -> &dyn Any;
+    fn state_mut(&mut self) -> &mut dyn Any;
     fn start(&mut self);
     fn logic(&mut self, logic: &mut LogicContext);
     fn pose(&mut self, pose: &mut PoseContext);
@@ -50,6 +60,14 @@ impl<J: Job> AnyJob for J {
 
     fn duplicate(&self) -> Box<dyn AnyJob> {
         Box::new(self.clone())
+    }
+
+    fn state(&self) -> &dyn Any {
+        self
+    }
+
+    fn state_mut(&mut self) -> &mut dyn Any {
+        self
     }
 
     fn start(&mut self) {
@@ -67,6 +85,7 @@ impl<J: Job> AnyJob for J {
 
 struct Entry {
     job: Box<dyn AnyJob>,
+    batch: Option<(usize, RunBatch)>,
     switched_off: bool,
 }
 
@@ -79,28 +98,48 @@ impl Clone for Entry {
 #[derive(Clone, Default)]
 pub(crate) struct Jobs {
     entries: SlotMap<JobKey, Entry>,
+    batches: u32,
     /// The first panic that has not been reported yet.
     failure: Option<Error>,
 }
 
 impl Jobs {
     pub fn insert(&mut self, job: Box<dyn AnyJob>) -> JobKey {
-        self.entries.insert(Entry { job, switched_off: false })
+        let batch = job.batch();
+        self.batches += u32::from(batch.is_some());
+        self.entries.insert(Entry { job, batch, switched_off: false })
     }
 
     pub fn remove(&mut self, key: JobKey) {
-        self.entries.remove(key);
+        self.batches -= u32::from(self.entries.remove(key).is_some_and(|entry| entry.batch.is_some()));
     }
 
-    pub fn get<J: Job>(&self, key: JobKey) -> Result<&J> {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    #[inline]
+    pub fn has_batches(&self) -> bool {
+        self.batches > 0
+    }
+
+    /// What a batch job has in common with those that it can run with.
+    #[inline]
+    pub fn group(&self, key: JobKey) -> Option<usize> {
+        let entry = &self.entries[key];
+        entry.batch.filter(|_| !entry.switched_off).map(|(group, _)| group)
+    }
+
+    pub fn get<T: Any>(&self, key: JobKey) -> Result<&T> {
         let job = &*self.entries[key].job;
-        (job as &dyn Any).downcast_ref().ok_or_else(|| wrong_type::<J>(job.type_name()))
+        job.state().downcast_ref().ok_or_else(|| wrong_type::<T>(job.type_name()))
     }
 
-    pub fn get_mut<J: Job>(&mut self, key: JobKey) -> Result<&mut J> {
+    pub fn get_mut<T: Any>(&mut self, key: JobKey) -> Result<&mut T> {
         let job = &mut *self.entries[key].job;
         let name = job.type_name();
-        (job as &mut dyn Any).downcast_mut().ok_or_else(|| wrong_type::<J>(name))
+        job.state_mut().downcast_mut().ok_or_else(|| wrong_type::<T>(name))
     }
 
     #[inline]
@@ -134,12 +173,37 @@ impl Jobs {
     }
 
     pub fn pose(&mut self, key: JobKey, env: JobEnv, inputs: &mut [Pose], level: SimdLevel) {
-        self.guard(key, |job| job.pose(&mut PoseContext { env, inputs, level }));
+        match self.entries[key].batch {
+            Some((_, run)) => self.guard(key, |job| run(&mut [Member { job, pose: &mut inputs[0], env }])),
+            None => self.guard(key, |job| job.pose(&mut PoseContext { env, inputs, level })),
+        };
+    }
+
+    /// Runs one batch job for up to eight characters. After a panic each runs it alone, to find whose it was.
+    pub fn pose_batch<'a>(
+        characters: impl Iterator<Item = (&'a mut Jobs, JobKey, JobEnv<'a>, &'a mut Pose)>,
+        level: SimdLevel,
+    ) {
+        let mut characters: SmallVec<[_; LANES]> = characters.collect();
+        let Some((_, run)) = characters.first().and_then(|(jobs, key, ..)| jobs.entries[*key].batch) else { return };
+        let together = || {
+            let members = characters.iter_mut().map(|(jobs, key, env, pose)| Member {
+                job: &mut *jobs.entries[*key].job,
+                pose,
+                env: *env,
+            });
+            run(&mut members.collect::<SmallVec<[_; LANES]>>());
+        };
+        if catch_unwind(AssertUnwindSafe(together)).is_err() {
+            characters
+                .into_iter()
+                .for_each(|(jobs, key, env, pose)| jobs.pose(key, env, std::slice::from_mut(pose), level));
+        }
     }
 }
 
 fn wrong_type<J>(found: &str) -> Error {
-    Error::invalid(format!("the job is a `{found}`, not a `{}`", std::any::type_name::<J>()))
+    Error::invalid(format!("the job is a `{found}`, which keeps no `{}`", std::any::type_name::<J>()))
 }
 
 impl fmt::Debug for Jobs {

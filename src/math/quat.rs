@@ -71,3 +71,23 @@ pub(crate) fn from_axes(x: Vec3, y: Vec3, z: Vec3) -> Quat {
     let best = (0..3).fold(3, |best, i| if candidates[i][i] > candidates[best][best] { i } else { best });
     normalize(Quat::from_array(candidates[best]))
 }
+
+/// The shortest turn from one unit vector to another.
+pub(crate) fn between(from: Vec3, to: Vec3) -> Quat {
+    let half = from + to;
+    if half.length_squared() < 1e-9 {
+        return Quat::from_vec4(from.any_orthonormal_vector().extend(0.0));
+    }
+    normalize(Quat::from_vec4(from.cross(half).extend(0.5 * half.length_squared())))
+}
+
+/// A rotation's angle, from 0 to π.
+pub(crate) fn angle(q: Quat) -> f32 {
+    2.0 * libm::atan2f(q.xyz().length(), q.w.abs())
+}
+
+/// The part of a rotation that is about a unit `axis`, from -π to π.
+pub(crate) fn angle_about(q: Quat, axis: Vec3) -> f32 {
+    let q = toward(Quat::IDENTITY, q);
+    2.0 * libm::atan2f(q.xyz().dot(axis), q.w.abs())
+}

@@ -54,11 +54,15 @@ impl Behaviour for JobNode {
     }
 
     fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        inputs.iter().for_each(|input| plan.pose(|plan| input.plan(1.0, plan)));
+        inputs.iter().for_each(|input| plan.sum(|plan| input.plan(1.0, plan)));
         if inputs.is_empty() {
             plan.sum(|plan| plan.push(Op::Rest { weight: 1.0 }));
         }
         plan.push(Op::Job { key: self.job, inputs: inputs.len().max(1) });
+        // Hooks normalise the rotations that they read, so only a pose that is to be mixed needs it done to all.
+        if weight != 1.0 {
+            plan.push(Op::Normalize);
+        }
         plan.push(Op::Fold { weight });
     }
 }

@@ -26,6 +26,7 @@ use std::sync::Arc;
 use crate::limits;
 use crate::param::Scalar;
 use crate::plan::Plan;
+use crate::timer::Work;
 
 use step::{Flow, Motion, Progress, Reports, Start, Step, Voice};
 
@@ -160,7 +161,9 @@ impl Node {
             self.start(flow, &Start { is_first: true, ..Start::default() }, step);
         }
         let flow = self.inside(flow, step.params.slots());
+        let before = self.charge(step);
         dispatch!(&mut self.kind, node => node.settle(&mut self.inputs, flow, step));
+        step.workspace.timer.switch(before);
     }
 
     pub fn depart(&mut self, voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
@@ -168,7 +171,27 @@ impl Node {
     }
 
     pub fn advance(&mut self, span: f64, weight: f32, step: &mut Step) -> Motion {
-        dispatch!(&mut self.kind, node => node.advance(&mut self.inputs, span, weight, step))
+        let before = self.charge(step);
+        let motion = dispatch!(&mut self.kind, node => node.advance(&mut self.inputs, span, weight, step));
+        step.workspace.timer.switch(before);
+        motion
+    }
+
+    /// Tells the profiler that this kind of node is at work.
+    #[inline(always)]
+    fn charge(&self, step: &mut Step) -> Work {
+        if !step.workspace.timer.is_on() {
+            return Work::Other;
+        }
+        step.workspace.timer.switch(match self.kind {
+            Kind::Clip(_) | Kind::Scrub(_) => Work::Clip,
+            Kind::Blend(_) => Work::Blend,
+            Kind::Layers(_) => Work::Layers,
+            Kind::Switch(_) => Work::Machine,
+            Kind::Slots(_) => Work::Slots,
+            Kind::Job(_) => Work::JobLogic,
+            _ => Work::Mixer,
+        })
     }
 
     pub fn leave(&mut self, reports: &mut Reports) {

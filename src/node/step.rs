@@ -99,7 +99,7 @@ impl Step<'_> {
     /// Poses a part of the graph at this instant, whatever the character's level of detail.
     pub fn capture<'p>(&mut self, rewind: f64, write: impl FnOnce(&mut Plan<'p>)) -> &mut Pose {
         let env = JobEnv { rig: self.rig, table: self.table, params: self.params, dt: 0.0 };
-        self.workspace.evaluate(self.jobs, env, rewind, write);
+        self.workspace.evaluate(self.jobs, env, None, rewind, write);
         self.workspace.runner.top()
     }
 }

@@ -16,7 +16,7 @@ pub(crate) enum Type {
 pub(crate) trait Symbols {
     fn param(&self, name: &str) -> Result<Entry>;
     /// The slot of a flag that says whether `machine` is in `state`.
-    fn probe(&mut self, machine: &str, state: &str) -> u32;
+    fn probe(&mut self, machine: &str, state: &str) -> Result<u32>;
 }
 
 /// Triggers last one instant, so only conditions (`Type::Flag`) may read them.
@@ -219,7 +219,7 @@ impl<'a> Parser<'a> {
             "if" => Expr::If(Box::new([argument(Type::Flag, ",")?, argument(number, ",")?, argument(number, ")")?])),
             "in_state" => {
                 let (machine, state) = (self.label(",")?, self.label(")")?);
-                return Ok((Expr::Slot(self.symbols.probe(machine, state)), Type::Flag));
+                return Ok((Expr::Slot(self.symbols.probe(machine, state)?), Type::Flag));
             }
             _ => return Err(Error::not_found("function", function, ["abs", "min", "max", "clamp", "if", "in_state"])),
         };

@@ -38,6 +38,13 @@ impl Hierarchy {
         }
     }
 
+    /// The same order, with only the `wanted` joints.
+    pub fn only(&self, wanted: &[bool]) -> Self {
+        let tops = self.tops.iter().copied().filter(|&top| wanted[usize::from(top)]).collect();
+        let links = self.links.iter().copied().filter(|link| wanted[usize::from(link.joint)]).collect();
+        Self { parents: self.parents.clone(), tops, links }
+    }
+
     pub fn len(&self) -> usize {
         self.parents.len()
     }

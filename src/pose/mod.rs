@@ -9,6 +9,7 @@ pub(crate) mod inertia;
 pub(crate) mod layer;
 pub(crate) mod mix;
 mod model;
+mod selection;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
@@ -18,6 +19,7 @@ use crate::math::{Transform, quat};
 
 pub(crate) use hierarchy::Hierarchy;
 pub(crate) use model::{LocalMatrices, local_to_model};
+pub(crate) use selection::Selection;
 
 /// Eight joints.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -115,14 +117,22 @@ impl Pose {
         (bytemuck::cast_slice_mut(blocks), bytemuck::cast_slice_mut(floats))
     }
 
+    #[inline(always)]
     fn read<const N: usize>(&self, joint: usize, first_row: usize) -> [f32; N] {
         let rows = &self.rows[joint / LANES * BLOCK_ROWS + first_row..][..N];
         std::array::from_fn(|index| rows[index].0[joint % LANES])
     }
 
+    #[inline(always)]
     fn write<const N: usize>(&mut self, joint: usize, first_row: usize, values: [f32; N]) {
         let rows = &mut self.rows[joint / LANES * BLOCK_ROWS + first_row..][..N];
         rows.iter_mut().zip(values).for_each(|(row, value)| row.0[joint % LANES] = value);
+    }
+
+    /// A joint's rotation, and its translation's and scale's differences from rest.
+    #[inline(always)]
+    pub fn joint(&self, joint: usize) -> [f32; BLOCK_ROWS] {
+        self.read(joint, 0)
     }
 
     /// The stored sum, which need not have unit length.
@@ -130,6 +140,7 @@ impl Pose {
         Quat::from_array(self.read(joint, 0))
     }
 
+    #[inline]
     pub fn set_rotation(&mut self, joint: usize, rotation: Quat) {
         self.write(joint, 0, rotation.to_array());
     }

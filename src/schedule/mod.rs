@@ -1,10 +1,13 @@
 //! Stepping many graphs in one parallel pass.
 
+mod budget;
 mod pass;
+mod profile;
 mod stats;
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 use slotmap::DenseSlotMap;
@@ -13,7 +16,10 @@ use crate::error::{Error, Result};
 use crate::graph::{Batch, Character, Graph, Stagger, UpdateMode};
 use crate::math::SimdLevel;
 
+pub use profile::{Profile, WorkerStats};
 pub use stats::FrameStats;
+
+use budget::Budget;
 
 use pass::{Phases, Workers, tasks_of, worth_threads};
 
@@ -46,6 +52,7 @@ pub struct Scheduler {
     entries: DenseSlotMap<GraphKey, Entry>,
     workers: Workers,
     added: u64,
+    budget: Option<Budget>,
     automatic: Stagger,
     /// For passes over what the host names.
     named: Stagger,
@@ -69,6 +76,24 @@ impl Scheduler {
     pub fn with_simd(mut self, level: SimdLevel) -> Self {
         self.workers.level = level;
         self
+    }
+
+    /// Keeps the automatic graphs' frames near this long by posing characters less often, the least
+    /// [important](Character::set_importance) first, and none less than an eighth as often as the host asked.
+    /// Which steps are posed then depends on the machine; states, events and root motion never do.
+    pub fn set_budget(&mut self, budget: Option<Duration>) {
+        self.budget = budget.map(Budget::new);
+        self.automatic.pressure *= f32::from(budget.is_some());
+    }
+
+    /// Starts to record every pass, afresh.
+    pub fn start_profile(&mut self) {
+        self.workers.profile = Some(Profile::default());
+    }
+
+    /// Stops recording, and returns what was recorded.
+    pub fn stop_profile(&mut self) -> Profile {
+        self.workers.profile.take().unwrap_or_default()
     }
 
     /// Takes a graph in.
@@ -168,7 +193,12 @@ impl Scheduler {
 
     fn run_automatic(&mut self, phases: Phases) -> Result<()> {
         let is_automatic = |entry: &Entry| entry.graph.mode() == UpdateMode::Automatic;
-        run(&mut self.entries, is_automatic, &self.workers, phases, &mut self.automatic)
+        let start = self.budget.as_ref().map(|_| Instant::now());
+        let result = run(&mut self.entries, is_automatic, &mut self.workers, phases, &mut self.automatic);
+        if let Some((budget, start)) = self.budget.as_mut().zip(start) {
+            budget.spend(start.elapsed(), !matches!(phases, Phases::Advance(_)), &mut self.automatic.pressure);
+        }
+        result
     }
 
     fn run_manual(&mut self, graphs: &[GraphId], phases: Phases) -> Result<()> {
@@ -180,10 +210,10 @@ impl Scheduler {
             }
         }
         if let [id] = graphs {
-            return self.entries[id.key].graph.run(&self.workers, phases);
+            return self.entries[id.key].graph.run(&mut self.workers, phases);
         }
         graphs.iter().for_each(|id| self.entries[id.key].named = true);
-        let result = run(&mut self.entries, |entry| entry.named, &self.workers, phases, &mut self.named);
+        let result = run(&mut self.entries, |entry| entry.named, &mut self.workers, phases, &mut self.named);
         graphs.iter().for_each(|id| self.entries[id.key].named = false);
         result
     }
@@ -192,7 +222,7 @@ impl Scheduler {
 fn run(
     entries: &mut DenseSlotMap<GraphKey, Entry>,
     chosen: impl Fn(&Entry) -> bool + Sync,
-    workers: &Workers,
+    workers: &mut Workers,
     phases: Phases,
     stagger: &mut Stagger,
 ) -> Result<()> {

@@ -4,16 +4,19 @@
 //! characters balance out.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use rayon::ThreadPool;
 use smallvec::SmallVec;
 
+use super::profile::{Profile, Shift};
 use crate::error::{Error, Result};
-use crate::graph::{Character, Graph, Stagger, check_dt};
+use crate::graph::{Character, Graph, Stagger, check_dt, pose_together};
 use crate::math::SimdLevel;
+use crate::math::lanes::LANES;
 use crate::workspace::Workspace;
 
-const CHUNK: usize = 16;
+const CHUNK: usize = 32;
 /// A character's logic costs about as much as posing this many joints.
 const LOGIC_IN_JOINTS: usize = 20;
 /// Below this many joints' worth of work, waking the pool takes longer than it saves.
@@ -39,6 +42,7 @@ type Task<'a> = (&'a mut Character, Option<f64>);
 pub(super) struct Workers {
     pub pool: Option<Arc<ThreadPool>>,
     pub level: SimdLevel,
+    pub profile: Option<Profile>,
 }
 
 /// Whether these graphs hold enough work for threads, judging each by its first character.
@@ -62,11 +66,12 @@ struct Queue<'s, I> {
     taken: usize,
     /// With their characters' places in the queue.
     failures: Vec<(usize, Error)>,
+    shifts: Vec<Shift>,
 }
 
 impl Workers {
     pub fn run<'a>(
-        &self,
+        &mut self,
         tasks: impl Iterator<Item = Task<'a>> + Send,
         phases: Phases,
         stagger: &mut Stagger,
@@ -76,15 +81,21 @@ impl Workers {
             check_dt(dt)?;
             stagger.begin_pass();
         }
-        let queue = Mutex::new(Queue { tasks: tasks.fuse(), stagger, taken: 0, failures: Vec::new() });
-        let work = || Workspace::with(self.level, |workspace| drain(&queue, phases, workspace));
+        let queue =
+            Mutex::new(Queue { tasks: tasks.fuse(), stagger, taken: 0, failures: Vec::new(), shifts: Vec::new() });
+        let profiled_from = self.profile.as_ref().map(|_| Instant::now());
+        let work =
+            || Workspace::with(self.level, |workspace| shift(&queue, phases, workspace, profiled_from.is_some()));
         let threads = || self.pool.as_ref().map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads());
         match (if worth_threads { threads() } else { 1 }, &self.pool) {
             (1, _) => work(),
             (threads, Some(pool)) => pool.install(|| fork(threads, &work)),
             (threads, None) => fork(threads, &work),
         }
-        let mut failures = queue.into_inner().unwrap_or_else(PoisonError::into_inner).failures;
+        let Queue { mut failures, shifts, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if let Some((profile, start)) = self.profile.as_mut().zip(profiled_from) {
+            profile.record(start.elapsed(), phases.dt().is_some(), shifts);
+        }
         failures.sort_by_key(|(place, _)| *place);
         Error::gather(failures.into_iter().map(|(_, error)| error))
     }
@@ -98,7 +109,25 @@ fn fork(copies: usize, work: &(impl Fn() + Sync)) {
     rayon::join(|| fork(copies / 2, work), || fork(copies - copies / 2, work));
 }
 
-fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phases, workspace: &mut Workspace) {
+/// One thread's part in a pass.
+fn shift<'a>(
+    queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>,
+    phases: Phases,
+    workspace: &mut Workspace,
+    profiled: bool,
+) {
+    let start = profiled.then(Instant::now).inspect(|_| workspace.timer.start());
+    let characters = drain(queue, phases, workspace);
+    if let Some(start) = start {
+        let (thread, work) = (rayon::current_thread_index().map_or(0, |index| index + 1), workspace.timer.stop());
+        let shift = Shift { thread, start, length: start.elapsed(), characters, work };
+        queue.lock().unwrap_or_else(PoisonError::into_inner).shifts.push(shift);
+    }
+}
+
+/// Takes chunks until there are none, and returns how many characters that was.
+fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phases, workspace: &mut Workspace) -> usize {
+    let mut taken = 0;
     let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
     let mut chunk = SmallVec::<[Task; CHUNK]>::new();
     loop {
@@ -112,17 +141,11 @@ fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phase
             queue.taken - chunk.len()
         };
         if chunk.is_empty() {
-            return;
+            return taken;
         }
-        for (index, (character, scale)) in chunk.drain(..).enumerate() {
-            match (phases.dt(), scale) {
-                (Some(dt), Some(scale)) => character.advance_in(dt * scale, workspace),
-                (Some(_), None) => character.clear_reports(),
-                (None, _) => {}
-            }
-            if !matches!(phases, Phases::Advance(_)) {
-                character.pose_if_due(workspace);
-            }
+        step_chunk(&mut chunk, phases, workspace);
+        taken += chunk.len();
+        for (index, (character, _)) in chunk.drain(..).enumerate() {
             if let Err(error) = character.take_failure() {
                 lock().failures.push((first + index, error));
             }
@@ -130,8 +153,25 @@ fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phase
     }
 }
 
+fn step_chunk(chunk: &mut [Task], phases: Phases, workspace: &mut Workspace) {
+    let mut together = SmallVec::<[&mut Character; CHUNK]>::new();
+    for (character, scale) in chunk {
+        match (phases.dt(), *scale) {
+            (Some(dt), Some(scale)) => character.advance_in(dt * scale, workspace),
+            (Some(_), None) => character.clear_reports(),
+            (None, _) => {}
+        }
+        match phases {
+            Phases::Advance(_) => {}
+            _ if character.wants_company() => together.push(character),
+            _ => character.pose_alone(workspace),
+        }
+    }
+    together.chunks_mut(LANES).for_each(|characters| pose_together(characters, workspace));
+}
+
 impl Graph {
-    pub(super) fn run(&mut self, workers: &Workers, phases: Phases) -> Result<()> {
+    pub(super) fn run(&mut self, workers: &mut Workers, phases: Phases) -> Result<()> {
         let (mut stagger, threads) = (std::mem::take(&mut self.stagger), worth_threads([&*self].into_iter()));
         let result = workers.run(tasks_of(self), phases, &mut stagger, threads);
         self.stagger = stagger;
@@ -143,7 +183,7 @@ impl Graph {
     /// # Errors
     /// If `dt` is negative, not finite or over an hour, and nothing changes. If a job panicked, after the whole pass.
     pub fn step(&mut self, dt: f64) -> Result<()> {
-        self.run(&Workers::default(), Phases::Step(dt))
+        self.run(&mut Workers::default(), Phases::Step(dt))
     }
 
     /// The first half of [`step`](Self::step): the logic alone.
@@ -151,7 +191,7 @@ impl Graph {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn advance(&mut self, dt: f64) -> Result<()> {
-        self.run(&Workers::default(), Phases::Advance(dt))
+        self.run(&mut Workers::default(), Phases::Advance(dt))
     }
 
     /// The second half of [`step`](Self::step): poses the characters whose turn it is.
@@ -159,6 +199,6 @@ impl Graph {
     /// # Errors
     /// If a job panicked, after the whole pass.
     pub fn pose(&mut self) -> Result<()> {
-        self.run(&Workers::default(), Phases::Pose)
+        self.run(&mut Workers::default(), Phases::Pose)
     }
 }

@@ -80,7 +80,7 @@ fn the_logic_hook_runs_once_a_step_without_a_pose_and_changes_root_motion() {
         character.advance(0.5).unwrap();
         near(character.root_motion().translation.to_array(), [0.0, 0.0, 2.0], 1e-5);
     }
-    let script = character.job::<Script>("j").unwrap();
+    let script = character.job_state::<Script>("j").unwrap();
     assert_eq!((script.starts, &script.steps[..]), (1, &[0.5, 0.5][..]));
 }
 
@@ -95,7 +95,7 @@ fn a_panic_switches_off_one_characters_job_and_spares_the_rest() {
     );
     let mut graph = Graph::new();
     let ids: Vec<_> = (0..700).map(|_| graph.spawn(&def)).collect();
-    graph[ids[345]].job_mut::<Script>("j").unwrap().pose = |_| panic!("oh no");
+    graph[ids[345]].job_state_mut::<Script>("j").unwrap().pose = |_| panic!("oh no");
     let error = graph.step(0.25).unwrap_err();
     assert!(error.kind() == ErrorKind::JobPanicked && error.to_string().contains("oh no"));
     assert!(graph.characters().iter().all(|character| character.time("a") == 0.25));
@@ -128,10 +128,10 @@ fn a_file_gives_a_job_its_arguments_as_a_map_or_a_struct() {
     for args in ["{'joint': 'arm', 'axis': X, 'amount': 2}", "(joint: 'arm', axis: X, amount: 2)"] {
         let character = Character::new(&load(args).unwrap());
         assert_eq!(
-            character.job::<Wobble>("j").unwrap(),
+            character.job_state::<Wobble>("j").unwrap(),
             &Wobble { joint: "arm".into(), axis: Some(Axis::X), amount: 2.0 }
         );
-        refused(character.job::<Script>("j"), &["Wobble", "Script"]);
+        refused(character.job_state::<Script>("j"), &["Wobble", "Script"]);
     }
     refused(load("{'joint': 'arm', 'amuont': 2}"), &["test.ron:3:", "did you mean `amount`"]);
     refused(load("{'joint': 'amr', 'amount': 2}"), &["test.ron:3:", "did you mean `arm`"]);
@@ -151,5 +151,5 @@ fn a_job_sees_a_trigger_in_its_step_only() {
         Character::new(&GraphDef::builder(model().rig()).param("go", ParamDef::Trigger).build(root).unwrap());
     character.fire("go").unwrap();
     character.run(3, 0.1);
-    assert_eq!(character.job::<Counter>(character.root()).unwrap().1, 1);
+    assert_eq!(character.job_state::<Counter>(character.root()).unwrap().1, 1);
 }

@@ -4,7 +4,9 @@
 mod common;
 
 mod blending;
+mod builtin;
 mod clips;
+mod detail;
 mod edits;
 mod events;
 mod files;

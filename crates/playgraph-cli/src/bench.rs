@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::value_parser;
-use playgraph::{FrameStats, Graph};
+use playgraph::{FrameStats, Graph, Scheduler};
 use serde_json::json;
 
 use crate::crowd::Crowd;
@@ -24,6 +24,9 @@ pub struct Args {
     /// How the characters are grouped and stepped
     #[arg(long, value_enum, default_value_t = Mode::Auto)]
     mode: Mode,
+    /// Profile as many frames again: print where the time goes, and write a timeline for Perfetto to this file
+    #[arg(long, value_name = "FILE")]
+    profile: Option<std::path::PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -49,13 +52,22 @@ pub fn main(args: &Args, out: &mut Output) -> Result<()> {
         scheduler[graphs[graphs.len() - 1]].insert(character);
     }
     let mut times = Vec::with_capacity((WARM_UP + args.frames) as usize);
+    let frame = |scheduler: &mut Scheduler| match args.mode {
+        Mode::Auto => scheduler.update(DT),
+        Mode::Shared | Mode::Each => graphs.iter().try_for_each(|&graph| scheduler.step_manual(&[graph], DT)),
+    };
     for _ in 0..WARM_UP + args.frames {
         let start = Instant::now();
-        match args.mode {
-            Mode::Auto => scheduler.update(DT)?,
-            Mode::Shared | Mode::Each => graphs.iter().try_for_each(|&graph| scheduler.step_manual(&[graph], DT))?,
-        }
+        frame(&mut scheduler)?;
         times.push(start.elapsed());
+    }
+    if let Some(path) = &args.profile {
+        scheduler.start_profile();
+        (0..args.frames).try_for_each(|_| frame(&mut scheduler))?;
+        let (profile, mut trace) = (scheduler.stop_profile(), Vec::new());
+        profile.write_trace(&mut trace)?;
+        std::fs::write(path, trace).with_context(|| format!("cannot write {}", path.display()))?;
+        writeln!(std::io::stderr(), "with the profiler on, {profile}")?;
     }
     let (stats, rig) = (FrameStats::of(times.into_iter().skip(WARM_UP as usize)), template.rig());
     let (characters, simd) = (args.crowd.characters, args.crowd.simd.name());

@@ -1,0 +1,69 @@
+//! A morph driven by a joint's angle.
+
+use glam::{Quat, Vec3};
+use serde::Deserialize;
+
+use crate::def::NodeDef;
+use crate::error::{Error, Result};
+use crate::job::{Job, JobSetup, PoseContext};
+use crate::math::quat;
+use crate::rig::{Channel, Joint};
+
+/// Sets a float channel, such as a bulging biceps, from how far a joint has turned from its rest pose. Its kind is
+/// `corrective`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Corrective {
+    /// The joint that is measured.
+    pub joint: String,
+    /// The channel that is set.
+    pub channel: String,
+    /// The angles at which the channel is 0 and 1. It is linear between them, and clamped outside.
+    pub degrees: (f32, f32),
+    /// Measures the signed angle about this axis of the joint's own. With none, the whole angle.
+    pub axis: Option<[f32; 3]>,
+}
+
+impl Corrective {
+    /// By the joint's whole angle.
+    pub fn new(joint: &str, channel: &str, degrees: (f32, f32)) -> Self {
+        Self { joint: joint.into(), channel: channel.into(), degrees, axis: None }
+    }
+
+    /// The node that applies it to `input`.
+    pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
+        NodeDef::job(move |setup| self.bind(setup), [input.into()])
+    }
+
+    pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl Job + use<>> {
+        let (from, span) = (self.degrees.0.to_radians(), (self.degrees.1 - self.degrees.0).to_radians());
+        if !span.is_normal() {
+            return Err(Error::invalid("`degrees` needs two different, finite angles"));
+        }
+        let axis = self
+            .axis
+            .map(|axis| Vec3::from(axis).try_normalize().ok_or_else(|| Error::invalid("`axis` needs a direction")));
+        let joint = setup.joint(&self.joint)?;
+        let from_rest = setup.rig().raw_joint(joint).rest.rotation.conjugate();
+        Ok(Bound { joint, channel: setup.channel(&self.channel)?, from_rest, axis: axis.transpose()?, from, span })
+    }
+}
+
+#[derive(Clone)]
+struct Bound {
+    joint: Joint,
+    channel: Channel,
+    from_rest: Quat,
+    axis: Option<Vec3>,
+    from: f32,
+    span: f32,
+}
+
+impl Job for Bound {
+    fn pose(&mut self, pose: &mut PoseContext) {
+        let turn = quat::mul(self.from_rest, pose.local(self.joint).rotation);
+        let angle = self.axis.map_or_else(|| quat::angle(turn), |axis| quat::angle_about(turn, axis));
+        pose.set_float(self.channel, ((angle - self.from) / self.span).clamp(0.0, 1.0));
+    }
+}

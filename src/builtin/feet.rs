@@ -1,0 +1,141 @@
+//! Feet on uneven ground.
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use super::two_bone::{Goal, IkState, Limb, Tip};
+use super::{ancestry, full_weight};
+use crate::def::NodeDef;
+use crate::error::{Error, Result, check_range};
+use crate::job::{Batch, BatchJob, JobSetup, LaneQuat, LaneVec3, Lanes, Number, NumberArg, Point, PointArg};
+use crate::rig::Joint;
+
+const MOST_FEET: usize = 8;
+
+/// Raises and tilts each foot from the level floor that the clips assume (y = 0) to the ground under it, and moves the
+/// pelvis with the lowest. Its kind is `plant_feet`, and its [state](crate::Character::job_state) an [`IkState`].
+///
+/// The ground is read from parameters when the character is posed, so the host can cast its rays between `advance`
+/// and `pose`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PlantFeet {
+    /// The joint that is raised or lowered.
+    pub pelvis: String,
+    /// Up to eight.
+    pub feet: Vec<Foot>,
+    /// The farthest that a foot or the pelvis is raised or lowered; 0.5 by default.
+    #[serde(default = "half")]
+    pub max_offset: f32,
+    /// 1 by default; 0 changes nothing.
+    #[serde(default = "full_weight")]
+    pub weight: NumberArg,
+}
+
+fn half() -> f32 {
+    0.5
+}
+
+/// One leg of [`PlantFeet`], and the plane under it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Foot {
+    /// The hip.
+    pub root: String,
+    /// The knee.
+    pub mid: String,
+    /// The ankle.
+    pub tip: String,
+    /// A point of the ground.
+    pub ground: PointArg,
+    /// The ground's normal there; straight up by default.
+    pub normal: Option<PointArg>,
+}
+
+impl Foot {
+    /// On level ground.
+    pub fn new(root: &str, mid: &str, tip: &str, ground: impl Into<PointArg>) -> Self {
+        Self { root: root.into(), mid: mid.into(), tip: tip.into(), ground: ground.into(), normal: None }
+    }
+}
+
+impl PlantFeet {
+    /// With full weight.
+    pub fn new(pelvis: &str, feet: impl IntoIterator<Item = Foot>) -> Self {
+        Self { pelvis: pelvis.into(), feet: feet.into_iter().collect(), max_offset: half(), weight: full_weight() }
+    }
+
+    /// The node that applies it to `input`.
+    pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
+        NodeDef::batch_job(move |setup| self.bind(setup), input)
+    }
+
+    pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl BatchJob + use<>> {
+        check_range("`max_offset`", self.max_offset.into(), 0.0..=f64::INFINITY)?;
+        if !(1..=MOST_FEET).contains(&self.feet.len()) {
+            return Err(Error::invalid(format!("it needs from 1 to {MOST_FEET} feet")));
+        }
+        let leg = |foot: &Foot| {
+            let normal = setup.point(foot.normal.clone().unwrap_or(Vec3::Y.into()))?;
+            Ok((Limb::new(setup, &foot.root, &foot.mid, &foot.tip)?, setup.point(foot.ground.clone())?, normal))
+        };
+        Ok(Bound {
+            pelvis: ancestry(setup, setup.joint(&self.pelvis)?),
+            legs: self.feet.iter().map(leg).collect::<Result<_>>()?,
+            max_offset: self.max_offset,
+            weight: setup.number(self.weight.clone())?,
+        })
+    }
+}
+
+struct Bound {
+    pelvis: Vec<Joint>,
+    legs: Vec<(Limb, Point, Point)>,
+    max_offset: f32,
+    weight: Number,
+}
+
+fn model_position(batch: &Batch<IkState>, ancestry: &[Joint]) -> LaneVec3 {
+    let mut point = LaneVec3::default();
+    for &joint in ancestry.iter().rev() {
+        point = batch.local(joint).apply(point);
+    }
+    point
+}
+
+impl BatchJob for Bound {
+    type State = IkState;
+
+    fn pose(&self, batch: &mut Batch<IkState>) {
+        let (up, weight) = (LaneVec3::from(Vec3::Y), batch.number(&self.weight).max(0.0).min(1.0));
+        let mut goals = [(up, LaneQuat::IDENTITY); MOST_FEET];
+        let mut lowest = Lanes::from(f32::INFINITY);
+        for ((limb, ground, normal), goal) in self.legs.iter().zip(&mut goals) {
+            let (foot, ground) = (model_position(batch, &limb.joints), batch.point(ground));
+            let normal = batch.point(normal).normalize_or(0.0, up);
+            // A wall or a ceiling is nothing to stand on.
+            let normal = normal.y.less_than(0.2).select_vec3(up, normal);
+            let height = ground.y - (normal.x * (foot.x - ground.x) + normal.z * (foot.z - ground.z)) / normal.y;
+            let offset = height.max(-self.max_offset).min(self.max_offset) * weight;
+            *goal = (
+                foot + up.scale(offset),
+                LaneQuat::IDENTITY.lerp(LaneQuat::between(up, normal, up), weight).normalize(),
+            );
+            lowest = lowest.min(offset);
+        }
+        let mut pelvis = model_position(batch, &self.pelvis) + up.scale(lowest);
+        for &joint in &self.pelvis[..self.pelvis.len() - 1] {
+            pelvis = batch.local(joint).undo(pelvis);
+        }
+        batch.set_local_translation(self.pelvis[self.pelvis.len() - 1], pelvis);
+        let mut missed = Lanes::default();
+        for ((limb, ..), (target, tilt)) in self.legs.iter().zip(goals) {
+            let weight = Lanes::default().less_than(weight).select(1.0, 0.0);
+            missed =
+                missed.max(limb.reach(batch, Goal { target, pole: None, tip: Tip::Turned(tilt), soft: 0.0, weight }));
+        }
+        batch.write(missed, |state, missed| state.reached = missed <= 1e-4);
+    }
+}

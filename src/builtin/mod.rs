@@ -1,0 +1,64 @@
+//! The jobs that come with the engine. They use only what any job can.
+//!
+//! Each is a struct of arguments, which a graph file spells as `Job(kind: .., args: ..)` and which `over` turns into a
+//! node. Points and directions are in model space, and angles in degrees.
+
+mod chain_ik;
+mod corrective;
+mod feet;
+mod look_at;
+mod solver;
+mod spring;
+mod twist;
+mod two_bone;
+
+use glam::{Quat, Vec3};
+
+use crate::error::{Error, Result};
+use crate::job::{JobSetup, NumberArg, PoseContext};
+use crate::math::quat;
+use crate::rig::Joint;
+
+pub use chain_ik::ChainIk;
+pub use corrective::Corrective;
+pub use feet::{Foot, PlantFeet};
+pub use look_at::LookAt;
+pub use solver::{TwoBoneTurns, TwoBones};
+pub use spring::Spring;
+pub use twist::Twist;
+pub use two_bone::{IkState, TwoBoneIk};
+
+fn full_weight() -> NumberArg {
+    1.into()
+}
+
+/// The joints from `top` down to `bottom`, which must lie below it.
+fn chain(setup: &JobSetup, top: &str, bottom: &str) -> Result<Vec<Joint>> {
+    let first = setup.joint(top)?;
+    let mut chain = ancestry(setup, setup.joint(bottom)?);
+    match chain.iter().position(|&joint| joint == first) {
+        Some(start) if start + 1 < chain.len() => Ok(chain.split_off(start)),
+        _ => Err(Error::invalid(format!("joint `{bottom}` is not below `{top}`"))),
+    }
+}
+
+/// The joints from the top of the rig down to this one.
+fn ancestry(setup: &JobSetup, joint: Joint) -> Vec<Joint> {
+    let mut joints: Vec<Joint> = std::iter::successors(Some(joint), |&joint| setup.rig().parent(joint)).collect();
+    joints.reverse();
+    joints
+}
+
+/// The turn of `joint`, in its parent's space, that swings the model-space point `from` to the side of `to`.
+/// Working there holds under any scale above the joint.
+fn swing(pose: &PoseContext, joint: Joint, from: Vec3, to: Vec3) -> Quat {
+    let parent = pose.rig().parent(joint).map(|parent| pose.model(parent)).unwrap_or_default();
+    let (Some(inverse), pivot) = (parent.inverse(), pose.local(joint).translation) else { return Quat::IDENTITY };
+    let [from, to] = [from, to].map(|point| (inverse.transform_point(point) - pivot).try_normalize());
+    from.zip(to).map_or(Quat::IDENTITY, |(from, to)| quat::between(from, to))
+}
+
+/// Turns a joint in its parent's space.
+fn turn(pose: &mut PoseContext, joint: Joint, by: Quat) {
+    pose.set_local_rotation(joint, quat::mul(by, pose.local(joint).rotation));
+}

@@ -1,0 +1,98 @@
+//! Joints that take a share of another's roll.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+use serde::Deserialize;
+
+use crate::def::NodeDef;
+use crate::error::{Error, Result, check_range};
+use crate::job::{Job, JobSetup, PoseContext};
+use crate::math::quat;
+use crate::rig::Joint;
+
+/// Rolls helper joints by a share of a joint's roll from its rest pose, so that a forearm keeps its volume when the
+/// hand turns. Their children do not move. Its kind is `twist`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Twist {
+    /// The joint whose roll is measured, such as the hand.
+    pub source: String,
+    /// The helpers, highest first, each with its share from -1 to 1.
+    pub joints: Vec<(String, f32)>,
+    /// The axis of the roll, in the rest pose. By default it runs from the source's parent to the source.
+    pub axis: Option<[f32; 3]>,
+}
+
+impl Twist {
+    /// About the bone that leads to `source`.
+    pub fn new<'a>(source: &str, joints: impl IntoIterator<Item = (&'a str, f32)>) -> Self {
+        Self {
+            source: source.into(),
+            joints: joints.into_iter().map(|(name, share)| (name.into(), share)).collect(),
+            axis: None,
+        }
+    }
+
+    /// The node that applies it to `input`.
+    pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
+        NodeDef::job(move |setup| self.bind(setup), [input.into()])
+    }
+
+    pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl Job + use<>> {
+        let (rig, source) = (setup.rig(), setup.joint(&self.source)?);
+        let rest = |joint: Joint| rig.rest_matrices()[joint.index()];
+        let bone = rig.parent(source).map(|parent| rest(source).translation() - rest(parent).translation());
+        let axis = self.axis.map(Vec3::from).or(bone).unwrap_or_default();
+        let own_axis = |joint| {
+            let own = rest(joint).inverse().and_then(|inverse| inverse.transform_vector(axis).try_normalize());
+            own.ok_or_else(|| {
+                Error::invalid("it needs an `axis`, as the bone that leads to its source has no direction")
+            })
+        };
+        let helper = |(name, share): &(String, f32)| {
+            check_range(&format!("the share of `{name}`"), (*share).into(), -1.0..=1.0)?;
+            let joint = setup.joint(name)?;
+            let children = rig.joints().filter(|&child| rig.parent(child) == Some(joint)).collect();
+            Ok(Helper { joint, share: *share, axis: own_axis(joint)?, children })
+        };
+        let helpers = self.joints.iter().map(helper).collect::<Result<_>>()?;
+        Ok(Bound {
+            source,
+            from_rest: rig.raw_joint(source).rest.rotation.conjugate(),
+            axis: own_axis(source)?,
+            helpers,
+        })
+    }
+}
+
+struct Helper {
+    joint: Joint,
+    share: f32,
+    axis: Vec3,
+    children: Vec<Joint>,
+}
+
+#[derive(Clone)]
+struct Bound {
+    source: Joint,
+    from_rest: Quat,
+    axis: Vec3,
+    helpers: Arc<[Helper]>,
+}
+
+impl Job for Bound {
+    fn pose(&mut self, pose: &mut PoseContext) {
+        let roll = quat::angle_about(quat::mul(self.from_rest, pose.local(self.source).rotation), self.axis);
+        for helper in self.helpers.iter() {
+            let turn = quat::from_axis_angle(helper.axis, roll * helper.share);
+            pose.set_local_rotation(helper.joint, quat::mul(pose.local(helper.joint).rotation, turn));
+            for &child in &helper.children {
+                let local = pose.local(child);
+                pose.set_local_translation(child, quat::rotate(turn.conjugate(), local.translation));
+                pose.set_local_rotation(child, quat::mul(turn.conjugate(), local.rotation));
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Two-bone IK as a batch job.
+
+use glam::Vec3;
+use serde::Deserialize;
+
+use super::{TwoBoneTurns, TwoBones, ancestry, chain, full_weight};
+use crate::def::NodeDef;
+use crate::error::{Result, check_range};
+use crate::job::{
+    Batch, BatchJob, JobSetup, LaneQuat, LaneTransform, LaneVec3, Lanes, Number, NumberArg, Point, PointArg,
+};
+use crate::math::quat;
+use crate::rig::Joint;
+
+/// Bends a limb to put its tip on a target, or points it straight at one out of reach. Bone lengths are kept.
+/// Its kind is `two_bone_ik`, and its [state](crate::Character::job_state) an [`IkState`].
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TwoBoneIk {
+    /// The shoulder or hip.
+    pub root: String,
+    /// The elbow or knee. Other joints may lie between the three.
+    pub mid: String,
+    /// The wrist or ankle.
+    pub tip: String,
+    /// Where the tip is to go.
+    pub target: PointArg,
+    /// A point that the middle joint bends toward. With none, it bends the way it already does.
+    pub pole: Option<PointArg>,
+    /// The tip's model-space rotation, as a vector whose direction is the axis and whose length is the angle in
+    /// radians (glam's `to_scaled_axis`). With none, the tip keeps the one that it has.
+    pub rotation: Option<PointArg>,
+    /// The last fraction of the limb's length, over which it straightens gradually and does not snap. 0 by default.
+    #[serde(default)]
+    pub soft: f32,
+    /// 1 by default; 0 changes nothing.
+    #[serde(default = "full_weight")]
+    pub weight: NumberArg,
+}
+
+/// What an IK job found when the character was last posed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct IkState {
+    /// Whether the target was within reach.
+    pub reached: bool,
+}
+
+impl TwoBoneIk {
+    /// With no pole, no rotation and full weight.
+    pub fn new(root: &str, mid: &str, tip: &str, target: impl Into<PointArg>) -> Self {
+        let (root, mid, tip) = (root.into(), mid.into(), tip.into());
+        Self { root, mid, tip, target: target.into(), pole: None, rotation: None, soft: 0.0, weight: full_weight() }
+    }
+
+    /// The node that applies it to `input`.
+    pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
+        NodeDef::batch_job(move |setup| self.bind(setup), input)
+    }
+
+    pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl BatchJob + use<>> {
+        check_range("`soft`", self.soft.into(), 0.0..=1.0)?;
+        let point = |point: &Option<PointArg>| point.clone().map(|point| setup.point(point)).transpose();
+        Ok(Bound {
+            limb: Limb::new(setup, &self.root, &self.mid, &self.tip)?,
+            target: setup.point(self.target.clone())?,
+            pole: point(&self.pole)?,
+            rotation: point(&self.rotation)?,
+            soft: self.soft,
+            weight: setup.number(self.weight.clone())?,
+        })
+    }
+}
+
+struct Bound {
+    limb: Limb,
+    target: Point,
+    pole: Option<Point>,
+    rotation: Option<Point>,
+    soft: f32,
+    weight: Number,
+}
+
+impl BatchJob for Bound {
+    type State = IkState;
+
+    fn pose(&self, batch: &mut Batch<IkState>) {
+        let mut goal = Goal {
+            target: batch.point(&self.target),
+            pole: None,
+            tip: Tip::Kept,
+            soft: self.soft,
+            weight: batch.number(&self.weight),
+        };
+        if let Some(pole) = &self.pole {
+            goal.pole = Some(batch.point(pole));
+        }
+        if let Some(rotation) = &self.rotation {
+            goal.tip = Tip::Set(from_scaled_axis(batch.point(rotation)));
+        }
+        let missed = self.limb.reach(batch, goal);
+        batch.write(missed, |state, missed| state.reached = missed <= 1e-4);
+    }
+}
+
+/// A short series gives a sixteenth of the turn, and four squarings the whole.
+fn from_scaled_axis(vector: LaneVec3) -> LaneQuat {
+    let part = vector.scale(1.0 / 32.0);
+    let squared = part.dot(part);
+    let sine = part.scale((squared * (1.0 / 120.0) - 1.0 / 6.0) * squared + 1.0);
+    let mut turn = LaneQuat { xyz: sine, w: (squared * (1.0 / 24.0) - 0.5) * squared + 1.0 };
+    for _ in 0..4 {
+        turn = turn * turn;
+    }
+    turn.normalize()
+}
+
+/// What becomes of the tip's model-space rotation.
+pub(super) enum Tip {
+    Kept,
+    Set(LaneQuat),
+    Turned(LaneQuat),
+}
+
+pub(super) struct Goal {
+    pub target: LaneVec3,
+    pub pole: Option<LaneVec3>,
+    pub tip: Tip,
+    pub soft: f32,
+    pub weight: Lanes,
+}
+
+pub(super) struct Limb {
+    /// From the top of the rig down to the tip.
+    pub joints: Vec<Joint>,
+    root: usize,
+    mid: usize,
+    /// The axis that it bends about at rest, in the root joint's space; zero if it rests straight.
+    hinge: Vec3,
+}
+
+impl Limb {
+    pub fn new(setup: &JobSetup, root: &str, mid: &str, tip: &str) -> Result<Self> {
+        let (upper, lower) = (chain(setup, root, mid)?, chain(setup, mid, tip)?);
+        let joints = ancestry(setup, lower[lower.len() - 1]);
+        let (mid, rig) = (joints.len() - lower.len(), setup.rig());
+        let [a, b, c] = [upper[0], lower[0], joints[joints.len() - 1]].map(|joint| rig.rest_matrices()[joint.index()]);
+        let [upper_bone, lower_bone] =
+            [(a, b), (b, c)].map(|(from, to)| (to.translation() - from.translation()).normalize_or_zero());
+        let hinge = quat::rotate(a.to_transform().rotation.conjugate(), upper_bone.cross(lower_bone));
+        Ok(Self {
+            root: mid + 1 - upper.len(),
+            mid,
+            joints,
+            hinge: if hinge.length() > 1e-3 { hinge.normalize() } else { Vec3::ZERO },
+        })
+    }
+
+    /// Solves in the space of the root's parent, so that no scale above it matters. Returns the distance by which the
+    /// target is missed, as a fraction of the limb's length.
+    pub fn reach<S>(&self, batch: &mut Batch<S>, mut goal: Goal) -> Lanes {
+        let mut above = LaneQuat::IDENTITY;
+        for &joint in &self.joints[..self.root] {
+            let local = batch.local(joint);
+            goal.target = local.undo(goal.target);
+            if let Some(pole) = &mut goal.pole {
+                *pole = local.undo(*pole);
+            }
+            if !matches!(goal.tip, Tip::Kept) {
+                above = above * local.rotation;
+            }
+        }
+        let tip_index = self.joints.len() - 1;
+        let (root, mid, tip) = (
+            batch.local(self.joints[self.root]),
+            batch.local(self.joints[self.mid]),
+            batch.local(self.joints[tip_index]),
+        );
+        let (mut upper, mut lower) = (root, mid);
+        for &joint in &self.joints[self.root + 1..self.mid] {
+            upper = then(&upper, &batch.local(joint));
+        }
+        lower = then(&upper, &lower);
+        let (mid_at, mut under_mid) = (lower.translation, LaneQuat::IDENTITY);
+        for &joint in &self.joints[self.mid + 1..tip_index] {
+            let local = batch.local(joint);
+            (lower, under_mid) = (then(&lower, &local), under_mid * local.rotation);
+        }
+        let from_root = TwoBones {
+            upper: mid_at - root.translation,
+            lower: lower.apply(tip.translation) - mid_at,
+            hinge: root.rotation.rotate(self.hinge.into()),
+        };
+        let pole = goal.pole.map(|pole| pole - root.translation);
+        let TwoBoneTurns { swing, bend, missed } = from_root.solve(goal.target - root.translation, pole, goal.soft);
+
+        let weight = goal.weight.max(0.0).min(1.0);
+        let mid_turned = bend * upper.rotation * mid.rotation;
+        let tip_was = lower.rotation * tip.rotation;
+        let tip_wanted = match goal.tip {
+            Tip::Kept => tip_was,
+            Tip::Set(rotation) => above.inverse() * rotation,
+            Tip::Turned(turn) => above.inverse() * turn * above * tip_was,
+        };
+        let tip_parent = if self.mid + 1 == tip_index { swing * mid_turned } else { swing * mid_turned * under_mid };
+        batch.set_local_rotation(self.joints[self.root], root.rotation.lerp(swing * root.rotation, weight));
+        batch.set_local_rotation(
+            self.joints[self.mid],
+            mid.rotation.lerp(upper.rotation.inverse() * mid_turned, weight),
+        );
+        batch.set_local_rotation(self.joints[tip_index], tip.rotation.lerp(tip_parent.inverse() * tip_wanted, weight));
+        missed
+    }
+}
+
+/// A child's transform in its grandparent's space. It is exact where the parent's scale is uniform.
+fn then(parent: &LaneTransform, child: &LaneTransform) -> LaneTransform {
+    LaneTransform {
+        translation: parent.apply(child.translation),
+        rotation: parent.rotation * child.rotation,
+        scale: parent.scale * child.scale,
+    }
+}

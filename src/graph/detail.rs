@@ -1,0 +1,161 @@
+//! How much of a pose is computed, and what shows between poses.
+
+use std::sync::Arc;
+
+use super::character::Character;
+use super::lod::Lod;
+use crate::error::{Error, Result};
+use crate::math::JointMatrix;
+use crate::pose::Selection;
+use crate::rig::{Joint, Rig};
+
+/// Which joints posing computes. Cloning shares it. The matrices of the others keep their last values.
+#[derive(Clone, Debug, Default)]
+pub struct Output(Kind);
+
+#[derive(Clone, Debug, Default)]
+enum Kind {
+    #[default]
+    All,
+    Some(Arc<(Rig, Selection)>),
+    None,
+}
+
+impl Output {
+    /// Every joint and float channel. This is the default.
+    pub const ALL: Self = Self(Kind::All);
+    /// Nothing, as on a server. Steps only advance.
+    pub const NONE: Self = Self(Kind::None);
+
+    /// These joints, such as a weapon's socket, with their ancestors and the float channels.
+    ///
+    /// # Errors
+    /// If a joint belongs to another rig.
+    pub fn exposed(rig: &Rig, joints: impl IntoIterator<Item = Joint>) -> Result<Self> {
+        let mut wanted = marked(rig, joints)?;
+        for (joint, parent) in rig.hierarchy().parents_first().rev() {
+            parent.inspect(|&parent| wanted[parent] |= wanted[joint]);
+        }
+        Ok(Self(Kind::Some(Arc::new((rig.clone(), Selection::only(rig.hierarchy(), &wanted))))))
+    }
+
+    /// Every joint, but those below these, such as the fingers below the hands, are not animated: they follow their
+    /// parents in the rest pose.
+    ///
+    /// # Errors
+    /// If a joint belongs to another rig.
+    pub fn rigid_below(rig: &Rig, joints: impl IntoIterator<Item = Joint>) -> Result<Self> {
+        let (tops, mut resting) = (marked(rig, joints)?, vec![None; rig.joint_count()]);
+        for (joint, parent) in rig.hierarchy().parents_first() {
+            if parent.is_some_and(|parent| tops[parent] || resting[parent].is_some()) {
+                resting[joint] = Some(rig.raw_joints()[joint].rest.into());
+            }
+        }
+        Ok(Self(Kind::Some(Arc::new((rig.clone(), Selection::resting(&resting))))))
+    }
+
+    pub(super) fn check_fits(&self, rig: &Rig) -> Result<()> {
+        match &self.0 {
+            Kind::Some(some) if !rig.accepts(&some.0) && !some.0.accepts(rig) => {
+                Err(Error::handle("the output is for another rig"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn marked(rig: &Rig, joints: impl IntoIterator<Item = Joint>) -> Result<Vec<bool>> {
+    let mut marked = vec![false; rig.joint_count()];
+    for joint in joints {
+        if !rig.has_joint(joint) {
+            return Err(Error::handle("a joint belongs to another rig"));
+        }
+        marked[joint.index()] = true;
+    }
+    Ok(marked)
+}
+
+/// The last pose computed, which what shows is moving toward.
+#[derive(Clone, Debug)]
+struct Goal {
+    matrices: Vec<JointMatrix>,
+    floats: Vec<f32>,
+    steps_left: u8,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Shown {
+    output: Output,
+    goal: Option<Box<Goal>>,
+}
+
+impl Shown {
+    #[inline]
+    pub fn wants_pose(&self) -> bool {
+        !matches!(self.output.0, Kind::None)
+    }
+
+    #[inline]
+    pub fn selection(&self) -> Option<&Selection> {
+        if let Kind::Some(some) = &self.output.0 { Some(&some.1) } else { None }
+    }
+
+    /// Has `pose` write a new pose, straight to what shows or as the goal.
+    #[inline]
+    pub fn write(
+        &mut self,
+        lod: &Lod,
+        matrices: &mut [JointMatrix],
+        floats: &mut [f32],
+        pose: impl FnOnce(Option<&Selection>, &mut [JointMatrix], &mut [f32]),
+    ) {
+        let selection = if let Kind::Some(some) = &self.output.0 { Some(&some.1) } else { None };
+        let Some(goal) = &mut self.goal else { return pose(selection, matrices, floats) };
+        pose(selection, &mut goal.matrices, &mut goal.floats);
+        goal.steps_left = lod.steps_to_cover();
+        goal.approach(matrices, floats);
+    }
+
+    /// A step goes by without a pose.
+    #[inline]
+    pub fn coast(&mut self, lod: &mut Lod, matrices: &mut [JointMatrix], floats: &mut [f32]) {
+        if let Some(goal) = self.goal.as_mut().filter(|goal| goal.steps_left > 0 && lod.may_coast) {
+            goal.approach(matrices, floats);
+        }
+        lod.may_coast = false;
+    }
+}
+
+impl Goal {
+    fn approach(&mut self, matrices: &mut [JointMatrix], floats: &mut [f32]) {
+        let take = 1.0 / f32::from(self.steps_left);
+        let pairs =
+            [(bytemuck::cast_slice_mut(matrices), bytemuck::cast_slice(&self.matrices)), (floats, &self.floats[..])];
+        for (shown, goal) in pairs {
+            shown
+                .iter_mut()
+                .zip(goal)
+                .for_each(|(shown, goal): (&mut f32, &f32)| *shown = *shown * (1.0 - take) + goal * take);
+        }
+        self.steps_left -= 1;
+    }
+}
+
+impl Character {
+    /// Chooses which joints posing computes. It can change on any step, and never changes the game.
+    ///
+    /// # Errors
+    /// If the output is for another rig.
+    pub fn set_output(&mut self, output: &Output) -> Result<()> {
+        output.check_fits(&self.rig)?;
+        self.shown.output = output.clone();
+        Ok(())
+    }
+
+    /// Whether, at a [rate](Self::set_pose_rate) of `n`, its matrices and floats glide to each new pose over `n` steps
+    /// and do not jump to it. They then lag by up to `n - 1` steps. It doubles their memory.
+    pub fn set_interpolation(&mut self, interpolate: bool) {
+        let new = || Box::new(Goal { matrices: self.matrices.clone(), floats: self.floats.clone(), steps_left: 0 });
+        self.shown.goal = interpolate.then(|| self.shown.goal.take().unwrap_or_else(new));
+    }
+}

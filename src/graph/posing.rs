@@ -1,0 +1,124 @@
+//! The second phase of a step: posing a chunk of characters, with their batch jobs run together.
+
+use smallvec::SmallVec;
+
+use super::character::Character;
+use super::detail::Shown;
+use crate::error::Result;
+use crate::job::{JobEnv, JobKey, Jobs};
+use crate::math::SimdLevel;
+use crate::math::lanes::LANES;
+use crate::plan::{Plan, PlanBuffer, Runner};
+use crate::pose::{LocalMatrices, Selection, local_to_model};
+use crate::timer::{Timer, Work};
+use crate::workspace::Workspace;
+
+/// A character whose plan is under way.
+struct Posing<'a> {
+    plan: Plan<'a>,
+    plans: &'a mut PlanBuffer,
+    env: JobEnv<'a>,
+    jobs: &'a mut Jobs,
+    runner: &'a mut Runner,
+    /// The batch job that it has stopped at, and that job's group.
+    waiting: Option<(JobKey, usize)>,
+}
+
+impl Character {
+    /// Poses it as of the end of its last step, whatever its rate. Jobs see parameters that were set since then.
+    ///
+    /// # Errors
+    /// If a job panicked.
+    pub fn pose(&mut self) -> Result<()> {
+        self.lod.is_due = true;
+        Workspace::with(SimdLevel::best(), |workspace| self.pose_alone(workspace));
+        self.take_failure()
+    }
+
+    /// Poses it if its turn has come.
+    #[inline]
+    pub(crate) fn pose_alone(&mut self, workspace: &mut Workspace) {
+        if !self.lod.is_due || !self.shown.wants_pose() {
+            return self.shown.coast(&mut self.lod, &mut self.matrices, &mut self.floats);
+        }
+        let dt = self.lod.count_pose();
+        if self.edited {
+            return self.pose_edited(workspace);
+        }
+        let (env, root) = (JobEnv { rig: &self.rig, table: &self.table, params: &self.params, dt }, &self.tree.root);
+        // A job may read any joint.
+        let blocks = self.shown.selection().filter(|_| self.jobs.is_empty()).map(Selection::blocks);
+        workspace.evaluate(&mut self.jobs, env, blocks, 0.0, |plan| root.plan(1.0, plan));
+        let Workspace { runner, locals, level, timer, .. } = workspace;
+        self.write_pose(runner, locals, *level, timer);
+    }
+
+    /// Whether posing it beside others could save time.
+    #[inline]
+    pub(crate) fn wants_company(&self) -> bool {
+        self.jobs.has_batches() && self.lod.is_due && self.shown.wants_pose() && !self.edited
+    }
+
+    fn write_pose(&mut self, runner: &mut Runner, locals: &mut LocalMatrices, level: SimdLevel, timer: &mut Timer) {
+        timer.switch(Work::LocalToModel);
+        let (rig, pose) = (&self.rig, runner.top());
+        self.shown.write(&self.lod, &mut self.matrices, &mut self.floats, |selection, matrices, floats| {
+            local_to_model(level, pose, rig.rest(), rig.hierarchy(), selection, locals, matrices);
+            floats.iter_mut().enumerate().for_each(|(channel, float)| *float = pose.float(rig.rest(), channel));
+        });
+        timer.switch(Work::Other);
+    }
+
+    /// New nodes have to start before they can be posed. A copy does that, since posing must not change the logic.
+    #[cold]
+    fn pose_edited(&mut self, workspace: &mut Workspace) {
+        let mut copy = Self { shown: Shown::default(), ..self.clone() };
+        copy.advance_in(0.0, workspace);
+        copy.lod.is_due = true;
+        copy.pose_alone(workspace);
+        (self.matrices, self.floats) = (copy.matrices, copy.floats);
+    }
+}
+
+/// Poses up to eight characters that all [want company](Character::wants_company). Each plan runs to its next batch
+/// job; those that have stopped at the same one run it together, and go on.
+pub(crate) fn pose_together(characters: &mut [&mut Character], workspace: &mut Workspace) {
+    let Workspace { lanes, locals, level, timer, .. } = workspace;
+    let mut posing = SmallVec::<[Posing; LANES]>::new();
+    for (character, (plans, runner)) in characters.iter_mut().zip(lanes.iter_mut()) {
+        let Character { rig, table, params, jobs, tree, lod, .. } = &mut **character;
+        let mut plan = plans.take(0.0);
+        timer.switch(Work::Planning);
+        tree.root.plan(1.0, &mut plan);
+        runner.reset();
+        posing.push(Posing {
+            plan,
+            plans,
+            env: JobEnv { rig, table, params, dt: lod.count_pose() },
+            jobs,
+            runner,
+            waiting: None,
+        });
+    }
+    loop {
+        for one in posing.iter_mut().filter(|one| one.waiting.is_none()) {
+            while let Some((key, inputs)) = one.runner.resume(&one.plan, one.env.rig, None, *level, timer) {
+                one.waiting = one.jobs.group(key).map(|group| (key, group));
+                if one.waiting.is_some() {
+                    break;
+                }
+                one.jobs.pose(key, one.env, one.runner.job_inputs(inputs), *level);
+            }
+        }
+        let Some((_, group)) = posing.iter().find_map(|one| one.waiting) else { break };
+        let members = posing.iter_mut().filter_map(|one| {
+            let (key, _) = one.waiting.take_if(|waiting| waiting.1 == group)?;
+            Some((&mut *one.jobs, key, one.env, one.runner.top()))
+        });
+        Jobs::pose_batch(members, *level);
+    }
+    posing.into_iter().for_each(|one| one.plans.give_back(one.plan));
+    for (character, (_, runner)) in characters.iter_mut().zip(lanes) {
+        character.write_pose(runner, locals, *level, timer);
+    }
+}

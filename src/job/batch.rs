@@ -1,0 +1,199 @@
+//! Jobs that pose several characters at once, one in each SIMD lane.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::lanes::{LaneQuat, LaneTransform, LaneVec3, Lanes};
+use super::store::{AnyJob, JobEnv};
+use super::value::{Number, Point};
+use super::{LogicContext, PoseContext};
+use crate::math::lanes::LANES;
+use crate::pose::Pose;
+use crate::rig::{Joint, Rig};
+
+/// A job that poses up to eight characters at once. It is still one node in each character's graph.
+///
+/// The job itself is shared by every character made from one definition, and those that a worker poses together are
+/// batched. A lone character goes through the same code, so its neighbours never change its bits.
+///
+/// ```
+/// use playgraph::{Batch, BatchJob, Joint, NodeDef, Number};
+///
+/// struct Bob(Joint, Number);
+///
+/// impl BatchJob for Bob {
+///     type State = ();
+///
+///     fn pose(&self, batch: &mut Batch<()>) {
+///         let mut translation = batch.local(self.0).translation;
+///         translation.y = translation.y + batch.number(&self.1).min(0.2);
+///         batch.set_local_translation(self.0, translation);
+///     }
+/// }
+///
+/// let node = NodeDef::batch_job(|setup| Ok(Bob(setup.joint("hips")?, setup.number("lift")?)), NodeDef::looping("walk"));
+/// ```
+pub trait BatchJob: Send + Sync + 'static {
+    /// What each character keeps for itself, which [`Character::job_state`](crate::Character::job_state) reaches.
+    type State: Clone + Default + Send + Sync + 'static;
+
+    /// Poses a batch. If it panics, it is called again for each character alone.
+    fn pose(&self, batch: &mut Batch<Self::State>);
+}
+
+/// One character's part in a batch.
+pub(crate) struct Member<'a, J: ?Sized> {
+    pub job: &'a mut J,
+    pub pose: &'a mut Pose,
+    pub env: JobEnv<'a>,
+}
+
+/// The poses, parameters and states of the characters in a batch. Nothing is written from spare lanes.
+///
+/// Methods panic on a joint from another rig. A value that is not finite is not written.
+pub struct Batch<'a, S> {
+    members: SmallVec<[Member<'a, S>; LANES]>,
+    rig: &'a Rig,
+}
+
+impl<'a, S> Batch<'a, S> {
+    /// The characters' rig.
+    pub fn rig(&self) -> &'a Rig {
+        self.rig
+    }
+
+    #[inline(always)]
+    fn gather<const N: usize>(&self, read: impl Fn(&Member<S>) -> [f32; N]) -> [Lanes; N] {
+        let mut rows = [[0.0; LANES]; N];
+        for (lane, member) in (0..LANES).zip(&self.members) {
+            rows.iter_mut().zip(read(member)).for_each(|(row, number)| row[lane] = number);
+        }
+        rows.map(|row| Lanes(row.into()))
+    }
+
+    /// A joint's transform relative to its parent.
+    pub fn local(&self, joint: Joint) -> LaneTransform {
+        let index = self.rig.joint_index(joint);
+        let ([x, y, z, w, tx, ty, tz, sx, sy, sz], rest) =
+            (self.gather(|member| member.pose.joint(index)), &self.rig.raw_joints()[index].rest);
+        LaneTransform {
+            translation: LaneVec3::from(rest.translation) + LaneVec3 { x: tx, y: ty, z: tz },
+            rotation: LaneQuat { xyz: LaneVec3 { x, y, z }, w }.normalize(),
+            scale: LaneVec3::from(rest.scale) + LaneVec3 { x: sx, y: sy, z: sz },
+        }
+    }
+
+    /// Each character's value of a number or an expression.
+    pub fn number(&self, number: &Number) -> Lanes {
+        self.gather(|member| [member.env.number(number)])[0]
+    }
+
+    /// Each character's value of a point.
+    pub fn point(&self, point: &Point) -> LaneVec3 {
+        let [x, y, z] = self.gather(|member| member.env.point(point).to_array());
+        LaneVec3 { x, y, z }
+    }
+
+    /// A number from each character's state.
+    pub fn read(&self, read: impl Fn(&S) -> f32) -> Lanes {
+        self.gather(|member| [read(member.job)])[0]
+    }
+
+    /// Gives each character's state its lane of `numbers`.
+    pub fn write(&mut self, numbers: Lanes, write: impl Fn(&mut S, f32)) {
+        self.members.iter_mut().zip(numbers.0.to_array()).for_each(|(member, number)| write(member.job, number));
+    }
+
+    /// Sets a joint's rotation relative to its parent. It need not have unit length.
+    pub fn set_local_rotation(&mut self, joint: Joint, rotation: LaneQuat) {
+        let (index, LaneQuat { xyz, w }) = (self.rig.joint_index(joint), rotation);
+        let squared = xyz.dot(xyz) + w * w;
+        for (lane, member) in self.members.iter_mut().enumerate().take(LANES) {
+            if (1e-12..1e12).contains(&squared.0.as_array()[lane]) {
+                member.pose.set_rotation(
+                    index,
+                    glam::Quat::from_xyzw(
+                        xyz.x.0.as_array()[lane],
+                        xyz.y.0.as_array()[lane],
+                        xyz.z.0.as_array()[lane],
+                        w.0.as_array()[lane],
+                    ),
+                );
+            }
+        }
+    }
+
+    /// Sets a joint's translation relative to its parent.
+    pub fn set_local_translation(&mut self, joint: Joint, translation: LaneVec3) {
+        let index = self.rig.joint_index(joint);
+        for (lane, member) in self.members.iter_mut().enumerate().take(LANES) {
+            let own = glam::Vec3::new(
+                translation.x.0.as_array()[lane],
+                translation.y.0.as_array()[lane],
+                translation.z.0.as_array()[lane],
+            );
+            if own.is_finite() {
+                member.pose.set_translation(self.rig.rest(), index, own);
+            }
+        }
+    }
+}
+
+/// A batch job as one character holds it.
+pub(crate) struct Batched<J: BatchJob> {
+    shared: Arc<J>,
+    pub state: J::State,
+}
+
+/// Poses members whose jobs are clones of one another.
+pub(crate) type RunBatch = fn(&mut [Member<dyn AnyJob>]);
+
+impl<J: BatchJob> Batched<J> {
+    pub fn new(job: J) -> Self {
+        Self { shared: Arc::new(job), state: J::State::default() }
+    }
+
+    fn run(members: &mut [Member<dyn AnyJob>]) {
+        let (mut shared, mut states) = (None, SmallVec::new());
+        for Member { job, pose, env } in members {
+            if let Some(Self { shared: job, state }) = (&mut **job as &mut dyn Any).downcast_mut::<Self>() {
+                shared = Some((&**job, env.rig));
+                states.push(Member { job: state, pose, env: *env });
+            }
+        }
+        if let Some((job, rig)) = shared {
+            let batch = &mut Batch { members: states, rig };
+            job.pose(batch);
+        }
+    }
+}
+
+impl<J: BatchJob> AnyJob for Batched<J> {
+    fn type_name(&self) -> &'static str {
+        std::any::type_name::<J>()
+    }
+
+    fn duplicate(&self) -> Box<dyn AnyJob> {
+        Box::new(Self { shared: self.shared.clone(), state: self.state.clone() })
+    }
+
+    fn batch(&self) -> Option<(usize, RunBatch)> {
+        Some((Arc::as_ptr(&self.shared).addr(), Self::run))
+    }
+
+    fn state(&self) -> &dyn Any {
+        &self.state
+    }
+
+    fn state_mut(&mut self) -> &mut dyn Any {
+        &mut self.state
+    }
+
+    fn start(&mut self) {}
+
+    fn logic(&mut self, _: &mut LogicContext) {}
+
+    fn pose(&mut self, _: &mut PoseContext) {}
+}
