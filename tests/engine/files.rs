@@ -167,3 +167,13 @@ fn the_graphs_that_ship_load_without_warnings() {
         assert_eq!(GraphDef::load(file.unwrap().path()).unwrap().warnings(), []);
     }
 }
+
+#[test]
+fn the_manuals_graphs_load_and_run() {
+    let pages = ["README.md", "docs/graph-files.md", "docs/jobs.md"].map(|page| std::fs::read_to_string(page).unwrap());
+    let blocks = pages.iter().flat_map(|page| page.split("```ron").skip(1)).filter_map(|rest| rest.split("```").next());
+    let run = |text| {
+        Character::new(&playgraph::Loader::new().load_str(text, "graphs/manual.ron").unwrap()).step(0.1).unwrap()
+    };
+    assert_eq!(blocks.map(run).count(), 4);
+}

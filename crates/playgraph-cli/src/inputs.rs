@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow};
+use clap::ArgMatches;
 use playgraph::{Character, ParamDef};
 
 #[derive(clap::Args)]
@@ -13,7 +14,7 @@ pub struct Inputs {
     /// Fire a trigger
     #[arg(long, value_name = "F:NAME", value_parser = mention)]
     fire: Vec<(u64, String)>,
-    /// Play a clip in slots; on one frame, this comes after `--stop`
+    /// Play a clip in slots
     #[arg(long, value_name = "F:SLOTS=CLIP", value_parser = assignment)]
     play: Vec<(u64, String, String)>,
     /// Stop what is playing in slots
@@ -42,14 +43,17 @@ pub enum Input<'a> {
 }
 
 impl Inputs {
-    /// The inputs by frame. Each is tried on a copy of `character`, so that a mistake shows before any output.
-    pub fn by_frame(&self, character: &Character) -> Result<BTreeMap<u64, Vec<Input<'_>>>> {
+    /// The inputs by frame, in the order that they were `written`. Each is tried on a copy of `character`, so that a
+    /// mistake shows before any output.
+    pub fn by_frame(&self, written: &ArgMatches, character: &Character) -> Result<BTreeMap<u64, Vec<Input<'_>>>> {
         let all = (self.set.iter().map(|(frame, name, value)| (frame, Input::Set(name, value))))
             .chain(self.fire.iter().map(|(frame, name)| (frame, Input::Fire(name))))
             .chain(self.stop.iter().map(|(frame, slots)| (frame, Input::Stop(slots))))
             .chain(self.play.iter().map(|(frame, slots, clip)| (frame, Input::Play(slots, clip))));
+        let places = ["set", "fire", "stop", "play"].into_iter().filter_map(|option| written.indices_of(option));
+        let all: BTreeMap<usize, _> = places.flatten().zip(all).collect();
         let (mut trial, mut by_frame) = (character.clone(), BTreeMap::<_, Vec<_>>::new());
-        for (&frame, input) in all {
+        for (&frame, input) in all.into_values() {
             input.give(&mut trial).with_context(|| format!("the input before frame {frame}"))?;
             by_frame.entry(frame).or_default().push(input);
         }

@@ -14,7 +14,7 @@ mod sample;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use output::Output;
 
@@ -46,13 +46,14 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let out = &mut Output::new(cli.json);
     let result = match cli.command {
         Command::Inspect(args) => inspect::main(&args, out),
         Command::Check(args) => check::main(&args, out),
         Command::Sample(args) => sample::main(&args, out),
-        Command::Run(args) => run::main(&args, out),
+        Command::Run(args) => run::main(&args, matches.subcommand_matches("run").unwrap_or(&matches), out),
         Command::Bench(args) => bench::main(&args, out),
         Command::Bake(args) => bake::main(&args, out),
     };

@@ -70,10 +70,10 @@ impl<'a> From<&'a Event> for EventLine<'a> {
     }
 }
 
-pub fn main(args: &Args, out: &mut Output) -> Result<()> {
+pub fn main(args: &Args, written: &clap::ArgMatches, out: &mut Output) -> Result<()> {
     let mut character = args.crowd.character()?;
     character.set_seed(args.seed);
-    let inputs = args.inputs.by_frame(&character)?;
+    let inputs = args.inputs.by_frame(written, &character)?;
     let mut scheduler = args.crowd.scheduler()?;
     let crowd = scheduler.add(Graph::new());
     for _ in 0..args.crowd.characters {

@@ -29,7 +29,7 @@ fn inspect_and_sample_describe_a_model() {
 fn run_gives_inputs_before_their_frames() {
     let frames = lines("run graphs/talker.ron --frames 3 --set 1:talking=true --play 2:gesture=wave --stop 2:gesture");
     assert_eq!(frames.iter().map(|frame| &frame["states"]["body"]).collect::<Vec<_>>(), ["idle", "talk", "talk"]);
-    assert_eq!(frames[1]["events"][0]["kind"], "exit");
+    assert_eq!([&frames[1]["events"][0]["kind"], &frames[2]["events"][0]["kind"]], ["exit", "interrupted"]);
 }
 
 #[test]
