@@ -27,7 +27,7 @@ fn main() -> Result<()> {
     let hand = model.rig().joint("hand.R")?.index();
     for _ in 0..5 {
         leader.step(0.2)?;
-        follower.job_mut::<Puppet>("puppet")?.pose = leader_avatar.read_matrices(leader.joint_matrices())?;
+        follower.job_state_mut::<Puppet>("puppet")?.pose = leader_avatar.read_matrices(leader.joint_matrices())?;
         follower.step(0.2)?;
         let [large, small] = [&leader, &follower].map(|character| character.joint_matrices()[hand].translation());
         println!("right hands at {large:.2} and {small:.2}");

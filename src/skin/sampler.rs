@@ -29,8 +29,9 @@ impl<'a> Sampler<'a> {
     pub fn at(&mut self, seconds: f64) -> (&[JointMatrix], &[f32]) {
         let (rig, level) = (self.clip.rig(), SimdLevel::best());
         self.pose.clear(rig.rest().layout());
-        self.clip.add_to(level, &mut self.pose, seconds.min(self.clip.seconds()), 1.0, true);
-        local_to_model(level, &self.pose, rig.rest(), rig.hierarchy(), &mut self.locals, &mut self.joints);
+        let sum = crate::clip::Sum { pose: &mut self.pose, empty: true, blocks: None };
+        self.clip.add_to(level, sum, seconds.min(self.clip.seconds()), 1.0);
+        local_to_model(level, &self.pose, rig.rest(), rig.hierarchy(), None, &mut self.locals, &mut self.joints);
         for (channel, value) in self.floats.iter_mut().enumerate() {
             *value = self.pose.float(rig.rest(), channel);
         }
