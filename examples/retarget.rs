@@ -21,6 +21,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut tiles = Vec::new();
     for file in cast {
         let model = Model::load(file)?;
+        if model.meshes().is_empty() {
+            continue;
+        }
         let clip = motion.clip_for(&Avatar::new(model.rig())?, &ClipSettings::new().lock_feet(true))?;
         let mut character = Character::playing(&clip);
         for _ in 0..6 {

@@ -29,11 +29,20 @@ pub(super) fn bind(
     unit: Option<f32>,
     seconds: f64,
 ) -> Result<(Curves, BindReport)> {
-    let mut binding =
-        Binding { from, to, matches: match_joints(from, to), unit: 1.0, sources: vec![None; to.joint_count()] };
+    let mut binding = Binding {
+        from,
+        to,
+        matches: match_joints(from, to),
+        unit: 1.0,
+        scale: 1.0,
+        sources: vec![None; to.joint_count()],
+    };
     for (joint, found) in binding.matches.iter().enumerate() {
         found.iter().for_each(|&found| binding.sources[found] = Some(joint));
     }
+    let scales =
+        binding.matches.iter().enumerate().filter_map(|(joint, found)| Some(binding.scale_ratio(joint, (*found)?)));
+    binding.scale = median(scales).unwrap_or(1.0);
     binding.unit = unit.unwrap_or_else(|| binding.measure_unit());
     let (mut bound, mut report) = bind_floats(curves, from, to);
     let holders = binding.holders();
@@ -123,6 +132,12 @@ fn bare_names(rig: &Rig, guess_prefix: bool) -> impl Iterator<Item = String> {
     })
 }
 
+fn median(ratios: impl Iterator<Item = f32>) -> Option<f32> {
+    let mut ratios: Vec<f32> = ratios.filter(|ratio| ratio.is_normal()).collect();
+    ratios.sort_by(f32::total_cmp);
+    ratios.get(ratios.len() / 2).copied()
+}
+
 struct Binding<'a> {
     from: &'a Rig,
     to: &'a Rig,
@@ -130,10 +145,19 @@ struct Binding<'a> {
     /// The reverse of `matches`.
     sources: Vec<Option<usize>>,
     unit: f32,
+    /// The usual [`Self::scale_ratio`].
+    scale: f32,
 }
 
 impl Binding<'_> {
-    /// The usual ratio of bone lengths. Less than double or half is a difference in build, not in units.
+    /// How much more `to` scales a joint than `from` does, all the way from the top.
+    fn scale_ratio(&self, joint: usize, found: usize) -> f32 {
+        let (own, other) = (self.from.rest_matrices()[joint], self.to.rest_matrices()[found]);
+        libm::cbrtf(ratio_or(other.determinant(), own.determinant(), 1.0).abs())
+    }
+
+    /// The usual ratio of bone lengths. Less than double or half, before or after the joints' scale, is a difference in
+    /// build and not in units.
     fn measure_unit(&self) -> f32 {
         let length = |rig: &Rig, a: usize, b: usize| {
             rig.rest_matrices()[a].translation().distance(rig.rest_matrices()[b].translation())
@@ -142,10 +166,12 @@ impl Binding<'_> {
             let (parent, found) = (parent?, self.matches[joint]?);
             Some(length(self.to, found, self.matches[parent]?) / length(self.from, joint, parent))
         };
-        let ratios = self.from.hierarchy().parents_first().filter_map(ratio);
-        let mut ratios: Vec<f32> = ratios.filter(|ratio| ratio.is_normal()).collect();
-        ratios.sort_by(f32::total_cmp);
-        ratios.get(ratios.len() / 2).copied().filter(|ratio| !(0.5..=2.0).contains(ratio)).unwrap_or(1.0)
+        let is_build = |ratio: f32| (0.5..=2.0).contains(&ratio);
+        match median(self.from.hierarchy().parents_first().filter_map(ratio)) {
+            Some(ratio) if is_build(ratio / self.scale) => self.scale,
+            Some(ratio) if !is_build(ratio) => ratio,
+            _ => 1.0,
+        }
     }
 
     /// Whether each joint of `from` only holds the skeleton: an armature or a root, at the origin in both rigs.
@@ -165,7 +191,7 @@ impl Binding<'_> {
     /// The turn and the scale that make a joint's axes in `from` into its axes in `to`.
     fn correction(&self, (joint, found): (usize, usize), holders: &[bool]) -> Transform {
         let (own, other) = (self.from.rest_matrices()[joint], self.to.rest_matrices()[found]);
-        let ratio = libm::cbrtf(ratio_or(other.determinant(), own.determinant(), 1.0).abs()) / self.unit;
+        let ratio = if holders[joint] { self.scale_ratio(joint, found) } else { self.scale } / self.unit;
         let scale = Vec3::splat(if ratio.is_normal() && (ratio - 1.0).abs() > 1e-4 { ratio } else { 1.0 });
         let turn = quat::mul(own.to_transform().rotation.conjugate(), other.to_transform().rotation);
         Transform { translation: Vec3::ZERO, rotation: if holders[joint] { turn } else { Quat::IDENTITY }, scale }

@@ -60,6 +60,7 @@ impl HumanClip {
         range: (f64, f64),
     ) -> Result<Self> {
         let (rig, solver) = (avatar.rig(), &avatar.0.solver);
+        bring_to_ground(avatar, &mut curves);
         let times = frame_times(&curves, solver.joints(), range)?;
         let frame = |&time: &f64| {
             let placed = solver.place(|joint| local_at(rig, &curves, joint, time));
@@ -142,6 +143,20 @@ impl HumanClip {
         }
         keys.retain(|target, values| values.iter().any(|&value| value != target.rest(rig)));
         keys.into_iter().map(|(target, values)| (target, Curve::linear(target, times.clone(), values))).collect()
+    }
+}
+
+/// Many BVH files give the hips their height twice, as an offset and in every frame, and so play far above the floor.
+fn bring_to_ground(avatar: &Avatar, curves: &mut Curves) {
+    let (hips, stage) = (avatar.0.joints[Part::Hips].unwrap_or_default(), avatar.0.solver.stage);
+    let joint = &avatar.rig().raw_joints()[hips];
+    let rest = joint.rest.translation;
+    let stands_alone = joint.parent.is_none() && joint.bind.is_none() && stage.origin.y < 0.5 * stage.leg;
+    if let Some(curve) = curves.get_mut(&Target::Translation(hips)).filter(|_| stands_alone && rest.y > 0.5 * stage.leg)
+        && curve.values.iter().all(|value| value.y > rest.y)
+        && curve.values[0].y > 1.7 * rest.y
+    {
+        curve.transform(|value| value, -rest.extend(0.0));
     }
 }
 

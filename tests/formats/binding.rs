@@ -105,3 +105,12 @@ fn animation_pointers_reach_nodes_and_morph_weights() {
     near(at(&character, "a"), Vec3::X, 1e-5);
     assert_eq!((character.floats(), model.warnings().len()), (&[0.0, 0.5][..], 1));
 }
+
+#[test]
+fn a_giant_and_a_long_arm_keep_their_size() {
+    let (source, mut target) = (Skeleton::person(), Skeleton::person());
+    (target.rest("root").scale, target.rest("forearm.L").scale) = (Vec3::splat(1.5), Vec3::splat(2.0));
+    let mut tracks = ["upper_arm.L", "forearm.L", "hand.L"].map(|joint| source.moving(joint, [0.0; 3])).to_vec();
+    tracks.push(source.moving("root", [0.0, 0.0, 1.0]));
+    near(at(&bound(&source.model(tracks), &target), "hand.L"), [1.5, 2.175, 1.5], 1e-3);
+}

@@ -82,3 +82,17 @@ fn a_closed_pipe_is_a_quiet_exit() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]));
 }
+
+#[test]
+fn inspect_shows_the_humanoid_mapping_with_its_corrections() {
+    let humanoid = &lines("inspect assets/mannequin.glb")[0]["humanoid"];
+    assert_eq!(
+        (&humanoid["parts"]["LeftLowerArm"], &humanoid["missing"][0]),
+        (&json!("forearm.L"), &json!("UpperChest"))
+    );
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("avatar.ron");
+    std::fs::write(&path, r#"Avatar(joints: {"Neck": None})"#).unwrap();
+    let output = playgraph("inspect assets/mannequin.glb --avatar").arg(&path).output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("Missing: UpperChest Neck "));
+}
