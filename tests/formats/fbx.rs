@@ -154,3 +154,17 @@ fn blend_shapes_move_vertices() {
     assert!(shapes[0] != shapes[1] && shapes[0] != shapes[2] && shapes[1] != shapes[2]);
     assert!(shapes[0].iter().all(|corner| corner.abs().distance(Vec3::splat(0.005)) < 1e-6));
 }
+
+#[test]
+fn a_cube_keeps_its_hard_edges_and_its_vertex_order() {
+    let Some(model) = shared("fbx/maya_blend_shape_cube_7700_binary.fbx") else { return };
+    let mesh = &model.meshes()[0];
+    assert_eq!((mesh.positions().len(), mesh.tex_coords().len(), mesh.triangles().len()), (24, 24, 36));
+    assert!((1..8).all(|vertex| !mesh.positions()[..vertex].contains(&mesh.positions()[vertex])));
+    for corners in mesh.triangles().as_chunks::<3>().0 {
+        let [a, b, c] = corners.map(|corner| mesh.positions()[corner as usize]);
+        corners
+            .iter()
+            .for_each(|&corner| near(mesh.normals()[corner as usize], (b - a).cross(c - a).normalize(), 1e-5));
+    }
+}

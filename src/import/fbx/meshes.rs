@@ -1,8 +1,9 @@
 //! FBX meshes, skins and blend shapes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::{Nodes, id, matrix, morphs, vector};
 use crate::error::{Error, Result};
@@ -41,7 +42,9 @@ pub(super) fn read(
         }
         for (primitive, part) in mesh.material_parts.iter().filter(|part| part.num_triangles > 0).enumerate() {
             let mut geometry = geometry(node, mesh, part, deformer).map_err(at)?;
-            if let Some(color) = owner.materials.get(part.index as usize).map(|material| &material.pbr.base_color) {
+            if let Some(material) = owner.materials.get(part.index as usize) {
+                geometry.material = Some(material.element.typed_id as usize);
+                let color = &material.pbr.base_color;
                 let ufbx::Vec4 { x, y, z, .. } = color.value_vec4;
                 geometry.color = if color.has_value { [x, y, z, 1.0].map(|value| value as f32) } else { [1.0; 4] };
             }
@@ -81,14 +84,11 @@ fn geometry(
         let triangles = ufbx::triangulate_face(&mut scratch, mesh, mesh.faces[face as usize]);
         corners.extend(scratch[..3 * triangles as usize].iter().map(|&corner| corner as usize));
     }
-    let key = |&corner: &usize| mesh.vertex_indices[corner] as usize;
-    let mut vertices: Vec<usize> = corners.iter().map(key).collect();
-    vertices.sort_unstable();
-    vertices.dedup();
-    if vertices.last().is_some_and(|&last| last >= mesh.vertices.len()) {
+    let (corners, triangles) = weld(mesh, &corners);
+    let vertices: Vec<usize> = corners.iter().map(|&corner| mesh.vertex_indices[corner] as usize).collect();
+    if vertices.iter().any(|&vertex| vertex >= mesh.vertices.len()) {
         return Err(Error::invalid("a face uses a vertex that it lacks"));
     }
-    let triangles = corners.iter().map(|corner| vertices.partition_point(|vertex| *vertex < key(corner)) as u32);
     // A skin's bind matrices already hold the offset of the geometry from its node.
     let place = if skin.is_some() { JointMatrix::IDENTITY } else { matrix(&node.geometry_to_node) };
     let morph = |morph: &ufbx::BlendChannel| {
@@ -96,9 +96,14 @@ fn geometry(
         let offset = |&vertex: &usize| vector(ufbx::get_blend_shape_vertex_offset(shape, vertex));
         vertices.iter().map(|vertex| place.transform_vector(offset(vertex))).collect::<Vec<Vec3>>()
     };
+    // Normals go by the inverse transpose.
+    let rows = place.inverse().unwrap_or_default().rows.map(|row| Vec3::from_slice(&row));
+    let turned = |normal: Vec3| (rows[0] * normal.x + rows[1] * normal.y + rows[2] * normal.z).normalize_or(Vec3::Y);
     let geometry = Geometry {
+        normals: corners.iter().map(|&corner| turned(normal(mesh, corner))).collect(),
+        tex_coords: corners.iter().map(|&corner| tex_coord(mesh, corner)).collect::<Option<_>>().unwrap_or_default(),
         positions: vertices.iter().map(|&vertex| place.transform_point(vector(mesh.vertices[vertex]))).collect(),
-        triangles: triangles.collect(),
+        triangles,
         influences: skin.map_or_else(Vec::new, |skin| influences(skin, &vertices)),
         morphs: morphs(node).map(morph).collect(),
         color: [1.0; 4],
@@ -108,6 +113,33 @@ fn geometry(
         return Err(Error::invalid("a position is not finite"));
     }
     Ok(geometry)
+}
+
+/// One corner for each vertex, and the triangles over those. The file's own vertices come first and in order; after
+/// them come the copies that a hard edge or a seam needs.
+fn weld(mesh: &ufbx::Mesh, corners: &[usize]) -> (Vec<usize>, Vec<u32>) {
+    let key = |corner: usize| {
+        let (normal, at) = (normal(mesh, corner), tex_coord(mesh, corner).unwrap_or_default());
+        (mesh.vertex_indices[corner], [normal.x, normal.y, normal.z, at.x, at.y].map(f32::to_bits))
+    };
+    let distinct: BTreeMap<_, usize> = corners.iter().map(|&corner| (key(corner), corner)).collect();
+    let mut previous = None;
+    let (mut kept, copies): (Vec<_>, Vec<_>) =
+        distinct.into_iter().partition(|((vertex, _), _)| previous.replace(*vertex) != Some(*vertex));
+    kept.extend(copies);
+    let indices: BTreeMap<_, u32> = kept.iter().map(|&(key, _)| key).zip(0..).collect();
+    (kept.iter().map(|&(_, corner)| corner).collect(), corners.iter().map(|&corner| indices[&key(corner)]).collect())
+}
+
+fn normal(mesh: &ufbx::Mesh, corner: usize) -> Vec3 {
+    let ufbx::VertexVec3 { indices, values, .. } = &mesh.vertex_normal;
+    indices.get(corner).and_then(|&index| values.get(index as usize)).map_or(Vec3::Y, |&normal| vector(normal))
+}
+
+/// With the origin at the top left, as in glTF.
+fn tex_coord(mesh: &ufbx::Mesh, corner: usize) -> Option<Vec2> {
+    let at = mesh.vertex_uv.values.get(*mesh.vertex_uv.indices.get(corner)? as usize)?;
+    Some(Vec2::new(at.x as f32, 1.0 - at.y as f32)).filter(|at| at.is_finite())
 }
 
 fn influences(skin: &ufbx::SkinDeformer, vertices: &[usize]) -> Vec<Influence> {
