@@ -28,7 +28,8 @@ impl Job for OneByOne {
             upper.cross(lower).normalize_or(Vec3::X),
             cosine.clamp(-1.0, 1.0).acos() - upper.angle_between(lower),
         );
-        let swing = Quat::from_rotation_arc((upper + bend * lower).normalize_or(Vec3::Y), (TARGET - a).normalize());
+        let swing =
+            Quat::from_rotation_arc((upper + bend * lower).normalize_or(Vec3::Y), (TARGET - a).normalize_or(Vec3::Y));
         pose.set_model_rotation(root, swing * at_root);
         pose.set_local_rotation(mid, at_root.inverse() * bend * at_mid);
         pose.set_local_rotation(tip, (swing * bend * at_mid).inverse() * at_tip);
