@@ -55,10 +55,11 @@ pub use clip::{
 pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, StateMachineDef, Transition, Value};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use event::{Event, EventKind, PlayId, RootMotion};
-pub use format::{Loader, Loading};
+pub use format::{Loader, Loading, Watcher};
 pub use graph::{
-    Character, CharacterId, ClipWeight, Graph, GraphBuilder, GraphDef, LodPolicy, MachineStatus, NodeId, NodeRef,
-    Output, PlayStatus, PoseRate, UpdateMode,
+    BlendReport, Blocker, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
+    GraphDef, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport, Output, PlayStatus,
+    PoseRate, Recording, Replay, TransitionReport, UpdateMode,
 };
 pub use job::{
     Batch, BatchJob, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes, LogicContext, Number,
@@ -82,4 +83,5 @@ pub use slices::{HierarchyExport, NewNode, Spawner};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/debugging.md")]
 struct Manual;

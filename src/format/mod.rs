@@ -8,6 +8,7 @@ mod jobs;
 mod nodes;
 mod reader;
 mod syntax;
+mod watcher;
 
 use std::fmt;
 use std::io;
@@ -19,13 +20,17 @@ use serde::de::DeserializeOwned;
 use crate::clip::ClipSet;
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::{GraphBuilder, GraphDef};
-use crate::import::{self, files::Files};
+use crate::import::{
+    self,
+    files::{Files, Stamps},
+};
 use crate::job::{BatchJob, Batched, Job, JobSetup};
 use crate::limits;
 use crate::model::Model;
 use crate::rig::Rig;
 
 pub use background::Loading;
+pub use watcher::Watcher;
 
 use clips::ClipMaker;
 use document::Document;
@@ -90,7 +95,7 @@ impl Loader {
     /// # Errors
     /// With the file, line and column of every problem found.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<GraphDef> {
-        self.graph(self.document(path.as_ref())?)
+        self.logged(|loader| loader.graph(loader.document(path.as_ref())?)).0
     }
 
     /// Reads a graph from text, as if it were in the file at `path`.
@@ -98,7 +103,7 @@ impl Loader {
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn load_str(&self, text: &str, path: impl AsRef<Path>) -> Result<GraphDef> {
-        self.graph(Document::read(self, path.as_ref(), text.as_bytes())?)
+        self.logged(|loader| loader.graph(Document::read(loader, path.as_ref(), text.as_bytes())?)).0
     }
 
     /// Reads a clip pack: a graph file that needs no `root`. The pack holds what its `clips` table lists or, with no
@@ -116,6 +121,13 @@ impl Loader {
     /// As for [`load`](Self::load).
     pub fn load_pack_for(&self, path: impl AsRef<Path>, rig: &Rig) -> Result<ClipSet> {
         self.pack(path.as_ref(), Some(rig))
+    }
+
+    /// Runs a load, and returns the files that it tried to read.
+    fn logged<T>(&self, load: impl FnOnce(&Self) -> T) -> (T, Stamps) {
+        let mut loader = self.clone();
+        loader.files.log = Some(Arc::default());
+        (load(&loader), loader.files.logged())
     }
 
     fn document(&self, path: &Path) -> Result<Document> {
@@ -156,7 +168,8 @@ impl Loader {
         };
         let builder = self.builder(&document, None, true)?;
         let Document { params, goals, masks, subgraphs, start, .. } = document;
-        let builder = GraphBuilder { params, goals, masks: masks.into_iter().collect(), subgraphs, ..builder };
+        let files = self.files.logged().into_keys().collect();
+        let builder = GraphBuilder { params, goals, masks: masks.into_iter().collect(), subgraphs, files, ..builder };
         builder.build(root).map_err(|error| start.locate(error))
     }
 

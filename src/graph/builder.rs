@@ -1,11 +1,13 @@
 //! Putting a graph definition together in code.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::character::Character;
-use super::compile::{Compiler, Library};
+use super::compile::{Compiler, Library, Notes};
 use super::def::GraphDef;
+use super::lint;
 use super::tree::{Batch, Index, Tree};
 use crate::clip::{Clip, ClipSet, ClipSettings};
 use crate::def::{At, Name, NodeDef, Value};
@@ -41,12 +43,13 @@ pub struct GraphBuilder {
     pub(crate) broken: Vec<String>,
     pub(crate) errors: Vec<Error>,
     pub(crate) warnings: Vec<Error>,
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl GraphBuilder {
     pub(crate) fn new(rig: &Rig) -> Self {
-        let (params, goals, masks, subgraphs, broken, errors, warnings) = Default::default();
-        Self { clips: ClipSet::new(rig), params, goals, masks, subgraphs, broken, errors, warnings }
+        let (params, goals, masks, subgraphs, broken, errors, warnings, files) = Default::default();
+        Self { clips: ClipSet::new(rig), params, goals, masks, subgraphs, broken, errors, warnings, files }
     }
 
     /// Adds a clip under `name`, in place of any that had it.
@@ -122,16 +125,20 @@ impl GraphBuilder {
         let library = self.library(&mut errors);
         let (mut index, mut jobs) = (Index::default(), Jobs::default());
         let mut compiler = Compiler::new(self.clips.rig(), &library, Arc::new(table), &mut index, &mut jobs, batch);
+        compiler.notes = Some(Notes::default());
         compiler.goals(&self.goals);
         let node = compiler.node(&root, None);
         compiler.resolve_probes([&node]);
-        let warnings =
-            self.warnings.iter().chain(&compiler.warnings).flat_map(|warning| warning.diagnostics().to_vec()).collect();
+        let (compiled, notes) = (std::mem::take(&mut compiler.warnings), compiler.notes.take().unwrap_or_default());
         let table = compiler.finish();
         errors.extend(table.as_ref().err().cloned());
         Error::gather(errors)?;
-        let tree = Tree { root: node, loose: Vec::new(), index: Arc::new(index) };
-        Ok(GraphDef::new(Character::assemble(Arc::new(library), table?, tree, jobs), self, root, batch, warnings))
+        let table = table?;
+        let linted = lint::warnings(&notes, &self.params, &table, self.clips.rig());
+        let warnings = Error::gather(self.warnings.iter().cloned().chain(compiled).chain(linted));
+        let warnings = warnings.err().map(|all| all.diagnostics().to_vec()).unwrap_or_default();
+        let tree = Tree { root: node, loose: Vec::new(), index: Arc::new(index), is_reloaded: false };
+        Ok(GraphDef::new(Character::assemble(Arc::new(library), table, tree, jobs), self, root, batch, warnings))
     }
 
     fn library(&self, errors: &mut Vec<Error>) -> Library {

@@ -7,6 +7,7 @@ use super::compile::Library;
 use super::def::GraphDef;
 use super::detail::Shown;
 use super::lod::Lod;
+use super::record::{Input, Recorder};
 use super::tree::{NodeId, Tree};
 use crate::clip::{Clip, ClipSet};
 use crate::def::NodeDef;
@@ -50,6 +51,7 @@ pub struct Character {
     pub(super) shown: Shown,
     pub(super) matrices: Vec<JointMatrix>,
     pub(super) floats: Vec<f32>,
+    pub(super) recorder: Recorder,
 }
 
 impl Character {
@@ -70,6 +72,7 @@ impl Character {
             edited: true,
             lod: Lod::default(),
             shown: Shown::default(),
+            recorder: Recorder::default(),
             rig,
             library,
             table,
@@ -113,6 +116,7 @@ impl Character {
 
     /// Chooses the value of `seed` in expressions, and the draws of random nodes.
     pub fn set_seed(&mut self, seed: u64) {
+        self.record(Some(Input::Seed(seed)));
         self.seed = seed;
         self.params.set_seed(seed);
         self.stirred = true;
@@ -165,8 +169,7 @@ impl Character {
     /// If there is no such parameter of this type, or the value is not finite.
     #[inline]
     pub fn set<'a, T: ParamValue>(&mut self, param: impl Into<ParamRef<'a, T>>, value: T) -> Result<()> {
-        self.stirred |= self.params.set(self.table.resolve(param.into())?, value, false)?;
-        Ok(())
+        self.assign(param.into(), value, false)
     }
 
     /// Sets a float at once, even if it is damped.
@@ -174,7 +177,24 @@ impl Character {
     /// # Errors
     /// As for [`set`](Self::set).
     pub fn set_undamped<'a>(&mut self, param: impl Into<ParamRef<'a, f32>>, value: f32) -> Result<()> {
-        self.stirred |= self.params.set(self.table.resolve(param.into())?, value, true)?;
+        self.assign(param.into(), value, true)
+    }
+
+    #[inline]
+    fn assign<T: ParamValue>(&mut self, param: ParamRef<T>, value: T, undamped: bool) -> Result<()> {
+        let (entry, numbers) = (self.table.resolve(param)?, value.to_numbers());
+        if self.params.set(entry, value, undamped)? {
+            let (slot, count) = (entry.slot, if matches!(entry.def, ParamDef::Vec3(..)) { 3 } else { 1 });
+            self.stirred = true;
+            // Setting twice does no harm, so a copy of the character that this may note can already have the value.
+            self.note(|own| {
+                let name = own.table.entry_at(slot)?.name.to_string();
+                Some(match undamped {
+                    true => Input::SetUndamped(name, numbers[0] as f32),
+                    false => Input::Set(name, numbers[..count].to_vec()),
+                })
+            });
+        }
         Ok(())
     }
 
@@ -191,8 +211,11 @@ impl Character {
     /// # Errors
     /// If there is no such trigger.
     pub fn fire<'a>(&mut self, trigger: impl Into<ParamRef<'a, Trigger>>) -> Result<()> {
-        self.params.fire(self.table.resolve(trigger.into())?);
+        let entry = self.table.resolve(trigger.into())?;
+        let slot = entry.slot;
+        self.params.fire(entry);
         self.stirred = true;
+        self.note(|own| Some(Input::Fire(own.table.slot_name(slot))));
         Ok(())
     }
 }

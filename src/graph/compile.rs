@@ -1,13 +1,16 @@
 //! Descriptions to running nodes: looks names up, checks everything, and gathers the errors.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use glam::DVec2;
 
 use super::tree::{Batch, Index, Link};
 use crate::clip::{Clip, ClipSet};
-use crate::def::{At, Choice, ChoiceOptions, ClipSource, LayerDef, Name, NodeDef, Origin, Shape, Value};
+use crate::def::{
+    At, Choice, ChoiceOptions, ClipSource, LayerDef, Name, NodeDef, Origin, Shape, StateMachineDef, Value,
+};
 use crate::error::{Error, MAX_DIAGNOSTICS, Result, check_range};
 use crate::job::{JobKey, JobSetup, Jobs};
 use crate::limits;
@@ -15,10 +18,12 @@ use crate::node::blend::Blend;
 use crate::node::blend_space::{Blend2dKind, BlendSpace};
 use crate::node::choose::{Chooser, Pick};
 use crate::node::clip::Playback;
+use crate::node::clock::Mode;
 use crate::node::direct::Direct;
 use crate::node::fade::Fader;
 use crate::node::job::JobNode;
 use crate::node::layers::{Layers, Style};
+use crate::node::machine::Table;
 use crate::node::mirror::MirrorNode;
 use crate::node::scrub::Scrub;
 use crate::node::slots::Slots;
@@ -72,6 +77,16 @@ pub(super) struct Compiler<'a> {
     mirror: Option<Arc<Mirror>>,
     errors: Vec<Error>,
     pub warnings: Vec<Error>,
+    /// What warnings are made from, for a whole graph. An edit has no use for them.
+    pub notes: Option<Notes>,
+}
+
+#[derive(Default)]
+pub(super) struct Notes {
+    pub machines: Vec<(StateMachineDef, Arc<Table>)>,
+    pub loops: Vec<At<Clip>>,
+    /// The slots of the parameters that something reads.
+    pub read: RefCell<BTreeSet<u32>>,
 }
 
 impl<'a> Compiler<'a> {
@@ -99,6 +114,7 @@ impl<'a> Compiler<'a> {
             made,
             made_jobs,
             mirror: None,
+            notes: None,
             errors,
             warnings,
         }
@@ -280,7 +296,13 @@ impl<'a> Compiler<'a> {
     fn kind(&mut self, shape: &Shape, key: NodeKey, name: Arc<str>) -> (Option<Kind>, Vec<Node>) {
         let layout = self.rig.rest().layout();
         match shape {
-            Shape::Clip(clip, mode) => (self.clip(clip).map(|clip| Kind::Clip(Playback::new(clip, *mode))), Vec::new()),
+            Shape::Clip(source, mode) => {
+                let clip = self.clip(source);
+                if let (Some(clip), Some(notes), Mode::Loop) = (&clip, &mut self.notes, mode) {
+                    notes.loops.push(At { value: clip.clone(), origin: self.near.clone() });
+                }
+                (clip.map(|clip| Kind::Clip(Playback::new(clip, *mode))), Vec::new())
+            }
             Shape::Scrub(clip, by) => {
                 let (clip, by) = (self.clip(clip), self.scalar(by));
                 (clip.map(|clip| Kind::Scrub(Scrub { clip, by })), Vec::new())
@@ -300,7 +322,9 @@ impl<'a> Compiler<'a> {
                 (Some(Kind::Slots(Box::new(slots))), vec![self.node(input, Some(key))])
             }
             Shape::Job { factory, inputs } => {
-                let job = factory.value.0(&mut JobSetup { rig: self.rig, table: &self.table, prefix: &self.prefix });
+                let read = self.notes.as_ref().map(|notes| &notes.read);
+                let job =
+                    factory.value.0(&mut JobSetup { rig: self.rig, table: &self.table, prefix: &self.prefix, read });
                 let job = self.check(factory, job).map(|job| self.jobs.insert(job));
                 self.made_jobs.extend(job);
                 let inputs = inputs.iter().map(|input| self.node(input, Some(key))).collect();
@@ -378,7 +402,9 @@ struct Names<'a, 'b> {
 
 impl Symbols for Names<'_, '_> {
     fn param(&self, name: &str) -> Result<Entry> {
-        self.compiler.table.find_prefixed(&self.compiler.prefix, name).cloned()
+        let entry = self.compiler.table.find_prefixed(&self.compiler.prefix, name)?;
+        self.compiler.notes.as_ref().inspect(|notes| _ = notes.read.borrow_mut().insert(entry.slot));
+        Ok(entry.clone())
     }
 
     fn probe(&mut self, machine: &str, state: &str) -> Result<u32> {

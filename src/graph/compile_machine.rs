@@ -66,7 +66,11 @@ impl Compiler<'_> {
                 table.add_rule(rule);
             }
         }
-        (Some(Kind::Switch(Box::new(Switch::new(key, Policy::Machine(Machine::new(table)), fader)))), inputs)
+        let machine = Machine::new(table);
+        if let Some(notes) = &mut self.notes {
+            notes.machines.push((def.clone(), machine.table.clone()));
+        }
+        (Some(Kind::Switch(Box::new(Switch::new(key, Policy::Machine(machine), fader)))), inputs)
     }
 
     fn state(&mut self, table: &Table, name: &Name) -> usize {

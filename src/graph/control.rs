@@ -3,6 +3,7 @@
 use std::num::NonZeroU64;
 
 use super::character::Character;
+use super::record::Input;
 use super::tree::NodeRef;
 use crate::clip::Clip;
 use crate::def::ClipRef;
@@ -48,6 +49,17 @@ impl Character {
     }
 
     fn command(&mut self, key: NodeKey, command: Command) {
+        self.note(|own| {
+            Some(match (own.address(key)?, &command) {
+                (slots, Command::Play { clip, options, .. }) => {
+                    let known = own.clips().iter().find(|(_, known)| *known == clip).map(|(name, _)| name);
+                    let (name, loaded) = (known.unwrap_or(clip.name()).to_owned(), Some(clip.clone()));
+                    Input::Play { slots, clip: name, options: *options, loaded }
+                }
+                (slots, Command::Stop { fade }) => Input::Stop(slots, *fade),
+                (machine, Command::Enter { state, fade }) => Input::FadeTo(machine, state.to_string(), *fade),
+            })
+        });
         self.commands.push((key, command));
         self.stirred = true;
     }
@@ -159,7 +171,9 @@ impl Character {
     /// # Errors
     /// If there is no such node.
     pub fn set_paused<'a>(&mut self, node: impl Into<NodeRef<'a>>, paused: bool) -> Result<()> {
-        self.tree.node_mut(self.tree.key(node.into())?).paused = paused;
+        let key = self.tree.key(node.into())?;
+        self.note(|own| Some(Input::SetPaused(own.address(key)?, paused)));
+        self.tree.node_mut(key).paused = paused;
         self.stirred = true;
         Ok(())
     }
@@ -188,6 +202,7 @@ impl Character {
         };
         playback.seek(seconds);
         self.stirred = true;
+        self.note(|own| Some(Input::Seek(own.address(key)?, seconds)));
         Ok(())
     }
 
@@ -199,10 +214,11 @@ impl Character {
     pub fn restart<'a>(&mut self, node: impl Into<NodeRef<'a>>, phase: f32) -> Result<()> {
         let key = self.tree.key(node.into())?;
         check_range("the phase", phase.into(), 0.0..=1.0)?;
+        self.note(|own| Some(Input::Restart(own.address(key)?, phase)));
         let node = self.tree.node_mut(key);
         node.stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
         node.fresh = Some(phase);
-        self.note_edit();
+        (self.stirred, self.edited) = (true, true);
         Ok(())
     }
 
@@ -227,6 +243,7 @@ impl Character {
     /// # Errors
     /// As for [`job_state`](Self::job_state).
     pub fn job_state_mut<'a, T: 'static>(&mut self, node: impl Into<NodeRef<'a>>) -> Result<&mut T> {
+        self.recorder.note_change();
         self.jobs.get_mut(self.job_key(node.into())?)
     }
 }

@@ -1,6 +1,7 @@
 //! A checked graph, from which characters are made.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::builder::GraphBuilder;
@@ -83,6 +84,11 @@ impl GraphDef {
     /// If there is none of that name.
     pub fn node(&self, name: &str) -> Result<NodeId> {
         self.0.template.node(name)
+    }
+
+    /// The files that it was read from: graph files, models and their buffers.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.0.recipe.files
     }
 
     /// What is odd about it, though not wrong.

@@ -17,8 +17,17 @@ pub struct Output(Kind);
 enum Kind {
     #[default]
     All,
-    Some(Arc<(Rig, Selection)>),
+    Some(Arc<Partial>),
     None,
+}
+
+#[derive(Debug)]
+struct Partial {
+    rig: Rig,
+    selection: Selection,
+    /// What it was made from, to make it again for a reloaded rig.
+    joints: Vec<Joint>,
+    make: fn(&Rig, Vec<Joint>) -> Result<Output>,
 }
 
 impl Output {
@@ -32,11 +41,13 @@ impl Output {
     /// # Errors
     /// If a joint belongs to another rig.
     pub fn exposed(rig: &Rig, joints: impl IntoIterator<Item = Joint>) -> Result<Self> {
-        let mut wanted = marked(rig, joints)?;
+        let joints = Vec::from_iter(joints);
+        let mut wanted = marked(rig, &joints)?;
         for (joint, parent) in rig.hierarchy().parents_first().rev() {
             parent.inspect(|&parent| wanted[parent] |= wanted[joint]);
         }
-        Ok(Self(Kind::Some(Arc::new((rig.clone(), Selection::only(rig.hierarchy(), &wanted))))))
+        let selection = Selection::only(rig.hierarchy(), &wanted);
+        Ok(Self(Kind::Some(Arc::new(Partial { rig: rig.clone(), selection, joints, make: Self::exposed }))))
     }
 
     /// Every joint, but those below these, such as the fingers below the hands, are not animated: they follow their
@@ -45,18 +56,20 @@ impl Output {
     /// # Errors
     /// If a joint belongs to another rig.
     pub fn rigid_below(rig: &Rig, joints: impl IntoIterator<Item = Joint>) -> Result<Self> {
-        let (tops, mut resting) = (marked(rig, joints)?, vec![None; rig.joint_count()]);
+        let joints = Vec::from_iter(joints);
+        let (tops, mut resting) = (marked(rig, &joints)?, vec![None; rig.joint_count()]);
         for (joint, parent) in rig.hierarchy().parents_first() {
             if parent.is_some_and(|parent| tops[parent] || resting[parent].is_some()) {
                 resting[joint] = Some(rig.raw_joints()[joint].rest.into());
             }
         }
-        Ok(Self(Kind::Some(Arc::new((rig.clone(), Selection::resting(&resting))))))
+        let selection = Selection::resting(&resting);
+        Ok(Self(Kind::Some(Arc::new(Partial { rig: rig.clone(), selection, joints, make: Self::rigid_below }))))
     }
 
     pub(super) fn check_fits(&self, rig: &Rig) -> Result<()> {
         match &self.0 {
-            Kind::Some(some) if !rig.accepts(&some.0) && !some.0.accepts(rig) => {
+            Kind::Some(some) if !rig.accepts(&some.rig) && !some.rig.accepts(rig) => {
                 Err(Error::handle("the output is for another rig"))
             }
             _ => Ok(()),
@@ -64,9 +77,9 @@ impl Output {
     }
 }
 
-fn marked(rig: &Rig, joints: impl IntoIterator<Item = Joint>) -> Result<Vec<bool>> {
+fn marked(rig: &Rig, joints: &[Joint]) -> Result<Vec<bool>> {
     let mut marked = vec![false; rig.joint_count()];
-    for joint in joints {
+    for &joint in joints {
         if !rig.has_joint(joint) {
             return Err(Error::handle("a joint belongs to another rig"));
         }
@@ -97,7 +110,7 @@ impl Shown {
 
     #[inline]
     pub fn selection(&self) -> Option<&Selection> {
-        if let Kind::Some(some) = &self.output.0 { Some(&some.1) } else { None }
+        if let Kind::Some(some) = &self.output.0 { Some(&some.selection) } else { None }
     }
 
     /// Has `pose` write a new pose, straight to what shows or as the goal.
@@ -109,7 +122,7 @@ impl Shown {
         floats: &mut [f32],
         pose: impl FnOnce(Option<&Selection>, &mut [JointMatrix], &mut [f32]),
     ) {
-        let selection = if let Kind::Some(some) = &self.output.0 { Some(&some.1) } else { None };
+        let selection = if let Kind::Some(some) = &self.output.0 { Some(&some.selection) } else { None };
         let Some(goal) = &mut self.goal else { return pose(selection, matrices, floats) };
         pose(selection, &mut goal.matrices, &mut goal.floats);
         goal.steps_left = lod.steps_to_cover();
@@ -142,6 +155,18 @@ impl Goal {
 }
 
 impl Character {
+    /// Takes the output and interpolation that it had on another rig, for the joints of the same names.
+    pub(super) fn inherit_detail(&mut self, old: &Shown) {
+        self.shown.output = match &old.output.0 {
+            Kind::Some(some) => {
+                let joints = some.joints.iter().filter_map(|&joint| self.rig.joint(some.rig.joint_name(joint)).ok());
+                (some.make)(&self.rig, joints.collect()).unwrap_or_default()
+            }
+            _ => old.output.clone(),
+        };
+        self.set_interpolation(old.goal.is_some());
+    }
+
     /// Chooses which joints posing computes. It can change on any step, and never changes the game.
     ///
     /// # Errors

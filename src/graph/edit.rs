@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::character::Character;
 use super::compile::{Compiler, Library};
 use super::def::GraphDef;
+use super::record::Input;
 use super::tree::{Batch, NodeId, NodeRef, position};
 use crate::def::{LayerDef, NodeDef, Value};
 use crate::error::{Error, Result, check_range};
@@ -17,6 +18,7 @@ use crate::param::{ParamDef, ParamTable, Scalar};
 impl Character {
     pub(super) fn note_edit(&mut self) {
         (self.stirred, self.edited) = (true, true);
+        self.recorder.note_change();
     }
 
     /// Compiles something that will hang under `parent`. `made` picks the new node out of it, if there is one.
@@ -34,6 +36,7 @@ impl Character {
         let result = compile(&mut compiler);
         compiler.resolve_probes(self.tree.loose.iter().chain([&self.tree.root]).chain(made(&result)));
         self.table = compiler.finish()?;
+        self.recorder.note_change();
         self.params.extend(&self.table);
         Ok(result)
     }
@@ -101,6 +104,7 @@ impl Character {
     /// If the name is taken or not one that an expression can use, or a number is out of range.
     pub fn add_param(&mut self, name: &str, def: ParamDef) -> Result<()> {
         Arc::make_mut(&mut self.table).add(name, def)?;
+        self.recorder.note_change();
         self.params.extend(&self.table);
         Ok(())
     }
@@ -239,6 +243,7 @@ impl Character {
     }
 
     pub(super) fn discard(&mut self, mut node: Node) {
+        self.recorder.note_change();
         node.stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
         let index = Arc::make_mut(&mut self.tree.index);
         node.walk(&mut |node| {
@@ -258,8 +263,10 @@ impl Character {
         if !self.tree.parent(key).is_some_and(|parent| self.tree.node(parent).has_weights()) {
             return Err(self.tree.wrong_kind(key, "an input of a mixer, direct, layers or random node"));
         }
-        self.tree.node_mut(key).weight = self.scalar(weight.into())?;
-        self.note_edit();
+        let weight = self.scalar(weight.into())?;
+        self.note(|own| Some(Input::SetWeight(own.address(key).filter(|_| weight.expr().is_none())?, weight.value)));
+        self.tree.node_mut(key).weight = weight;
+        (self.stirred, self.edited) = (true, true);
         Ok(())
     }
 
@@ -269,7 +276,9 @@ impl Character {
     /// If the handle is stale, or the value does not check.
     pub fn set_speed<'a>(&mut self, node: impl Into<NodeRef<'a>>, speed: impl Into<Value>) -> Result<()> {
         let key = self.tree.key(node.into())?;
-        self.tree.node_mut(key).speed = self.scalar(speed.into())?;
+        let speed = self.scalar(speed.into())?;
+        self.note(|own| Some(Input::SetSpeed(own.address(key).filter(|_| speed.expr().is_none())?, speed.value)));
+        self.tree.node_mut(key).speed = speed;
         self.stirred = true;
         Ok(())
     }

@@ -31,6 +31,7 @@ impl Character {
             edit(machine);
         }
         self.stirred = true;
+        self.recorder.note_change();
     }
 
     /// Adds a state to one of this character's machines, and returns its node. Transitions from any state apply to it.

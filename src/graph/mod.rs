@@ -9,10 +9,15 @@ mod def;
 mod detail;
 mod edit;
 mod edit_machine;
+mod lint;
 mod lod;
 mod output;
 mod policy;
 mod posing;
+mod record;
+mod reload;
+mod replay;
+mod report;
 mod set;
 mod stepping;
 mod tree;
@@ -27,6 +32,10 @@ pub(crate) use lod::{FULL_PRESSURE, Stagger};
 pub use output::ClipWeight;
 pub use policy::LodPolicy;
 pub(crate) use posing::pose_together;
+pub use replay::{Recording, Replay};
+pub use report::{
+    BlendReport, Blocker, ClipReport, ConditionReport, MachineReport, NodeKind, NodeReport, TransitionReport,
+};
 pub use set::{CharacterId, Graph, UpdateMode};
 pub(crate) use stepping::check_dt;
 pub(crate) use tree::Batch;

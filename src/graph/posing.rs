@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::character::Character;
 use super::detail::Shown;
+use super::record::Input;
 use crate::error::Result;
 use crate::job::{JobEnv, JobKey, Jobs};
 use crate::math::SimdLevel;
@@ -41,6 +42,7 @@ impl Character {
         if !self.lod.is_due || !self.shown.wants_pose() {
             return self.shown.coast(&mut self.lod, &mut self.matrices, &mut self.floats);
         }
+        self.note(|_| Some(Input::Pose));
         let dt = self.lod.count_pose();
         if self.edited {
             return self.pose_edited(workspace);
@@ -86,6 +88,7 @@ pub(crate) fn pose_together(characters: &mut [&mut Character], workspace: &mut W
     let Workspace { lanes, locals, level, timer, .. } = workspace;
     let mut posing = SmallVec::<[Posing; LANES]>::new();
     for (character, (plans, runner)) in characters.iter_mut().zip(lanes.iter_mut()) {
+        character.note(|_| Some(Input::Pose));
         let Character { rig, table, params, jobs, tree, lod, .. } = &mut **character;
         let mut plan = plans.take(0.0);
         timer.switch(Work::Planning);

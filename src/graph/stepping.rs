@@ -3,9 +3,12 @@
 use smallvec::SmallVec;
 
 use super::character::Character;
+use super::record::Input;
+use super::tree::Tree;
 use crate::clip::Travel;
 use crate::error::{Result, check_range};
 use crate::event::RootMotion;
+use crate::param::{ParamTable, ParamValues};
 
 use crate::limits;
 use crate::math::{INSTANT, SimdLevel};
@@ -61,6 +64,7 @@ impl Character {
     }
 
     pub(crate) fn advance_in(&mut self, dt: f64, workspace: &mut Workspace) {
+        self.note(|_| Some(Input::Advance(dt)));
         self.clear_reports();
         self.lod.unposed_seconds += dt;
         if self.stirred {
@@ -118,11 +122,14 @@ impl Character {
                 self.tree.loose[index].stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
             }
         }
-        for probe in &self.table.probes {
-            let machine = self.tree.index.names.get(&probe.machine).filter(|&&key| self.tree.is_current(key));
-            let state = machine.and_then(|&key| self.tree.node(key).state());
-            self.params.set_flag(probe.slot, state == Some(&probe.state));
-        }
+        refresh_probes(&self.tree, &self.table, &mut self.params);
+    }
+}
+
+pub(super) fn refresh_probes(tree: &Tree, table: &ParamTable, params: &mut ParamValues) {
+    for probe in &table.probes {
+        let machine = tree.index.names.get(&probe.machine).filter(|&&key| tree.is_current(key));
+        params.set_flag(probe.slot, machine.and_then(|&key| tree.node(key).state()) == Some(&probe.state));
     }
 }
 

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use slotmap::SlotMap;
 
 use crate::error::{Error, Result};
+use crate::math::Fnv;
 use crate::node::{Kind, Node, NodeKey};
 
 /// A node of a character. One from a [`GraphDef`](crate::GraphDef) fits every character made from it.
@@ -17,6 +18,8 @@ use crate::node::{Kind, Node, NodeKey};
 pub struct NodeId {
     key: NodeKey,
     batch: Batch,
+    /// What finds it again after a reload; 0 for a node with no name.
+    name_hash: u64,
 }
 
 /// A node's name or handle. Methods take either; a handle is quicker.
@@ -54,6 +57,12 @@ pub(super) struct Link {
     pub batch: Batch,
 }
 
+impl Link {
+    fn name_hash(&self) -> u64 {
+        self.name.as_ref().map_or(0, |name| Fnv::START.text(name).0)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Index {
     pub links: SlotMap<NodeKey, Link>,
@@ -74,18 +83,24 @@ pub(super) struct Tree {
     /// Subtrees that are not connected, and do not run.
     pub loose: Vec<Node>,
     pub index: Arc<Index>,
+    pub is_reloaded: bool,
 }
 
 impl Tree {
     pub fn id(&self, key: NodeKey) -> NodeId {
-        NodeId { key, batch: self.index.links[key].batch }
+        let link = &self.index.links[key];
+        NodeId { key, batch: link.batch, name_hash: link.name_hash() }
     }
 
     pub fn key(&self, node: NodeRef) -> Result<NodeKey> {
         let Index { links, names } = &*self.index;
         match node.0 {
-            Ok(NodeId { key, batch }) if links.get(key).is_some_and(|link| link.batch == batch) => Ok(key),
-            Ok(_) => Err(Error::handle("the node has been removed, or belongs to another character")),
+            Ok(NodeId { key, batch, .. }) if links.get(key).is_some_and(|link| link.batch == batch) => Ok(key),
+            Ok(NodeId { name_hash, .. }) => {
+                let mut named = names.values().copied().filter(|_| self.is_reloaded);
+                let found = named.find(|&key| links[key].name_hash() == name_hash);
+                found.ok_or_else(|| Error::handle("the node has been removed, or belongs to another character"))
+            }
             Err(name) => {
                 names.get(name).copied().ok_or_else(|| Error::not_found("node", name, names.keys().map(|name| &**name)))
             }
@@ -138,13 +153,25 @@ impl Tree {
 
     /// Whether the node has started, and no state above it is idle. It may be fading out, or about to be connected.
     pub fn is_showing(&self, key: NodeKey) -> bool {
+        self.is_picked(key) && self.upward(key).all(|key| self.node(key).fresh.is_none())
+    }
+
+    /// Whether no state above it is idle.
+    pub fn is_picked(&self, key: NodeKey) -> bool {
         self.upward(key).all(|key| {
-            let picked = self.parent(key).is_none_or(|parent| match self.node(parent) {
+            self.parent(key).is_none_or(|parent| match self.node(parent) {
                 Node { kind: Kind::Switch(switch), inputs, .. } => switch.uses(position(inputs, key)),
                 _ => true,
-            });
-            picked && self.node(key).fresh.is_none()
+            })
         })
+    }
+
+    /// The indices of the inputs that lead to it from the root, or None if it is not connected.
+    pub fn path(&self, key: NodeKey) -> Option<Vec<usize>> {
+        let step = |key| Some(position(&self.node(self.parent(key)?).inputs, key));
+        let mut path: Vec<_> = self.upward(key).filter_map(step).collect();
+        path.reverse();
+        (self.upward(key).last() == Some(self.root.key)).then_some(path)
     }
 
     /// The node as a message names it.

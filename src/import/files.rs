@@ -1,10 +1,12 @@
 //! Where bytes come from: the disk, or the host's own archive.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -17,6 +19,15 @@ pub(crate) struct Files {
     /// Whether a model's buffers may lie outside its folder.
     pub buffers_anywhere: bool,
     pub watch: Option<Arc<Watch>>,
+    pub log: Option<Arc<Mutex<Stamps>>>,
+}
+
+/// Files, each with its time and length from just before it was read; None if the disk has no such file.
+pub(crate) type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+
+pub(crate) fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = std::fs::metadata(path).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
 }
 
 /// How far a background load has got, and whether it is still wanted.
@@ -38,6 +49,10 @@ impl Watch {
 }
 
 impl Files {
+    pub fn logged(&self) -> Stamps {
+        self.log.as_ref().map(|log| log.lock().unwrap_or_else(PoisonError::into_inner).clone()).unwrap_or_default()
+    }
+
     /// Counts files or clips that are still to come.
     pub fn expect(&self, items: usize) {
         self.watch.as_ref().inspect(|watch| _ = watch.known.fetch_add(items, Relaxed));
@@ -50,6 +65,9 @@ impl Files {
     }
 
     pub fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>> {
+        if let Some(log) = &self.log {
+            log.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_insert_with(|| stamp(path));
+        }
         self.expect(1);
         self.item(|| self.read_now(path, limit))
     }

@@ -8,8 +8,11 @@ mod pose;
 mod store;
 mod value;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use crate::error::Result;
-use crate::param::{Param, ParamTable, ParamType};
+use crate::param::{Entry, Param, ParamTable, ParamType};
 use crate::rig::{Channel, Joint, Rig};
 
 pub(crate) use batch::Batched;
@@ -58,6 +61,8 @@ pub struct JobSetup<'a> {
     pub(crate) rig: &'a Rig,
     pub(crate) table: &'a ParamTable,
     pub(crate) prefix: &'a str,
+    /// Where to note the slots of the parameters that the job asks for.
+    pub(crate) read: Option<&'a RefCell<BTreeSet<u32>>>,
 }
 
 impl JobSetup<'_> {
@@ -87,6 +92,12 @@ impl JobSetup<'_> {
     /// # Errors
     /// If there is none of that name and type.
     pub fn param<T: ParamType>(&self, name: &str) -> Result<Param<T>> {
-        self.table.handle(&self.table.find_prefixed(self.prefix, name)?.name)
+        self.table.handle(&self.entry(name)?.name)
+    }
+
+    fn entry(&self, name: &str) -> Result<&Entry> {
+        let entry = self.table.find_prefixed(self.prefix, name)?;
+        self.read.inspect(|read| _ = read.borrow_mut().insert(entry.slot));
+        Ok(entry)
     }
 }

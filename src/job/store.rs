@@ -131,6 +131,10 @@ impl Jobs {
         entry.batch.filter(|_| !entry.switched_off).map(|(group, _)| group)
     }
 
+    pub fn type_name(&self, key: JobKey) -> &'static str {
+        self.entries[key].job.type_name()
+    }
+
     pub fn get<T: Any>(&self, key: JobKey) -> Result<&T> {
         let job = &*self.entries[key].job;
         job.state().downcast_ref().ok_or_else(|| wrong_type::<T>(job.type_name()))

@@ -126,7 +126,7 @@ impl JobSetup<'_> {
 
 impl Symbols for &JobSetup<'_> {
     fn param(&self, name: &str) -> Result<Entry> {
-        self.table.find_prefixed(self.prefix, name).cloned()
+        self.entry(name).cloned()
     }
 
     fn probe(&mut self, _: &str, _: &str) -> Result<u32> {

@@ -18,8 +18,8 @@ use crate::plan::Plan;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
-    space: Arc<BlendSpace>,
-    position: [Scalar; 2],
+    pub space: Arc<BlendSpace>,
+    pub position: [Scalar; 2],
     /// The position that the inputs' weights are for.
     weighed_at: Option<DVec2>,
     /// The first clip under it with markers, whose cycle all share.
@@ -28,6 +28,8 @@ pub(crate) struct Blend {
     segment_seconds: Option<f64>,
     passes: Passes,
     passes_a_second: f64,
+    /// `passes` comes from an earlier version of the graph, and is where it starts.
+    resumed: bool,
 }
 
 fn share(input: &Node) -> f32 {
@@ -57,8 +59,22 @@ impl Blend {
                 "a blend's clips need the same cycle of markers: {first}, and {other}"
             )));
         }
-        let (weighed_at, segment_seconds, passes) = Default::default();
-        Ok(Self { space: Arc::new(space), position, weighed_at, marked, segment_seconds, passes, passes_a_second: 0.0 })
+        let (weighed_at, segment_seconds, passes, passes_a_second, resumed) = Default::default();
+        let space = Arc::new(space);
+        Ok(Self { space, position, weighed_at, marked, segment_seconds, passes, passes_a_second, resumed })
+    }
+
+    pub fn resume(&mut self, old: &Self) {
+        (self.passes, self.resumed) = (old.passes, true);
+    }
+
+    /// Goes on from the phase of a node that has become one of its inputs.
+    pub fn resume_from(&mut self, old: &Node) {
+        (self.passes, self.resumed) = (Passes::new(old.phase().phase), true);
+    }
+
+    pub fn is_resumed(&self) -> bool {
+        self.resumed
     }
 
     /// Seconds that an input's segment takes at its own speed, if it is one that this blend keeps in step.
@@ -127,7 +143,8 @@ impl Blend {
 
 impl Behaviour for Blend {
     fn start(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
-        let mut at = at.clone();
+        let resumed = std::mem::take(&mut self.resumed) && at.is_first;
+        let mut at = if resumed { Start { phase: self.passes.phase(), footing: None, ..*at } } else { at.clone() };
         if let Some(clip) = &self.marked {
             let cycle = clip.timeline().cycle;
             let given =
@@ -141,7 +158,7 @@ impl Behaviour for Blend {
         } else {
             at.footing = None;
         }
-        self.passes = Passes::new(at.phase);
+        self.passes = if resumed { self.passes } else { Passes::new(at.phase) };
         let unmarked = Start { footing: None, ..at.clone() };
         for input in inputs {
             let at = if marked_clip(input).is_some() { &at } else { &unmarked };

@@ -49,6 +49,14 @@ enum Rule {
 pub(crate) type PointError = (usize, Error);
 
 impl BlendSpace {
+    pub fn points(&self) -> &[DVec2] {
+        &self.points
+    }
+
+    pub fn is_line(&self) -> bool {
+        matches!(self.rule, Rule::Line(_))
+    }
+
     /// `kind` is None for a 1D blend, whose points lie along X. There is at least one point, and all are finite.
     pub fn new(points: Vec<DVec2>, kind: Option<Blend2dKind>) -> Result<Self, PointError> {
         if kind.is_some() && points.len() > limits::POINTS_IN_A_2D_BLEND {

@@ -47,6 +47,13 @@ impl Chooser {
         }
     }
 
+    pub(super) fn resume(&mut self, old: &Self) {
+        self.rounds = old.rounds;
+        if let (Pick::Random(draws), Pick::Random(old)) = (&mut self.pick, &old.pick) {
+            *draws = *old;
+        }
+    }
+
     /// The first input, and where it starts. A sequence's phase runs over all its inputs.
     pub(super) fn start(&mut self, inputs: &[Node], at: &Start, step: &Step) -> (usize, Start) {
         self.rounds = 0.0;

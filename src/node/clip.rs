@@ -47,6 +47,26 @@ impl Playback {
         (self.starting, self.finished, self.sought) = (false, self.clock.is_held(), true);
     }
 
+    /// Takes over from the playback of an earlier version of its clip, with the windows that both have.
+    pub fn resume(&mut self, old: &mut Self) {
+        self.clock.resume(&old.clock);
+        if !self.clip.timeline().stops.contains(&self.clock.time) {
+            self.clock.snap(&self.clip.timeline().stops);
+        }
+        (self.voice, self.starting, self.finished, self.resting) = (old.voice, old.starting, old.finished, old.resting);
+        for (index, window) in old.clip.timeline().windows.iter().enumerate() {
+            let mut own = self.clip.timeline().windows.iter().enumerate();
+            let own = own.position(|(index, own)| {
+                own.name == window.name
+                    && self.open >> index & 1 == 0
+                    && own.holds(self.clock.time, self.clock.backward)
+            });
+            if let Some(own) = own.filter(|_| old.open >> index & 1 == 1) {
+                (self.open, old.open) = (self.open | 1 << own, old.open ^ 1 << index);
+            }
+        }
+    }
+
     pub(super) fn begin(&mut self, speed: f64, at: &Start) {
         let sought = Some(self.clock.time).filter(|_| std::mem::take(&mut self.sought) && at.is_first);
         self.clock.start(speed, at.phase);

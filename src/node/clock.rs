@@ -57,6 +57,17 @@ impl Clock {
         self.time = if backward { 1.0 - phase } else { phase } * self.length;
     }
 
+    /// Goes on from the same fraction of a pass as a clock of another length or mode.
+    pub fn resume(&mut self, old: &Self) {
+        *self = Self { mode: self.mode, length: self.length, ..*old };
+        if self.length != old.length {
+            self.time = if old.length > 0.0 { old.time / old.length * self.length } else { 0.0 };
+        }
+        if self.mode != Mode::PingPong {
+            self.backward = self.reversed;
+        }
+    }
+
     /// Puts the clock at `time`. A loop wraps it; other clips clamp it.
     pub fn seek(&mut self, time: f64) {
         let wraps = self.mode == Mode::Loop && self.length > 0.0 && !(self.backward && time == self.length);

@@ -11,7 +11,7 @@ const MOST: f64 = 100.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Direct;
 
-fn share(input: &Node) -> f32 {
+pub(super) fn share(input: &Node) -> f32 {
     input.weight.value.clamp(0.0, MOST) as f32
 }
 

@@ -1,5 +1,7 @@
 //! The one fade that state machines, selectors and slots share.
 
+use serde::{Deserialize, Serialize};
+
 use super::step::{Motion, Step};
 use crate::error::{Result, check_range};
 use crate::math::INSTANT;
@@ -9,7 +11,7 @@ use crate::pose::{Layout, Pose, mix};
 use crate::reserved::Reserved;
 
 /// How a fade's incoming share rises.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Ease {
     /// At an even pace.
@@ -22,7 +24,8 @@ pub enum Ease {
 }
 
 /// A fade's length and ease. A plain number of seconds converts into a linear one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Fade {
     pub(crate) seconds: f64,
     pub(crate) ease: Ease,
@@ -327,6 +330,24 @@ impl Fader {
             progress: ((passed - plan.rewind * self.rate) / all).max(-1.0) as f32,
         });
         plan.push(Op::Fold { weight });
+    }
+
+    /// Takes over the fade of an earlier version of its node, and says so, if all that shows in it still exists.
+    /// Captured poses are of no use on another rig.
+    pub(super) fn resume(&mut self, old: &Self, renumber: impl Fn(usize) -> Option<usize>, same_rig: bool) -> bool {
+        let mut sources = old.parts.iter().map(|part| part.source).chain(old.incoming);
+        if sources.any(|source| renumber(source).is_none()) || (old.still_part.share > 0.0 && !same_rig) {
+            return false;
+        }
+        self.parts.clear();
+        self.parts.extend(old.parts.iter().filter_map(|part| Some(Part { source: renumber(part.source)?, ..*part })));
+        self.parts.sort_by_key(|part| part.source);
+        self.still.clone_from(&old.still);
+        self.offset.start.clone_from(&old.offset.start);
+        self.offset.drift.clone_from(&old.offset.drift);
+        (self.incoming, self.rate, self.fade) = (old.incoming.and_then(renumber), old.rate, old.fade);
+        (self.elapsed, self.still_part, self.decay) = (old.elapsed, old.still_part, old.decay.filter(|_| same_rig));
+        true
     }
 
     /// Renumbers the sources after one that was not showing has been removed.

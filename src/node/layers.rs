@@ -31,7 +31,7 @@ pub(crate) struct Layers {
     pub rig_has_floats: bool,
 }
 
-fn share(input: &Node) -> f32 {
+pub(super) fn share(input: &Node) -> f32 {
     input.weight.value.clamp(0.0, 1.0) as f32
 }
 

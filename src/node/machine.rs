@@ -48,7 +48,11 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
-    fn is_timed(&self) -> bool {
+    pub fn applies_in(&self, state: usize) -> bool {
+        self.states.binary_search(&state).is_ok() != self.from_any
+    }
+
+    pub fn is_timed(&self) -> bool {
         self.after_passes.is_some() || self.before_passes.is_some() || self.at_phase.is_some()
     }
 
@@ -96,6 +100,16 @@ impl Table {
         self.state(name).ok_or_else(|| missing().context(format_args!("machine `{}`", self.name)))
     }
 
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// The indices of the rules that a state tries when no fade is running, in order.
+    pub fn rules_of(&self, state: usize) -> impl Iterator<Item = usize> + Clone {
+        let all = self.from_any.iter().chain(&self.from_state[state]).map(|&index| index as usize);
+        all.filter(move |&index| self.rules[index].applies_in(state))
+    }
+
     pub fn add_state(&mut self, name: Arc<str>) {
         self.indices.insert(name.clone(), self.states.len());
         self.states.push(name);
@@ -137,6 +151,16 @@ impl Machine {
         self.table.start
     }
 
+    /// Takes over the running transition of an earlier version. Its place is that of the first between the same states.
+    pub(super) fn resume(&mut self, old: &Self, renumber: impl Fn(usize) -> Option<usize>) {
+        self.running = old.running.map(|running| {
+            let source = running.source.and_then(&renumber);
+            let to = old.table.rules.get(running.rule as usize).and_then(|rule| renumber(rule.to));
+            let is_it = |rule: &Rule| Some(rule.to) == to && source.is_some_and(|source| rule.applies_in(source));
+            Running { rule: self.table.rules.iter().position(is_it).unwrap_or(0) as u32, source, ..running }
+        });
+    }
+
     /// Keeps the rules that `edit` returns true for, as it leaves them.
     pub fn edit_rules(&mut self, mut edit: impl FnMut(&mut Rule) -> bool) {
         let table = Arc::make_mut(&mut self.table);
@@ -172,7 +196,7 @@ impl Machine {
 
     fn any_state_rules(&self, current: usize) -> impl Iterator<Item = (u32, &Rule)> {
         let rules = self.table.from_any.iter().map(|&index| (index, &self.table.rules[index as usize]));
-        rules.filter(move |(_, rule)| rule.states.binary_search(&current).is_err())
+        rules.filter(move |(_, rule)| rule.applies_in(current))
     }
 
     /// The rules of particular states that may be taken now, in order, each with the state whose progress it reads.
@@ -191,6 +215,12 @@ impl Machine {
             let indices = self.table.from_state[state].iter().take_while(move |&&index| index < before);
             indices.map(move |&index| (index, &self.table.rules[index as usize], state))
         })
+    }
+
+    /// Those from any state, and then those.
+    pub(super) fn rules(&self, view: &View) -> impl Iterator<Item = (u32, &Rule, usize)> {
+        let current = view.current;
+        self.any_state_rules(current).map(move |(index, rule)| (index, rule, current)).chain(self.state_rules(view))
     }
 
     pub(super) fn decide(&mut self, view: &View, step: &mut Step) -> Option<Change> {
@@ -220,19 +250,12 @@ impl Machine {
 
     /// Whether a window's edge may make a rule hold.
     pub(super) fn watches_windows(&self, view: &View) -> bool {
-        let rules = self
-            .any_state_rules(view.current)
-            .map(|(_, rule)| rule)
-            .chain(self.state_rules(view).map(|(_, rule, _)| rule));
-        rules.into_iter().any(|rule| rule.in_window.is_some())
+        self.rules(view).any(|(_, rule, _)| rule.in_window.is_some())
     }
 
     /// Seconds until a timed condition of a rule that applies changes.
     pub(super) fn due(&self, view: &View) -> f64 {
-        let from_any = self.any_state_rules(view.current).map(|(index, rule)| (index, rule, view.current));
-        let timed = from_any
-            .chain(self.state_rules(view))
-            .filter(|(_, rule, state)| rule.is_timed() && view.fader.shows(*state));
+        let timed = self.rules(view).filter(|(_, rule, state)| rule.is_timed() && view.fader.shows(*state));
         timed.map(|(_, rule, state)| rule.due(view.inputs[state].progress())).fold(f64::INFINITY, f64::min)
     }
 }

@@ -13,7 +13,7 @@ pub(crate) struct Mixer {
 
 impl Mixer {
     #[inline]
-    fn share(self, input: &Node) -> f32 {
+    pub(super) fn share(self, input: &Node) -> f32 {
         (input.weight.value.max(0.0) * self.scale) as f32
     }
 }

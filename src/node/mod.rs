@@ -237,13 +237,27 @@ impl Node {
     }
 
     /// Whether a clip under it that has weight, and is not outgoing, is inside a window of this name.
-    fn is_in_window(&self, name: &str) -> bool {
+    pub fn is_in_window(&self, name: &str) -> bool {
         let weighted = self.has_weights() || matches!(self.kind, Kind::Blend(_));
         match &self.kind {
             Kind::Clip(playback) => playback.is_in_window(name),
             Kind::Switch(switch) => self.inputs[switch.current].is_in_window(name),
             Kind::Slots(slots) if slots.playing().is_some_and(|(_, playback)| playback.is_in_window(name)) => true,
             _ => self.inputs.iter().any(|input| (!weighted || input.weight.value > 0.0) && input.is_in_window(name)),
+        }
+    }
+
+    /// How much of this node's pose an input has, ignoring masks.
+    pub fn share_of(&self, index: usize) -> f32 {
+        let input = &self.inputs[index];
+        match &self.kind {
+            Kind::Mixer(mixer) => mixer.share(input),
+            Kind::Direct(_) => direct::share(input),
+            Kind::Blend(_) => input.weight.value as f32,
+            Kind::Layers(_) => layers::share(input),
+            Kind::Switch(switch) => switch.share_of(index),
+            Kind::Slots(slots) => slots.input_share(),
+            Kind::Clip(_) | Kind::Scrub(_) | Kind::Job(_) | Kind::Mirror(_) => 1.0,
         }
     }
 

@@ -13,6 +13,12 @@ pub(crate) struct Scrub {
     pub by: Scalar,
 }
 
+impl Scrub {
+    pub fn seconds(&self) -> f64 {
+        self.by.value.clamp(0.0, 1.0) * self.clip.seconds()
+    }
+}
+
 impl Behaviour for Scrub {
     fn settle(&mut self, _: &mut [Node], _: Flow, step: &mut Step) {
         self.by.refresh(step.params.slots());
@@ -27,6 +33,6 @@ impl Behaviour for Scrub {
     }
 
     fn plan<'a>(&'a self, _: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        plan.push(Op::Clip { clip: &self.clip, time: self.by.value.clamp(0.0, 1.0) * self.clip.seconds(), weight });
+        plan.push(Op::Clip { clip: &self.clip, time: self.seconds(), weight });
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::clip::Playback;
 use super::clock::Mode;
 use super::fade::{Fade, Fader};
@@ -19,7 +21,8 @@ use crate::reserved::Reserved;
 use crate::rig::Mask;
 
 /// How one clip plays in a slot. By default it plays once, with the slots' fades and its own base weight.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[must_use]
 pub struct PlayOptions {
     fade_in: Option<Fade>,
@@ -166,6 +169,36 @@ impl Slots {
         self.plays.last().filter(is_on).map(|play| (play.id, &play.playback))
     }
 
+    /// Every play, oldest first, with how much of the slots' region it takes.
+    pub fn plays(&self) -> impl Iterator<Item = (&Playback, f32)> {
+        self.plays.iter().map(|play| (&play.playback, self.share(play, self.fader.risen(0.0))))
+    }
+
+    /// The share of the whole pose that the input keeps.
+    pub fn input_share(&self) -> f32 {
+        self.kept(self.fader.risen(0.0))
+    }
+
+    fn kept(&self, risen: f32) -> f32 {
+        if self.mask.is_some() { 1.0 } else { 1.0 - self.total(risen) }
+    }
+
+    /// Takes over the [plays](Self::plays) of an earlier version, with these clips.
+    pub fn resume(&mut self, old: &mut Self, clips: Vec<Clip>, same_rig: bool, reports: &mut Reports) {
+        if !self.fader.resume(&old.fader, Some, same_rig) {
+            self.fader.cut_to(old.fader.incoming);
+        }
+        for (play, clip) in old.plays.iter_mut().zip(clips) {
+            let mut playback = Playback::new(clip, play.playback.clock.mode);
+            playback.resume(&mut play.playback);
+            self.plays.push(Play { playback, ..*play });
+            let first = reports.events.len();
+            play.playback.leave(&mut [], reports);
+            play.claim(&old.name, first, reports);
+        }
+        old.plays.clear();
+    }
+
     fn current(&self) -> Option<&Play> {
         self.plays.last().filter(|play| self.fader.incoming == Some(play.source()))
     }
@@ -271,8 +304,7 @@ impl Behaviour for Slots {
 
     fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
         let risen = self.fader.risen(0.0);
-        let kept = if self.mask.is_some() { 1.0 } else { 1.0 - self.total(risen) };
-        let mut due = inputs[0].depart(voice, weight * kept, reports);
+        let mut due = inputs[0].depart(voice, weight * self.kept(risen), reports);
         for index in 0..self.plays.len() {
             let (share, first) = (self.share(&self.plays[index], risen), reports.events.len());
             let play = &mut self.plays[index];
@@ -286,8 +318,7 @@ impl Behaviour for Slots {
 
     fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
         let risen = self.fader.advance(span);
-        let kept = if self.mask.is_some() { 1.0 } else { 1.0 - self.total(risen.end) };
-        let under = inputs[0].advance(span, weight * kept, step);
+        let under = inputs[0].advance(span, weight * self.kept(risen.end), step);
         if self.plays.is_empty() && !self.fader.is_fading() {
             return under;
         }

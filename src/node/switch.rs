@@ -1,5 +1,7 @@
 //! A node that shows one input at a time and fades between them. A policy says which, and when.
 
+use std::mem::discriminant;
+
 use super::choose::Chooser;
 use super::fade::{Fade, Fader};
 use super::machine::Machine;
@@ -75,6 +77,50 @@ impl Switch {
         }
         self.current -= usize::from(self.current > removed);
         self.fader.source_removed(removed);
+    }
+
+    /// The share of the pose that an input has.
+    pub fn share_of(&self, input: usize) -> f32 {
+        let part = self.fader.parts.iter().find(|part| part.source == input);
+        part.map_or(0.0, |part| self.fader.share(part, self.fader.risen(0.0)))
+    }
+
+    /// Whether it could be a new version of `old`.
+    pub fn is_like(&self, old: &Self) -> bool {
+        match (&self.policy, &old.policy) {
+            (Policy::Machine(new), Policy::Machine(old)) => new.table.name == old.table.name,
+            (Policy::Chooser(new), Policy::Chooser(old)) => discriminant(&new.pick) == discriminant(&old.pick),
+            _ => false,
+        }
+    }
+
+    /// Takes over from an earlier version, unless the current input has gone. Returns the inputs that show, each with
+    /// its number there.
+    pub fn resume(&mut self, old: &mut Self, inputs: usize, same_rig: bool) -> Option<Vec<(usize, usize)>> {
+        let tables = self.machine().zip(old.machine()).map(|(new, old)| (new.table.clone(), old.table.clone()));
+        let renumber = |input: usize| match &tables {
+            Some((new, old)) => new.state(&old.states[input]),
+            None => Some(input).filter(|&input| input < inputs),
+        };
+        self.current = renumber(old.current)?;
+        (self.entered, self.looks) = (std::mem::take(&mut old.entered), true);
+        if !self.fader.resume(&old.fader, renumber, same_rig) {
+            self.fader.cut_to(Some(self.current));
+        }
+        match (&mut self.policy, &old.policy) {
+            (Policy::Machine(new), Policy::Machine(old)) => new.resume(old, renumber),
+            (Policy::Chooser(new), Policy::Chooser(old)) => new.resume(old),
+            _ => {}
+        }
+        let pairs = old.fader.parts.iter().filter_map(|part| Some((renumber(part.source)?, part.source)));
+        Some(pairs.filter(|&(input, _)| self.fader.shows(input)).collect())
+    }
+
+    /// The rules that a machine would try now, in order, each with the state whose progress it reads.
+    pub fn rules_tried(&self) -> Vec<(usize, usize)> {
+        let view = View { key: self.key, inputs: &[], current: self.current, fader: &self.fader, arrived: false };
+        let rules = self.machine().into_iter().flat_map(|machine| machine.rules(&view));
+        rules.map(|(index, _, state)| (index as usize, state)).collect()
     }
 
     fn flow_into(&self, input: usize, flow: Flow) -> Flow {

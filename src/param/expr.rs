@@ -22,7 +22,7 @@ pub(crate) enum Operator {
     Or,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Expr {
     Number(f64),
     Slot(u32),
@@ -55,6 +55,24 @@ impl Expr {
             Self::If(parts) => value(&parts[if value(&parts[0]) != 0.0 { 1 } else { 2 }]),
             Self::Binary(operator, sides) => operator.apply(value(&sides[0]), || value(&sides[1])),
         }
+    }
+
+    /// The parts that `&&` joins at its top.
+    pub fn conjuncts(&self) -> Vec<&Self> {
+        match self {
+            Self::Binary(Operator::And, sides) => sides.iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// The slots that it reads, each once.
+    pub fn slots(&self) -> Vec<u32> {
+        let mut slots = Vec::new();
+        self.walk(&mut |part| match *part {
+            Self::Slot(slot) | Self::Trigger(slot) if !slots.contains(&slot) => slots.push(slot),
+            _ => {}
+        });
+        slots
     }
 
     /// Calls `visit` on this and every part of it.
@@ -109,6 +127,10 @@ impl Scalar {
         let mut fixed = true;
         expr.walk(&mut |part| fixed &= !matches!(part, Expr::Slot(_) | Expr::Trigger(_)));
         if fixed { Self::fixed(expr.evaluate(&[], &|_| true)) } else { Self { value: 0.0, expr: Some(Arc::new(expr)) } }
+    }
+
+    pub fn expr(&self) -> Option<&Expr> {
+        self.expr.as_deref()
     }
 
     #[inline]

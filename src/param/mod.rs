@@ -3,15 +3,17 @@
 mod expr;
 mod parse;
 mod table;
+mod text;
 mod values;
 
 use std::marker::PhantomData;
 
 use glam::Vec3;
 
-pub(crate) use expr::{Expr, Scalar};
+pub(crate) use expr::{Expr, Operator, Scalar};
 pub(crate) use parse::{Symbols, Type, parse};
 pub(crate) use table::{Entry, ParamTable, Probe};
+pub(crate) use text::Range;
 pub(crate) use values::ParamValues;
 
 /// A parameter's type, and the value that it starts with.

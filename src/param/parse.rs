@@ -61,9 +61,9 @@ fn expect((expr, found): Typed, wanted: Type, what: &str) -> Result<Expr> {
     }
 }
 
-const COMPARISON: u8 = 3;
+pub(super) const COMPARISON: u8 = 3;
 /// With their precedences, each before any that it begins with.
-const OPERATORS: [(&str, Operator, u8); 12] = [
+pub(super) const OPERATORS: [(&str, Operator, u8); 12] = [
     ("||", Operator::Or, 1),
     ("&&", Operator::And, 2),
     ("==", Operator::Equal, COMPARISON),

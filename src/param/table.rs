@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Param, ParamDef, ParamRef, ParamType, Scalar};
@@ -23,6 +24,17 @@ pub(crate) struct Entry {
     name_hash: u64,
 }
 
+impl Entry {
+    pub fn slots(&self) -> Range<usize> {
+        let count = match self.def {
+            ParamDef::Float(_) | ParamDef::Int(_) | ParamDef::Bool(_) => 1,
+            ParamDef::Damped(..) => 2,
+            ParamDef::Vec3(..) | ParamDef::Trigger | ParamDef::Buffered(_) => 3,
+        };
+        self.slot as usize..self.slot as usize + count
+    }
+}
+
 /// An `in_state`, kept as a hidden flag that is refreshed at the start of a step.
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
@@ -35,7 +47,7 @@ pub(crate) struct Probe {
 pub(crate) struct ParamTable {
     entries: Vec<Entry>,
     indices: BTreeMap<Arc<str>, u32>,
-    pub(super) initial: Vec<f64>,
+    pub initial: Vec<f64>,
     /// Slots, with their time constants and any expressions that they follow.
     pub(super) damped: Vec<(u32, f64, Option<Scalar>)>,
     pub(super) triggers: Vec<u32>,
@@ -98,6 +110,12 @@ impl ParamTable {
 
     pub fn entries(&self) -> &[Entry] {
         &self.entries
+    }
+
+    /// The parameter that a slot belongs to.
+    pub fn entry_at(&self, slot: u32) -> Option<&Entry> {
+        let earlier = &self.entries[..self.entries.partition_point(|entry| entry.slot <= slot)];
+        earlier.last().filter(|entry| entry.slots().contains(&(slot as usize)))
     }
 
     pub fn find(&self, name: &str) -> Option<&Entry> {

@@ -24,6 +24,23 @@ impl ParamValues {
         self.slots.extend_from_slice(&table.initial[self.slots.len()..]);
     }
 
+    /// Takes the values of the parameters of the same name and type, unless they are still the old defaults.
+    pub fn resume(&mut self, table: &ParamTable, old: &Self, old_table: &ParamTable) {
+        for entry in table.entries() {
+            let Some(was) = old_table.find(&entry.name) else { continue };
+            let (numbers, defaults) = (&old.slots[was.slots()], &old_table.initial[was.slots()]);
+            let own = &mut self.slots[entry.slots()];
+            match (entry.def, was.def) {
+                _ if numbers == defaults && !entry.follows => {}
+                (ParamDef::Float(_), ParamDef::Damped(..)) => own[0] = numbers[1],
+                (ParamDef::Damped(..), ParamDef::Float(_)) => own.fill(numbers[0]),
+                (new, old) if new.zeroed().type_name() == old.zeroed().type_name() => own.copy_from_slice(numbers),
+                _ => {}
+            }
+        }
+        (self.firing, self.fired) = (old.firing, old.fired);
+    }
+
     pub fn slots(&self) -> &[f64] {
         &self.slots
     }

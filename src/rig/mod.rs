@@ -68,6 +68,8 @@ struct Data {
     size: f32,
     /// Entry `n` is a hash of the joints and the first `n` channels.
     prints: Vec<Fnv>,
+    /// Likewise, without their rest values, so that handles outlive a reload of a model whose rest pose was edited.
+    tags: Vec<Fnv>,
     avatar: AvatarSettings,
 }
 
@@ -106,7 +108,8 @@ impl Rig {
         Ok(Self(Arc::new(Data {
             rest: RestPose::new(joints.iter().map(|joint| joint.rest), channels.iter().map(|channel| channel.rest)),
             size: size_of_bones(&joints, &rest_matrices),
-            prints: fingerprints(&joints, &channels),
+            prints: fingerprints(&joints, &channels, Fnv::floats),
+            tags: fingerprints(&joints, &channels, |hash, _| hash),
             joints,
             channels,
             joint_names,
@@ -161,7 +164,7 @@ impl Rig {
 
     /// Every joint, by index.
     pub fn joints(&self) -> impl ExactSizeIterator<Item = Joint> + use<> {
-        let rig = self.0.prints[0].0 as u32;
+        let rig = self.0.tags[0].0 as u32;
         (0..self.joint_count() as u32).map(move |index| Joint { index, rig })
     }
 
@@ -176,7 +179,7 @@ impl Rig {
 
     /// Whether `joint` is one of this rig's. Methods that take a joint panic if it is not.
     pub fn has_joint(&self, joint: Joint) -> bool {
-        joint.rig == self.0.prints[0].0 as u32 && joint.index() < self.joint_count()
+        joint.rig == self.0.tags[0].0 as u32 && joint.index() < self.joint_count()
     }
 
     /// The joint's unique name.
@@ -227,7 +230,7 @@ impl Rig {
 
     /// Whether `channel` is one of this rig's. Methods that take a channel panic if it is not.
     pub fn has_channel(&self, channel: Channel) -> bool {
-        self.0.prints.get(channel.index() + 1).is_some_and(|print| print.0 as u32 == channel.rig)
+        self.0.tags.get(channel.index() + 1).is_some_and(|print| print.0 as u32 == channel.rig)
     }
 
     /// The channel's unique name.
@@ -253,11 +256,11 @@ impl Rig {
     }
 
     pub(crate) fn joint_at(&self, index: usize) -> Joint {
-        Joint { index: index as u32, rig: self.0.prints[0].0 as u32 }
+        Joint { index: index as u32, rig: self.0.tags[0].0 as u32 }
     }
 
     fn channel_at(&self, index: usize) -> Channel {
-        Channel { index: index as u32, rig: self.0.prints[index + 1].0 as u32 }
+        Channel { index: index as u32, rig: self.0.tags[index + 1].0 as u32 }
     }
 
     #[track_caller]
@@ -343,15 +346,15 @@ fn size_of_bones(joints: &[RawJoint], matrices: &[JointMatrix]) -> f32 {
     (high - low).max_element().max(0.0)
 }
 
-fn fingerprints(joints: &[RawJoint], channels: &[RawChannel]) -> Vec<Fnv> {
+fn fingerprints(joints: &[RawJoint], channels: &[RawChannel], rest: fn(Fnv, &[f32]) -> Fnv) -> Vec<Fnv> {
     let link = |index: Option<usize>| index.map_or(0, |index| index as u64 + 1);
     let mut prints = vec![joints.iter().fold(Fnv::START, |hash, joint| {
         let Transform { translation, rotation, scale } = joint.rest;
         let hash = hash.text(&joint.name).number(link(joint.parent));
-        hash.floats(&translation.to_array()).floats(&rotation.to_array()).floats(&scale.to_array())
+        rest(rest(rest(hash, &translation.to_array()), &rotation.to_array()), &scale.to_array())
     })];
     for (index, channel) in channels.iter().enumerate() {
-        prints.push(prints[index].text(&channel.name).number(link(channel.joint)).floats(&[channel.rest]));
+        prints.push(rest(prints[index].text(&channel.name).number(link(channel.joint)), &[channel.rest]));
     }
     prints
 }

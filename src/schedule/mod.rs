@@ -13,7 +13,7 @@ use rayon::ThreadPool;
 use slotmap::DenseSlotMap;
 
 use crate::error::{Error, Result};
-use crate::graph::{Batch, Character, Graph, Stagger, UpdateMode};
+use crate::graph::{Batch, Character, Graph, GraphDef, Stagger, UpdateMode};
 use crate::math::SimdLevel;
 
 pub use profile::{Profile, WorkerStats};
@@ -128,6 +128,11 @@ impl Scheduler {
     /// Every graph, to change.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (GraphId, &mut Graph)> {
         self.entries.iter_mut().map(|(key, entry)| (GraphId { key, batch: entry.batch }, &mut entry.graph))
+    }
+
+    /// [Reloads](Character::reload) every character, in every graph, that is from `old`, and counts them.
+    pub fn reload(&mut self, old: &GraphDef, new: &GraphDef) -> usize {
+        self.iter_mut().map(|(_, graph)| graph.reload(old, new)).sum()
     }
 
     /// Advances and poses every automatic graph.

@@ -3,13 +3,13 @@
 use std::io::Write;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::value_parser;
 use playgraph::{FrameStats, Graph, Scheduler};
 use serde_json::json;
 
 use crate::crowd::Crowd;
-use crate::output::Output;
+use crate::output::{Output, write_file};
 
 const WARM_UP: u32 = 30;
 const DT: f64 = 1.0 / 60.0;
@@ -66,7 +66,7 @@ pub fn main(args: &Args, out: &mut Output) -> Result<()> {
         (0..args.frames).try_for_each(|_| frame(&mut scheduler))?;
         let (profile, mut trace) = (scheduler.stop_profile(), Vec::new());
         profile.write_trace(&mut trace)?;
-        std::fs::write(path, trace).with_context(|| format!("cannot write {}", path.display()))?;
+        write_file(path, &trace)?;
         writeln!(std::io::stderr(), "with the profiler on, {profile}")?;
     }
     let (stats, rig) = (FrameStats::of(times.into_iter().skip(WARM_UP as usize)), template.rig());

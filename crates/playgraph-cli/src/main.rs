@@ -4,10 +4,12 @@ mod bake;
 mod bench;
 mod check;
 mod crowd;
+mod explain;
 mod humanoid;
 mod inputs;
 mod inspect;
 mod output;
+mod replay;
 mod run;
 mod sample;
 
@@ -39,6 +41,10 @@ enum Command {
     Sample(sample::Args),
     /// Step a graph, printing a line about its first character after each step
     Run(run::Args),
+    /// Run a graph with recorded inputs, printing what `run` does
+    Replay(replay::Args),
+    /// Show a graph's live tree, why each transition is not being taken, and its pose plan; or draw it
+    Explain(explain::Args),
     /// Time whole frames of a crowd
     Bench(bench::Args),
     /// Bake clips into a texture, for a shader to play
@@ -54,6 +60,8 @@ fn main() -> ExitCode {
         Command::Check(args) => check::main(&args, out),
         Command::Sample(args) => sample::main(&args, out),
         Command::Run(args) => run::main(&args, matches.subcommand_matches("run").unwrap_or(&matches), out),
+        Command::Replay(args) => replay::main(&args, out),
+        Command::Explain(args) => explain::main(&args, matches.subcommand_matches("explain").unwrap_or(&matches), out),
         Command::Bench(args) => bench::main(&args, out),
         Command::Bake(args) => bake::main(&args, out),
     };

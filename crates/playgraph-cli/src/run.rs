@@ -1,6 +1,7 @@
 //! `playgraph run`.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use playgraph::glam::Vec3;
@@ -9,7 +10,7 @@ use serde::Serialize;
 
 use crate::crowd::Crowd;
 use crate::inputs::Inputs;
-use crate::output::{Object, Output, plain};
+use crate::output::{Object, Output, plain, write_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +27,9 @@ pub struct Args {
     seed: u64,
     #[command(flatten)]
     inputs: Inputs,
+    /// Write the first character's inputs to this file, for `replay` and `explain`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -79,17 +83,37 @@ pub fn main(args: &Args, written: &clap::ArgMatches, out: &mut Output) -> Result
     for _ in 0..args.crowd.characters {
         scheduler[crowd].insert(character.clone());
     }
-    let (mut position, mut yaw) = (Vec3::ZERO, 0.0);
+    if args.record.is_some() {
+        scheduler[crowd].characters_mut()[0].start_recording();
+    }
+    let mut printer = Printer::default();
     for frame in 0..args.frames {
         for input in inputs.get(&frame).into_iter().flatten() {
             scheduler[crowd].characters_mut().iter_mut().try_for_each(|character| input.give(character))?;
         }
         scheduler.update(args.dt.unwrap_or(1.0 / 60.0))?;
-        let characters = scheduler[crowd].characters();
-        characters[0].root_motion().apply(&mut position, &mut yaw);
-        print(&describe(frame, characters, position, yaw), out)?;
+        printer.print(scheduler[crowd].characters(), out)?;
+    }
+    if let Some((file, recording)) = args.record.as_ref().zip(scheduler[crowd].characters_mut()[0].stop_recording()) {
+        write_file(file, recording.to_json()?.as_bytes())?;
     }
     Ok(())
+}
+
+/// Prints a line about the first character after each step.
+#[derive(Default)]
+pub struct Printer {
+    frame: u64,
+    position: Vec3,
+    yaw: f32,
+}
+
+impl Printer {
+    pub fn print(&mut self, characters: &[Character], out: &mut Output) -> std::io::Result<()> {
+        characters[0].root_motion().apply(&mut self.position, &mut self.yaw);
+        self.frame += 1;
+        print(&describe(self.frame - 1, characters, self.position, self.yaw), out)
+    }
 }
 
 fn describe(frame: u64, characters: &[Character], position: Vec3, yaw: f32) -> Frame<'_> {

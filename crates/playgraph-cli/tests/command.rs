@@ -96,3 +96,21 @@ fn inspect_shows_the_humanoid_mapping_with_its_corrections() {
     let output = playgraph("inspect assets/mannequin.glb --avatar").arg(&path).output().unwrap();
     assert!(String::from_utf8(output.stdout).unwrap().contains("Missing: UpperChest Neck "));
 }
+
+#[test]
+fn a_recorded_run_replays_and_explains_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("roll.json").display().to_string();
+    let inputs = "--set 0:speed=2 --fire 5:roll --fire 20:attack";
+    let run = lines(&format!("run graphs/hero.ron --frames 30 --seed 4 --lod 2 {inputs} --record {file}"));
+    assert_eq!(lines(&format!("replay graphs/hero.ron {file}")), run);
+
+    let explained = lines(&format!("explain graphs/hero.ron --frame 20 --recording {file}"));
+    assert_eq!(lines(&format!("explain graphs/hero.ron --frame 20 {inputs}")), explained);
+    let body = &explained[0]["tree"]["inputs"][0]["inputs"][0]["machine"];
+    let jab = body["transitions"].as_array().unwrap().iter().find(|one| one["to"] == "jab").unwrap();
+    assert_eq!(
+        [&body["current"], &jab["blocker"], &jab["conditions"][0]["values"]],
+        ["roll", "other_state", "attack = true"]
+    );
+}

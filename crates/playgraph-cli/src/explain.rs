@@ -1,0 +1,75 @@
+//! `playgraph explain`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use playgraph::{Character, GraphDef};
+use serde_json::json;
+
+use crate::inputs::Inputs;
+use crate::output::Output;
+use crate::replay;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A graph file
+    graph: PathBuf,
+    /// Show it as it is about to take this step, counted from 0, with that step's inputs given
+    #[arg(long, default_value_t = 1)]
+    frame: u64,
+    /// Seconds in a step; 1/60 if left out
+    #[arg(long, allow_negative_numbers = true)]
+    dt: Option<f64>,
+    /// The character's seed
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Take the steps and inputs from a recording
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["dt", "seed", "set", "fire", "play", "stop"])]
+    recording: Option<PathBuf>,
+    /// Print the graph for Graphviz
+    #[arg(long, conflicts_with_all = ["svg", "json"])]
+    dot: bool,
+    /// Print the graph as a picture
+    #[arg(long, conflicts_with = "json")]
+    svg: bool,
+}
+
+pub fn main(args: &Args, written: &clap::ArgMatches, out: &mut Output) -> Result<()> {
+    let def = GraphDef::load(&args.graph)?;
+    let character = match &args.recording {
+        Some(file) => replayed(&replay::read(file, &def)?, args.frame).with_context(|| file.display().to_string())?,
+        None => stepped(args, written, &def)?,
+    };
+    let (report, plan) = (character.report(), character.describe_plan());
+    Ok(match (args.dot, args.svg, out.json) {
+        (true, ..) => write!(out, "{}", report.to_dot()),
+        (_, true, _) => write!(out, "{}", report.to_svg()),
+        (.., true) => out.json_line(&json!({"tree": report, "plan": plan})),
+        _ => write!(out, "{report}\nThe pose plan:\n{plan}"),
+    }?)
+}
+
+fn stepped(args: &Args, written: &clap::ArgMatches, def: &GraphDef) -> Result<Character> {
+    let mut character = Character::new(def);
+    character.set_seed(args.seed);
+    let inputs = args.inputs.by_frame(written, &character)?;
+    for frame in 0..=args.frame {
+        inputs.get(&frame).into_iter().flatten().try_for_each(|input| input.give(&mut character))?;
+        if frame < args.frame {
+            character.advance(args.dt.unwrap_or(1.0 / 60.0))?;
+        }
+    }
+    Ok(character)
+}
+
+fn replayed(recording: &playgraph::Recording, frame: u64) -> Result<Character> {
+    let mut replay = recording.replay();
+    for _ in 0..frame {
+        anyhow::ensure!(replay.step()?, "the recording has only {} steps", recording.steps());
+    }
+    replay.give_inputs()?;
+    Ok(replay.character().clone())
+}

@@ -1,0 +1,96 @@
+//! Compiled expressions as text again, for people.
+
+use super::ParamDef;
+use super::expr::{Expr, Operator};
+use super::parse::{COMPARISON, OPERATORS};
+use super::table::{ParamTable, SEED};
+
+/// Binds more tightly than any operator.
+const UNARY: u8 = 9;
+
+/// What a slot can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Range {
+    Number,
+    Whole,
+    Flag,
+}
+
+impl ParamTable {
+    /// A slot as an expression names it.
+    pub fn slot_name(&self, slot: u32) -> String {
+        if let Some(probe) = self.probes.iter().find(|probe| probe.slot == slot) {
+            return format!("in_state({}, {})", probe.machine, probe.state);
+        }
+        match self.entry_at(slot) {
+            Some(entry) if matches!(entry.def, ParamDef::Vec3(..)) => {
+                format!("{}.{}", entry.name, ["x", "y", "z"][(slot - entry.slot) as usize])
+            }
+            Some(entry) => entry.name.to_string(),
+            None => "seed".to_owned(),
+        }
+    }
+
+    pub fn slot_range(&self, slot: u32) -> Range {
+        match self.entry_at(slot).map(|entry| entry.def) {
+            Some(ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Vec3(..)) => Range::Number,
+            Some(ParamDef::Int(_)) => Range::Whole,
+            None if slot == SEED => Range::Number,
+            _ => Range::Flag,
+        }
+    }
+
+    /// Such as `speed = 1.5, grounded = true`.
+    pub fn values_text(&self, slots: impl IntoIterator<Item = u32>, values: &[f64]) -> String {
+        let one = |slot: u32| match (self.slot_name(slot), self.slot_range(slot), values[slot as usize]) {
+            (name, Range::Flag, value) => format!("{name} = {}", value != 0.0),
+            (name, Range::Whole, value) => format!("{name} = {value}"),
+            (name, Range::Number, value) => format!("{name} = {}", value as f32),
+        };
+        slots.into_iter().map(one).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The text of an expression whose type is a flag, or a number.
+    pub fn text(&self, expr: &Expr, is_flag: bool) -> String {
+        self.bracketed(expr, is_flag, 0)
+    }
+
+    /// In brackets, unless it binds at least as tightly as `least`.
+    fn bracketed(&self, expr: &Expr, is_flag: bool, least: u8) -> String {
+        let number = |expr| self.text(expr, false);
+        match expr {
+            Expr::Number(value) if is_flag => (*value != 0.0).to_string(),
+            Expr::Number(value) if value.fract() == 0.0 => value.to_string(),
+            Expr::Number(value) => (*value as f32).to_string(),
+            Expr::Slot(slot) | Expr::Trigger(slot) => self.slot_name(*slot),
+            Expr::Abs(inner) => format!("abs({})", number(inner)),
+            Expr::If(parts) => {
+                format!("if({}, {}, {})", self.text(&parts[0], true), number(&parts[1]), number(&parts[2]))
+            }
+            Expr::Binary(operator, sides) => match (operator, &**sides) {
+                (Operator::Min, [a, b]) => format!("min({}, {})", number(a), number(b)),
+                (Operator::Max, [a, b]) => format!("max({}, {})", number(a), number(b)),
+                (Operator::Subtract, [Expr::Number(0.0), b]) => format!("-{}", self.bracketed(b, false, UNARY)),
+                (Operator::Equal, [a, Expr::Number(0.0)]) if self.is_flag(a) => {
+                    format!("!{}", self.bracketed(a, true, UNARY))
+                }
+                (_, [a, b]) => {
+                    let found = OPERATORS.into_iter().find(|(_, known, _)| known == operator);
+                    let (token, _, precedence) = found.expect("every other operator has a token");
+                    let flags = precedence < COMPARISON || self.is_flag(a) || self.is_flag(b);
+                    let left = self.bracketed(a, flags, precedence + u8::from(precedence == COMPARISON));
+                    let text = format!("{left} {token} {}", self.bracketed(b, flags, precedence + 1));
+                    if precedence < least { format!("({text})") } else { text }
+                }
+            },
+        }
+    }
+
+    fn is_flag(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Slot(slot) | Expr::Trigger(slot) => self.slot_range(*slot) == Range::Flag,
+            Expr::Binary(operator, _) => OPERATORS.iter().any(|known| known.1 == *operator && known.2 <= COMPARISON),
+            _ => false,
+        }
+    }
+}
