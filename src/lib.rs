@@ -55,7 +55,7 @@ pub use clip::{
 pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, StateMachineDef, Transition, Value};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use event::{Event, EventKind, PlayId, RootMotion};
-pub use format::{Loader, Loading, Watcher};
+pub use format::{Loader, Loading, Starter, Watcher};
 pub use graph::{
     BlendReport, Blocker, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
     GraphDef, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport, Output, PlayStatus,

@@ -4,9 +4,11 @@ mod avatar;
 mod background;
 mod clips;
 mod document;
+mod figure;
 mod jobs;
 mod nodes;
 mod reader;
+mod starter;
 mod syntax;
 mod watcher;
 
@@ -30,6 +32,7 @@ use crate::model::Model;
 use crate::rig::Rig;
 
 pub use background::Loading;
+pub use starter::Starter;
 pub use watcher::Watcher;
 
 use clips::ClipMaker;

@@ -90,9 +90,11 @@ pub fn main(args: &Args, out: &mut Output) -> Result<()> {
     };
     let settings = BakeSettings::new(kind).frames_per_second(args.fps).max_texture_size(args.max_size);
     let settings = args.close_loop.iter().fold(settings, BakeSettings::close_loop);
+    let progress = crate::progress::spinner("baking");
     let map =
         BakedMap::bake(&set, &clips(args, &model)?, &settings).with_context(|| args.file.display().to_string())?;
     map.save(&args.out)?;
+    drop(progress);
     report(&map, &args.out, out)
 }
 

@@ -8,10 +8,15 @@ mod explain;
 mod humanoid;
 mod inputs;
 mod inspect;
+mod new;
 mod output;
+mod picture;
+mod progress;
+mod render;
 mod replay;
 mod run;
 mod sample;
+mod save;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -35,6 +40,8 @@ struct Cli {
 enum Command {
     /// Show a model's joint tree, clips and meshes
     Inspect(inspect::Args),
+    /// Write a working graph for a model, from its clips
+    New(new::Args),
     /// Load a graph or a clip pack, and report every error and warning
     Check(check::Args),
     /// Pose a model with one clip
@@ -45,6 +52,8 @@ enum Command {
     Replay(replay::Args),
     /// Show a graph's live tree, why each transition is not being taken, and its pose plan; or draw it
     Explain(explain::Args),
+    /// Draw a run as a PNG strip or a GIF, with no GPU
+    Render(render::Args),
     /// Time whole frames of a crowd
     Bench(bench::Args),
     /// Bake clips into a texture, for a shader to play
@@ -57,11 +66,13 @@ fn main() -> ExitCode {
     let out = &mut Output::new(cli.json);
     let result = match cli.command {
         Command::Inspect(args) => inspect::main(&args, out),
+        Command::New(args) => new::main(&args, out),
         Command::Check(args) => check::main(&args, out),
         Command::Sample(args) => sample::main(&args, out),
         Command::Run(args) => run::main(&args, matches.subcommand_matches("run").unwrap_or(&matches), out),
         Command::Replay(args) => replay::main(&args, out),
         Command::Explain(args) => explain::main(&args, matches.subcommand_matches("explain").unwrap_or(&matches), out),
+        Command::Render(args) => render::main(&args, matches.subcommand_matches("render").unwrap_or(&matches), out),
         Command::Bench(args) => bench::main(&args, out),
         Command::Bake(args) => bake::main(&args, out),
     };

@@ -1,0 +1,65 @@
+//! `playgraph new`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use playgraph::{Loader, Model, Starter};
+use serde_json::json;
+
+use crate::output::{Object, Output, complain, plain};
+use crate::progress;
+use crate::save::Draft;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A glTF, GLB, VRM, FBX or BVH file
+    model: PathBuf,
+    /// The graph file to write; the model's name with `.ron`, in this folder, if left out
+    #[arg(long, short)]
+    out: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn main(args: &Args, out: &mut Output) -> Result<()> {
+    let progress = progress::spinner("reading the clips");
+    let model = Model::load(&args.model)?;
+    let beside = || Path::new(args.model.file_name().unwrap_or_default()).with_extension("ron");
+    let path = args.out.clone().unwrap_or_else(beside);
+    let name = plain(&path.to_string_lossy());
+    ensure!(path.canonicalize().ok() != args.model.canonicalize().ok(), "{name} is the model; choose another `--out`");
+    ensure!(!path.is_dir(), "{name} is a folder; `--out` takes the name of a file");
+    ensure!(
+        args.force || !path.exists(),
+        "{name} exists; choose another name with `--out`, or replace it with `--force`"
+    );
+    let starter = Starter::new(&model, &args.model, &path)?;
+    let def = Loader::new().load_str(starter.text(), &path)?;
+    let mut file = Draft::begin(&path)?;
+    file.write_all(starter.text().as_bytes())?;
+    file.finish(args.force)?;
+    drop(progress);
+
+    model.warnings().iter().chain(def.warnings()).for_each(|warning| complain("warning", warning));
+    let (params, clips): (Vec<_>, _) = (def.params().map(|(name, _)| name).collect(), model.raw_clips().len());
+    if out.json {
+        let (file, roles) = (path.to_string_lossy(), Object(starter.roles().collect()));
+        return Ok(out.json_line(&json!({"file": file, "roles": roles, "params": params, "clips": clips}))?);
+    }
+    writeln!(out, "wrote {name}")?;
+    for (role, clip) in starter.roles() {
+        writeln!(out, "  {role:<9} {}", plain(clip))?;
+    }
+    if model.raw_clips().iter().all(|clip| clip.tracks.is_empty()) {
+        writeln!(out, "The model has no clips, so the graph holds its rest pose. The file says how to add some.")?;
+    } else if starter.roles().len() == 0 {
+        writeln!(out, "No clip is named like idle, walk or run, so the graph loops one clip at a time.")?;
+    }
+    if !params.is_empty() {
+        writeln!(out, "parameters: {}", params.join(", "))?;
+    }
+    let name = if name.contains(' ') { format!("\"{name}\"") } else { name };
+    Ok(writeln!(out, "see it with `playgraph-viewer {name}`, or `playgraph render {name} --out run.gif`")?)
+}

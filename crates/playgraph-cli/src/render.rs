@@ -1,0 +1,202 @@
+//! `playgraph render`.
+
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{ArgMatches, value_parser};
+use color_quant::NeuQuant;
+use playgraph::glam::Vec3;
+use playgraph::rayon::prelude::*;
+use playgraph::{Character, Loader, Mesh, Model};
+use playgraph_preview::Image;
+use serde_json::{Value, json};
+
+use crate::inputs::Inputs;
+use crate::output::{Object, Output, complain, plain};
+use crate::picture::{Figure, Moment};
+use crate::progress;
+use crate::save::Draft;
+
+const MOST_PICTURES: u64 = 3000;
+const MOST_STRIP_PIXELS: u64 = 1 << 26;
+/// Browsers slow down a GIF whose pictures last under 2 hundredths of a second.
+const GIF_PICTURES_A_SECOND: f64 = 30.0;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A graph file
+    graph: PathBuf,
+    /// The file to write: a `.png` is a strip, and a `.gif` plays
+    #[arg(long, short)]
+    out: PathBuf,
+    /// How many steps to take
+    #[arg(long, default_value_t = 120, value_parser = value_parser!(u64).range(1..=1_000_000))]
+    frames: u64,
+    /// Seconds in a step; 1/60 if left out
+    #[arg(long, allow_negative_numbers = true)]
+    dt: Option<f64>,
+    /// The character's seed
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    inputs: Inputs,
+    /// How many pictures, spread evenly over the run; 8 in a strip and 30 a second in a GIF if left out
+    #[arg(long, value_parser = value_parser!(u64).range(1..=MOST_PICTURES))]
+    pictures: Option<u64>,
+    /// Pictures in a row of the strip
+    #[arg(long, default_value_t = 8, value_parser = value_parser!(u64).range(1..=MOST_PICTURES))]
+    columns: u64,
+    /// Pixels in each picture
+    #[arg(long, value_name = "WxH", default_value = "320x360", value_parser = size)]
+    size: [u32; 2],
+    /// Degrees round from the character's front, toward its left
+    #[arg(long, default_value_t = 40, allow_negative_numbers = true)]
+    angle: i16,
+    /// Draw the bones in place of the meshes
+    #[arg(long)]
+    bones: bool,
+    /// Leave out a mesh; may be repeated
+    #[arg(long, value_name = "MESH")]
+    hide: Vec<String>,
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=4096).contains(side));
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("it must be like 320x360, with sides from 1 to 4096")
+}
+
+pub fn main(args: &Args, written: &ArgMatches, out: &mut Output) -> Result<()> {
+    let is_gif = match args.out.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "gif" => true,
+        Some(extension) if extension == "png" => false,
+        _ => bail!("{}: `--out` must end in `.png` or `.gif`", args.out.display()),
+    };
+    let dt = args.dt.unwrap_or(1.0 / 60.0);
+    let count = picture_count(args, dt, is_gif)?;
+    let (loader, loading) = (Loader::new(), progress::spinner("loading"));
+    let def = loader.load(&args.graph).or_else(|error| match Model::load(&args.graph) {
+        Ok(_) => bail!("{} is a model; `playgraph new` writes a graph for it", args.graph.display()),
+        Err(_) => Err(error.into()),
+    })?;
+    let model = loader.load_model_of(&args.graph)?;
+    drop(loading);
+    def.warnings().iter().for_each(|warning| complain("warning", warning));
+    let figure = Figure { rig: def.rig(), meshes: shown_meshes(args, &model)? };
+    let (moments, captions) = run(args, written, Character::new(&def), dt, count)?;
+
+    let mut file = Draft::begin(&args.out)?;
+    let bounds: Vec<_> = moments.par_iter().map(|moment| figure.bounds(moment)).collect::<Result<_>>()?;
+    let bounds = bounds.iter().fold(bounds[0], |all, one| all.union(*one));
+    let progress = progress::bar("drawing", count);
+    let draw = |moment: &Moment| figure.draw(moment, bounds, args.angle.into(), args.size);
+    let draw_all = |moments: &[Moment]| -> Result<Vec<Image>> {
+        moments.par_iter().map(|moment| draw(moment).inspect(|_| progress.inc(1))).collect()
+    };
+    let [width, height] = if is_gif {
+        let palette = palette(&[draw(&moments[0])?, draw(&moments[moments.len() / 2])?]);
+        let seconds = args.frames as f64 * dt / count as f64;
+        write_gif(&mut file, moments.chunks(16).map(draw_all), &palette, args.size, seconds)?;
+        args.size
+    } else {
+        let strip = Image::sheet(&draw_all(&moments)?, args.columns as usize)?;
+        file.write_all(&strip.to_png()?).with_context(|| format!("cannot write {}", args.out.display()))?;
+        [strip.width(), strip.height()]
+    };
+    file.finish(true)?;
+    drop(progress);
+
+    let (file, drawn) = (args.out.to_string_lossy(), if figure.meshes.is_empty() { "bones" } else { "meshes" });
+    if out.json {
+        let report = json!({"file": file, "width": width, "height": height, "drawn": drawn, "pictures": captions});
+        return Ok(out.json_line(&report)?);
+    }
+    let (frames, file) = (args.frames, plain(&file));
+    Ok(writeln!(out, "wrote {file}: {count} pictures of the {drawn} over {frames} frames, {width} x {height} pixels")?)
+}
+
+fn picture_count(args: &Args, dt: f64, is_gif: bool) -> Result<u64> {
+    let usual = if is_gif { ((args.frames as f64 * dt * GIF_PICTURES_A_SECOND).round() as u64).max(1) } else { 8 };
+    let count = args.pictures.unwrap_or(usual).min(args.frames);
+    ensure!(
+        count <= MOST_PICTURES,
+        "the run takes {count} pictures, and the limit is {MOST_PICTURES}; set `--pictures`"
+    );
+    let [width, height] = args.size.map(u64::from);
+    let [width, height] = [width * args.columns.min(count), height * count.div_ceil(args.columns)];
+    ensure!(
+        is_gif || (width.max(height) <= Image::MAX_SIDE.into() && width * height <= MOST_STRIP_PIXELS),
+        "a strip of {width} x {height} pixels is too large; lower `--pictures` or `--size`, or change `--columns`"
+    );
+    Ok(count)
+}
+
+fn shown_meshes<'a>(args: &Args, model: &'a Model) -> Result<Vec<&'a Mesh>> {
+    let mut names: Vec<_> = model.meshes().iter().map(Mesh::name).collect();
+    names.dedup();
+    if let Some(unknown) = args.hide.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!("no mesh `{unknown}` to hide; the model has {names:?}");
+    }
+    let is_shown = |mesh: &&Mesh| !mesh.triangles().is_empty() && !args.hide.iter().any(|name| name == mesh.name());
+    Ok(model.meshes().iter().filter(|_| !args.bones).filter(is_shown).collect())
+}
+
+/// Steps through the run, and keeps `count` moments with a description of each. The last is of the last frame.
+fn run(
+    args: &Args,
+    written: &ArgMatches,
+    mut character: Character,
+    dt: f64,
+    count: u64,
+) -> Result<(Vec<Moment>, Vec<Value>)> {
+    character.set_seed(args.seed);
+    let inputs = args.inputs.by_frame(written, &character)?;
+    if let Some((frame, _)) = inputs.range(args.frames..).next() {
+        complain("warning", format_args!("the run ends before the input at frame {frame}; raise `--frames`"));
+    }
+    let (mut position, mut yaw, mut moments, mut captions) = (Vec3::ZERO, 0.0, Vec::new(), Vec::new());
+    let progress = progress::bar("stepping", args.frames);
+    for frame in 0..args.frames {
+        inputs.get(&frame).into_iter().flatten().try_for_each(|input| input.give(&mut character))?;
+        character.step(dt)?;
+        character.root_motion().apply(&mut position, &mut yaw);
+        if (frame + 1) * count / args.frames > moments.len() as u64 {
+            moments.push(Moment::of(&character, position, yaw));
+            let states = Object(character.states().collect());
+            captions.push(json!({"frame": frame, "states": states, "position": position.to_array(), "yaw": yaw}));
+        }
+        progress.inc(1);
+    }
+    Ok((moments, captions))
+}
+
+/// One palette for the whole GIF, so that still parts do not flicker.
+fn palette(samples: &[Image]) -> NeuQuant {
+    let pixels = samples.iter().flat_map(Image::pixels).flat_map(|&[r, g, b]| [r, g, b, 255]);
+    NeuQuant::new(3, 256, &pixels.collect::<Vec<_>>())
+}
+
+fn write_gif(
+    file: &mut Draft,
+    batches: impl Iterator<Item = Result<Vec<Image>>>,
+    palette: &NeuQuant,
+    size: [u32; 2],
+    seconds_each: f64,
+) -> Result<()> {
+    let [width, height] = size.map(|side| side as u16);
+    let mut encoder = gif::Encoder::new(BufWriter::new(file), width, height, &palette.color_map_rgb())?;
+    encoder.set_repeat(gif::Repeat::Infinite)?;
+    // Rounding each picture's end, and not its length, keeps the whole in time.
+    let (hundredths, mut index) = (|index: f64| (index * seconds_each * 100.0).round(), 0.0);
+    for batch in batches {
+        for image in batch? {
+            let pixels = image.pixels().par_iter().map(|&[r, g, b]| palette.index_of(&[r, g, b, 255]) as u8);
+            let mut frame = gif::Frame::from_indexed_pixels(width, height, pixels.collect::<Vec<_>>(), None);
+            frame.delay = ((hundredths(index + 1.0) - hundredths(index)) as u16).max(2);
+            encoder.write_frame(&frame)?;
+            index += 1.0;
+        }
+    }
+    Ok(encoder.into_inner()?.flush()?)
+}
