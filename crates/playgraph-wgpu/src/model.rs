@@ -91,7 +91,7 @@ impl GpuModel {
 
     fn new(device: &wgpu::Device, queue: &wgpu::Queue, set: &MeshSet, map: Option<&BakedMap>) -> Result<Self> {
         let limits = device.limits();
-        let storage = limits.max_storage_buffers_per_shader_stage.min(limits.max_storage_buffers_in_vertex_stage);
+        let storage = limits.max_storage_buffers_per_shader_stage;
         if storage < STORAGE_BUFFERS {
             let needed = format!("skinning reads {STORAGE_BUFFERS} storage buffers in the vertex stage");
             return Err(Error::invalid(format!("{needed}, and this device allows {storage}")));
@@ -283,7 +283,6 @@ fn texture(device: &wgpu::Device, queue: &wgpu::Queue, map: Option<&BakedMap>) -
         format,
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
-        texture_binding_view_dimension: dimension,
     };
     let texels = map.map_or(&[0; 8][..], BakedMap::texels);
     let texture = device.create_texture_with_data(queue, &descriptor, TextureDataOrder::LayerMajor, texels);

@@ -41,7 +41,6 @@ impl Gpu {
             format,
             usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[],
-            texture_binding_view_dimension: None,
         })
     }
 

@@ -123,7 +123,6 @@ impl Host {
                 format,
                 usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
                 view_formats: &[],
-                texture_binding_view_dimension: None,
             })
         });
         let views = textures.each_ref().map(|texture| texture.create_view(&Default::default()));

@@ -1,0 +1,68 @@
+//! A window that plays a graph or a model, and follows every save.
+
+mod app;
+mod crowd;
+mod input;
+mod layout;
+mod ranges;
+mod save;
+mod scene;
+mod screenshot;
+mod session;
+mod source;
+mod stage;
+mod status;
+mod timeline;
+mod ui;
+
+use std::cell::Cell;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use eframe::egui::ViewportBuilder;
+
+/// Play a graph or a model in a window that follows every save.
+#[derive(Parser)]
+#[command(version)]
+struct Args {
+    /// A graph (.ron), or a glTF, GLB, VRM, FBX or BVH model; one can be dropped on the window too
+    file: Option<PathBuf>,
+    /// Draw a few frames, write the window to this PNG file, and exit
+    #[arg(long, value_name = "FILE", value_parser = png_path)]
+    screenshot: Option<PathBuf>,
+    /// Keep this JSON file up to date with the viewer's state and the places of its controls, for scripts
+    #[arg(long, value_name = "FILE", value_parser = json_path)]
+    status: Option<PathBuf>,
+}
+
+// These keep a slip such as `--screenshot hero.ron` from replacing the graph.
+fn png_path(text: &str) -> Result<PathBuf, &'static str> {
+    text.to_lowercase().ends_with(".png").then(|| text.into()).ok_or("it must end in `.png`")
+}
+
+fn json_path(text: &str) -> Result<PathBuf, &'static str> {
+    text.to_lowercase().ends_with(".json").then(|| text.into()).ok_or("it must end in `.json`")
+}
+
+fn main() -> ExitCode {
+    let (args, failure) = (Args::parse(), Cell::new(None));
+    let viewport = ViewportBuilder::default().with_inner_size([1440.0, 860.0]).with_min_inner_size([900.0, 520.0]);
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let ran = eframe::run_native(
+        "playgraph",
+        options,
+        Box::new(|context| {
+            let gpu = context.wgpu_render_state.clone().ok_or("there is no GPU device")?;
+            Ok(Box::new(app::App::new(&context.egui_ctx, gpu, args, &failure)))
+        }),
+    );
+    let way_out = "It needs a display and a Vulkan, Metal or DirectX 12 driver. `playgraph render` needs neither.";
+    let failure = ran.err().map(|error| format!("cannot open a window: {error}\n{way_out}")).or(failure.take());
+    failure.map_or(ExitCode::SUCCESS, |message| {
+        // There is nowhere left to report that this failed.
+        let _ = writeln!(io::stderr(), "error: {message}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,40 @@
+//! `--screenshot`: a few frames, then a picture.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, channel};
+
+use eframe::egui::{Context, ScreenshotCallback, ViewportCommand};
+
+use crate::save;
+
+/// Panels take a few frames to settle on their sizes.
+const FRAMES: u32 = 6;
+/// Each of those frames takes this long, whatever the clock says, so that the picture is always the same.
+pub const FRAME_SECONDS: f64 = 0.25;
+
+pub struct Screenshot {
+    path: PathBuf,
+    frames: u32,
+    written: Option<Receiver<Result<(), String>>>,
+}
+
+impl Screenshot {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, frames: 0, written: None }
+    }
+
+    /// Counts a frame, and says how it went once the file is written.
+    pub fn frame(&mut self, context: &Context) -> Option<Result<(), String>> {
+        self.frames += 1;
+        context.request_repaint();
+        if self.frames == FRAMES {
+            let (path, (sender, written)) = (self.path.clone(), channel());
+            self.written = Some(written);
+            context.send_viewport_cmd(ViewportCommand::Screenshot(ScreenshotCallback::new(move |image| {
+                let saved = save::png(&path, &image);
+                drop(sender.send(saved.map_err(|error| format!("cannot write {}: {error}", path.display()))));
+            })));
+        }
+        self.written.as_ref()?.try_recv().ok()
+    }
+}

@@ -1,0 +1,69 @@
+//! A camera that orbits the character. Its world has the origin under the character, however far that has travelled.
+
+use playgraph::glam::camera::rh::{proj::directx, view};
+use playgraph::glam::{Mat4, Vec2, Vec3};
+
+const FIELD_OF_VIEW: f32 = 0.6;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    pub target: Vec3,
+    pub yaw: f32,
+    pub pitch: f32,
+    pub distance: f32,
+    /// Of the figure, to which zooming is limited.
+    size: f32,
+}
+
+impl Camera {
+    pub fn framing(center: Vec3, size: f32) -> Self {
+        Self { target: center, yaw: 0.6, pitch: 0.22, distance: 2.5 * size, size }
+    }
+
+    /// `drag` is in heights of the picture, with y down.
+    pub fn orbit(&mut self, drag: Vec2) {
+        self.yaw -= 4.0 * drag.x;
+        self.pitch = (self.pitch + 3.0 * drag.y).clamp(-1.5, 1.5);
+    }
+
+    pub fn pan(&mut self, drag: Vec2) {
+        let right = Vec3::Y.cross(self.outward()).normalize();
+        let height = 2.0 * self.distance * (FIELD_OF_VIEW / 2.0).tan();
+        self.target += (self.outward().cross(right) * drag.y - right * drag.x) * height;
+    }
+
+    pub fn zoom(&mut self, factor: f32) {
+        self.distance = (self.distance / factor).clamp(0.1 * self.size, 200.0 * self.size);
+    }
+
+    fn outward(&self) -> Vec3 {
+        Vec3::new(self.yaw.sin() * self.pitch.cos(), self.pitch.sin(), self.yaw.cos() * self.pitch.cos())
+    }
+
+    pub fn eye(&self) -> Vec3 {
+        self.target + self.outward() * self.distance
+    }
+
+    pub fn world_to_clip(&self, aspect: f32) -> Mat4 {
+        // A narrow picture keeps the width that a square one has.
+        let field = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() / aspect.min(1.0)).atan();
+        directx::perspective(field, aspect, 0.02 * self.distance, 500.0 * self.size)
+            * view::look_at_mat4(self.eye(), self.target, Vec3::Y)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pan_carries_the_target_with_the_pointer() {
+        let mut camera = Camera::framing(Vec3::Y, 2.0);
+        camera.orbit(Vec2::new(0.3, 0.1));
+        camera.zoom(2.0);
+        camera.pan(Vec2::new(0.25, 0.1));
+        // The picture is two units of clip space high, with y up.
+        let at = camera.world_to_clip(1.0).project_point3(Vec3::Y).truncate();
+        assert!(at.abs_diff_eq(Vec2::new(0.5, -0.2), 1e-4), "{at}");
+    }
+}

@@ -1,0 +1,116 @@
+//! Choosing a file to open, or a name to save under.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use eframe::egui::{Align, Button, Context, Id, Key, Layout, Modal, RichText, ScrollArea, TextEdit};
+
+use super::{Out, file_name, theme};
+
+const KINDS: [&str; 7] = ["ron", "glb", "gltf", "vrm", "vrma", "fbx", "bvh"];
+
+pub struct Browser {
+    is_saving: bool,
+    folder: PathBuf,
+    /// Folders first, each with whether it is a file.
+    entries: Vec<(bool, PathBuf)>,
+    /// A name in the folder, or any path.
+    typed: String,
+    pub error: Option<String>,
+}
+
+pub enum Choice {
+    Open(PathBuf),
+    Save(PathBuf),
+    Cancel,
+}
+
+impl Browser {
+    pub fn to_open(near: Option<&Path>) -> Self {
+        let folder = near.and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned()));
+        let (entries, typed) = Default::default();
+        let mut browser = Self { is_saving: false, folder: PathBuf::new(), entries, typed, error: None };
+        browser.enter(&folder.filter(|folder| folder.is_dir()).unwrap_or_else(|| ".".into()));
+        browser
+    }
+
+    pub fn to_save(model: &Path) -> Self {
+        Self { is_saving: true, typed: file_name(&model.with_extension("ron")), ..Self::to_open(Some(model)) }
+    }
+
+    fn enter(&mut self, folder: &Path) {
+        let (folder, listing) =
+            match folder.canonicalize().and_then(|folder| Ok((folder.clone(), fs::read_dir(folder)?))) {
+                Ok(found) => found,
+                Err(error) => return self.error = Some(format!("cannot read {}: {error}", folder.display())),
+            };
+        let is_known =
+            |path: &Path| KINDS.iter().any(|kind| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)));
+        let paths = listing.flatten().map(|entry| entry.path()).filter(|path| !file_name(path).starts_with('.'));
+        self.entries =
+            paths.map(|path| (!path.is_dir(), path)).filter(|(is_file, path)| !is_file || is_known(path)).collect();
+        self.entries.sort_by_cached_key(|(is_file, path)| (*is_file, file_name(path).to_lowercase()));
+        self.entries.insert(0, (false, folder.join("..")));
+        (self.folder, self.error) = (folder, None);
+    }
+
+    fn choose(&mut self, path: PathBuf) -> Option<Choice> {
+        if path.is_dir() {
+            self.enter(&path);
+            None
+        } else if !self.is_saving {
+            self.error = (!path.exists()).then(|| format!("there is no {}", path.display()));
+            self.error.is_none().then_some(Choice::Open(path))
+        } else if crate::source::is_graph(&path) {
+            Some(Choice::Save(path))
+        } else {
+            Some(Choice::Save(path.with_added_extension("ron")))
+        }
+    }
+
+    pub fn show(&mut self, context: &Context, out: &mut Out) -> Option<Choice> {
+        let (mut picked, mut is_cancelled) = (None, false);
+        let modal =
+            Modal::new(Id::unique("browser")).frame(theme::card(theme::LINE).fill(theme::PANEL)).show(context, |ui| {
+                ui.set_width(520.0);
+                let (title, verb) =
+                    if self.is_saving { ("Save the graph", "Save") } else { ("Open a model or a graph", "Open") };
+                ui.label(RichText::new(title).size(16.0).color(theme::BRIGHT));
+                ui.label(RichText::new(self.folder.to_string_lossy()).color(theme::FAINT));
+                ui.separator();
+                ScrollArea::vertical().min_scrolled_height(300.0).max_height(300.0).auto_shrink(false).show(ui, |ui| {
+                    ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
+                        for (index, (is_file, path)) in self.entries.iter().enumerate() {
+                            let name = if index == 0 { "..".to_owned() } else { file_name(path) };
+                            let text = if *is_file {
+                                RichText::new(&name)
+                            } else {
+                                RichText::new(format!("{name}/")).color(theme::BLUE)
+                            };
+                            let row = ui
+                                .add_enabled(!(*is_file && self.is_saving), Button::selectable(false, text).truncate());
+                            if out.name(format!("file {name}"), row).clicked() {
+                                picked = Some(path.clone());
+                            }
+                        }
+                    });
+                });
+                ui.separator();
+                let field = ui.add(
+                    TextEdit::singleline(&mut self.typed).hint_text("a name or a path").desired_width(f32::INFINITY),
+                );
+                let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
+                if ui.memory(|memory| memory.focused().is_none()) {
+                    field.request_focus();
+                }
+                ui.horizontal(|ui| {
+                    if out.name("confirm", ui.add(Button::new(verb).fill(theme::DEEP_BLUE))).clicked() || is_entered {
+                        picked = Some(self.folder.join(self.typed.trim()));
+                    }
+                    is_cancelled = ui.button("Cancel").clicked();
+                    self.error.iter().for_each(|error| drop(out.name("refusal", ui.colored_label(theme::RED, error))));
+                });
+            });
+        if is_cancelled || modal.should_close() { Some(Choice::Cancel) } else { self.choose(picked?) }
+    }
+}

@@ -1,0 +1,59 @@
+//! Errors and warnings, each with the lines of the file that it is about.
+
+use eframe::egui::{Area, Context, Id, Label, Rect, RichText, ScrollArea, Ui, vec2};
+
+use super::{section, theme};
+use crate::source::Problem;
+
+/// Of a long line, this many characters are shown before the mistake.
+const LEAD: usize = 44;
+const MOST_SHOWN: usize = 20;
+
+pub fn errors(context: &Context, area: Rect, errors: &[Problem], is_running: bool) {
+    if errors.is_empty() {
+        return;
+    }
+    Area::new(Id::unique("errors")).fixed_pos(area.min + vec2(10.0, 10.0)).show(context, |ui| {
+        theme::card(theme::RED).show(ui, |ui| {
+            ui.set_width((area.width() - 42.0).clamp(200.0, 900.0));
+            if is_running {
+                ui.colored_label(theme::FAINT, "The last version that loaded is still running.");
+            }
+            let height = 0.36 * area.height();
+            ScrollArea::vertical()
+                .min_scrolled_height(height)
+                .max_height(height)
+                .show(ui, |ui| list(ui, errors, theme::RED));
+        });
+    });
+}
+
+pub fn warnings(ui: &mut Ui, warnings: &[Problem]) {
+    if !warnings.is_empty() {
+        section(ui, &format!("Warnings ({})", warnings.len()), "", true, |ui| list(ui, warnings, theme::AMBER));
+    }
+}
+
+fn list(ui: &mut Ui, problems: &[Problem], color: eframe::egui::Color32) {
+    for problem in problems.iter().take(MOST_SHOWN) {
+        ui.add(Label::new(RichText::new(&problem.message).color(color)).selectable(true));
+        if !problem.place.is_empty() {
+            ui.add(Label::new(RichText::new(&problem.place).color(theme::FAINT)).selectable(true));
+        }
+        let (line, column) = problem.at.unwrap_or_default();
+        let skipped = column.saturating_sub(LEAD);
+        let mut code =
+            |text: String, color| ui.add(Label::new(RichText::new(text).monospace().color(color)).truncate());
+        for (number, text) in &problem.lines {
+            let text: String = text.chars().skip(skipped).take(200).collect();
+            code(format!("{number:>4}  {text}"), if *number == line { theme::BRIGHT } else { theme::FAINT });
+            if *number == line {
+                code(format!("{:>1$}", "^", 6 + column - skipped), color);
+            }
+        }
+        ui.add_space(4.0);
+    }
+    if problems.len() > MOST_SHOWN {
+        ui.label(format!("`playgraph check` lists {} more.", problems.len() - MOST_SHOWN));
+    }
+}
