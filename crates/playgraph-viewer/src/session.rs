@@ -160,7 +160,7 @@ impl Session {
         if now.version != self.version {
             now.character.reload(&self.def);
             now.version = self.version;
-            now.goals.retain(|name, _| self.def.param::<f32>(name).is_ok());
+            now.goals.retain(|name, goal| now.character.set(name.as_str(), *goal).is_ok());
             now.advance(0.0)?;
         }
         Ok(now)

@@ -9,6 +9,10 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::{self, ClientMessageEvent, ConnectionExt, EventMask, PropMode, SelectionNotifyEvent};
+use x11rb::wrapper::ConnectionExt as _;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 /// Only a hang takes this long.
@@ -118,6 +122,40 @@ impl Desk {
         self.xdotool("mouseup 1")
     }
 
+    /// Drops a file on the window as a file manager does, by the XDND protocol.
+    fn drop_file(&self, file: &str) -> Result<(), Box<dyn std::error::Error>> {
+        let (x, screen) = x11rb::connect(Some(&self.display))?;
+        let (root, source, target) =
+            (x.setup().roots[screen].root, x.generate_id()?, x.get_input_focus()?.reply()?.focus);
+        x.create_window(0, source, root, 0, 0, 1, 1, 0, xproto::WindowClass::INPUT_ONLY, 0, &Default::default())?;
+        let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let send = |name, data: [u32; 5]| {
+            x.send_event(false, target, EventMask::NO_EVENT, ClientMessageEvent::new(32, target, atom(name), data))?
+                .check()
+        };
+        x.set_selection_owner(source, atom("XdndSelection"), x11rb::CURRENT_TIME)?;
+        send("XdndEnter", [source, 5 << 24, atom("text/uri-list"), 0, 0])?;
+        send("XdndPosition", [source, 0, 400 << 16 | 400, 0, atom("XdndActionCopy")])?;
+        let start = Instant::now();
+        let asked = loop {
+            match x.poll_for_event()? {
+                Some(Event::SelectionRequest(asked)) => break asked,
+                _ => assert!(start.elapsed() < PATIENCE, "the window did not ask for the file"),
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        };
+        let xproto::SelectionRequestEvent { time, requestor, selection, target, property, .. } = asked;
+        let uri = format!("file://{}\r\n", self.path(file).display());
+        x.change_property8(PropMode::REPLACE, requestor, property, target, uri.as_bytes())?;
+        let response_type = xproto::SELECTION_NOTIFY_EVENT;
+        let given = SelectionNotifyEvent { response_type, sequence: 0, time, requestor, selection, target, property };
+        x.send_event(false, requestor, EventMask::NO_EVENT, given)?;
+        send("XdndDrop", [source, 0, 0, 0, 0])?;
+        // The source has to outlive the drop, since the window answers it.
+        self.until("the dropped file", |status| status["file"].as_str().is_some_and(|open| open.ends_with(file)));
+        Ok(())
+    }
+
     fn edit(&self, file: &str, old: &str, new: &str) {
         let text = fs::read_to_string(self.path(file)).unwrap();
         assert!(text.contains(old), "{text}");
@@ -132,7 +170,8 @@ fn number(value: &Value) -> f64 {
 #[test]
 fn every_kind_of_control_reaches_the_character() {
     let Some(mut desk) = Desk::new() else { return };
-    desk.open("hero.ron");
+    desk.open("");
+    desk.drop_file("hero.ron").unwrap();
     desk.until_scene("/states/body", json!("move"));
 
     desk.drag(&desk.place("param speed", 0.3), &desk.place("param speed", 0.99));

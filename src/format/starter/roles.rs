@@ -16,7 +16,7 @@ const RUN: &str = "run running jog jogging gallop";
 const GAIT: &str = "strafe strafing walk walking run running jog jogging";
 const BACK: &str = "back backward backwards bwd";
 const JUMP: &str = "jump jumping";
-const ATTACK: &str = "attack slash swing punch jab cross stab kick bite";
+const ATTACK: &str = "attack slash chop slice swing punch jab cross stab kick bite";
 /// Words that rule a clip out of plain standing and moving.
 const SPECIAL: &str = "aim attack climb crawl crouch crouching death end hit jump lie pose shoot sit sitting start \
                        stop swim to turn up wall";

@@ -19,6 +19,8 @@ const GAITS: [(&str, [f32; 2], f32); 6] = [
 ];
 /// Metres from hip to ankle that a bare skeleton in unknown units is given.
 const LEG_METRES: f32 = 0.85;
+/// How much of an attack plays before the next may begin.
+const COMBO_PASSES: f64 = 0.55;
 const COMMENT_WIDTH: usize = 100;
 
 type Lines = Vec<String>;
@@ -276,12 +278,14 @@ impl Draft<'_> {
     fn attacking(&mut self) -> Lines {
         let attacks: Vec<_> = ATTACKS.into_iter().filter(|attack| self.has(attack)).collect();
         let Some(first) = attacks.first() else { return Lines::new() };
-        self.params.push("\"attack\": Buffered(0.6),".into());
+        // An early press has to last until the longest attack lets the next begin.
+        let chained = self.cast.iter().filter(|(role, _)| attacks[..attacks.len() - 1].contains(role));
+        let wait = chained.map(|(_, clip)| (10.0 * COMBO_PASSES * clip.seconds()).ceil() / 10.0).fold(0.2, f64::max);
+        self.params.push(format!("\"attack\": Buffered({}),", wait.min(3.0)));
+        let chain = format!("when: \"attack\", after_passes: {COMBO_PASSES}, fade: 0.1");
         let mut edges = vec![edge("move", first, "when: \"attack\", fade: 0.1")];
         edges.extend((attacks.len() > 1).then(|| "// Another press during an attack leads on to the next.".to_owned()));
-        edges.extend(
-            attacks.windows(2).map(|pair| edge(pair[0], pair[1], "when: \"attack\", after_passes: 0.55, fade: 0.1")),
-        );
+        edges.extend(attacks.windows(2).map(|pair| edge(pair[0], pair[1], &chain)));
         edges.push(format!("(from: {attacks:?}, to: \"move\", after_passes: 0.85),"));
         edges
     }

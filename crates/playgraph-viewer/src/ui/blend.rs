@@ -38,7 +38,11 @@ fn pad(ui: &mut Ui, now: &Moment, node: &NodeReport, blend: &BlendReport, index:
         painter.circle_filled(at, 18.0 * input.share.sqrt(), ink.gamma_multiply(0.25));
         painter.circle_filled(at, 3.0, if input.share > 0.005 { ink } else { theme::FAINT });
         let name = input.nodes().find_map(|node| node.clips.first()).map_or("rest", |clip| &clip.name);
-        text(&painter, at + vec2(0.0, 7.0), Align2::CENTER_TOP, name, 72.0, theme::TEXT);
+        // Clips tend to crowd along the forward axis, where there is room at the side.
+        let is_central = (at.x - rect.center().x).abs() < 0.25 * inner.width();
+        let (offset, anchor) =
+            if is_central { (vec2(11.0, -6.0), Align2::LEFT_CENTER) } else { (vec2(0.0, 9.0), Align2::CENTER_TOP) };
+        text(&painter, at + offset, anchor, name, 72.0, theme::TEXT);
         out.controls.push((format!("blend {index} {name}"), Rect::from_center_size(at, vec2(SNAP, SNAP))));
     }
 

@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, out: &mut Out) {
             if response.hovered() || lit.contains(&index) {
                 ui.painter().rect_filled(rect, 3, theme::RAISED);
             }
-            let (painter, split) = (ui.painter(), 0.42 * rect.width());
+            let (painter, split) = (ui.painter(), 0.35 * rect.width());
             let (reason, title_ink, reason_ink) = match transition.blocker {
                 _ if !is_tried(transition) => (transition.condition_text(), theme::FAINT, theme::FAINT),
                 None => (transition.why_not(), theme::BRIGHT, theme::GREEN),
@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, out: &mut Out) {
                 painter,
                 rect.left_center() + vec2(16.0, 0.0),
                 Align2::LEFT_CENTER,
-                &title(transition),
+                &short_title(transition, machine.current.as_ref()),
                 split - 22.0,
                 title_ink,
             );
@@ -70,6 +70,17 @@ fn title(transition: &TransitionReport) -> String {
         from => from,
     };
     format!("{from} › {}", transition.to)
+}
+
+/// Of several states that it leaves from, one is named, so that the target is not cut off.
+fn short_title(transition: &TransitionReport, current: Option<&String>) -> String {
+    match &transition.from[..] {
+        [first, others @ ..] if !transition.from_any && !others.is_empty() => {
+            let named = current.filter(|current| transition.from.contains(current)).unwrap_or(first);
+            format!("{named} +{} › {}", others.len(), transition.to)
+        }
+        _ => title(transition),
+    }
 }
 
 pub fn explain(ui: &mut Ui, transition: &TransitionReport) {

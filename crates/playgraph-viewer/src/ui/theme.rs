@@ -1,6 +1,7 @@
 //! Colours and spacing. Blue is what can be changed, amber what is happening, and red what is wrong.
 
 use eframe::egui::ecolor::HsvaGamma;
+use eframe::egui::style::ScrollStyle;
 use eframe::egui::{Color32, Context, Frame, Margin, Stroke, Theme, vec2};
 
 pub const WELL: Color32 = Color32::from_rgb(20, 22, 27);
@@ -21,6 +22,7 @@ pub fn apply(context: &Context) {
     context.style_mut_of(Theme::Dark, |style| {
         (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(6.0, 4.0), vec2(8.0, 2.0));
         (style.interaction.selectable_labels, style.interaction.tooltip_delay) = (false, 0.2);
+        style.spacing.scroll = ScrollStyle::thin();
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
         (visuals.selection.bg_fill, visuals.selection.stroke.color) = (DEEP_BLUE, BRIGHT);

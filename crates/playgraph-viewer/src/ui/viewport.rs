@@ -112,7 +112,16 @@ impl Overlay {
         let place = |joint| turn * now.character.joint_matrix(joint).translation() + Vec3::Y * now.position.y;
         let mut nearest = (12.0, None);
         for &(bone, above) in &figure.bones {
-            above.into_iter().for_each(|above| self.line(place(above), place(bone), Stroke::new(1.8, theme::BLUE)));
+            if let Some(above) = above {
+                // A root at the origin is no part of the body, and IK targets hang from it too.
+                let rest = now.character.rig().rest_matrices()[above.index()].translation();
+                let is_root = rest.length() < 1e-3 * figure.size && !figure.meshes.meshes().is_empty();
+                self.line(
+                    place(above),
+                    place(bone),
+                    Stroke::new(1.8, theme::BLUE.gamma_multiply(if is_root { 0.25 } else { 1.0 })),
+                );
+            }
             let Some(at) = self.project(place(bone)) else { continue };
             self.painter.circle(at, 2.5, theme::BRIGHT, Stroke::new(1.0, theme::WELL));
             if let Some(away) = pointer.map(|pointer| pointer.distance(at)).filter(|away| *away < nearest.0) {
