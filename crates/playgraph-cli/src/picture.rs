@@ -57,7 +57,9 @@ impl Figure<'_> {
     fn bones(&self, joints: &[JointMatrix]) -> Shape {
         let (rig, at) = (self.rig, |joint: playgraph::Joint| joints[joint.index()].translation());
         let any_bones = rig.joints().any(|joint| rig.raw_joint(joint).is_bone);
-        let is_bone = |joint: &playgraph::Joint| !any_bones || rig.raw_joint(*joint).is_bone;
+        let is_bone = |joint: &playgraph::Joint| {
+            !any_bones || rig.raw_joint(*joint).is_bone || rig.raw_joint(*joint).part.is_some()
+        };
         let rest =
             Bounds::of(rig.joints().filter(is_bone).map(|joint| rig.rest_matrices()[joint.index()].translation()));
         let size = Some((rest.max - rest.min).max_element()).filter(|size| *size > 0.0).unwrap_or(1.0);

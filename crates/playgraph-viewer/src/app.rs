@@ -125,20 +125,30 @@ impl<'a> App<'a> {
         Panel::bottom("timeline")
             .frame(theme::panel())
             .show(ui, |ui| ui::timeline::show(ui, &scene.session, &report, out));
-        Panel::left("controls").frame(theme::panel()).default_size(300.0).size_range(240.0..=520.0).show(ui, |ui| {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                ui::params::show(ui, scene, &report, out);
-                ui::blend::show(ui, scene.session.now(), &report, out);
-                self.slots.show(ui, scene.session.def(), &report, out);
+        // In a small window the sides give way to the picture.
+        let width = ui.available_width();
+        Panel::left("controls")
+            .frame(theme::panel())
+            .default_size(300.0)
+            .size_range(220.0..=(0.26 * width).max(220.0))
+            .show(ui, |ui| {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    ui::params::show(ui, scene, &report, out);
+                    ui::blend::show(ui, scene.session.now(), &report, out);
+                    self.slots.show(ui, scene.session.def(), &report, out);
+                });
             });
-        });
-        Panel::right("graph").frame(theme::panel()).default_size(440.0).size_range(300.0..=900.0).show(ui, |ui| {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                ui::problems::warnings(ui, &scene.warnings);
-                report.nodes().for_each(|node| ui::machine::show(ui, &scene.session, node, out));
-                ui::tree::show(ui, &report);
+        Panel::right("graph")
+            .frame(theme::panel())
+            .default_size(440.0)
+            .size_range(300.0..=(0.38 * width).max(300.0))
+            .show(ui, |ui| {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    ui::problems::warnings(ui, &scene.warnings);
+                    report.nodes().for_each(|node| ui::machine::show(ui, &scene.session, node, out));
+                    ui::tree::show(ui, &report);
+                });
             });
-        });
         let area =
             CentralPanel::no_frame().show(ui, |ui| ui::viewport::show(ui, &mut self.stage, scene, &self.view, out));
         ui::crowd::figures(ui.ctx(), area.response.rect, &scene.crowd, self.stage.room());

@@ -76,7 +76,12 @@ impl Scene {
                 crowd.resize(count, &session.now().character)?;
             }
             Command::Speed(speed) => session.speed = speed,
-            Command::Crowd(count) => crowd.resize(count.saturating_sub(1), &session.up_to_date()?.character)?,
+            Command::Crowd(count) => {
+                if count > 1 && crowd.characters().is_empty() {
+                    self.camera.stand_back();
+                }
+                crowd.resize(count.saturating_sub(1), &session.up_to_date()?.character)?;
+            }
         }
         Ok(())
     }

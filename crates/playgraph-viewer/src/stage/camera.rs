@@ -36,6 +36,11 @@ impl Camera {
         self.distance = (self.distance / factor).clamp(0.1 * self.size, 200.0 * self.size);
     }
 
+    /// Moves out and up, to see over the heads of a crowd.
+    pub fn stand_back(&mut self) {
+        (self.distance, self.pitch) = (self.distance.max(7.0 * self.size), self.pitch.max(0.4));
+    }
+
     fn outward(&self) -> Vec3 {
         Vec3::new(self.yaw.sin() * self.pitch.cos(), self.pitch.sin(), self.yaw.cos() * self.pitch.cos())
     }

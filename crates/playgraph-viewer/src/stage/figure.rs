@@ -21,7 +21,8 @@ impl Figure {
     pub fn new(model: &Model, posed: &Character) -> Result<Self> {
         let rig = posed.rig();
         let any_bones = rig.joints().any(|joint| rig.raw_joint(joint).is_bone);
-        let is_bone = |joint: &Joint| !any_bones || rig.raw_joint(*joint).is_bone;
+        let is_bone =
+            |joint: &Joint| !any_bones || rig.raw_joint(*joint).is_bone || rig.raw_joint(*joint).part.is_some();
         let above = |joint| std::iter::successors(rig.parent(joint), |&joint| rig.parent(joint)).find(is_bone);
         let bones: Vec<_> = rig.joints().filter(is_bone).map(|joint| (joint, above(joint))).collect();
 

@@ -2,12 +2,15 @@
 
 pub mod camera;
 pub mod figure;
+pub mod trail;
 
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
-use playgraph::glam::{Quat, Vec3};
+use playgraph::glam::{Quat, Vec3, Vec4};
 use playgraph::{Character, Result, Transform};
 use playgraph_wgpu::{Batch, GpuModel, Instance, wgsl};
+
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use crate::crowd;
 use crate::session::Moment;
@@ -24,8 +27,8 @@ const MOST_POSE_BYTES: usize = 64 << 20;
 
 pub struct Stage {
     gpu: RenderState,
-    /// For the floor, the shadows and the figures.
-    pipelines: [wgpu::RenderPipeline; 3],
+    /// For the floor, the shadows, the figures and the trail.
+    pipelines: [wgpu::RenderPipeline; 4],
     view: wgpu::Buffer,
     bind_group: wgpu::BindGroup,
     batch: Option<Batch>,
@@ -51,8 +54,8 @@ impl Stage {
         let entries = &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty, count: None }];
         let layout = &device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
         let groups = [Some(layout), Some(&GpuModel::bind_group_layout(device))];
-        let pipelines = ["floor", "shadow", "figure"].map(|name| {
-            let bind_group_layouts = &groups[..if name == "floor" { 1 } else { 2 }];
+        let pipelines = ["floor", "shadow", "figure", "trail"].map(|name| {
+            let bind_group_layouts = &groups[..if matches!(name, "floor" | "trail") { 1 } else { 2 }];
             let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
             pipeline(device, module, &device.create_pipeline_layout(&layout), name)
         });
@@ -97,7 +100,14 @@ impl Stage {
     }
 
     /// `origin` is where the character has travelled to.
-    pub fn draw(&mut self, figure: &Figure, camera: &Camera, origin: Vec3, size: [u32; 2]) -> TextureId {
+    pub fn draw(
+        &mut self,
+        figure: &Figure,
+        camera: &Camera,
+        origin: Vec3,
+        trail: &[Vec4],
+        size: [u32; 2],
+    ) -> TextureId {
         let (world_to_clip, spacing) = (camera.world_to_clip(size[0] as f32 / size[1] as f32), figure.grid_spacing());
         let grid = [origin.x % spacing, origin.z % spacing, spacing, 2.0 * figure.size + 1.5 * camera.distance];
         let (forward, back) = (world_to_clip.to_cols_array(), world_to_clip.inverse().to_cols_array());
@@ -110,7 +120,7 @@ impl Stage {
         };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut pass = target.begin(&mut encoder);
-        let [floor, shadows, figures] = &self.pipelines;
+        let [floor, shadows, figures, ribbon] = &self.pipelines;
         pass.set_bind_group(0, &self.bind_group, &[]);
         pass.set_pipeline(floor);
         pass.draw(0..3, 0..1);
@@ -121,6 +131,13 @@ impl Stage {
                     batch.draw_part(&mut pass, 1, part);
                 }
             }
+        }
+        if !trail.is_empty() {
+            let (contents, usage) = (bytemuck::cast_slice(trail), wgpu::BufferUsages::VERTEX);
+            let corners = self.gpu.device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage });
+            pass.set_pipeline(ribbon);
+            pass.set_vertex_buffer(0, corners.slice(..));
+            pass.draw(0..trail.len() as u32, 0..1);
         }
         drop(pass);
         self.gpu.queue.submit([encoder.finish()]);
@@ -135,10 +152,13 @@ fn pipeline(
     name: &str,
 ) -> wgpu::RenderPipeline {
     let (vertex, fragment) = (format!("{name}_vertex"), format!("{name}_fragment"));
-    let blend = (name == "shadow").then_some(wgpu::BlendState::ALPHA_BLENDING);
+    let blend = matches!(name, "shadow" | "trail").then_some(wgpu::BlendState::ALPHA_BLENDING);
+    let (step_mode, attributes) = (wgpu::VertexStepMode::Vertex, &wgpu::vertex_attr_array![0 => Float32x4]);
+    let corners = [Some(wgpu::VertexBufferLayout { array_stride: size_of::<Vec4>() as u64, step_mode, attributes })];
+    let buffers = if name == "trail" { &corners[..] } else { &[] };
     let depth = wgpu::DepthStencilState {
         format: DEPTH,
-        depth_write_enabled: Some(name != "floor"),
+        depth_write_enabled: Some(matches!(name, "shadow" | "figure")),
         depth_compare: Some(if name == "floor" { wgpu::CompareFunction::Always } else { wgpu::CompareFunction::Less }),
         stencil: Default::default(),
         bias: Default::default(),
@@ -149,7 +169,7 @@ fn pipeline(
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(name),
         layout: Some(layout),
-        vertex: wgpu::VertexState { module, entry_point: Some(&vertex), compilation_options, buffers: &[] },
+        vertex: wgpu::VertexState { module, entry_point: Some(&vertex), compilation_options, buffers },
         fragment: Some(wgpu::FragmentState {
             module,
             entry_point: Some(&fragment),

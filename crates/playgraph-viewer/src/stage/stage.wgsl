@@ -1,4 +1,4 @@
-// The floor, the figures and their shadows. It follows `playgraph_wgpu::wgsl::batch(1)`.
+// The floor, the figures, their shadows and the trail. It follows `playgraph_wgpu::wgsl::batch(1)`.
 
 struct View {
     world_to_clip: mat4x4f,
@@ -91,4 +91,19 @@ fn figure_fragment(in: Surface, @builtin(front_facing) is_front: bool) -> @locat
     let ambient = vec3(0.13, 0.15, 0.20) * (1.0 + 0.4 * normal.y) + 0.2 * facing;
     let rim = vec3(0.05, 0.07, 0.11) * pow(1.0 - facing, 3.0);
     return encode(in.color * (key + ambient) + rim);
+}
+
+struct Ribbon {
+    @builtin(position) clip: vec4f,
+    @location(0) opacity: f32,
+}
+
+@vertex
+fn trail_vertex(@location(0) corner: vec4f) -> Ribbon {
+    return Ribbon(view.world_to_clip * vec4(corner.xyz, 1.0), corner.w);
+}
+
+@fragment
+fn trail_fragment(in: Ribbon) -> @location(0) vec4f {
+    return vec4(1.0, 0.75, 0.36, in.opacity);
 }

@@ -60,7 +60,9 @@ impl Bar<'_> {
             None => {
                 let (joints, clips) = (def.rig().joint_count(), def.clips().iter().len());
                 let advice = if is_graph(path) { " · edit it in any editor, and save" } else { "" };
-                RichText::new(format!("{joints} joints · {clips} clips{advice}")).color(theme::FAINT)
+                let count = |count, thing| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
+                RichText::new(format!("{} · {}{advice}", count(joints, "joint"), count(clips, "clip")))
+                    .color(theme::FAINT)
             }
         };
         ui.add(Label::new(text).truncate());

@@ -10,7 +10,7 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, out: &mut Out) {
     let (Some(name), Some(machine)) = (&node.name, &node.machine) else { return };
     section(ui, &format!("Machine: {name}"), "", true, |ui| {
         // Pointing at an arrow lights its rows, and pointing at a row lights its arrows.
-        let memory = ui.scope_id().with("pointed");
+        let memory = ui.scope_id().with(("pointed", name));
         let pointed = ui.data_mut(|data| data.remove_temp::<usize>(memory));
         let lit = diagram::show(ui, session, node, pointed, out);
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -89,7 +89,10 @@ pub fn explain(ui: &mut Ui, transition: &TransitionReport) {
     ui.label(RichText::new(heading).color(theme::BRIGHT));
     for condition in &transition.conditions {
         let (verdict, ink) = if condition.holds { ("yes", theme::GREEN) } else { ("no ", theme::RED) };
-        ui.label(RichText::new(format!("{verdict}  {}   {}", condition.text, condition.values)).monospace().color(ink));
+        ui.horizontal_wrapped(|ui| {
+            ui.label(RichText::new(format!("{verdict} {}", condition.text)).monospace().color(ink));
+            ui.colored_label(theme::FAINT, &condition.values);
+        });
     }
     ui.label(format!("{}{}", if transition.blocker.is_some() { "Why not: " } else { "" }, transition.why_not()));
 }

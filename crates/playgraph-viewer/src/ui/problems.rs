@@ -1,6 +1,6 @@
-//! Errors and warnings, each with the lines of the file that it is about.
+//! Errors, each with the lines of the file that it is about, and warnings.
 
-use eframe::egui::{Area, Context, Id, Label, Rect, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{Area, Color32, Context, Id, Label, Rect, RichText, ScrollArea, Ui, vec2};
 
 use super::{section, theme};
 use crate::source::Problem;
@@ -23,18 +23,18 @@ pub fn errors(context: &Context, area: Rect, errors: &[Problem], is_running: boo
             ScrollArea::vertical()
                 .min_scrolled_height(height)
                 .max_height(height)
-                .show(ui, |ui| list(ui, errors, theme::RED));
+                .show(ui, |ui| list(ui, errors, theme::RED, true));
         });
     });
 }
 
 pub fn warnings(ui: &mut Ui, warnings: &[Problem]) {
     if !warnings.is_empty() {
-        section(ui, &format!("Warnings ({})", warnings.len()), "", true, |ui| list(ui, warnings, theme::AMBER));
+        section(ui, &format!("Warnings ({})", warnings.len()), "", true, |ui| list(ui, warnings, theme::AMBER, false));
     }
 }
 
-fn list(ui: &mut Ui, problems: &[Problem], color: eframe::egui::Color32) {
+fn list(ui: &mut Ui, problems: &[Problem], color: Color32, with_lines: bool) {
     for problem in problems.iter().take(MOST_SHOWN) {
         ui.add(Label::new(RichText::new(&problem.message).color(color)).selectable(true));
         if !problem.place.is_empty() {
@@ -44,7 +44,7 @@ fn list(ui: &mut Ui, problems: &[Problem], color: eframe::egui::Color32) {
         let skipped = column.saturating_sub(LEAD);
         let mut code =
             |text: String, color| ui.add(Label::new(RichText::new(text).monospace().color(color)).truncate());
-        for (number, text) in &problem.lines {
+        for (number, text) in problem.lines.iter().filter(|_| with_lines) {
             let text: String = text.chars().skip(skipped).take(200).collect();
             code(format!("{number:>4}  {text}"), if *number == line { theme::BRIGHT } else { theme::FAINT });
             if *number == line {

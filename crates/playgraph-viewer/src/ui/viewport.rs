@@ -1,14 +1,11 @@
-//! The picture of the character, with its skeleton and trail drawn over it.
+//! The picture of the character, with its skeleton drawn over it.
 
 use eframe::egui::{Align2, Color32, Painter, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 use playgraph::glam::{Mat4, Quat, Vec2, Vec3};
 
 use super::{Out, text, theme};
 use crate::scene::Scene;
-use crate::stage::{Stage, camera::Camera};
-
-/// Ten seconds.
-const TRAIL_STEPS: usize = 600;
+use crate::stage::{Stage, camera::Camera, trail};
 
 pub struct Options {
     pub skeleton: bool,
@@ -28,14 +25,18 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, scene: &mut Scene, options: &Options
     let (now, figure) = (scene.session.now(), &scene.figure);
     let posed = stage.pose(figure, now, scene.crowd.characters());
     let pixels = (rect.size() * ui.pixels_per_point()).round();
-    let picture =
-        stage.draw(figure, &scene.camera, now.position, [pixels.x as u32, pixels.y as u32].map(|side| side.max(1)));
+    let trail = if options.trail { trail::triangles(&scene.session, figure) } else { Vec::new() };
+    let picture = stage.draw(
+        figure,
+        &scene.camera,
+        now.position,
+        &trail,
+        [pixels.x as u32, pixels.y as u32].map(|side| side.max(1)),
+    );
     painter.image(picture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
 
     let overlay = Overlay { painter, rect, world_to_clip: scene.camera.world_to_clip(rect.aspect_ratio()) };
-    if options.trail {
-        overlay.trail(scene);
-    }
+
     if options.skeleton || figure.mesh_names().iter().all(|name| figure.hidden.contains(*name)) {
         overlay.skeleton(scene, response.hover_pos());
     }
@@ -89,21 +90,6 @@ impl Overlay {
     fn line(&self, from: Vec3, to: Vec3, stroke: Stroke) {
         if let (Some(from), Some(to)) = (self.project(from), self.project(to)) {
             self.painter.line_segment([from, to], stroke);
-        }
-    }
-
-    /// A dot every tenth of a second shows the pace.
-    fn trail(&self, Scene { session, figure, .. }: &Scene) {
-        let origin = session.now().position.with_y(-figure.floor);
-        let past = || session.moments().range(..=session.cursor()).rev().take(TRAIL_STEPS);
-        for (age, (later, earlier)) in
-            past().zip(past().skip(1)).enumerate().filter(|(_, (a, b))| a.position != b.position)
-        {
-            let ink = theme::AMBER.gamma_multiply(1.0 - age as f32 / TRAIL_STEPS as f32);
-            self.line(later.position - origin, earlier.position - origin, Stroke::new(2.0, ink));
-            if let Some(at) = self.project(later.position - origin).filter(|_| later.step % 6 == 0) {
-                self.painter.circle_filled(at, 3.0, ink);
-            }
         }
     }
 
