@@ -92,7 +92,7 @@ fn every_shared_model_gets_a_graph_that_draws() {
         assert!(std::env::var_os("CI").is_none(), "../shared/assets is missing");
         return eprintln!("skipped: ../shared/assets is missing");
     }
-    let (folder, mut walkers) = (tempfile::tempdir().unwrap(), 0);
+    let (folder, mut casts) = (tempfile::tempdir().unwrap(), json!({}));
     while let Some(path) = paths.pop() {
         if path.is_dir() {
             paths.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
@@ -101,7 +101,8 @@ fn every_shared_model_gets_a_graph_that_draws() {
             let made = new.current_dir(&folder).args(["new", "--json", "--force", "-o", "a.ron"]).arg(&path);
             let made = made.output().unwrap();
             assert!(made.status.success(), "{path:?}: {}", String::from_utf8_lossy(&made.stderr));
-            walkers += usize::from(serde_json::from_slice::<Value>(&made.stdout).unwrap()["roles"]["walk"].is_string());
+            let roles = serde_json::from_slice::<Value>(&made.stdout).unwrap()["roles"].take();
+            casts[path.file_stem().unwrap().to_str().unwrap()] = roles;
             // Some of these clips were not made to loop, and the warning that says so is the only one expected.
             let drawn = playgraph(folder.path(), "render a.ron -o a.png --frames 2 --size 8x8");
             let said = String::from_utf8(drawn.stderr).unwrap();
@@ -111,7 +112,20 @@ fn every_shared_model_gets_a_graph_that_draws() {
             );
         }
     }
-    assert!(walkers >= 14, "{walkers}");
+    for (model, role, clip) in [
+        ("Knight", "idle", "Idle"),
+        ("Knight", "walk", "Walking_A"),
+        ("Knight", "fall", "Jump_Idle"),
+        ("Knight", "attack_1", "1H_Melee_Attack_Chop"),
+        ("Knight", "hit", "Hit_A"),
+        ("Male_Casual", "run", "HumanArmature|Man_Run"),
+        ("AnimationLibrary_Godot_Standard", "run", "Jog_Fwd_Loop"),
+        ("AnimationLibrary_Godot_Standard", "roll", "Roll_RM"),
+        ("Fox", "idle", "Survey"),
+    ] {
+        assert_eq!(casts[model][role], clip);
+    }
+    assert_eq!([&casts["cmu_02_01"], &casts["Casual"]], [&json!({}); 2]);
 }
 
 #[test]
