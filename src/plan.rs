@@ -7,6 +7,7 @@ use glam::Quat;
 use crate::clip::{Clip, Sum};
 use crate::job::JobKey;
 use crate::math::SimdLevel;
+
 use crate::pose::inertia::Offset;
 use crate::pose::layer::{self, Amount};
 use crate::pose::{Pose, mix};
@@ -30,6 +31,8 @@ pub(crate) enum Op<'a> {
     Clip {
         clip: &'a Clip,
         time: f64,
+        /// Clip seconds in a second.
+        velocity: f64,
         weight: f32,
     },
     Rest {
@@ -81,6 +84,8 @@ pub(crate) struct Plan<'a> {
     ops: Vec<Op<'a>>,
     /// Describe the pose of this many seconds ago, to find a velocity.
     pub rewind: f64,
+    /// Or that of this many calm seconds later than the clocks say.
+    pub lag: f64,
 }
 
 impl<'a> Plan<'a> {
@@ -119,7 +124,7 @@ impl PlanBuffer {
         let mut ops = std::mem::take(&mut self.0);
         ops.reserve(64);
         ops.push(Op::Begin);
-        Plan { ops, rewind }
+        Plan { ops, rewind, lag: 0.0 }
     }
 
     #[inline]
@@ -146,6 +151,22 @@ impl Runner {
         self.next = 0;
     }
 
+    #[inline]
+    fn begin(&mut self) {
+        self.empty.push(true);
+        if self.stack.len() < self.empty.len() {
+            self.stack.push(Pose::default());
+        }
+    }
+
+    /// An empty sum, for a caller that has no plan. It becomes the [`top`](Self::top).
+    #[inline]
+    pub fn begin_alone(&mut self, rig: &Rig) -> &mut Pose {
+        self.reset();
+        self.begin();
+        self.sum_for_clip(rig).0
+    }
+
     /// Runs to the plan's end, or to its next job, which the caller is to run on [`job_inputs`](Self::job_inputs).
     pub fn resume(
         &mut self,
@@ -162,18 +183,13 @@ impl Runner {
             }
 
             match op {
-                Op::Begin => {
-                    self.empty.push(true);
-                    if self.stack.len() < self.empty.len() {
-                        self.stack.push(Pose::default());
-                    }
-                }
-                Op::Clip { clip, time, weight } => {
-                    let (pose, empty) = self.sum(rig);
+                Op::Begin => self.begin(),
+                Op::Clip { clip, time, weight, .. } => {
+                    let (pose, empty) = self.sum_for_clip(rig);
                     clip.add_to(level, Sum { pose, empty, blocks }, time, weight);
                 }
-                Op::Rest { weight } => mix::add_rest(level, self.sum(rig).0, rig.rest(), weight),
-                Op::Still { pose, weight } => mix::add_pose(level, self.sum(rig).0, pose, weight),
+                Op::Rest { weight } => mix::add_rest(level, self.sum(rig), rig.rest(), weight),
+                Op::Still { pose, weight } => mix::add_pose(level, self.sum(rig), pose, weight),
                 Op::Normalize => mix::normalize(level, self.top()),
                 Op::Fold { weight } => self.fold(rig, level, weight),
                 Op::Layer { combine, amount } => self.layer(rig, level, combine, amount),
@@ -199,13 +215,22 @@ impl Runner {
         &mut self.stack[self.empty.len() - 1]
     }
 
-    /// The top sum, ready to be added to, and whether it was empty.
+    /// The top sum, ready to be added to.
+    fn sum(&mut self, rig: &Rig) -> &mut Pose {
+        let (pose, empty) = self.sum_for_clip(rig);
+        if empty {
+            pose.clear(rig.rest().layout());
+        }
+        pose
+    }
+
+    /// The top sum, and whether it was empty. A clip clears it as it goes.
     #[inline]
-    fn sum(&mut self, rig: &Rig) -> (&mut Pose, bool) {
+    fn sum_for_clip(&mut self, rig: &Rig) -> (&mut Pose, bool) {
         let index = self.empty.len() - 1;
         let empty = std::mem::take(&mut self.empty[index]);
         if empty {
-            self.stack[index].clear(rig.rest().layout());
+            self.stack[index].set_layout(rig.rest().layout());
         }
         (&mut self.stack[index], empty)
     }

@@ -11,6 +11,10 @@ impl<T> Reserved<T> {
         Self(Vec::with_capacity(capacity))
     }
 
+    pub fn release(&mut self) {
+        self.0.shrink_to(self.0.len());
+    }
+
     pub fn make_room_for(&mut self, capacity: usize) {
         self.0.reserve(capacity.saturating_sub(self.0.len()));
     }

@@ -1,32 +1,11 @@
 //! Steady frames allocate nothing. This is its own binary, with one test, as it replaces the allocator.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+#[path = "common/counting.rs"]
+mod counting;
+
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use playgraph::*;
-
-struct Counting;
-
-static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
-
-#[expect(unsafe_code, reason = "an allocator cannot be written without it")]
-// SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(1, Ordering::Relaxed);
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the pointer came from `alloc` above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 const HERO_WITH_JOBS: &str = r#"Graph(
     include: ["hero.ron"],
@@ -75,11 +54,13 @@ fn steady_frames_allocate_nothing() {
         });
         let (mut scheduler, crowd) = new_crowd();
         // Called from outside the pool, rayon's own queue would allocate on one call in 63.
-        let (events, allocations) = pool.install(|| {
-            let before = ALLOCATIONS.load(Ordering::Relaxed);
-            (busy_frames(&mut scheduler, crowd, 300), ALLOCATIONS.load(Ordering::Relaxed) - before)
-        });
+        let (events, usage) = pool.install(|| counting::usage(|| busy_frames(&mut scheduler, crowd, 300)));
         assert!(events > 10_000, "{events}");
-        assert_eq!(allocations, 0, "on {threads} threads");
+        assert_eq!(usage.allocations, 0, "on {threads} threads");
     }
+
+    let two_clips = GraphDef::load("graphs/two_clips.ron").unwrap();
+    let (character, usage) = counting::usage(|| Box::new(Character::new(&two_clips)));
+    let besides_output = usage.kept - size_of_val(character.joint_matrices()) - size_of_val(character.floats());
+    assert!(besides_output <= 1024, "{besides_output} bytes");
 }

@@ -1,8 +1,8 @@
 //! Shares a model-space tolerance out among a clip's curves.
 //!
 //! An error in a joint moves a point by at most that error times the joint's reach, and errors add along a chain. So
-//! bounding each chain's sum bounds the pose, and no pose has to be computed. Half of the tolerance goes to
-//! interpolation, four tenths to 16-bit rotations, and a tenth to values that are taken to be at rest.
+//! bounding each chain's sum bounds the pose, and no pose has to be computed. Four tenths of the tolerance go to
+//! interpolation, as much to 16-bit rotations, and the rest to values that are taken to be at rest.
 
 use glam::Vec4;
 
@@ -62,7 +62,10 @@ impl Budget {
             depths[joint] += parent.map_or(0, |parent| depths[parent]);
         }
         for (joint, parent) in rig.hierarchy().parents_first().rev() {
-            joints[joint].chain_reach += joints[joint].reach;
+            // The identity is the same in 16 bits.
+            let turn = Target::Rotation(joint);
+            let is_exact = !curves.contains_key(&turn) && turn.rest(rig) == Vec4::W;
+            joints[joint].chain_reach += if is_exact { 0.0 } else { joints[joint].reach };
             let (own, Some(parent)) = (joints[joint], parent) else { continue };
             let length = largest(Target::Translation(joint), |at| at.truncate().length()) * own.parent_scale;
             let parent = &mut joints[parent];
@@ -92,12 +95,17 @@ impl Budget {
     pub fn interpolation(&self, target: Target, curve: &Curve) -> f32 {
         let joint = target.joint().map(|joint| self.joints[joint]);
         let sharers = joint.map_or(1, |joint| joint.changing_above + joint.changing_below);
-        self.in_own_units(target, curve, 0.5 / sharers.max(1) as f32)
+        self.in_own_units(target, curve, 0.4 / sharers.max(1) as f32)
     }
 
     /// How far the curve may be from rest, and still be left out.
     pub fn negligible(&self, target: Target, curve: &Curve) -> f32 {
-        self.in_own_units(target, curve, 0.1 / (3 * self.depth) as f32)
+        let share = 0.1 / self.depth as f32;
+        match target {
+            // Exporters bake translations that stray from rest by half a micrometre, which is worth being rid of.
+            Target::Translation(_) => self.in_own_units(target, curve, 1.5 * share),
+            _ => self.in_own_units(target, curve, 0.25 * share),
+        }
     }
 
     /// Whether the joint's rotation may be stored in 16 bits, as may those of all below it.

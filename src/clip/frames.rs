@@ -1,17 +1,29 @@
 //! A clip as it is played: frames with joints across SIMD lanes, sampled and mixed in one pass with no state.
 
+use std::ops::{Add, Mul};
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{dispatch, f32x8, i16x8, prelude::*};
 use glam::{Quat, Vec4};
 
-use super::grid::{Between, Grid, LEVELS};
+use super::grid::{Between, Grid};
 use super::raw::{Curve, Target};
 use crate::math::lanes::{LANES, Quats, Row};
 use crate::math::{SimdLevel, quat};
 use crate::pose::mix::add_rotations;
-use crate::pose::{Layout, Pose};
+use crate::pose::{Block, BlockSet, Layout, Pose};
 
 pub(super) const NARROW_ONE: f32 = 32767.0;
+
+/// For each lane, the row that is 1 there and 0 elsewhere.
+static ONE_LANE: [Row; LANES] = {
+    let (mut rows, mut lane) = ([Row::ZERO; LANES], 0);
+    while lane < LANES {
+        rows[lane].0[lane] = 1.0;
+        lane += 1;
+    }
+    rows
+};
 
 /// Eight rotations in one cache line.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -26,18 +38,23 @@ pub(super) enum Storage {
     Narrow,
 }
 
-/// The frames of one block's rotations.
+/// The rotations of neighbouring blocks that are stored alike. Each frame holds all of them together.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Rotations {
+    pub block: u16,
+    pub blocks: u16,
     pub storage: Storage,
     pub level: u8,
+    /// Whether a joint turns so fast that a straight line between two frames would not do.
+    pub arcs: bool,
     pub first: usize,
 }
 
 /// The frames of one row, or of one cell, of a pose.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stream {
-    pub place: u32,
+    pub row: u32,
+    pub lane: Option<u8>,
     pub level: u8,
     pub first: usize,
 }
@@ -54,95 +71,177 @@ pub(super) struct Sparse {
 pub(crate) struct Frames {
     pub(super) layout: Layout,
     pub(super) grid: Grid,
-    pub(super) finest_level: usize,
     pub(super) rotations: Vec<Rotations>,
     pub(super) wide: Vec<[Row; 4]>,
     pub(super) narrow: Vec<Narrow>,
     pub(super) constant_rows: Vec<(u32, Row)>,
-    pub(super) row_streams: Vec<Stream>,
+    pub(super) streams: Vec<Stream>,
     pub(super) rows: Vec<Row>,
-    pub(super) cell_streams: Vec<Stream>,
     pub(super) cells: Vec<f32>,
     pub(super) sparse: Vec<Sparse>,
+    /// The blocks of `constant_rows` and `streams`.
+    pub(super) moved: BlockSet,
+}
+
+/// A time, and its place among one clip's frames.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Moment {
+    time: f64,
+    between: Between,
 }
 
 /// A pose that a clip is added to.
 pub(crate) struct Sum<'a> {
     pub pose: &'a mut Pose,
-    /// It has no rotations yet.
+    /// Nothing has been added to it. It has the rig's layout, and any numbers.
     pub empty: bool,
     /// The blocks whose rotations are needed, if not all.
     pub blocks: Option<&'a [bool]>,
 }
 
-/// A frame of one level, with the weights of it and of the next.
-#[derive(Clone, Copy, Default)]
+/// A frame of one level, with the shares of it and of the next.
+#[derive(Clone, Copy)]
 struct Tap {
     frame: usize,
-    weights: [f32; 2],
-    narrow_weights: [f32; 2],
+    shares: [f32; 2],
+}
+
+impl Tap {
+    #[inline(always)]
+    fn new(between: Between, level: u8) -> Self {
+        let Between { frame, fraction } = if level == 0 { between } else { between.at_level(level) };
+        Self { frame, shares: [1.0 - fraction, fraction] }
+    }
+}
+
+/// The weights of two frames' rotations, as series in how far their dot product is below 1.
+#[derive(Clone, Copy)]
+struct Mix<S: Simd> {
+    series: [[f32x8<S>; 3]; 2],
+    /// What the frames' numbers are to be multiplied by.
+    unit: f32,
+    arcs: bool,
+}
+
+impl<S: Simd> Mix<S> {
+    #[inline(always)]
+    fn new(simd: S, tap: Tap, weight: f32, unit: f32, arcs: bool) -> Self {
+        let (from, to) = (f32x8::splat(simd, tap.shares[0]), f32x8::splat(simd, tap.shares[1]));
+        let series = [arc_series(from, from * (weight * unit)), arc_series(to, to * (weight * unit))];
+        Self { series, unit, arcs }
+    }
+
+    #[inline(always)]
+    fn between(&self, from: Quats<S>, to: Quats<S>) -> Quats<S> {
+        let [a, b] = self.series;
+        if !self.arcs {
+            return from.scale(a[0]).plus(to.scale(b[0]));
+        }
+        let apart = f32x8::splat(from.x.token(), 1.0) - from.dot(to) * (self.unit * self.unit);
+        from.scale(a[0] + apart * (a[1] + apart * a[2])).plus(to.scale(b[0] + apart * (b[1] + apart * b[2])))
+    }
+}
+
+/// The first terms of a spherical interpolation's weight, `sin(share * angle) / sin(angle)`, in `1 - cos(angle)`, given
+/// the first.
+#[inline(always)]
+pub(super) fn arc_series<T: Copy + Mul<Output = T> + Mul<f32, Output = T> + Add<f32, Output = T>>(
+    share: T,
+    first: T,
+) -> [T; 3] {
+    let square = share * share;
+    let second = first * (square * (-1.0 / 3.0) + 1.0 / 3.0);
+    [first, second, second * (square * -0.1 + 0.4)]
 }
 
 impl Frames {
-    /// `sum += weight * clip(time)`, with `time` on the file's clock.
+    /// `time` is on the file's clock.
     #[inline]
-    pub fn add_to(&self, level: SimdLevel, into: Sum, time: f64, weight: f32) {
+    pub fn locate(&self, time: f64) -> Moment {
+        Moment { time, between: self.grid.locate(time) }
+    }
+
+    /// `sum += weight * clip(moment)`.
+    #[inline]
+    pub fn add_to(&self, level: SimdLevel, into: Sum, Moment { time, between }: Moment, weight: f32) {
         let Sum { pose: sum, empty, blocks } = into;
-        let mut taps = [Tap::default(); LEVELS];
-        let mut between = self.grid.locate(time);
-        for tap in &mut taps[..=self.finest_level] {
-            let Between { frame, fraction } = between;
-            let weights = [weight * (1.0 - fraction), weight * fraction];
-            *tap = Tap { frame, weights, narrow_weights: weights.map(|weight| weight * (1.0 / NARROW_ONE)) };
-            between = between.finer();
+        if empty {
+            dispatch!(level.0, simd => self.add_frames::<_, true>(simd, sum, blocks, between, weight));
+        } else {
+            dispatch!(level.0, simd => self.add_frames::<_, false>(simd, sum, blocks, between, weight));
         }
-        dispatch!(level.0, simd => self.add_frames(simd, Sum { pose: sum, empty, blocks }, &taps, weight));
         for sparse in &self.sparse {
             sparse.add_to(self.layout, sum, time, weight);
         }
     }
 
     #[inline(always)]
-    fn add_frames<S: Simd>(&self, simd: S, into: Sum, taps: &[Tap; LEVELS], weight: f32) {
-        let Sum { pose: sum, empty, blocks } = into;
-        let tap = |level: u8| &taps[usize::from(level) % LEVELS];
-        for (index, (sum, block)) in sum.parts_mut().0.iter_mut().zip(&self.rotations).enumerate() {
-            if blocks.is_some_and(|blocks| !blocks[index]) {
-                continue;
-            }
-            let tap = tap(block.level);
-            let weighted = match block.storage {
-                Storage::Constant => Quats::load(simd, &self.wide[block.first]).scale(f32x8::splat(simd, weight)),
+    fn add_frames<S: Simd, const EMPTY: bool>(
+        &self,
+        simd: S,
+        sum: &mut Pose,
+        wanted: Option<&[bool]>,
+        between: Between,
+        weight: f32,
+    ) {
+        if EMPTY {
+            sum.clear_linear();
+        }
+        let blocks = sum.rotations_mut();
+        for run in &self.rotations {
+            let tap = Tap::new(between, run.level);
+            let places = usize::from(run.block)..usize::from(run.block) + usize::from(run.blocks);
+            let (wanted, sums) = (wanted.map(|wanted| &wanted[places.clone()]), &mut blocks[places]);
+            let (count, first) = (sums.len(), run.first + tap.frame * sums.len());
+            match run.storage {
+                Storage::Constant => {
+                    for (sum, frame) in sums.iter_mut().zip(&self.wide[run.first..]) {
+                        put::<S, EMPTY>(sum, Quats::load(simd, frame).scale(f32x8::splat(simd, weight)), weight);
+                    }
+                }
                 Storage::Wide => {
-                    let pair = &self.wide[block.first + tap.frame..][..2];
-                    between(Quats::load(simd, &pair[0]), Quats::load(simd, &pair[1]), tap.weights)
+                    let mix = Mix::new(simd, tap, weight, 1.0, run.arcs);
+                    let (from, to) = self.wide[first..][..2 * count].split_at(count);
+                    for (index, (sum, (from, to))) in sums.iter_mut().zip(from.iter().zip(to)).enumerate() {
+                        if wanted.is_none_or(|wanted| wanted[index]) {
+                            let (from, to) = (Quats::load(simd, from), Quats::load(simd, to));
+                            put::<S, EMPTY>(sum, mix.between(from, to), weight);
+                        }
+                    }
                 }
                 Storage::Narrow => {
-                    let pair = &self.narrow[block.first + tap.frame..][..2];
-                    between(pair[0].load(simd), pair[1].load(simd), tap.narrow_weights)
+                    let mix = Mix::new(simd, tap, weight, 1.0 / NARROW_ONE, run.arcs);
+                    let (from, to) = self.narrow[first..][..2 * count].split_at(count);
+                    for (index, (sum, (from, to))) in sums.iter_mut().zip(from.iter().zip(to)).enumerate() {
+                        if wanted.is_none_or(|wanted| wanted[index]) {
+                            let (from, to) = (from.load(simd), to.load(simd));
+                            put::<S, EMPTY>(sum, mix.between(from, to), weight);
+                        }
+                    }
                 }
-            };
-            if empty {
-                weighted.store(&mut sum.rotation)
-            } else {
-                add_rotations(simd, &mut sum.rotation, weighted, f32x8::splat(simd, weight))
             }
         }
-        let rows = sum.rows_mut();
+        let rows = sum.rows_within(self.moved);
         for (place, row) in &self.constant_rows {
             let sum = &mut rows[*place as usize];
             sum.store(sum.load(simd) + row.load(simd) * weight);
         }
-        for stream in &self.row_streams {
-            let (tap, sum) = (tap(stream.level), &mut rows[stream.place as usize]);
-            let pair = &self.rows[stream.first + tap.frame..][..2];
-            sum.store(sum.load(simd) + (pair[0].load(simd) * tap.weights[0] + pair[1].load(simd) * tap.weights[1]));
-        }
-        let cells = sum.cells_mut();
-        for stream in &self.cell_streams {
-            let tap = tap(stream.level);
-            let pair = &self.cells[stream.first + tap.frame..][..2];
-            cells[stream.place as usize] += pair[0] * tap.weights[0] + pair[1] * tap.weights[1];
+        for stream in &self.streams {
+            let tap = Tap::new(between, stream.level);
+            let weights = [tap.shares[0] * weight, tap.shares[1] * weight];
+            let sum = &mut rows[stream.row as usize];
+            let value = match stream.lane {
+                None => {
+                    let pair = &self.rows[stream.first + tap.frame..][..2];
+                    pair[0].load(simd) * weights[0] + pair[1].load(simd) * weights[1]
+                }
+                // Writing the one cell would stall the next load of its row.
+                Some(lane) => {
+                    let pair = &self.cells[stream.first + tap.frame..][..2];
+                    ONE_LANE[usize::from(lane) % LANES].load(simd) * (pair[0] * weights[0] + pair[1] * weights[1])
+                }
+            };
+            sum.store(sum.load(simd) + value);
         }
     }
 
@@ -153,16 +252,21 @@ impl Frames {
         let sparse = self.sparse.iter().map(|Sparse { curve, .. }| {
             size_of::<Sparse>() + of(&curve.times) + of(&curve.values) + of(&curve.tangents)
         });
-        let tables = of(&self.rotations) + of(&self.constant_rows) + of(&self.row_streams) + of(&self.cell_streams);
+        let tables = of(&self.rotations) + of(&self.constant_rows) + of(&self.streams);
         let frames = of(&self.wide) + of(&self.narrow) + of(&self.rows) + of(&self.cells);
         size_of::<Self>() + self.grid.bytes() + tables + frames + sparse.sum::<usize>()
     }
 }
 
+/// Adds rotations that have been multiplied by `weight`, or puts them in place of the block's.
 #[inline(always)]
-fn between<S: Simd>(from: Quats<S>, to: Quats<S>, weights: [f32; 2]) -> Quats<S> {
-    let simd = from.x.token();
-    from.scale(f32x8::splat(simd, weights[0])).plus(to.scale(f32x8::splat(simd, weights[1])))
+fn put<S: Simd, const EMPTY: bool>(sum: &mut Block, weighted: Quats<S>, weight: f32) {
+    let simd = weighted.x.token();
+    if EMPTY {
+        weighted.store(&mut sum.rotation);
+    } else {
+        add_rotations(simd, &mut sum.rotation, weighted, f32x8::splat(simd, weight));
+    }
 }
 
 impl Narrow {

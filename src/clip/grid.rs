@@ -6,12 +6,14 @@
 
 use super::raw::{Curve, Interpolation};
 
-pub(super) const LEVELS: usize = 8;
+const LEVELS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Grid {
-    /// At least two, in rising order.
+    /// At least two, in rising order. Empty once they have been found to be evenly spaced.
     knots: Vec<f64>,
+    intervals: usize,
+    start: f64,
     intervals_a_second: f64,
 }
 
@@ -43,11 +45,22 @@ impl Grid {
                 knots = merged;
             }
         }
-        Self { intervals_a_second: (knots.len() - 1) as f64 / (knots[knots.len() - 1] - start), knots }
+        let intervals = knots.len() - 1;
+        Self { intervals_a_second: intervals as f64 / (knots[intervals] - start), knots, intervals, start }
+    }
+
+    /// Forgets the knots if [`locate`](Self::locate) can do without. Frames' times can no longer be asked for.
+    pub fn shrink(&mut self) {
+        let is_even =
+            |(index, knot): (usize, &f64)| ((knot - self.start) * self.intervals_a_second - index as f64).abs() < 1e-9;
+        if self.knots.iter().enumerate().all(is_even) {
+            self.knots.clear();
+        }
+        self.knots.shrink_to_fit();
     }
 
     pub fn frames(&self, level: usize) -> usize {
-        ((self.knots.len() - 1) << level) + 1
+        (self.intervals << level) + 1
     }
 
     /// The levels that are not out of proportion to the keys.
@@ -64,8 +77,12 @@ impl Grid {
     /// The interval that holds `time`, and how far through it.
     #[inline]
     pub fn locate(&self, time: f64) -> Between {
-        let last = self.knots.len() - 2;
-        let mut frame = (((time - self.knots[0]) * self.intervals_a_second) as u32 as usize).min(last);
+        let (last, position) = (self.intervals - 1, (time - self.start) * self.intervals_a_second);
+        let whole = (position as i32).clamp(0, last as i32 & i32::MAX);
+        let mut frame = whole as usize;
+        if self.knots.is_empty() {
+            return Between { frame, fraction: ((position - f64::from(whole)) as f32).clamp(0.0, 1.0) };
+        }
         if time < self.knots[frame] || time >= self.knots[frame + 1] {
             frame = self.knots.partition_point(|&knot| knot <= time).saturating_sub(1).min(last);
         }
@@ -79,14 +96,12 @@ impl Grid {
 }
 
 impl Between {
-    /// The same moment, one level finer.
+    /// The same moment, at a finer level.
     #[inline(always)]
-    pub fn finer(self) -> Self {
-        let second_half = self.fraction >= 0.5;
-        Self {
-            frame: 2 * self.frame + usize::from(second_half),
-            fraction: 2.0 * self.fraction - f32::from(second_half),
-        }
+    pub fn at_level(self, level: u8) -> Self {
+        let position = self.fraction * (1 << level) as f32;
+        let part = (position as u32).min((1 << level) - 1);
+        Self { frame: (self.frame << level) + part as usize, fraction: position - part as f32 }
     }
 }
 

@@ -24,7 +24,7 @@ use crate::rig::Rig;
 
 pub use bind::BindReport;
 pub(crate) use convert::frame_times;
-pub(crate) use frames::Sum;
+pub(crate) use frames::{Moment, Sum};
 pub(crate) use motion::{MotionTrack, Travel};
 pub use raw::{Interpolation, RawClip, RawTrack, Target};
 pub use set::ClipSet;
@@ -164,7 +164,18 @@ impl Clip {
     /// `sum += weight * clip(time)`.
     #[inline]
     pub(crate) fn add_to(&self, level: SimdLevel, sum: Sum, time: f64, weight: f32) {
-        self.0.frames.add_to(level, sum, self.0.start + time, weight);
+        self.add_moment_to(level, sum, self.locate(time), weight);
+    }
+
+    /// The first half of [`add_to`](Self::add_to). It is one long chain of arithmetic, so several are best done together.
+    #[inline]
+    pub(crate) fn locate(&self, time: f64) -> Moment {
+        self.0.frames.locate(self.0.start + time)
+    }
+
+    #[inline]
+    pub(crate) fn add_moment_to(&self, level: SimdLevel, sum: Sum, moment: Moment, weight: f32) {
+        self.0.frames.add_to(level, sum, moment, weight);
     }
 }
 

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec4};
 
 use super::budget::Budget;
-use super::frames::{Frames, NARROW_ONE, Narrow, Rotations, Sparse, Storage, Stream, cells_of};
+use super::frames::{Frames, NARROW_ONE, Narrow, Rotations, Sparse, Storage, Stream, arc_series, cells_of};
 use super::grid::Grid;
 use super::raw::{Curve, Curves, Target};
 use crate::math::lanes::{LANES, Row};
 use crate::math::quat;
+use crate::pose::BlockSet;
 use crate::rig::Rig;
 
 /// With fewer moving cells than this in a row, storing and sampling them one by one is cheaper.
@@ -19,7 +20,12 @@ const CELLS_FOR_A_ROW: usize = 3;
 #[derive(Clone, Copy)]
 enum Form<'a> {
     Constant(Vec4),
-    Moving { curve: &'a Curve, level: usize },
+    /// `arcs` says that straight lines between a rotation's knots are not close enough.
+    Moving {
+        curve: &'a Curve,
+        level: usize,
+        arcs: bool,
+    },
     Sparse,
 }
 
@@ -35,6 +41,13 @@ impl Form<'_> {
             Self::Sparse => Vec4::ZERO,
         }
     }
+}
+
+/// How one block's rotations are stored.
+struct BlockForm<'a> {
+    lanes: [Form<'a>; LANES],
+    storage: Storage,
+    level: usize,
 }
 
 /// Packs the part of the curves from `start` to `end`.
@@ -55,8 +68,9 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     let grid = Grid::new(start, end, &moving.iter().map(|&(_, curve, _)| curve).collect::<Vec<_>>());
     let mut sparse = Vec::new();
     for (target, curve, allowed) in moving {
-        let level = grid.levels().find(|&level| follows(&grid, level, curve, allowed));
-        forms.insert(target, level.map_or(Form::Sparse, |level| Form::Moving { curve, level }));
+        let level = grid.levels().find(|&level| follows(&grid, level, curve, allowed, true));
+        let arcs = curve.is_rotation && (level != Some(0) || !follows(&grid, 0, curve, allowed, false));
+        forms.insert(target, level.map_or(Form::Sparse, |level| Form::Moving { curve, level, arcs }));
         if level.is_none() {
             sparse.push(Sparse { target, curve: curve.clone(), rest: target.rest(rig) });
         }
@@ -64,26 +78,40 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     let mut frames = Frames {
         layout: rig.rest().layout(),
         grid,
-        finest_level: forms.values().filter_map(|form| form.level()).max().unwrap_or(0),
+
         rotations: Vec::new(),
         wide: Vec::new(),
         narrow: Vec::new(),
         constant_rows: Vec::new(),
-        row_streams: Vec::new(),
+        streams: Vec::new(),
         rows: Vec::new(),
-        cell_streams: Vec::new(),
+
         cells: Vec::new(),
         sparse,
+        moved: BlockSet::default(),
     };
-    for block in 0..frames.layout.blocks {
+    let blocks = (0..frames.layout.blocks).map(|block| {
         let joints = block * LANES..((block + 1) * LANES).min(rig.joint_count());
         let mut lanes = [Form::Constant(Quat::IDENTITY.into()); LANES];
         for (lane, target) in lanes.iter_mut().zip(joints.clone().map(Target::Rotation)) {
             *lane = forms.get(&target).copied().unwrap_or(Form::Constant(target.rest(rig)));
         }
-        frames.push_rotations(lanes, joints.into_iter().all(|joint| budget.allows_narrow(joint)));
+        let level = lanes.iter().filter_map(|form| form.level()).max();
+        let storage = match level {
+            None => Storage::Constant,
+            Some(_) if joints.into_iter().all(|joint| budget.allows_narrow(joint)) => Storage::Narrow,
+            Some(_) => Storage::Wide,
+        };
+        BlockForm { lanes, storage, level: level.unwrap_or(0) }
+    });
+    for run in blocks.collect::<Vec<_>>().chunk_by(|a, b| (a.storage, a.level) == (b.storage, b.level)) {
+        frames.push_rotations(run);
     }
     frames.push_linear(rig, curves, &forms);
+    let rows = frames.constant_rows.iter().map(|(row, _)| row).chain(frames.streams.iter().map(|stream| &stream.row));
+    let of_joints = rows.map(|&row| row as usize).filter(|&row| row * LANES < frames.layout.float_cell(0));
+    frames.moved = of_joints.map(BlockSet::of_row).fold(frames.moved, BlockSet::with);
+    frames.grid.shrink();
     frames.wide.shrink_to_fit();
     frames.narrow.shrink_to_fit();
     frames.rows.shrink_to_fit();
@@ -91,8 +119,8 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     frames
 }
 
-/// Whether straight lines between the frames of a level stay within `allowed` of the curve.
-fn follows(grid: &Grid, level: usize, curve: &Curve, allowed: f32) -> bool {
+/// Whether straight lines, or a rotation's arcs, between the frames of a level stay within `allowed` of the curve.
+fn follows(grid: &Grid, level: usize, curve: &Curve, allowed: f32, arcs: bool) -> bool {
     let mut keys = curve.breaks().peekable();
     let (mut from_time, mut from) = (grid.time(level, 0), curve.sample(grid.time(level, 0)));
     (1..grid.frames(level)).all(|frame| {
@@ -103,7 +131,10 @@ fn follows(grid: &Grid, level: usize, curve: &Curve, allowed: f32) -> bool {
         let close = keys_inside.chain(inside).filter(|&time| from_time < time && time < to_time).all(|time| {
             let t = ((time - from_time) / (to_time - from_time)) as f32;
             let stored = if curve.is_rotation {
-                quat::nlerp(Quat::from_vec4(from), Quat::from_vec4(to), t).into()
+                let (from, to) = (Quat::from_vec4(from), quat::toward(Quat::from_vec4(from), Quat::from_vec4(to)));
+                let apart = if arcs { 1.0 - quat::dot(from, to) } else { 0.0 };
+                let weight = |share| arc_series(share, share).iter().rev().fold(0.0, |sum, term| sum * apart + term);
+                quat::normalize(from * weight(1.0 - t) + to * weight(t)).into()
             } else {
                 from * (1.0 - t) + to * t
             };
@@ -124,26 +155,30 @@ struct Cell<'a> {
 }
 
 impl Frames {
-    fn push_rotations(&mut self, lanes: [Form; LANES], may_be_narrow: bool) {
-        let level = lanes.iter().filter_map(|form| form.level()).max();
-        let (storage, first) = match level {
-            None => (Storage::Constant, self.wide.len()),
-            Some(_) if may_be_narrow => (Storage::Narrow, self.narrow.len()),
-            Some(_) => (Storage::Wide, self.wide.len()),
-        };
-        self.rotations.push(Rotations { storage, level: level.unwrap_or(0) as u8, first });
-        let mut rotations = [Quat::IDENTITY; LANES];
-        for frame in 0..level.map_or(1, |level| self.grid.frames(level)) {
-            let time = self.grid.time(level.unwrap_or(0), frame);
-            // Each frame lies on the side of the one before, so that sampling needs no test of signs.
-            for (rotation, form) in rotations.iter_mut().zip(lanes) {
-                *rotation = quat::toward(*rotation, Quat::from_vec4(form.at(time)));
-            }
-            let rows = [0, 1, 2, 3].map(|axis| rotations.map(|rotation| rotation.to_array()[axis]));
-            if storage == Storage::Narrow {
-                self.narrow.push(Narrow(rows.map(|row| row.map(|number| (number * NARROW_ONE).round() as i16))));
-            } else {
-                self.wide.push(rows.map(Row));
+    fn push_rotations(&mut self, run: &[BlockForm]) {
+        let BlockForm { storage, level, .. } = run[0];
+        self.rotations.push(Rotations {
+            block: self.rotations.last().map_or(0, |before| before.block + before.blocks),
+            blocks: run.len() as u16,
+            storage,
+            level: level as u8,
+            arcs: run.iter().flat_map(|block| &block.lanes).any(|form| matches!(form, Form::Moving { arcs: true, .. })),
+            first: if storage == Storage::Narrow { self.narrow.len() } else { self.wide.len() },
+        });
+        let mut latest = vec![[Quat::IDENTITY; LANES]; run.len()];
+        for frame in 0..if storage == Storage::Constant { 1 } else { self.grid.frames(level) } {
+            let time = self.grid.time(level, frame);
+            for (rotations, block) in latest.iter_mut().zip(run) {
+                // Each frame lies on the side of the one before, so that sampling needs no test of signs.
+                for (rotation, form) in rotations.iter_mut().zip(block.lanes) {
+                    *rotation = quat::toward(*rotation, Quat::from_vec4(form.at(time)));
+                }
+                let rows = [0, 1, 2, 3].map(|axis| rotations.map(|rotation| rotation.to_array()[axis]));
+                if storage == Storage::Narrow {
+                    self.narrow.push(Narrow(rows.map(|row| row.map(|number| (number * NARROW_ONE).round() as i16))));
+                } else {
+                    self.wide.push(rows.map(Row));
+                }
             }
         }
     }
@@ -157,7 +192,7 @@ impl Frames {
                 let rest = target.rest(rig)[axis];
                 match form {
                     Form::Constant(value) => set_constant(cell, value[axis] - rest),
-                    Form::Moving { curve, level } => {
+                    Form::Moving { curve, level, .. } => {
                         moving.entry(cell / LANES).or_default().push(Cell {
                             lane: cell % LANES,
                             curve,
@@ -188,14 +223,14 @@ impl Frames {
         let value = |cell: &Cell, level, frame| cell.curve.sample(grid.time(level, frame))[cell.axis] - cell.rest;
         if cells.len() < CELLS_FOR_A_ROW {
             for cell in cells {
-                let place = (row * LANES + cell.lane) as u32;
-                self.cell_streams.push(Stream { place, level: cell.level as u8, first: self.cells.len() });
+                let (row, lane) = (row as u32, Some(cell.lane as u8));
+                self.streams.push(Stream { row, lane, level: cell.level as u8, first: self.cells.len() });
                 self.cells.extend((0..grid.frames(cell.level)).map(|frame| value(cell, cell.level, frame)));
             }
             return;
         }
         let level = cells.iter().map(|cell| cell.level).max().unwrap_or(0);
-        self.row_streams.push(Stream { place: row as u32, level: level as u8, first: self.rows.len() });
+        self.streams.push(Stream { row: row as u32, lane: None, level: level as u8, first: self.rows.len() });
         self.rows.extend((0..grid.frames(level)).map(|frame| {
             let mut row = Row::ZERO;
             cells.iter().for_each(|cell| row.0[cell.lane] = value(cell, level, frame));

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::calm::Calm;
 use super::compile::Library;
 use super::def::GraphDef;
 use super::detail::Shown;
@@ -27,38 +28,41 @@ use crate::rig::Rig;
 /// What the host sets counts from the first instant of the next step. A call that returns an error has changed
 /// nothing. A clone holds all that later steps depend on, and gives the same bits from the same inputs.
 #[derive(Clone)]
+// What a calm step touches comes first, in few cache lines.
+#[repr(C)]
 pub struct Character {
     pub(super) rig: Rig,
-    pub(super) library: Arc<Library>,
-    pub(super) table: Arc<ParamTable>,
-    pub(super) tree: Tree,
-    pub(super) params: ParamValues,
+    pub(super) matrices: Box<[JointMatrix]>,
+    pub(super) floats: Box<[f32]>,
     pub(super) jobs: Jobs,
-    pub(super) commands: Reserved<(NodeKey, Command)>,
-    /// The last step's events, and after those, any that edits have caused since.
-    pub(super) events: Reserved<Event>,
-    pub(super) reported: usize,
+    pub(super) shown: Shown,
+    pub(super) lod: Lod,
+    pub(super) recorder: Recorder,
     pub(super) root_motion: RootMotion,
-    pub(super) seed: u64,
-    pub(super) plays: u64,
-    /// Seconds until something is due.
-    pub(super) due: f64,
     /// Something has changed that the next step's first instant has to look at.
     pub(super) stirred: bool,
     /// The nodes have been edited since the last step, and cannot be posed as they are.
     pub(super) edited: bool,
-    pub(super) lod: Lod,
-    pub(super) shown: Shown,
-    pub(super) matrices: Vec<JointMatrix>,
-    pub(super) floats: Vec<f32>,
-    pub(super) recorder: Recorder,
+    pub(super) reported: usize,
+    pub(super) seed: u64,
+    pub(super) calm: Calm,
+    /// Seconds from the nodes' clocks until something is due.
+    pub(super) due: f64,
+    pub(super) table: Arc<ParamTable>,
+    pub(super) params: ParamValues,
+    pub(super) commands: Reserved<(NodeKey, Command)>,
+    /// The last step's events, and after those, any that edits have caused since.
+    pub(super) events: Reserved<Event>,
+    pub(super) tree: Tree,
+    pub(super) library: Arc<Library>,
+    pub(super) plays: u64,
 }
 
 impl Character {
     pub(super) fn assemble(library: Arc<Library>, table: Arc<ParamTable>, tree: Tree, jobs: Jobs) -> Self {
         let rig = library.clips.rig().clone();
         let mut character = Self {
-            matrices: rig.rest_matrices().to_vec(),
+            matrices: rig.rest_matrices().into(),
             floats: rig.raw_channels().iter().map(|channel| channel.rest).collect(),
             params: ParamValues::new(&table),
             commands: Reserved::new(0),
@@ -68,6 +72,7 @@ impl Character {
             seed: 0,
             plays: 0,
             due: 0.0,
+            calm: Calm::default(),
             stirred: true,
             edited: true,
             lod: Lod::default(),

@@ -10,9 +10,10 @@ use crate::def::ClipRef;
 use crate::error::{Error, Result, check_range};
 use crate::event::PlayId;
 use crate::job::JobKey;
+use crate::node::clip::Playback;
 use crate::node::fade::Fade;
 use crate::node::slots::{PlayOptions, Slots};
-use crate::node::step::{Command, Reports};
+use crate::node::step::{Command, Progress, Reports};
 use crate::node::{Kind, Node, NodeKey};
 
 /// Where a state machine is.
@@ -118,8 +119,16 @@ impl Character {
     /// # Errors
     /// If there are no such slots.
     pub fn playing_in<'a>(&self, slots: impl Into<NodeRef<'a>>) -> Result<Option<PlayStatus<'_>>> {
-        let playing = self.slots(slots.into())?.1.playing();
-        Ok(playing.map(|(id, playback)| PlayStatus { id, clip: &playback.clip, seconds: playback.clock.time }))
+        let (key, slots) = self.slots(slots.into())?;
+        Ok(slots.playing().map(|(id, playback)| PlayStatus {
+            id,
+            clip: &playback.clip,
+            seconds: self.time_of(key, playback),
+        }))
+    }
+
+    fn time_of(&self, key: NodeKey, playback: &Playback) -> f64 {
+        playback.clock.time + playback.clock.velocity() * self.lag_of(key)
     }
 
     /// A machine's state and progress; None while it is inside a state that is not current, or disconnected.
@@ -130,7 +139,10 @@ impl Character {
         let (key, node) = self.machine_node(machine.into())?;
         let status = node.machine().zip(node.state()).map(|((switch, _), state)| match node.fresh {
             Some(phase) => MachineStatus { state, progress: phase.into(), fade: None },
-            None => MachineStatus { state, progress: node.progress().passes, fade: switch.fade_share() },
+            None => {
+                let Progress { passes, passes_a_second, .. } = node.progress();
+                MachineStatus { state, progress: passes + passes_a_second * self.calm.lag, fade: switch.fade_share() }
+            }
         });
         Ok(status.filter(|_| self.tree.is_current(key)))
     }
@@ -185,7 +197,7 @@ impl Character {
     pub fn clip_seconds<'a>(&self, node: impl Into<NodeRef<'a>>) -> Result<f64> {
         let key = self.tree.key(node.into())?;
         match &self.tree.node(key).kind {
-            Kind::Clip(playback) => Ok(playback.clock.time),
+            Kind::Clip(playback) => Ok(self.time_of(key, playback)),
             _ => Err(self.tree.wrong_kind(key, "a clip")),
         }
     }
@@ -197,12 +209,15 @@ impl Character {
     pub fn seek<'a>(&mut self, node: impl Into<NodeRef<'a>>, seconds: f64) -> Result<()> {
         let key = self.tree.key(node.into())?;
         check_range("the time", seconds, f64::NEG_INFINITY..=f64::INFINITY)?;
-        let Kind::Clip(playback) = &mut self.tree.node_mut(key).kind else {
+        if !matches!(self.tree.node(key).kind, Kind::Clip(_)) {
             return Err(self.tree.wrong_kind(key, "a clip; `restart` takes any node to a phase"));
-        };
-        playback.seek(seconds);
-        self.stirred = true;
+        }
         self.note(|own| Some(Input::Seek(own.address(key)?, seconds)));
+        self.end_calm();
+        if let Kind::Clip(playback) = &mut self.tree.node_mut(key).kind {
+            playback.seek(seconds);
+        }
+        self.stirred = true;
         Ok(())
     }
 
@@ -215,6 +230,7 @@ impl Character {
         let key = self.tree.key(node.into())?;
         check_range("the phase", phase.into(), 0.0..=1.0)?;
         self.note(|own| Some(Input::Restart(own.address(key)?, phase)));
+        self.end_calm();
         let node = self.tree.node_mut(key);
         node.stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
         node.fresh = Some(phase);

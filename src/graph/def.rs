@@ -17,6 +17,7 @@ use crate::rig::Rig;
 #[derive(Clone)]
 pub struct GraphDef(pub(super) Arc<Data>);
 
+#[derive(Clone)]
 pub(super) struct Data {
     /// What every new character is a clone of.
     pub template: Character,
@@ -53,6 +54,17 @@ impl GraphDef {
             recipe.clips = ClipSet::new(clips.rig());
         }
         recipe.clips(clips).build_as(self.0.root.clone(), self.0.batch)
+    }
+
+    /// The same graph, whose characters set no memory aside for fades, plays and events. Each then allocates when it
+    /// first needs any, and keeps it. That suits a very large crowd, most of which never does much.
+    #[must_use]
+    pub fn without_reserve(&self) -> Self {
+        let mut data = Data::clone(&self.0);
+        data.template.tree.root.release_reserve();
+        data.template.commands.release();
+        data.template.events.release();
+        Self(Arc::new(data))
     }
 
     /// Its rig, with any curves that its file adds.

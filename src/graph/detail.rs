@@ -91,8 +91,8 @@ fn marked(rig: &Rig, joints: &[Joint]) -> Result<Vec<bool>> {
 /// The last pose computed, which what shows is moving toward.
 #[derive(Clone, Debug)]
 struct Goal {
-    matrices: Vec<JointMatrix>,
-    floats: Vec<f32>,
+    matrices: Box<[JointMatrix]>,
+    floats: Box<[f32]>,
     steps_left: u8,
 }
 

@@ -150,6 +150,7 @@ impl Character {
     }
 
     fn attach(&mut self, parent: NodeKey, mut node: Node, style: Style) {
+        self.end_calm();
         if !self.tree.lets_run(parent) {
             node.stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
         }
@@ -198,6 +199,7 @@ impl Character {
         let parent =
             parent.ok_or_else(|| Error::invalid(format!("{} is not an input of any node", self.tree.describe(key))))?;
         self.check_open(parent)?;
+        self.end_calm();
         let goes_on = self.tree.lets_run(key);
         let parent = self.tree.node_mut(parent);
         let index = position(&parent.inputs, key);
@@ -222,6 +224,7 @@ impl Character {
     pub fn set_root<'a>(&mut self, node: impl Into<NodeRef<'a>>) -> Result<NodeId> {
         let (key, old) = (self.tree.key(node.into())?, self.root());
         self.check_loose(key)?;
+        self.end_calm();
         let index = position(&self.tree.loose, key);
         std::mem::swap(&mut self.tree.root, &mut self.tree.loose[index]);
         self.note_edit();

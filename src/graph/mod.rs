@@ -1,6 +1,7 @@
 //! Graph definitions, the characters made from them, and sets of characters.
 
 mod builder;
+mod calm;
 mod character;
 mod compile;
 mod compile_machine;

@@ -76,12 +76,12 @@ impl Character {
         let mut sums = SmallVec::<[usize; 16]>::new();
         Workspace::with(SimdLevel::best(), |workspace| {
             let mut plan = workspace.plans.take(0.0);
-            self.tree.root.plan(1.0, &mut plan);
+            self.calm.plan(&self.tree.root, &mut plan);
             for &op in plan.ops() {
                 let scale = |clips: &mut [ClipWeight], by| clips.iter_mut().for_each(|clip| clip.weight *= by);
                 match op {
                     Op::Begin => sums.push(clips.len()),
-                    Op::Clip { clip, time, weight } => {
+                    Op::Clip { clip, time, weight, .. } => {
                         clips.push(ClipWeight { clip, seconds: time, weight, is_partial: false })
                     }
                     Op::Fold { weight } => scale(&mut clips[sums.pop().unwrap_or(0)..], weight),

@@ -50,7 +50,12 @@ impl Character {
         let (env, root) = (JobEnv { rig: &self.rig, table: &self.table, params: &self.params, dt }, &self.tree.root);
         // A job may read any joint.
         let blocks = self.shown.selection().filter(|_| self.jobs.is_empty()).map(Selection::blocks);
-        workspace.evaluate(&mut self.jobs, env, blocks, 0.0, |plan| root.plan(1.0, plan));
+        if self.calm.is_plain(root, &mut workspace.plans) {
+            workspace.timer.switch(Work::Sampling);
+            self.calm.sample(workspace.level, workspace.runner.begin_alone(&self.rig), blocks);
+        } else {
+            workspace.evaluate(&mut self.jobs, env, blocks, 0.0, |plan| self.calm.plan(root, plan));
+        }
         let Workspace { runner, locals, level, timer, .. } = workspace;
         self.write_pose(runner, locals, *level, timer);
     }
@@ -89,10 +94,10 @@ pub(crate) fn pose_together(characters: &mut [&mut Character], workspace: &mut W
     let mut posing = SmallVec::<[Posing; LANES]>::new();
     for (character, (plans, runner)) in characters.iter_mut().zip(lanes.iter_mut()) {
         character.note(|_| Some(Input::Pose));
-        let Character { rig, table, params, jobs, tree, lod, .. } = &mut **character;
+        let Character { rig, table, params, jobs, tree, lod, calm, .. } = &mut **character;
         let mut plan = plans.take(0.0);
         timer.switch(Work::Planning);
-        tree.root.plan(1.0, &mut plan);
+        calm.plan(&tree.root, &mut plan);
         runner.reset();
         posing.push(Posing {
             plan,

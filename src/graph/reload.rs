@@ -25,6 +25,7 @@ impl Character {
     /// gone. Live edits and jobs' states are lost. Handles to parameters and named nodes still fit, and so do those
     /// to joints, unless joints were added, removed, renamed or given other parents.
     pub fn reload(&mut self, def: &GraphDef) {
+        self.end_calm();
         let mut old = std::mem::replace(self, Self::new(def));
         let same_rig = self.rig.accepts(&old.rig) && old.rig.accepts(&self.rig);
         self.set_seed(old.seed);

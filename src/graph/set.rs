@@ -77,6 +77,10 @@ impl Graph {
 
     /// Adds a character as it is.
     pub fn insert(&mut self, character: Character) -> CharacterId {
+        // Many graphs hold one character, and a list would make room for four.
+        if self.characters.capacity() == 0 {
+            self.characters = DenseSlotMap::with_capacity_and_key(1);
+        }
         let id = CharacterId { key: self.characters.insert(character), batch: Batch::new() };
         self.batches.insert(id.key, id.batch);
         id

@@ -63,12 +63,20 @@ impl Character {
         self.lod.posed = false;
     }
 
+    #[inline]
     pub(crate) fn advance_in(&mut self, dt: f64, workspace: &mut Workspace) {
         self.note(|_| Some(Input::Advance(dt)));
         self.clear_reports();
         self.lod.unposed_seconds += dt;
+        if self.stirred || !self.calm.absorb(dt) {
+            self.advance_nodes(dt, workspace);
+        }
+    }
+
+    fn advance_nodes(&mut self, dt: f64, workspace: &mut Workspace) {
+        self.end_calm();
         if self.stirred {
-            self.catch_up();
+            self.take_changes();
         }
         let stirred = self.params.damp(&self.table, dt) | self.stirred;
         let mut step = Step {
@@ -113,10 +121,14 @@ impl Character {
         self.params.end_step(&self.table);
         self.root_motion = RootMotion::new(travel, weight.min(1.0));
         self.reported = self.events.len();
+        // A character that was stirred will likely be so again, and looking for a calm would be wasted.
+        if !stirred && !self.stirred && !self.params.is_any_firing() {
+            self.calm.begin(&self.tree.root, due);
+        }
     }
 
     /// Brings into effect what has happened between steps.
-    fn catch_up(&mut self) {
+    fn take_changes(&mut self) {
         if std::mem::take(&mut self.edited) {
             for index in 0..self.tree.loose.len() {
                 self.tree.loose[index].stop(&mut Reports { events: &mut self.events, seconds: 0.0 });

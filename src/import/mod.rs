@@ -8,6 +8,8 @@ mod fbx;
 pub(crate) mod files;
 #[cfg(feature = "gltf")]
 mod gltf;
+#[cfg(any(feature = "gltf", feature = "fbx"))]
+mod order;
 
 use std::path::Path;
 

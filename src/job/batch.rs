@@ -193,7 +193,9 @@ impl<J: BatchJob> AnyJob for Batched<J> {
 
     fn start(&mut self) {}
 
-    fn logic(&mut self, _: &mut LogicContext) {}
+    fn logic(&mut self, logic: &mut LogicContext) {
+        logic.is_ignored = true;
+    }
 
     fn pose(&mut self, _: &mut PoseContext) {}
 }

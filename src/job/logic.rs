@@ -10,6 +10,8 @@ use crate::param::{Param, ParamValue, Trigger};
 pub struct LogicContext<'a> {
     pub(super) env: JobEnv<'a>,
     pub(super) root_motion: RootMotion,
+    /// Set by the default hook, so that steps can stop calling it.
+    pub(super) is_ignored: bool,
 }
 
 impl LogicContext<'_> {

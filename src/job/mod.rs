@@ -48,7 +48,9 @@ pub trait Job: Clone + Send + Sync + 'static {
     fn start(&mut self) {}
 
     /// Called once in every step that ends with the node running, whatever the level of detail.
-    fn logic(&mut self, _logic: &mut LogicContext) {}
+    fn logic(&mut self, logic: &mut LogicContext) {
+        logic.is_ignored = true;
+    }
 
     /// Called when the character is posed and the node has weight, and when a fade captures its pose.
     ///

@@ -96,7 +96,10 @@ impl Clone for Entry {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Jobs {
+pub(crate) struct Jobs(Option<Box<Store>>);
+
+#[derive(Clone, Default)]
+struct Store {
     entries: SlotMap<JobKey, Entry>,
     batches: u32,
     /// The first panic that has not been reported yet.
@@ -104,57 +107,69 @@ pub(crate) struct Jobs {
 }
 
 impl Jobs {
+    #[inline]
+    fn entry(&self, key: JobKey) -> &Entry {
+        &self.0.as_ref().expect("a job's key comes from this store").entries[key]
+    }
+
+    #[inline]
+    fn store(&mut self) -> &mut Store {
+        self.0.get_or_insert_default()
+    }
+
     pub fn insert(&mut self, job: Box<dyn AnyJob>) -> JobKey {
         let batch = job.batch();
-        self.batches += u32::from(batch.is_some());
-        self.entries.insert(Entry { job, batch, switched_off: false })
+        self.store().batches += u32::from(batch.is_some());
+        self.store().entries.insert(Entry { job, batch, switched_off: false })
     }
 
     pub fn remove(&mut self, key: JobKey) {
-        self.batches -= u32::from(self.entries.remove(key).is_some_and(|entry| entry.batch.is_some()));
+        let store = self.store();
+        store.batches -= u32::from(store.entries.remove(key).is_some_and(|entry| entry.batch.is_some()));
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.0.as_ref().is_none_or(|store| store.entries.is_empty())
     }
 
     #[inline]
     pub fn has_batches(&self) -> bool {
-        self.batches > 0
+        self.0.as_ref().is_some_and(|store| store.batches > 0)
     }
 
     /// What a batch job has in common with those that it can run with.
     #[inline]
     pub fn group(&self, key: JobKey) -> Option<usize> {
-        let entry = &self.entries[key];
+        let entry = self.entry(key);
         entry.batch.filter(|_| !entry.switched_off).map(|(group, _)| group)
     }
 
     pub fn type_name(&self, key: JobKey) -> &'static str {
-        self.entries[key].job.type_name()
+        self.entry(key).job.type_name()
     }
 
     pub fn get<T: Any>(&self, key: JobKey) -> Result<&T> {
-        let job = &*self.entries[key].job;
+        let job = &*self.entry(key).job;
         job.state().downcast_ref().ok_or_else(|| wrong_type::<T>(job.type_name()))
     }
 
     pub fn get_mut<T: Any>(&mut self, key: JobKey) -> Result<&mut T> {
-        let job = &mut *self.entries[key].job;
+        let job = &mut *self.store().entries[key].job;
         let name = job.type_name();
         job.state_mut().downcast_mut().ok_or_else(|| wrong_type::<T>(name))
     }
 
     #[inline]
     pub fn take_failure(&mut self) -> Result<()> {
-        self.failure.take().map_or(Ok(()), Err)
+        self.0.as_mut().and_then(|store| store.failure.take()).map_or(Ok(()), Err)
     }
 
     /// Says whether the hook ran to its end.
     #[inline]
     fn guard(&mut self, key: JobKey, hook: impl FnOnce(&mut dyn AnyJob)) -> bool {
-        let entry = &mut self.entries[key];
+        let store = self.store();
+        let entry = &mut store.entries[key];
         if entry.switched_off {
             return false;
         }
@@ -163,7 +178,7 @@ impl Jobs {
         let cause = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
         let message =
             format!("job `{}` panicked, and is switched off: {}", entry.job.type_name(), cause.unwrap_or("?"));
-        self.failure.get_or_insert(Error::new(ErrorKind::JobPanicked, message));
+        store.failure.get_or_insert(Error::new(ErrorKind::JobPanicked, message));
         false
     }
 
@@ -171,13 +186,14 @@ impl Jobs {
         self.guard(key, |job| job.start());
     }
 
-    pub fn logic(&mut self, key: JobKey, env: JobEnv, root_motion: RootMotion) -> RootMotion {
-        let mut context = LogicContext { env, root_motion };
-        if self.guard(key, |job| job.logic(&mut context)) { context.root_motion } else { root_motion }
+    /// None if the job has no logic hook of its own, or is switched off.
+    pub fn logic(&mut self, key: JobKey, env: JobEnv, root_motion: RootMotion) -> Option<RootMotion> {
+        let mut context = LogicContext { env, root_motion, is_ignored: false };
+        (self.guard(key, |job| job.logic(&mut context)) && !context.is_ignored).then_some(context.root_motion)
     }
 
     pub fn pose(&mut self, key: JobKey, env: JobEnv, inputs: &mut [Pose], level: SimdLevel) {
-        match self.entries[key].batch {
+        match self.entry(key).batch {
             Some((_, run)) => self.guard(key, |job| run(&mut [Member { job, pose: &mut inputs[0], env }])),
             None => self.guard(key, |job| job.pose(&mut PoseContext { env, inputs, level })),
         };
@@ -189,10 +205,10 @@ impl Jobs {
         level: SimdLevel,
     ) {
         let mut characters: SmallVec<[_; LANES]> = characters.collect();
-        let Some((_, run)) = characters.first().and_then(|(jobs, key, ..)| jobs.entries[*key].batch) else { return };
+        let Some((_, run)) = characters.first().and_then(|(jobs, key, ..)| jobs.entry(*key).batch) else { return };
         let together = || {
             let members = characters.iter_mut().map(|(jobs, key, env, pose)| Member {
-                job: &mut *jobs.entries[*key].job,
+                job: &mut *jobs.store().entries[*key].job,
                 pose,
                 env: *env,
             });
@@ -212,6 +228,8 @@ fn wrong_type<J>(found: &str) -> Error {
 
 impl fmt::Debug for Jobs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.entries.values().map(|entry| entry.job.type_name())).finish()
+        f.debug_list()
+            .entries(self.0.iter().flat_map(|store| store.entries.values()).map(|entry| entry.job.type_name()))
+            .finish()
     }
 }

@@ -73,6 +73,10 @@ impl Blend {
         (self.passes, self.resumed) = (Passes::new(old.phase().phase), true);
     }
 
+    pub(super) fn catch_up(&mut self, seconds: f64) {
+        self.passes.add(seconds * self.passes_a_second);
+    }
+
     pub fn is_resumed(&self) -> bool {
         self.resumed
     }
@@ -191,7 +195,7 @@ impl Behaviour for Blend {
     }
 
     fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
-        self.passes.add(span * self.passes_a_second);
+        self.catch_up(span);
         advance_weighted(inputs, share, span, weight, step)
     }
 

@@ -93,6 +93,16 @@ impl Playback {
         if timeline.markers.is_empty() { *length } else { timeline.segment(*time, *backward, *length).2 }
     }
 
+    #[inline]
+    pub(super) fn calm_seconds(&self) -> f64 {
+        if self.clip.has_root_motion() { 0.0 } else { self.clock.seconds_to_end() }
+    }
+
+    #[inline]
+    pub(super) fn catch_up(&mut self, seconds: f64) {
+        self.clock.glide(seconds);
+    }
+
     pub(super) fn set_rate(&mut self, flow: Flow) {
         self.clock.steer(flow.speed);
         self.clock.rate = flow.beat.map_or(flow.speed.abs(), |beat| beat.segments_a_second * self.segment_length());
@@ -210,15 +220,21 @@ impl Behaviour for Playback {
     fn plan<'a>(&'a self, _: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
         let (clip, clock) = (&self.clip, &self.clock);
         if plan.rewind == 0.0 || self.resting {
-            return plan.push(Op::Clip { clip, time: clock.time, weight });
+            let velocity = clock.velocity();
+            return plan.push(Op::Clip { clip, time: clock.time + velocity * plan.lag, velocity, weight });
         }
-        let ahead = plan.rewind * if clock.backward { -clock.rate } else { clock.rate };
+        let (ahead, velocity) = (plan.rewind * if clock.backward { -clock.rate } else { clock.rate }, 0.0);
         if (0.0..=clock.length).contains(&(clock.time - ahead)) {
-            plan.push(Op::Clip { clip, time: clock.time - ahead, weight });
+            plan.push(Op::Clip { clip, time: clock.time - ahead, velocity, weight });
         } else {
             // The pass has no past to look at, so its first moment is mirrored.
-            plan.push(Op::Clip { clip, time: clock.time, weight: 2.0 * weight });
-            plan.push(Op::Clip { clip, time: (clock.time + ahead).clamp(0.0, clock.length), weight: -weight });
+            plan.push(Op::Clip { clip, time: clock.time, velocity, weight: 2.0 * weight });
+            plan.push(Op::Clip {
+                clip,
+                time: (clock.time + ahead).clamp(0.0, clock.length),
+                velocity,
+                weight: -weight,
+            });
         }
     }
 }

@@ -146,6 +146,30 @@ impl Clock {
         }
     }
 
+    #[inline]
+    pub fn seconds_to_end(&self) -> f64 {
+        self.seconds_to(self.end())
+    }
+
+    /// Clip seconds in a second, with their sign.
+    #[inline]
+    pub fn velocity(&self) -> f64 {
+        match (self.is_held(), self.backward) {
+            (true, _) => 0.0,
+            (false, true) => -self.rate,
+            (false, false) => self.rate,
+        }
+    }
+
+    /// Moves on by seconds in which it arrives at no stop and no end.
+    #[inline]
+    pub fn glide(&mut self, seconds: f64) {
+        if self.velocity() != 0.0 {
+            self.passes.add(self.rate * seconds / self.length);
+            self.time += self.velocity() * seconds;
+        }
+    }
+
     /// Seconds until it next arrives at something that is reported.
     pub fn due(&self, stops: &[f64]) -> f64 {
         if stops.is_empty() && self.mode != Mode::Once { f64::INFINITY } else { self.seconds_to(self.next_stop(stops)) }
@@ -155,7 +179,7 @@ impl Clock {
         if self.is_held() {
             return Progress::DONE;
         }
-        let ends_in = if self.mode == Mode::Once { self.seconds_to(self.end()) } else { f64::INFINITY };
+        let ends_in = if self.mode == Mode::Once { self.seconds_to_end() } else { f64::INFINITY };
         Progress { passes: self.passes.total(), passes_a_second: self.rate / self.length, ends_in }
     }
 

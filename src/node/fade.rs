@@ -145,6 +145,11 @@ impl Fader {
         }
     }
 
+    /// Undoes that, before it has run.
+    pub fn release_reserve(&mut self) {
+        *self = Self::default();
+    }
+
     /// Shows `source` alone, at once.
     pub(super) fn cut_to(&mut self, source: Option<usize>) {
         self.parts.clear();
@@ -154,6 +159,10 @@ impl Fader {
 
     pub(super) fn is_fading(&self) -> bool {
         !self.fade.is_cut()
+    }
+
+    pub(super) fn is_calm(&self) -> bool {
+        !self.is_fading() && self.decay.is_none()
     }
 
     pub(super) fn shows(&self, source: usize) -> bool {

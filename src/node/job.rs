@@ -10,6 +10,8 @@ use crate::plan::{Op, Plan};
 #[derive(Clone, Debug)]
 pub(crate) struct JobNode {
     pub job: JobKey,
+    /// Until a step has found that its logic hook is the default.
+    pub has_logic: bool,
     /// The first input's travel in the spans of this step so far, and the seconds that those cover.
     earlier: Travel,
     seconds: f64,
@@ -17,7 +19,7 @@ pub(crate) struct JobNode {
 
 impl JobNode {
     pub fn new(job: JobKey) -> Self {
-        Self { job, earlier: Travel::default(), seconds: 0.0 }
+        Self { job, has_logic: true, earlier: Travel::default(), seconds: 0.0 }
     }
 }
 
@@ -45,8 +47,10 @@ impl Behaviour for JobNode {
         let earlier = std::mem::replace(self, Self::new(self.job)).earlier;
         let given = RootMotion::new(whole, motion.weight);
         let env = JobEnv { rig: step.rig, table: step.table, params: step.params, dt };
-        match step.jobs.logic(self.job, env, given) {
-            changed if changed != given => {
+        let changed = step.jobs.logic(self.job, env, given);
+        self.has_logic = changed.is_some();
+        match changed {
+            Some(changed) if changed != given => {
                 Motion { travel: earlier.to(changed.travel()), weight: changed.weight, ..motion }
             }
             _ => motion,

@@ -57,7 +57,9 @@ impl Behaviour for Layers {
     }
 
     fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        let layers = || inputs.iter().zip(&self.styles).filter(|(input, _)| share(input) > 0.0);
+        let counts = |input: &Node, style: &Style| style.combine != Combine::Add || !input.is_rest();
+        let layers =
+            || inputs.iter().zip(&self.styles).filter(|(input, style)| share(input) > 0.0 && counts(input, style));
         let candidates = layers().enumerate().take(if self.rig_has_floats { 1 } else { usize::MAX });
         let base = candidates.filter(|(_, (input, style))| style.covers(input)).last();
         let mut above = layers().skip(base.map_or(0, |(index, _)| index + 1)).peekable();

@@ -25,6 +25,10 @@ impl MirrorNode {
         Self { mirror, by, fade_seconds, share: 0.0, rate: 0.0 }
     }
 
+    pub(super) fn is_fading(&self) -> bool {
+        self.rate != 0.0
+    }
+
     fn goal(&self) -> f64 {
         f64::from(self.by.value != 0.0)
     }

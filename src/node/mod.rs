@@ -6,6 +6,7 @@
 
 pub(crate) mod blend;
 pub(crate) mod blend_space;
+mod calm;
 pub(crate) mod choose;
 pub(crate) mod clip;
 pub(crate) mod clock;
@@ -247,6 +248,15 @@ impl Node {
         }
     }
 
+    /// Whether it plainly shows the rest pose, as an additive layer that is waiting does.
+    fn is_rest(&self) -> bool {
+        match &self.kind {
+            Kind::Mixer(_) => self.inputs.is_empty(),
+            Kind::Switch(switch) => switch.fader.is_calm() && self.inputs[switch.current].is_rest(),
+            _ => false,
+        }
+    }
+
     /// How much of this node's pose an input has, ignoring masks.
     pub fn share_of(&self, index: usize) -> f32 {
         let input = &self.inputs[index];
@@ -287,6 +297,16 @@ impl Node {
             Kind::Slots(_) => (2, 8),
             _ => (0, 0),
         }
+    }
+
+    /// Gives up the memory that it and those below have set aside, before any has run.
+    pub fn release_reserve(&mut self) {
+        match &mut self.kind {
+            Kind::Switch(switch) => switch.fader.release_reserve(),
+            Kind::Slots(slots) => slots.release_reserve(),
+            _ => {}
+        }
+        self.inputs.iter_mut().for_each(Self::release_reserve);
     }
 
     /// Calls `visit` on this node and every one below it.

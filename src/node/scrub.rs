@@ -33,6 +33,6 @@ impl Behaviour for Scrub {
     }
 
     fn plan<'a>(&'a self, _: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        plan.push(Op::Clip { clip: &self.clip, time: self.seconds(), weight });
+        plan.push(Op::Clip { clip: &self.clip, time: self.seconds(), velocity: 0.0, weight });
     }
 }

@@ -162,6 +162,11 @@ impl Slots {
         slots
     }
 
+    pub fn release_reserve(&mut self) {
+        self.fader.release_reserve();
+        self.plays.release();
+    }
+
     /// The play that has not been interrupted or reached its end, or is holding its last frame.
     pub fn playing(&self) -> Option<(PlayId, &Playback)> {
         let is_on =
@@ -177,6 +182,15 @@ impl Slots {
     /// The share of the whole pose that the input keeps.
     pub fn input_share(&self) -> f32 {
         self.kept(self.fader.risen(0.0))
+    }
+
+    pub(super) fn calm_seconds(&self) -> f64 {
+        let own = if self.fader.is_calm() { f64::INFINITY } else { 0.0 };
+        self.plays.iter().map(|play| play.playback.calm_seconds()).fold(own, f64::min)
+    }
+
+    pub(super) fn catch_up(&mut self, seconds: f64) {
+        self.plays.iter_mut().for_each(|play| play.playback.catch_up(seconds));
     }
 
     fn kept(&self, risen: f32) -> f32 {

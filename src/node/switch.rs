@@ -85,6 +85,12 @@ impl Switch {
         part.map_or(0.0, |part| self.fader.share(part, self.fader.risen(0.0)))
     }
 
+    /// Lets calm seconds go by, and returns the input that runs in them.
+    pub(super) fn catch_up(&mut self, seconds: f64) -> usize {
+        self.due -= seconds;
+        self.current
+    }
+
     /// Whether it could be a new version of `old`.
     pub fn is_like(&self, old: &Self) -> bool {
         match (&self.policy, &old.policy) {

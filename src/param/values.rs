@@ -57,6 +57,10 @@ impl ParamValues {
         T::from_numbers(&self.slots[entry.slot as usize..])
     }
 
+    pub fn is_any_firing(&self) -> bool {
+        self.firing
+    }
+
     pub fn is_firing(&self, slot: u32) -> bool {
         self.slots[slot as usize] != 0.0
     }

@@ -1,48 +1,32 @@
-//! The order in which joints go from local to model space.
+//! A tree of joints.
 
-/// A joint and its parent.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
-    pub joint: u16,
-    pub parent: u16,
-}
+use super::order::Order;
 
-/// A joint tree, sorted by depth: neighbours in this order seldom depend on each other, so the processor overlaps
-/// their multiplications.
 #[derive(Debug)]
 pub(crate) struct Hierarchy {
     parents: Vec<Option<usize>>,
-    pub(super) tops: Vec<u16>,
-    pub(super) links: Vec<Link>,
+    by_depth: Vec<usize>,
+    pub(super) order: Order,
 }
 
 impl Hierarchy {
     /// Takes at most 65,535 joints, whose parents are in range. The error is a joint in or under a cycle.
     pub fn new(parents: Vec<Option<usize>>) -> Result<Self, usize> {
         let mut children = vec![Vec::new(); parents.len()];
-        let mut order = Vec::with_capacity(parents.len());
+        let mut by_depth = Vec::with_capacity(parents.len());
         for (joint, parent) in parents.iter().enumerate() {
-            parent.map_or(&mut order, |parent| &mut children[parent]).push(joint);
+            parent.map_or(&mut by_depth, |parent| &mut children[parent]).push(joint);
         }
-        let tops: Vec<u16> = order.iter().map(|&joint| joint as u16).collect();
-        let mut links = Vec::with_capacity(parents.len());
         let mut next = 0;
-        while let Some(&parent) = order.get(next) {
-            links.extend(children[parent].iter().map(|&joint| Link { joint: joint as u16, parent: parent as u16 }));
-            order.append(&mut children[parent]);
+        while let Some(&parent) = by_depth.get(next) {
+            by_depth.append(&mut children[parent]);
             next += 1;
         }
-        match children.iter().flatten().next() {
-            Some(&unreached) => Err(unreached),
-            None => Ok(Self { parents, tops, links }),
+        if let Some(&unreached) = children.iter().flatten().next() {
+            return Err(unreached);
         }
-    }
-
-    /// The same order, with only the `wanted` joints.
-    pub fn only(&self, wanted: &[bool]) -> Self {
-        let tops = self.tops.iter().copied().filter(|&top| wanted[usize::from(top)]).collect();
-        let links = self.links.iter().copied().filter(|link| wanted[usize::from(link.joint)]).collect();
-        Self { parents: self.parents.clone(), tops, links }
+        let hierarchy = Self { parents, by_depth, order: Order::default() };
+        Ok(Self { order: Order::new(&hierarchy, |_| true), ..hierarchy })
     }
 
     pub fn len(&self) -> usize {
@@ -58,9 +42,8 @@ impl Hierarchy {
         std::iter::successors(Some(joint), |&joint| self.parents[joint])
     }
 
-    /// Every joint with its parent, each after that parent.
+    /// Every joint with its parent, in order of depth.
     pub fn parents_first(&self) -> impl DoubleEndedIterator<Item = (usize, Option<usize>)> {
-        let tops = self.tops.iter().map(|&joint| (joint.into(), None));
-        tops.chain(self.links.iter().map(|link| (link.joint.into(), Some(link.parent.into()))))
+        self.by_depth.iter().map(|&joint| (joint, self.parents[joint]))
     }
 }

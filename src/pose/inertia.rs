@@ -5,7 +5,7 @@
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
 
-use super::Pose;
+use super::{BlockSet, Pose};
 use crate::math::SimdLevel;
 use crate::math::lanes::{Quats, Row};
 
@@ -22,6 +22,7 @@ impl Offset {
     pub fn subtract(&mut self, level: SimdLevel, now: &Pose, before: &Pose, moments: f32) {
         #[inline(always)]
         fn kernel<S: Simd>(simd: S, offset: &mut Offset, now: &Pose, before: &Pose, moments: f32) {
+            (offset.start.moved, offset.drift.moved) = (BlockSet::ALL, BlockSet::ALL);
             for (index, (start, drift)) in offset.start.rows.iter_mut().zip(&mut offset.drift.rows).enumerate() {
                 if index >= now.blocks * super::BLOCK_ROWS || index % super::BLOCK_ROWS >= 4 {
                     start.store(start.load(simd) - now.rows[index].load(simd));

@@ -24,7 +24,7 @@ pub(crate) fn add_rest(level: SimdLevel, sum: &mut Pose, rest: &RestPose, weight
     #[inline(always)]
     fn kernel<S: Simd>(simd: S, sum: &mut Pose, rest: &RestPose, weight: f32) {
         let weight = f32x8::splat(simd, weight);
-        for (sum, rest) in sum.parts_mut().0.iter_mut().zip(rest.blocks()) {
+        for (sum, rest) in sum.rotations_mut().iter_mut().zip(rest.blocks()) {
             add_rotations(simd, &mut sum.rotation, Quats::load(simd, &rest.rotation).scale(weight), weight);
         }
     }
@@ -63,7 +63,7 @@ pub(crate) fn toward(level: SimdLevel, mixed: &mut Pose, pose: &Pose, weight: f3
 pub(crate) fn normalize(level: SimdLevel, pose: &mut Pose) {
     #[inline(always)]
     fn kernel<S: Simd>(simd: S, pose: &mut Pose) {
-        for block in pose.parts_mut().0 {
+        for block in pose.rotations_mut() {
             Quats::load(simd, &block.rotation).normalize().store(&mut block.rotation);
         }
     }

@@ -9,6 +9,7 @@ pub(crate) mod inertia;
 pub(crate) mod layer;
 pub(crate) mod mix;
 mod model;
+mod order;
 mod selection;
 
 use bytemuck::{Pod, Zeroable};
@@ -76,11 +77,37 @@ impl Layout {
     }
 }
 
+/// At least some of a pose's blocks. Those that are 64 apart come and go together.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct BlockSet(u64);
+
+impl BlockSet {
+    const ALL: Self = Self(!0);
+
+    /// The block that a row belongs to.
+    pub fn of_row(row: usize) -> Self {
+        Self(1 << (row / BLOCK_ROWS % 64))
+    }
+
+    #[inline(always)]
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline(always)]
+    pub fn has(self, block: usize) -> bool {
+        self.0 >> (block % 64) & 1 == 1
+    }
+}
+
 /// A local pose, or a sum of them in the making.
 #[derive(Debug, Default)]
 pub(crate) struct Pose {
     rows: Vec<Row>,
     blocks: usize,
+    /// The blocks whose translations or scales may differ from rest. Most clips move only the hips', and the others
+    /// then need neither clearing nor reading.
+    moved: BlockSet,
 }
 
 impl Pose {
@@ -92,17 +119,50 @@ impl Pose {
     /// Makes this the empty sum.
     pub fn clear(&mut self, layout: Layout) {
         self.rows.clear();
-        self.rows.resize(layout.rows(), Row::ZERO);
-        self.blocks = layout.blocks;
+        self.set_layout(layout);
+        self.moved = BlockSet::default();
     }
 
-    pub fn rows_mut(&mut self) -> &mut [Row] {
+    /// Leaves it with any numbers.
+    #[inline]
+    pub fn set_layout(&mut self, layout: Layout) {
+        if (self.rows.len(), self.blocks) != (layout.rows(), layout.blocks) {
+            self.rows.resize(layout.rows(), Row::ZERO);
+            (self.blocks, self.moved) = (layout.blocks, BlockSet::ALL);
+        }
+    }
+
+    /// Puts its translations, scales and floats at rest.
+    #[inline(always)]
+    pub fn clear_linear(&mut self) {
+        let (moved, (blocks, floats)) = (self.moved.0, self.parts_mut());
+        let mut left = moved;
+        while left != 0 {
+            for block in blocks.iter_mut().skip(left.trailing_zeros() as usize).step_by(64) {
+                (block.translation, block.scale) = ([Row::ZERO; 3], [Row::ZERO; 3]);
+            }
+            left &= if left.trailing_zeros() as usize >= blocks.len() { 0 } else { left - 1 };
+        }
+        floats.iter_mut().for_each(|floats| *floats = Zeroable::zeroed());
+        self.moved = BlockSet::default();
+    }
+
+    /// Its rows, for one who changes the translations and scales of these blocks at most.
+    #[inline(always)]
+    pub fn rows_within(&mut self, moved: BlockSet) -> &mut [Row] {
+        self.moved = self.moved.with(moved);
         &mut self.rows
+    }
+
+    /// Its blocks, for one who changes only rotations.
+    #[inline(always)]
+    pub fn rotations_mut(&mut self) -> &mut [Block] {
+        bytemuck::cast_slice_mut(&mut self.rows[..self.blocks * BLOCK_ROWS])
     }
 
     /// Every number, at the places that [`Layout`] gives.
     pub fn cells_mut(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(&mut self.rows)
+        bytemuck::cast_slice_mut(self.rows_within(BlockSet::ALL))
     }
 
     #[inline(always)]
@@ -113,6 +173,7 @@ impl Pose {
 
     #[inline(always)]
     pub fn parts_mut(&mut self) -> (&mut [Block], &mut [Floats]) {
+        self.moved = BlockSet::ALL;
         let (blocks, floats) = self.rows.split_at_mut(self.blocks * BLOCK_ROWS);
         (bytemuck::cast_slice_mut(blocks), bytemuck::cast_slice_mut(floats))
     }
@@ -125,7 +186,9 @@ impl Pose {
 
     #[inline(always)]
     fn write<const N: usize>(&mut self, joint: usize, first_row: usize, values: [f32; N]) {
-        let rows = &mut self.rows[joint / LANES * BLOCK_ROWS + first_row..][..N];
+        let row = joint / LANES * BLOCK_ROWS + first_row;
+        let moved = if first_row == 0 { BlockSet::default() } else { BlockSet::of_row(row) };
+        let rows = &mut self.rows_within(moved)[row..][..N];
         rows.iter_mut().zip(values).for_each(|(row, value)| row.0[joint % LANES] = value);
     }
 
@@ -146,27 +209,27 @@ impl Pose {
     }
 
     pub fn set_translation(&mut self, rest: &RestPose, joint: usize, translation: Vec3) {
-        self.write(joint, 4, (translation - Vec3::from(rest.0.read::<3>(joint, 4))).to_array());
+        self.write(joint, 4, (translation - Vec3::from(rest.pose.read::<3>(joint, 4))).to_array());
     }
 
     pub fn set_scale(&mut self, rest: &RestPose, joint: usize, scale: Vec3) {
-        self.write(joint, 7, (scale - Vec3::from(rest.0.read::<3>(joint, 7))).to_array());
+        self.write(joint, 7, (scale - Vec3::from(rest.pose.read::<3>(joint, 7))).to_array());
     }
 
     pub fn local(&self, rest: &RestPose, joint: usize) -> Transform {
-        let whole = |row| Vec3::from(rest.0.read::<3>(joint, row)) + Vec3::from(self.read::<3>(joint, row));
+        let whole = |row| Vec3::from(rest.pose.read::<3>(joint, row)) + Vec3::from(self.read::<3>(joint, row));
         Transform { translation: whole(4), rotation: quat::normalize(self.rotation(joint)), scale: whole(7) }
     }
 
     pub fn float(&self, rest: &RestPose, channel: usize) -> f32 {
         let value = |pose: &Pose| pose.parts().1[channel / LANES].value.0[channel % LANES];
-        value(&rest.0) + value(self)
+        value(&rest.pose) + value(self)
     }
 
     pub fn set_float(&mut self, rest: &RestPose, channel: usize, value: f32) {
         let (block, lane) = (channel / LANES, channel % LANES);
         let floats = &mut self.parts_mut().1[block];
-        floats.value.0[lane] = value - rest.0.parts().1[block].value.0[lane];
+        floats.value.0[lane] = value - rest.pose.parts().1[block].value.0[lane];
         floats.coverage.0[lane] = 1.0;
     }
 }
@@ -174,20 +237,24 @@ impl Pose {
 // A copy keeps the reserve, so that a cloned character allocates no more in a frame than its original.
 impl Clone for Pose {
     fn clone(&self) -> Self {
-        let mut copy = Self { rows: Vec::with_capacity(self.rows.capacity()), blocks: 0 };
+        let mut copy = Self { rows: Vec::with_capacity(self.rows.capacity()), ..Self::default() };
         copy.clone_from(self);
         copy
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.rows.clone_from(&source.rows);
-        self.blocks = source.blocks;
+        (self.blocks, self.moved) = (source.blocks, source.moved);
     }
 }
 
 /// The whole values that poses are differences from. Lanes past the last joint hold the identity.
 #[derive(Debug)]
-pub(crate) struct RestPose(Pose);
+pub(crate) struct RestPose {
+    pose: Pose,
+    /// The blocks with a scale other than 1.
+    scaled: BlockSet,
+}
 
 impl RestPose {
     pub fn new(joints: impl ExactSizeIterator<Item = Transform>, floats: impl ExactSizeIterator<Item = f32>) -> Self {
@@ -195,24 +262,35 @@ impl RestPose {
         let mut pose = Pose::default();
         pose.clear(layout);
         let padded = joints.chain(std::iter::repeat(Transform::IDENTITY)).take(layout.blocks * LANES);
+        let mut scaled = BlockSet::default();
         for (joint, rest) in padded.enumerate() {
+            // Exporters leave rounding errors in scales of 1.
+            let scale = rest.scale.to_array().map(|scale| if (scale - 1.0).abs() <= 5e-7 { 1.0 } else { scale });
+            if scale != [1.0; 3] {
+                scaled = scaled.with(BlockSet::of_row(joint / LANES * BLOCK_ROWS));
+            }
             pose.write(joint, 0, rest.rotation.to_array());
-            pose.write(joint, 4, rest.translation.to_array());
-            pose.write(joint, 7, rest.scale.to_array());
+            // Adding 0 turns -0 into 0, as adding a pose at rest would.
+            pose.write(joint, 4, (rest.translation + 0.0).to_array());
+            pose.write(joint, 7, scale);
         }
         for (channel, rest) in floats.enumerate() {
             pose.cells_mut()[layout.float_cell(channel)] = rest;
         }
-        Self(pose)
+        Self { pose, scaled }
     }
 
     #[inline(always)]
     pub fn blocks(&self) -> &[Block] {
-        self.0.parts().0
+        self.pose.parts().0
     }
 
+    #[inline]
     pub fn layout(&self) -> Layout {
-        Layout { blocks: self.0.blocks, float_blocks: self.0.parts().1.len() }
+        Layout {
+            blocks: self.pose.blocks,
+            float_blocks: (self.pose.rows.len() - self.pose.blocks * BLOCK_ROWS) / FLOATS_ROWS,
+        }
     }
 }
 

@@ -2,15 +2,21 @@
 
 use fearless_simd::{dispatch, f32x4, f32x8, prelude::*};
 
+use super::order::{Link, local_place};
 use super::{Block, Hierarchy, Pose, RestPose, Selection};
-use crate::math::lanes::{LANES, Quats};
+use crate::math::lanes::{LANES, Quats, Row};
 use crate::math::{JointMatrix, SimdLevel};
+
+/// A block's local matrices, as transposing leaves them: for each of four joints, its three rows, each beside that of
+/// the joint four lanes on.
+type LocalBlock = [[Row; 3]; LANES / 2];
 
 /// Every joint's local matrix, between the two halves of [`local_to_model`]. It stays in the worker's cache.
 #[derive(Debug, Default)]
-pub(crate) struct LocalMatrices(Vec<[JointMatrix; LANES]>);
+pub(crate) struct LocalMatrices(Vec<LocalBlock>);
 
 /// Writes the model-space matrices of the selected joints, or of all. The pose's rotations may have any length.
+#[inline]
 pub(crate) fn local_to_model(
     level: SimdLevel,
     pose: &Pose,
@@ -20,24 +26,26 @@ pub(crate) fn local_to_model(
     locals: &mut LocalMatrices,
     out: &mut [JointMatrix],
 ) {
-    let blocks = pose.parts().0;
-    if locals.0.len() < blocks.len() {
-        locals.0.resize(blocks.len(), [JointMatrix::IDENTITY; LANES]);
+    if locals.0.len() < pose.blocks {
+        locals.0.resize(pose.blocks, LocalBlock::default());
     }
-    dispatch!(level.0, simd => kernel(simd, blocks, rest.blocks(), hierarchy, selection, &mut locals.0, out));
+    dispatch!(level.0, simd => kernel(simd, pose, rest, hierarchy, selection, &mut locals.0, out));
 }
 
 #[inline(always)]
 fn kernel<S: Simd>(
     simd: S,
-    blocks: &[Block],
-    rest: &[Block],
+    pose: &Pose,
+    rest: &RestPose,
     hierarchy: &Hierarchy,
     selection: Option<&Selection>,
-    locals: &mut [[JointMatrix; LANES]],
+    locals: &mut [LocalBlock],
     out: &mut [JointMatrix],
 ) {
-    for (index, ((block, rest), locals)) in blocks.iter().zip(rest).zip(locals.iter_mut()).enumerate() {
+    let order = selection.and_then(|selection| selection.order.as_ref()).unwrap_or(&hierarchy.order);
+    let (early, late) = order.links.split_at(if selection.is_some() { 0 } else { order.early });
+    let general = pose.moved.with(rest.scaled);
+    for (index, (block, rest)) in pose.parts().0.iter().zip(rest.blocks()).enumerate() {
         if selection.is_some_and(|selection| !selection.blocks()[index]) {
             continue;
         }
@@ -46,50 +54,86 @@ fn kernel<S: Simd>(
         if let Some(sse2) = simd.level().as_sse2() {
             x86::prefetch_block(sse2, out.as_ptr().wrapping_add(index * LANES));
         }
-        let rows = matrix_rows(simd, block, rest);
-        scatter_row(rows[0], 0, locals);
-        scatter_row(rows[1], 1, locals);
-        scatter_row(rows[2], 2, locals);
+        let rows = matrix_rows(simd, block, rest, general.has(index));
+        let own = &mut locals[index];
+        scatter_row(rows[0], 0, own);
+        scatter_row(rows[1], 1, own);
+        scatter_row(rows[2], 2, own);
+        if let Some(&link) = early.get(index) {
+            if index == 0 {
+                order
+                    .tops
+                    .iter()
+                    .take_while(|&&top| usize::from(top) < LANES)
+                    .for_each(|&top| copy_top(top, locals, out));
+            }
+            follow(simd, link, bytemuck::cast_slice(locals), out);
+        }
     }
-    let locals = &mut locals.as_flattened_mut()[..out.len()];
     for &(joint, matrix) in selection.map_or(&[][..], |selection| &selection.resting) {
-        locals[joint] = matrix;
+        let rows = &mut bytemuck::cast_slice_mut(locals)[local_place(joint)..][..5];
+        [rows[0], rows[2], rows[4]] = matrix.rows;
     }
-    let hierarchy = selection.and_then(|selection| selection.hierarchy.as_ref()).unwrap_or(hierarchy);
-    for &top in &hierarchy.tops {
-        out[usize::from(top)] = locals[usize::from(top)];
+    for &top in order.tops.iter().filter(|&&top| early.is_empty() || usize::from(top) >= LANES) {
+        copy_top(top, locals, out);
     }
-    for link in &hierarchy.links {
-        let joint = usize::from(link.joint);
-        out[joint] = multiply(simd, &out[usize::from(link.parent)], &locals[joint]);
+    let locals = bytemuck::cast_slice(locals);
+    for &link in late {
+        follow(simd, link, locals, out);
     }
 }
 
-/// The twelve entries of eight local matrices. One division normalises the rotations on the way.
 #[inline(always)]
-fn matrix_rows<S: Simd>(simd: S, block: &Block, rest: &Block) -> [[f32x8<S>; 4]; 3] {
+fn copy_top(top: u16, locals: &[LocalBlock], out: &mut [JointMatrix]) {
+    let rows: &[[f32; 4]] = &bytemuck::cast_slice(locals)[local_place(top.into())..][..5];
+    let [x, y, z] = &mut out[usize::from(top)].rows;
+    (*x, *y, *z) = (rows[0], rows[2], rows[4]);
+}
+
+#[inline(always)]
+fn follow<S: Simd>(simd: S, Link { joint, parent, place }: Link, locals: &[[f32; 4]], out: &mut [JointMatrix]) {
+    let (parent, local) = (&out[usize::from(parent)], &locals[place as usize..place as usize + 5]);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        out[usize::from(joint)] = x86::multiply(avx2, parent, local);
+        return;
+    }
+    out[usize::from(joint)] = multiply(simd, parent, local);
+}
+
+/// The twelve entries of eight local matrices. One division normalises the rotations on the way. A block that is not
+/// general has scales of 1 and its rest translations, and gets the same bits with less work.
+#[inline(always)]
+fn matrix_rows<S: Simd>(simd: S, block: &Block, rest: &Block, is_general: bool) -> [[f32x8<S>; 4]; 3] {
     let one = f32x8::splat(simd, 1.0);
     let q = Quats::load(simd, &block.rotation);
     let twice = f32x8::splat(simd, 2.0) / (q.dot(q) + f32::MIN_POSITIVE);
     let (x2, y2, z2) = (q.x * twice, q.y * twice, q.z * twice);
     let (xx, xy, xz, yy, yz, zz) = (q.x * x2, q.x * y2, q.x * z2, q.y * y2, q.y * z2, q.z * z2);
     let (wx, wy, wz) = (q.w * x2, q.w * y2, q.w * z2);
-    let sx = rest.scale[0].load(simd) + block.scale[0].load(simd);
-    let sy = rest.scale[1].load(simd) + block.scale[1].load(simd);
-    let sz = rest.scale[2].load(simd) + block.scale[2].load(simd);
-    let tx = rest.translation[0].load(simd) + block.translation[0].load(simd);
-    let ty = rest.translation[1].load(simd) + block.translation[1].load(simd);
-    let tz = rest.translation[2].load(simd) + block.translation[2].load(simd);
-    [
-        [(one - (yy + zz)) * sx, (xy - wz) * sy, (xz + wy) * sz, tx],
-        [(xy + wz) * sx, (one - (xx + zz)) * sy, (yz - wx) * sz, ty],
-        [(xz - wy) * sx, (yz + wx) * sy, (one - (xx + yy)) * sz, tz],
-    ]
+    let (mut tx, mut ty, mut tz) =
+        (rest.translation[0].load(simd), rest.translation[1].load(simd), rest.translation[2].load(simd));
+    let mut rows =
+        [[one - (yy + zz), xy - wz, xz + wy], [xy + wz, one - (xx + zz), yz - wx], [xz - wy, yz + wx, one - (xx + yy)]];
+    if is_general {
+        (tx, ty, tz) = (
+            tx + block.translation[0].load(simd),
+            ty + block.translation[1].load(simd),
+            tz + block.translation[2].load(simd),
+        );
+        for axis in 0..3 {
+            let scale = rest.scale[axis].load(simd) + block.scale[axis].load(simd);
+            (rows[0][axis], rows[1][axis], rows[2][axis]) =
+                (rows[0][axis] * scale, rows[1][axis] * scale, rows[2][axis] * scale);
+        }
+    }
+    let [x, y, z] = rows;
+    [[x[0], x[1], x[2], tx], [y[0], y[1], y[2], ty], [z[0], z[1], z[2], tz]]
 }
 
 /// Turns one row of eight matrices from joints across lanes to a row for each joint.
 #[inline(always)]
-fn scatter_row<S: Simd>(entries: [f32x8<S>; 4], row: usize, out: &mut [JointMatrix; LANES]) {
+fn scatter_row<S: Simd>(entries: [f32x8<S>; 4], row: usize, out: &mut LocalBlock) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = entries[0].token().level().as_avx2() {
         return x86::scatter_row(avx2, [*entries[0], *entries[1], *entries[2], *entries[3]], row, out);
@@ -98,16 +142,16 @@ fn scatter_row<S: Simd>(entries: [f32x8<S>; 4], row: usize, out: &mut [JointMatr
     let mut rows = [[0.0; 4]; LANES];
     f32x4::store_four_interleaved([a.0, b.0, c.0, d.0], rows[..4].as_flattened_mut());
     f32x4::store_four_interleaved([a.1, b.1, c.1, d.1], rows[4..].as_flattened_mut());
-    for lane in 0..LANES {
-        out[lane].rows[row] = rows[lane];
+    for lane in 0..LANES / 2 {
+        out[lane][row].0 = bytemuck::cast([rows[lane], rows[lane + 4]]);
     }
 }
 
 #[inline(always)]
-fn multiply<S: Simd>(simd: S, parent: &JointMatrix, local: &JointMatrix) -> JointMatrix {
-    let x = f32x4::load_array_ref(simd, &local.rows[0]);
-    let y = f32x4::load_array_ref(simd, &local.rows[1]);
-    let z = f32x4::load_array_ref(simd, &local.rows[2]);
+fn multiply<S: Simd>(simd: S, parent: &JointMatrix, local: &[[f32; 4]]) -> JointMatrix {
+    let x = f32x4::load_array_ref(simd, &local[0]);
+    let y = f32x4::load_array_ref(simd, &local[2]);
+    let z = f32x4::load_array_ref(simd, &local[4]);
     let mut product = JointMatrix::IDENTITY;
     for (out, row) in product.rows.iter_mut().zip(&parent.rows) {
         let translation = f32x4::from_bits(
@@ -118,14 +162,14 @@ fn multiply<S: Simd>(simd: S, parent: &JointMatrix, local: &JointMatrix) -> Join
     product
 }
 
-/// Moves of data that the portable operations do slowly or not at all. None changes a number.
+/// What the portable operations do slowly or not at all. The bits are the same.
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
 
     use bytemuck::cast;
 
-    use super::{JointMatrix, LANES};
+    use super::{JointMatrix, LANES, LocalBlock};
 
     fearless_simd::kernel!(
         #[inline(always)]
@@ -139,7 +183,7 @@ mod x86 {
     fearless_simd::kernel!(
         /// Transposes both halves at once.
         #[inline(always)]
-        pub fn scatter_row(avx2: Avx2, entries: [[f32; LANES]; 4], row: usize, out: &mut [JointMatrix; LANES]) {
+        pub fn scatter_row(avx2: Avx2, entries: [[f32; LANES]; 4], row: usize, out: &mut LocalBlock) {
             let [a, b, c, d]: [__m256; 4] = cast(entries);
             let low = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
             let high = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
@@ -150,9 +194,38 @@ mod x86 {
                 _mm256_shuffle_ps::<0xee>(high.0, high.1),
             ];
             for lane in 0..4 {
-                out[lane].rows[row] = cast(_mm256_castps256_ps128(pairs[lane]));
-                out[lane + 4].rows[row] = cast(_mm256_extractf128_ps::<1>(pairs[lane]));
+                out[lane][row] = cast(pairs[lane]);
             }
+        }
+    );
+
+    fearless_simd::kernel!(
+        /// [`multiply`](super::multiply), with the same operations on each number, and two rows at once.
+        #[inline(always)]
+        pub fn multiply(avx2: Avx2, parent: &JointMatrix, local: &[[f32; 4]]) -> JointMatrix {
+            let last: __m256 = cast([0, 0, 0, !0u32, 0, 0, 0, !0]);
+            let (x, y, z): (__m128, __m128, __m128) = (cast(local[0]), cast(local[2]), cast(local[4]));
+            let [first, second, third] = &parent.rows;
+            let two: __m256 = cast([*first, *second]);
+            let upper = _mm256_add_ps(
+                _mm256_add_ps(
+                    _mm256_mul_ps(_mm256_set_m128(x, x), _mm256_permute_ps::<0x00>(two)),
+                    _mm256_mul_ps(_mm256_set_m128(y, y), _mm256_permute_ps::<0x55>(two)),
+                ),
+                _mm256_add_ps(
+                    _mm256_mul_ps(_mm256_set_m128(z, z), _mm256_permute_ps::<0xaa>(two)),
+                    _mm256_and_ps(two, last),
+                ),
+            );
+            let lower = _mm_add_ps(
+                _mm_add_ps(_mm_mul_ps(x, _mm_set1_ps(third[0])), _mm_mul_ps(y, _mm_set1_ps(third[1]))),
+                _mm_add_ps(
+                    _mm_mul_ps(z, _mm_set1_ps(third[2])),
+                    _mm_and_ps(cast(*third), _mm256_castps256_ps128(last)),
+                ),
+            );
+            let [first, second]: [[f32; 4]; 2] = cast(upper);
+            JointMatrix { rows: [first, second, cast(lower)] }
         }
     );
 }

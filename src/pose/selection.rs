@@ -1,6 +1,7 @@
 //! The part of a pose that is computed.
 
 use super::Hierarchy;
+use super::order::Order;
 use crate::math::JointMatrix;
 use crate::math::lanes::LANES;
 
@@ -9,7 +10,7 @@ pub(crate) struct Selection {
     /// For each block, whether it is sampled.
     blocks: Vec<bool>,
     /// The joints that get matrices, if not all.
-    pub(super) hierarchy: Option<Hierarchy>,
+    pub(super) order: Option<Order>,
     /// Joints that are not animated, with their local matrices.
     pub(super) resting: Vec<(usize, JointMatrix)>,
 }
@@ -18,13 +19,13 @@ impl Selection {
     /// `wanted` includes the ancestors of every joint in it.
     pub fn only(hierarchy: &Hierarchy, wanted: &[bool]) -> Self {
         let blocks = wanted.chunks(LANES).map(|block| block.contains(&true)).collect();
-        Self { blocks, hierarchy: Some(hierarchy.only(wanted)), resting: Vec::new() }
+        Self { blocks, order: Some(Order::new(hierarchy, |joint| wanted[joint])), resting: Vec::new() }
     }
 
     pub fn resting(resting: &[Option<JointMatrix>]) -> Self {
         let blocks = resting.chunks(LANES).map(|block| block.contains(&None)).collect();
         let resting = resting.iter().enumerate().filter_map(|(joint, matrix)| Some((joint, (*matrix)?))).collect();
-        Self { blocks, hierarchy: None, resting }
+        Self { blocks, order: None, resting }
     }
 
     pub fn blocks(&self) -> &[bool] {

@@ -159,3 +159,21 @@ fn no_truncation_or_changed_byte_panics() {
     }
     assert!(refusals > bytes.len());
 }
+
+#[test]
+fn fingers_come_after_the_body_and_every_joint_after_its_parent() {
+    let mut file = Gltf::new();
+    let mut parent = None;
+    for name in ["hips", "spine", "arm", "hand"] {
+        parent = Some(file.node(parent, json!({"name": name})));
+    }
+    for _ in 0..5 {
+        let finger = file.node(parent, json!({"name": "finger"}));
+        file.node(Some(finger), json!({"name": "tip"}));
+    }
+    file.node(Some(0), json!({"name": "leg"}));
+    let model = Model::from_bytes(&file.glb()).unwrap();
+    let rig = model.rig();
+    assert_eq!(rig.joint("leg").unwrap().index(), 4);
+    assert!(rig.joints().all(|joint| rig.parent(joint).is_none_or(|parent| parent.index() < joint.index())));
+}

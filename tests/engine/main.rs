@@ -5,6 +5,7 @@ mod common;
 
 mod blending;
 mod builtin;
+mod calm;
 mod clips;
 mod detail;
 mod edits;

@@ -32,6 +32,8 @@ fn reloading_the_same_hero_on_every_frame_changes_no_bit_and_no_event() {
                 _ => {}
             }
         }
+        // Both then visit their nodes on every step, and so round their clocks alike.
+        plain.set_paused("body", false).unwrap();
         (0..=frame % 2).for_each(|again| reloaded.reload(&defs[again]));
         assert_eq!(reloaded.run(1, 1.0 / 60.0), plain.run(1, 1.0 / 60.0), "frame {frame}");
         assert_eq!(reloaded.pose_hash(), plain.pose_hash(), "frame {frame}");

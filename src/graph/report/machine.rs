@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Reporter;
+use crate::graph::Character;
 use crate::node::Node;
 use crate::node::machine::{Rule, Table};
 use crate::node::switch::Switch;
@@ -116,9 +116,9 @@ impl TransitionReport {
     }
 }
 
-impl Reporter<'_> {
-    pub(super) fn machine(&self, node: &Node, switch: &Switch, table: &Table) -> MachineReport {
-        let current = node.current_input().filter(|_| self.character.tree.is_current(node.key));
+impl Character {
+    pub(super) fn report_machine(&self, node: &Node, switch: &Switch, table: &Table) -> MachineReport {
+        let current = node.current_input().filter(|_| self.tree.is_current(node.key));
         let started = current.is_some() && node.fresh.is_none();
         let tried = match current {
             Some(_) if started => switch.rules_tried(),
@@ -130,7 +130,7 @@ impl Reporter<'_> {
             let owner = tried.iter().find(|tried| tried.0 == index).map(|tried| tried.1);
             let state = owner.or(current.filter(|&state| rule.applies_in(state)));
             let playing = state.filter(|&state| started && switch.uses(state)).map(|state| &node.inputs[state]);
-            let conditions = self.conditions(rule, playing);
+            let conditions = self.report_conditions(rule, playing);
             let blocker = match current {
                 None => Some(Blocker::NotRunning),
                 _ if state.is_none() => Some(Blocker::OtherState),
@@ -153,8 +153,8 @@ impl Reporter<'_> {
         }
     }
 
-    fn conditions(&self, rule: &Rule, state: Option<&Node>) -> Vec<ConditionReport> {
-        let (table, slots) = (&self.character.table, self.params.slots());
+    fn report_conditions(&self, rule: &Rule, state: Option<&Node>) -> Vec<ConditionReport> {
+        let (table, slots) = (&self.table, self.params.slots());
         let when = rule.when.iter().flat_map(|when| when.conjuncts()).map(|part| ConditionReport {
             text: table.text(part, true),
             values: table.values_text(part.slots(), slots),

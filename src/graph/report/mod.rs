@@ -15,7 +15,7 @@ use crate::node::clip::Playback;
 use crate::node::clock::Mode;
 use crate::node::switch::Policy;
 use crate::node::{Kind, Node};
-use crate::param::{ParamValues, Scalar};
+use crate::param::Scalar;
 use crate::plan::Combine;
 
 pub use machine::{Blocker, ConditionReport, MachineReport, TransitionReport};
@@ -128,24 +128,21 @@ impl Character {
     /// # Ok::<(), playgraph::Error>(())
     /// ```
     pub fn report(&self) -> NodeReport {
-        let mut params = self.params.clone();
-        refresh_probes(&self.tree, &self.table, &mut params);
-        Reporter { character: self, params }.node(&self.tree.root, true, 1.0)
+        let mut character = self.clone();
+        character.end_calm();
+        refresh_probes(&character.tree, &character.table, &mut character.params);
+        character.report_node(&character.tree.root, true, 1.0)
     }
-}
-
-struct Reporter<'a> {
-    character: &'a Character,
-    params: ParamValues,
-}
-
-impl Reporter<'_> {
-    fn node(&self, node: &Node, is_running: bool, weight: f32) -> NodeReport {
-        let Character { tree, jobs, table, .. } = self.character;
+    fn report_node(&self, node: &Node, is_running: bool, weight: f32) -> NodeReport {
+        let Character { tree, jobs, table, .. } = self;
         let inputs = node.inputs.iter().enumerate().map(|(index, input)| {
             let picked = !matches!(&node.kind, Kind::Switch(switch) if !switch.uses(index));
             let share = if is_running { node.share_of(index) } else { 0.0 };
-            NodeReport { share, label: label(node, index), ..self.node(input, is_running && picked, weight * share) }
+            NodeReport {
+                share,
+                label: label(node, index),
+                ..self.report_node(input, is_running && picked, weight * share)
+            }
         });
         let mut report = NodeReport {
             id: tree.id(node.key),
@@ -159,7 +156,7 @@ impl Reporter<'_> {
             is_paused: node.paused,
             clips: Vec::new(),
             blend: None,
-            machine: node.machine().map(|(switch, machine)| self.machine(node, switch, &machine.table)),
+            machine: node.machine().map(|(switch, machine)| self.report_machine(node, switch, &machine.table)),
             job: None,
             inputs: inputs.collect(),
         };

@@ -10,12 +10,14 @@ impl Character {
     /// a sum, which the indented lines add to. The wording is for people, and may change.
     pub fn describe_plan(&self) -> String {
         let mut plan = PlanBuffer::default().take(0.0);
-        self.tree.root.plan(1.0, &mut plan);
+        self.calm.plan(&self.tree.root, &mut plan);
         let (mut text, mut depth) = (String::new(), 0usize);
         for &op in plan.ops() {
             let (line, popped) = match op {
                 Op::Begin => ("begin".to_owned(), 0),
-                Op::Clip { clip, time, weight } => (format!("sample {} at {time:.3} s x{weight:.3}", clip.name()), 0),
+                Op::Clip { clip, time, weight, .. } => {
+                    (format!("sample {} at {time:.3} s x{weight:.3}", clip.name()), 0)
+                }
                 Op::Rest { weight } => (format!("rest pose x{weight:.3}"), 0),
                 Op::Still { weight, .. } => (format!("still pose x{weight:.3}"), 0),
                 Op::Normalize => ("normalise".to_owned(), 0),

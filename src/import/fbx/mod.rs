@@ -8,6 +8,7 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 
 use crate::error::{Error, Result};
+use crate::import::order::fingers_last;
 use crate::limits;
 use crate::math::{JointMatrix, Transform};
 use crate::model::Contents;
@@ -57,7 +58,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Contents> {
     Ok(Contents { rig: Rig::new(joints, channels)?, clips, meshes, warnings })
 }
 
-/// Every node becomes a joint, depth first.
+/// Every node becomes a joint.
 fn tree(scene: &ufbx::Scene) -> Result<(Vec<RawJoint>, Vec<RawChannel>, Nodes)> {
     let count = scene.nodes.len();
     let in_file = |node: &ufbx::Node| !node.is_root && !node.is_scale_helper;
@@ -73,8 +74,10 @@ fn tree(scene: &ufbx::Scene) -> Result<(Vec<RawJoint>, Vec<RawChannel>, Nodes)> 
     let (mut joints, mut channels) = (Vec::new(), Vec::new());
     let mut nodes = Nodes { joints: vec![None; count], channels: vec![0..0; count] };
     let mut pending: Vec<&ufbx::Node> = scene.root_node.children.iter().rev().map(|node| &**node).collect();
-    while let Some(node) = pending.pop() {
-        pending.extend(node.children.iter().rev().map(|node| &**node));
+    let next = || pending.pop().inspect(|node| pending.extend(node.children.iter().rev().map(|node| &**node)));
+    let parents: Vec<_> = scene.nodes.iter().map(|node| node.parent.as_ref().map(|parent| id(parent))).collect();
+    for index in fingers_last(std::iter::from_fn(next).map(id).collect(), &parents) {
+        let node = &scene.nodes[index];
         let first = channels.len();
         channels.extend(morphs(node).map(|morph| {
             let name: &str = &morph.element.name;

@@ -7,6 +7,7 @@ use draco_gltf::JsonRef;
 use super::animations::Animation;
 use super::document::{Document, array, items, name, numbers};
 use crate::error::{Error, Result};
+use crate::import::order::fingers_last;
 use crate::limits;
 use crate::math::{JointMatrix, Transform};
 use crate::rig::{RawChannel, RawJoint, Rig};
@@ -18,8 +19,7 @@ pub(super) struct Nodes {
     pub channels: Vec<Range<usize>>,
 }
 
-/// Every node becomes a joint, except a skinned mesh that nothing depends on. They are listed depth first, which
-/// keeps a hand or a face in few blocks of a pose.
+/// Every node becomes a joint, except a skinned mesh that nothing depends on.
 pub(super) fn read(document: &Document, animations: &[Animation]) -> Result<Nodes> {
     let nodes: Vec<JsonRef> = document.list("nodes").iter().collect();
     if nodes.len() > limits::JOINTS {
@@ -29,7 +29,7 @@ pub(super) fn read(document: &Document, animations: &[Animation]) -> Result<Node
     let is_bone = bones(document, animations, nodes.len())?;
     let (mut joints, mut channels) = (Vec::new(), Vec::new());
     let (mut joint_of, mut channels_of) = (vec![None; nodes.len()], vec![0..0; nodes.len()]);
-    for index in order {
+    for index in fingers_last(order, &parents) {
         let (node, at) = (nodes[index], |error: Error| error.context(format_args!("nodes[{index}]")));
         let morphs = morphs(document, node, joints.len()).map_err(at)?;
         let needed = is_bone[index] || !morphs.is_empty() || !items(node, "children").is_empty();

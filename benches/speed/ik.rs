@@ -7,8 +7,8 @@ use std::time::Duration;
 use playgraph::glam::{Quat, Vec3};
 use playgraph::*;
 
+use crate::lab::{Crowd, Lab, all_threads, race};
 use crate::report::Report;
-use crate::{Lab, Mode, race};
 
 const TARGET: Vec3 = Vec3::new(0.2, 0.9, 0.3);
 
@@ -59,7 +59,7 @@ pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
     let limbs: Vec<_> = limbs.filter(|limb| has_length(limb[1]) && has_length(limb[2])).collect();
     let spread = |solves: usize| -> Vec<_> { (0..solves).map(|index| limbs[index * limbs.len() / solves]).collect() };
     let crowd = |solves, threads, node: &dyn Fn(NodeDef, [Joint; 3]) -> NodeDef| {
-        lab.crowd(spread(solves).into_iter().fold(lab.two_clips(), node), 300, Mode::Shared, threads, |_| {})
+        Crowd { count: 300, threads, ..lab.crowd(spread(solves).into_iter().fold(lab.two_clips(), node)) }.frame()
     };
     let one_by_one = |input, limb| NodeDef::job(move |_| Ok(OneByOne(limb)), [input]);
     let batched = |input, limb: [Joint; 3]| {
@@ -80,8 +80,8 @@ pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
         "300 characters, 64 solves each",
         &race(vec![
             ("for each character, one thread", crowd(64, 1, &one_by_one)),
-            ("for each character, every core", crowd(64, 0, &one_by_one)),
-            ("batch jobs, every core", crowd(64, 0, &batched)),
+            ("for each character, every core", crowd(64, all_threads(), &one_by_one)),
+            ("batch jobs, every core", crowd(64, all_threads(), &batched)),
         ]),
     )?;
 

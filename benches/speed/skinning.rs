@@ -1,20 +1,22 @@
-//! Times CPU skinning of positions and normals: `cargo bench --bench skinning [-- MODEL]`. It takes the model's
-//! largest mesh, and includes the making of its palette.
+//! CPU skinning of positions and normals, on the model's largest mesh. It includes the making of the palette.
 
 use std::hint::black_box;
 use std::time::Instant;
 
 use playgraph::glam::Vec3;
-use playgraph::{Influences, Model, SimdLevel, SkinMethod, SkinSettings, Skinner, Vertices};
+use playgraph::{Influences, SimdLevel, SkinMethod, SkinSettings, Skinner, Vertices};
 
-fn main() -> playgraph::Result<()> {
-    let path = std::env::args().skip(1).find(|arg| !arg.starts_with("--"));
-    let model = Model::load(path.as_deref().unwrap_or("assets/mannequin.glb"))?;
-    let largest = model.meshes().iter().max_by_key(|mesh| mesh.positions().len());
-    let mesh = largest.ok_or_else(|| playgraph::Error::invalid("the model has no mesh"))?;
+use crate::lab::Lab;
+use crate::report::Report;
+
+pub fn run(Lab { model, .. }: &Lab, _: &Report) -> std::io::Result<()> {
+    let Some(mesh) = model.meshes().iter().max_by_key(|mesh| mesh.positions().len()) else {
+        println!("\nThe model has no mesh to skin.");
+        return Ok(());
+    };
     let (joints, floats) = (model.rig().rest_matrices(), vec![0.0; model.rig().channel_count()]);
     let (mut positions, mut normals) = (vec![Vec3::ZERO; mesh.positions().len()], mesh.normals().to_vec());
-    println!("{} vertices; median nanoseconds for each", positions.len());
+    println!("\n| Skinning {} vertices | Median nanoseconds for each |\n|---|---|", positions.len());
     let four = SkinSettings::new().influences(Influences::Four);
     for (name, settings, parallel) in [
         ("1 influence", four.influences(Influences::One), false),
@@ -27,11 +29,12 @@ fn main() -> playgraph::Result<()> {
         let (skinner, mut times) = (Skinner::new(mesh, settings), Vec::new());
         for _ in 0..2000 {
             let (out, start) = (Vertices::new(black_box(&mut positions)).normals(&mut normals), Instant::now());
-            if parallel { skinner.skin_parallel(joints, &floats, out) } else { skinner.skin(joints, &floats, out) }?;
+            if parallel { skinner.skin_parallel(joints, &floats, out) } else { skinner.skin(joints, &floats, out) }
+                .unwrap();
             times.push(start.elapsed());
         }
         times.sort();
-        println!("{name:20} {:6.2}", times[times.len() / 2].as_secs_f64() * 1e9 / positions.len() as f64);
+        println!("| {name} | {:.2} |", times[times.len() / 2].as_secs_f64() * 1e9 / positions.len() as f64);
     }
     Ok(())
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use playgraph::*;
 
+use crate::lab::{Lab, timed};
 use crate::report::Report;
-use crate::{Lab, timed};
 
 const BUDGET: Duration = Duration::from_millis(2);
 const ROUNDS: usize = 9;
@@ -40,10 +40,7 @@ pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
         move |budget| spawner.work(budget, |_, _| {})
     })?;
 
-    let node = |index: usize| {
-        RawJoint::new(format!("node {index}"), index.checked_sub(1).map(|before| before / 3), Transform::IDENTITY)
-    };
-    let rig = Rig::new((0..13_500).map(node).collect(), Vec::new()).unwrap();
+    let rig = Model::from_bytes(&crate::import::file(13_500, 0)).unwrap().rig().clone();
     compare("hierarchy", "Handing over 13,500 nodes, to a host that builds each one's path", report, || {
         let mut export = HierarchyExport::<String>::new(&rig);
         move |budget| export.work(budget, |node| format!("{}/{}", node.parent.map_or("", |path| path), node.name))

@@ -1,0 +1,122 @@
+//! Steps that leave the nodes alone.
+//!
+//! Most steps of most characters change nothing but the clocks, at even rates. Such a step only adds to a lag, which
+//! the nodes catch up with when something next happens. If the pose is a plain mix, its clips are kept here too, and
+//! the whole frame touches no node. Only the logic decides which steps these are, never the level of detail.
+
+use super::character::Character;
+use crate::clip::{Clip, Moment, Sum};
+use crate::math::{INSTANT, SimdLevel};
+use crate::node::{Node, NodeKey};
+use crate::plan::{Op, Plan, PlanBuffer};
+use crate::pose::Pose;
+
+const MOST_CLIPS: usize = 4;
+
+/// A clip of a plain mix, as it was when the calm began.
+#[derive(Clone, Debug)]
+struct Mixed {
+    clip: Clip,
+    time: f64,
+    velocity: f64,
+    weight: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Shape {
+    #[default]
+    Unknown,
+    Plain,
+    Other,
+}
+
+#[derive(Clone, Debug, Default)]
+#[repr(C)]
+pub(super) struct Calm {
+    /// The seconds that the nodes' clocks are behind, and the most that they may be.
+    pub lag: f64,
+    limit: f64,
+    shape: Shape,
+    /// They stay after a calm, since the next likely has the same ones, and sharing a clip contends with other threads.
+    clips: [Option<Mixed>; MOST_CLIPS],
+}
+
+impl Calm {
+    /// Says whether a step is short enough, and if so, takes it.
+    #[inline]
+    pub fn absorb(&mut self, dt: f64) -> bool {
+        let fits = self.lag + dt < self.limit;
+        self.lag += if fits { dt } else { 0.0 };
+        fits
+    }
+
+    /// `due` is the seconds until the next instant.
+    #[inline]
+    pub fn begin(&mut self, root: &Node, due: f64) {
+        self.limit = root.calm_seconds().min(due) - 4.0 * INSTANT;
+    }
+
+    /// Writes the plan for the end of the last step.
+    #[inline]
+    pub fn plan<'a>(&self, root: &'a Node, plan: &mut Plan<'a>) {
+        plan.lag = self.lag;
+        root.plan(1.0, plan);
+    }
+
+    /// Whether it is calm, and the pose a plain mix of a few clips.
+    #[inline]
+    pub fn is_plain(&mut self, root: &Node, plans: &mut PlanBuffer) -> bool {
+        if self.shape == Shape::Unknown && self.limit > 0.0 {
+            self.learn(root, plans);
+        }
+        self.shape == Shape::Plain
+    }
+
+    /// Samples that mix into an empty sum.
+    #[inline]
+    pub fn sample(&self, level: SimdLevel, pose: &mut Pose, blocks: Option<&[bool]>) {
+        let (clips, mut moments) = (|| self.clips.iter().map_while(Option::as_ref), [Moment::default(); MOST_CLIPS]);
+        for (mixed, moment) in clips().zip(&mut moments) {
+            *moment = mixed.clip.locate(mixed.time + mixed.velocity * self.lag);
+        }
+        for (index, (mixed, moment)) in clips().zip(&moments).enumerate() {
+            mixed.clip.add_moment_to(level, Sum { pose, empty: index == 0, blocks }, *moment, mixed.weight);
+        }
+    }
+
+    fn learn(&mut self, root: &Node, plans: &mut PlanBuffer) {
+        let mut plan = plans.take(0.0);
+        root.plan(1.0, &mut plan);
+        let ops = &plan.ops()[1..];
+        let is_plain = (1..=MOST_CLIPS).contains(&ops.len()) && ops.iter().all(|op| matches!(op, Op::Clip { .. }));
+        self.shape = if is_plain { Shape::Plain } else { Shape::Other };
+        for (index, mixed) in self.clips.iter_mut().enumerate() {
+            *mixed = match ops.get(index) {
+                Some(&Op::Clip { clip, time, velocity, weight }) if is_plain => {
+                    let kept = mixed.take().map(|mixed| mixed.clip).filter(|kept| kept == clip);
+                    Some(Mixed { clip: kept.unwrap_or_else(|| clip.clone()), time, velocity, weight })
+                }
+                _ => None,
+            };
+        }
+        plans.give_back(plan);
+    }
+}
+
+impl Character {
+    /// Brings the nodes' clocks up to date, before a step that visits them or a call that moves or reconnects them.
+    #[inline]
+    pub(super) fn end_calm(&mut self) {
+        let lag = std::mem::take(&mut self.calm.lag);
+        (self.calm.limit, self.calm.shape) = (0.0, Shape::Unknown);
+        if lag > 0.0 {
+            self.tree.root.catch_up(lag);
+            self.due -= lag;
+        }
+    }
+
+    /// The seconds that a node's clocks are behind.
+    pub(super) fn lag_of(&self, key: NodeKey) -> f64 {
+        if self.calm.lag > 0.0 && self.tree.is_current(key) { self.calm.lag } else { 0.0 }
+    }
+}

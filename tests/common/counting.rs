@@ -1,0 +1,47 @@
+//! An allocator that counts. A binary that includes this file runs on it.
+#![allow(dead_code, reason = "each binary uses its own part")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+struct Counting;
+
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static BYTES: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+
+#[expect(unsafe_code, reason = "an allocator cannot be written without it")]
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.fetch_add(1, Relaxed);
+        PEAK.fetch_max(BYTES.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: the pointer came from `alloc` above.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// What some work allocated, on any thread.
+pub struct Usage {
+    pub allocations: usize,
+    /// The bytes that it left allocated, and the most at any moment.
+    pub kept: usize,
+    pub peak: usize,
+}
+
+pub fn usage<T>(work: impl FnOnce() -> T) -> (T, Usage) {
+    let (allocations, bytes) = (ALLOCATIONS.load(Relaxed), BYTES.load(Relaxed));
+    PEAK.store(bytes, Relaxed);
+    let result = work();
+    let (kept, peak) = (BYTES.load(Relaxed).saturating_sub(bytes), PEAK.load(Relaxed) - bytes);
+    (result, Usage { allocations: ALLOCATIONS.load(Relaxed) - allocations, kept, peak })
+}

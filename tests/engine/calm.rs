@@ -1,0 +1,75 @@
+//! Steps in which nothing happens leave the nodes alone, and nobody can tell.
+
+use playgraph::{Character, GraphDef, NodeDef, PlayOptions};
+
+use crate::common::near;
+use crate::common::probe::{Probe, character};
+
+#[test]
+fn a_hero_left_alone_plays_as_one_that_is_visited_on_every_step() {
+    let def = GraphDef::load("graphs/hero.ron").unwrap();
+    let ([mut calm, mut visited], mut random) = ([0, 1].map(|_| Character::new(&def)), fastrand::Rng::with_seed(2));
+    for frame in 0..4000 {
+        let (act, number, dt) = (random.usize(0..300), random.f32(), random.f64() / 30.0);
+        for hero in [&mut calm, &mut visited] {
+            match act {
+                0..4 => hero.fire(["jump", "roll", "attack", "hit"][act]),
+                4 | 5 => hero.set_undamped("speed", 4.0 * number),
+                6 => hero.set("crouching", number < 0.3),
+                7 => hero.set("aiming", number < 0.5),
+                8 => hero.play("gesture", "wave").map(drop),
+                9 => hero.set_speed("body", 3.0 * number - 1.0),
+                _ => Ok(()),
+            }
+            .unwrap();
+        }
+        visited.set_paused("body", false).unwrap();
+        assert_eq!(calm.run(1, dt), visited.run(1, dt), "frame {frame}");
+        let numbers = |hero: &Character| {
+            let progress = hero.machine("body").unwrap().unwrap().progress.min(1e3);
+            let play = hero.playing_in("gesture").unwrap().map_or(0.0, |play| play.seconds);
+            let times = hero.clip_weights().map(|clip| clip.seconds).chain([progress, play]).map(|time| time as f32);
+            let joints = hero.joint_matrices().iter().flat_map(|matrix| matrix.to_cols_array());
+            times.chain(joints).chain(hero.root_motion().translation.to_array()).collect::<Vec<_>>()
+        };
+        near(numbers(&calm), numbers(&visited), 1e-4);
+    }
+}
+
+#[test]
+fn clocks_are_up_to_date_for_whoever_reads_or_moves_them() {
+    let states = "{'A': Named(name: 'x', input: Loop('a')), 'B': Named(name: 'y', input: Loop('b'))}";
+    let machine = format!("StateMachine(name: 'm', states: {states})");
+    let mut character = character(&format!("root: Named(name: 'mix', input: Mixer([(0.5, {machine})]))"));
+    let seconds = |character: &Character, node| character.clip_seconds(node).unwrap() as f32;
+    character.run(20, 0.01);
+    character.fade_to("m", "B", 0.0).unwrap();
+    character.run(30, 0.01);
+    near([seconds(&character, "x"), seconds(&character, "y")], [0.2, 0.3], 1e-6);
+    near([character.report().inputs[0].inputs[1].clips[0].seconds as f32], [0.3], 1e-6);
+
+    let added = character.add(NodeDef::looping("c").named("z")).unwrap();
+    character.connect("mix", added, 0.5).unwrap();
+    character.run(10, 0.01);
+    character.seek("z", 0.25).and_then(|()| character.pose()).unwrap();
+    near([character.time("b"), character.time("c")], [0.4, 0.25], 1e-5);
+    character.run(10, 0.01);
+    character.disconnect("m").and_then(|()| character.connect("mix", "m", 0.5)).unwrap();
+    character.run(10, 0.01);
+    near([character.time("b"), character.time("c")], [0.6, 0.45], 1e-5);
+}
+
+#[test]
+fn a_graph_without_a_reserve_gives_the_same_bits() {
+    let def = GraphDef::load("graphs/hero.ron").unwrap();
+    let hashes = [def.clone(), def.without_reserve()].map(|def| {
+        let mut hero = Character::new(&def);
+        let step = |frame: usize| {
+            hero.play_with("gesture", "wave", PlayOptions::new().fade_in(0.5)).unwrap();
+            hero.fire(["roll", "attack", "hit"][frame % 3]).unwrap();
+            (hero.run(1, 0.07), hero.pose_hash())
+        };
+        (0..100).map(step).collect::<Vec<_>>()
+    });
+    assert_eq!(hashes[0], hashes[1]);
+}
