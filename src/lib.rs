@@ -61,6 +61,7 @@ pub use graph::{
     GraphDef, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport, Output, PlayStatus,
     PoseRate, Recording, Replay, TransitionReport, UpdateMode,
 };
+pub use graph::{HostScheduler, HostTask, LocalPose};
 pub use job::{
     Batch, BatchJob, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes, LogicContext, Number,
     NumberArg, Point, PointArg, PoseContext, PoseView,

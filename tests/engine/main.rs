@@ -13,6 +13,7 @@ mod events;
 mod files;
 mod gltf;
 mod hero;
+mod hosted;
 mod jobs;
 mod machines;
 mod properties;
