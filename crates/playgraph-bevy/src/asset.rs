@@ -1,0 +1,24 @@
+//! A graph as a Bevy asset.
+
+use bevy_asset::Asset;
+use bevy_reflect::TypePath;
+use playgraph::GraphDef;
+
+/// A checked graph. `AssetServer::load` reads one from a graph file of any extension, and reloads it when that file, an
+/// included file, a model or a buffer is saved.
+#[derive(Asset, TypePath, Clone, Debug)]
+pub struct GraphAsset {
+    def: GraphDef,
+}
+
+impl GraphAsset {
+    /// Wraps a graph that was built in code.
+    pub fn new(def: GraphDef) -> Self {
+        Self { def }
+    }
+
+    /// The graph, with its rig, clips and parameters.
+    pub fn def(&self) -> &GraphDef {
+        &self.def
+    }
+}

@@ -1,0 +1,150 @@
+//! Tying each animator to its scene's entities, and again when either is replaced.
+
+use std::iter::{once, successors};
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use bevy_transform::components::Transform;
+use bevy_world_serialization::{WorldAssetRoot, WorldInstance, WorldInstanceReady, WorldInstanceSpawner};
+use playgraph::Rig;
+use tracing::warn;
+
+use crate::joints::{JointLink, JointPose};
+use crate::morphs::MorphLink;
+use crate::propagate::Forecast;
+use crate::prune::{Pruned, Pruner};
+use crate::scene::{Hierarchy, Skeleton};
+use crate::takeover::release_targets;
+use crate::{Animator, NoJointEntities};
+
+/// What an animator was last bound for, and what was found.
+#[derive(Component, Default)]
+pub(crate) struct Bound {
+    /// None asks for a search.
+    rig: Option<Rig>,
+    is_pruned: bool,
+    /// The entity whose space is the model's; None until the joints have been found.
+    pub model: Option<Entity>,
+}
+
+impl Bound {
+    /// From the model's space to that of the animator's entity. They differ if the scene is on a child, or if Bevy
+    /// has turned it to face -Z.
+    pub fn entity_from_model(
+        &self,
+        animator: Entity,
+        step: impl Fn(Entity) -> Option<(Transform, Entity)>,
+    ) -> Transform {
+        let (mut whole, mut at) = (Transform::IDENTITY, self.model.unwrap_or(animator));
+        while let Some((transform, parent)) = Some(at).filter(|&at| at != animator).and_then(&step) {
+            (whole, at) = (transform * whole, parent);
+        }
+        whole
+    }
+}
+
+/// A scene that arrives below an animator with no joints yet may be the one that it is waiting for.
+pub(crate) fn note_scene(ready: On<WorldInstanceReady>, parents: Query<&ChildOf>, mut animators: Query<&mut Bound>) {
+    for entity in successors(Some(ready.entity), |&entity| parents.get(entity).ok().map(ChildOf::parent)) {
+        if let Some(mut bound) = animators.get_mut(entity).ok().filter(|bound| bound.model.is_none()) {
+            bound.rig = None;
+        }
+    }
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Scenes<'w, 's> {
+    hierarchy: Hierarchy<'w, 's>,
+    pruner: Pruner<'w, 's>,
+    roots: Query<'w, 's, &'static WorldAssetRoot>,
+    pruned: Query<'w, 's, (), With<Pruned>>,
+    linked: Query<'w, 's, (), Or<(With<JointLink>, With<MorphLink>)>>,
+    alive: Query<'w, 's, ()>,
+    instances: Query<'w, 's, &'static WorldInstance>,
+    spawner: Option<Res<'w, WorldInstanceSpawner>>,
+}
+
+type Character<'a> =
+    (Entity, &'a Animator, &'a mut Bound, &'a mut JointPose, Has<NoJointEntities>, Option<Ref<'a, Children>>);
+
+pub(crate) fn bind_scenes(mut commands: Commands, mut animators: Query<Character>, scenes: Scenes) {
+    for (entity, animator, mut bound, mut pose, prune, children) in &mut animators {
+        let rig = animator.rig();
+        let stands = match bound.model {
+            Some(model) => scenes.alive.contains(model) && bound.is_pruned == prune,
+            None => !children.is_some_and(|children| children.is_changed()),
+        };
+        if stands && bound.rig.as_ref().is_some_and(|old| binds_alike(old, rig)) {
+            continue;
+        }
+        *bound = Bound { rig: Some(rig.clone()), is_pruned: prune, model: None };
+        *pose = JointPose::default();
+        commands.entity(entity).try_remove::<Forecast>();
+
+        let members = scenes.hierarchy.members(entity);
+        for &member in members.iter().filter(|&&member| scenes.linked.contains(member)) {
+            commands.entity(member).try_remove::<(JointLink, MorphLink)>();
+        }
+        if let Some(&model) = members.iter().find(|&&member| scenes.pruned.contains(member)) {
+            scenes.respawn(&mut commands, entity, model);
+            continue;
+        }
+        let skeleton = scenes.hierarchy.find(rig, &members);
+        scenes.report(entity, rig, &members, skeleton.as_ref());
+        let Some(mut skeleton) = skeleton else { continue };
+        bound.model = Some(skeleton.model);
+        let kept =
+            prune.then(|| scenes.pruner.prune(&mut commands, &scenes.hierarchy, entity, rig, &members, &mut skeleton));
+        // The node of a skinned mesh is no joint, and is a target if its armature is.
+        let family = |&joint| once(joint).chain(scenes.hierarchy.children_of(joint).iter().copied());
+        commands.queue(release_targets(skeleton.entities.iter().flatten().flat_map(family).collect()));
+        *pose = JointPose::link(&mut commands, entity, animator, &scenes.hierarchy, &skeleton, kept);
+
+        MorphLink::link(&mut commands, entity, rig, &skeleton);
+    }
+}
+
+impl Scenes<'_, '_> {
+    /// Despawned joints come back only with a fresh copy of their scene.
+    fn respawn(&self, commands: &mut Commands, animator: Entity, model: Entity) {
+        let above = successors(Some(model), |&entity| self.hierarchy.parent_of(entity).filter(|_| entity != animator));
+        match above.skip(1).find_map(|entity| Some((entity, self.roots.get(entity).ok()?))) {
+            Some((entity, root)) => _ = commands.entity(entity).try_insert(root.clone()),
+            None => {
+                warn!("{animator} needs its joints' entities again, and has no `WorldAssetRoot` to spawn them from")
+            }
+        }
+    }
+
+    fn report(&self, animator: Entity, rig: &Rig, members: &[Entity], skeleton: Option<&Skeleton>) {
+        let bones = rig.joints().filter(|&joint| rig.raw_joint(joint).is_bone);
+        let missing = bones.filter(|joint| skeleton.is_none_or(|skeleton| skeleton.entities[joint.index()].is_none()));
+        let names: Vec<_> = missing.take(5).map(|joint| format!("`{}`", rig.joint_name(joint))).collect();
+        if skeleton.is_some() {
+            if !names.is_empty() {
+                warn!("the scene of {animator} lacks bones of its graph's rig, such as {}", names.join(", "));
+            }
+            return;
+        }
+        // A character may have no scene, as on a server, or one that is still loading.
+        let mut scenes = members.iter().filter(|&&member| self.roots.contains(member)).peekable();
+        if scenes.peek().is_some() && scenes.all(|&scene| self.has_spawned(scene)) {
+            let names = names.join(", ");
+            warn!("the scene of {animator} is not animated: most bones of its graph's rig ({names}..) are not in it");
+        }
+    }
+
+    fn has_spawned(&self, scene: Entity) -> bool {
+        let instance = self.instances.get(scene).ok().zip(self.spawner.as_ref());
+        instance.is_some_and(|(instance, spawner)| spawner.instance_is_ready(**instance))
+    }
+}
+
+/// Whether two rigs have the same joints and morphs. Curves make no difference.
+fn binds_alike(a: &Rig, b: &Rig) -> bool {
+    fn morphs(rig: &Rig) -> impl Iterator<Item = &playgraph::RawChannel> {
+        rig.channels().map(|channel| rig.raw_channel(channel)).filter(|channel| channel.joint.is_some())
+    }
+    let same_joints = || a.joints().next().is_some_and(|joint| b.has_joint(joint));
+    (a.accepts(b) && b.accepts(a)) || (same_joints() && morphs(a).eq(morphs(b)))
+}

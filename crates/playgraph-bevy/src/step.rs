@@ -1,0 +1,50 @@
+//! The parallel pass, on Bevy's compute threads.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy_ecs::prelude::*;
+use bevy_tasks::{ComputeTaskPool, TaskPool};
+use bevy_time::Time;
+use playgraph::HostScheduler;
+use tracing::error;
+
+use crate::Animator;
+use crate::joints::JointPose;
+
+/// Characters that a thread takes at a time: two sets of SIMD lanes for batch jobs.
+const CHUNK: usize = 16;
+/// The longest step that the library accepts.
+const MOST_SECONDS: f64 = 3600.0;
+
+pub(crate) fn step_animators(
+    time: Res<Time>,
+    mut scheduler: Local<HostScheduler>,
+    mut animators: Query<(&mut Animator, &mut JointPose)>,
+) -> Result {
+    let mut tasks = scheduler.begin(animators.iter_mut().map(|(animator, pose)| {
+        let dt = (time.delta_secs_f64() * f64::from(animator.time_scale())).min(MOST_SECONDS);
+        (&mut **animator.into_inner(), dt, pose.into_inner())
+    }))?;
+
+    let pool = ComputeTaskPool::get_or_init(TaskPool::default);
+    let threads = pool.thread_num().min(tasks.len().div_ceil(CHUNK));
+    // One queue, so that uneven characters balance out.
+    let queue = Mutex::new(tasks.chunks_mut(CHUNK));
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = || {
+        while let Some(chunk) = next() {
+            if let Err(panicked) = HostScheduler::run(chunk, |joints, character, pose| joints.record(character, pose)) {
+                error!("{panicked}");
+            }
+        }
+    };
+    if threads <= 1 {
+        work();
+    } else {
+        pool.scope(|scope| {
+            (1..threads).for_each(|_| scope.spawn(async { work() }));
+            work();
+        });
+    }
+    Ok(())
+}
