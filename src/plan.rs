@@ -2,8 +2,6 @@
 //!
 //! The machine keeps a stack of sums. Nested mixes never reach it: they arrive as clips with multiplied weights.
 
-use glam::Quat;
-
 use crate::clip::{Clip, Sum};
 use crate::job::JobKey;
 use crate::math::SimdLevel;
@@ -142,7 +140,7 @@ pub(crate) struct Runner {
     /// For each pose in use, whether nothing has been added to it. Such a pose still holds an earlier one's numbers.
     empty: Vec<bool>,
     next: usize,
-    model_rotations: Vec<[Quat; 3]>,
+    model_rotations: Vec<layer::InModelSpace>,
 }
 
 impl Runner {
@@ -164,7 +162,7 @@ impl Runner {
     pub fn begin_alone(&mut self, rig: &Rig) -> &mut Pose {
         self.reset();
         self.begin();
-        self.sum_for_clip(rig).0
+        self.sum_as_it_is(rig).0
     }
 
     /// Runs to the plan's end, or to its next job, which the caller is to run on [`job_inputs`](Self::job_inputs).
@@ -185,11 +183,14 @@ impl Runner {
             match op {
                 Op::Begin => self.begin(),
                 Op::Clip { clip, time, weight, .. } => {
-                    let (pose, empty) = self.sum_for_clip(rig);
+                    let (pose, empty) = self.sum_as_it_is(rig);
                     clip.add_to(level, Sum { pose, empty, blocks }, time, weight);
                 }
-                Op::Rest { weight } => mix::add_rest(level, self.sum(rig), rig.rest(), weight),
-                Op::Still { pose, weight } => mix::add_pose(level, self.sum(rig), pose, weight),
+                Op::Rest { weight } => match self.sum_as_it_is(rig) {
+                    (pose, true) => mix::set_rest(level, pose, rig.rest(), weight),
+                    (pose, false) => mix::add_rest(level, pose, rig.rest(), weight),
+                },
+                Op::Still { pose, weight } => mix::add_pose(level, self.sum(rig), 1.0, pose, weight),
                 Op::Normalize => mix::normalize(level, self.top()),
                 Op::Fold { weight } => self.fold(rig, level, weight),
                 Op::Layer { combine, amount } => self.layer(rig, level, combine, amount),
@@ -217,16 +218,16 @@ impl Runner {
 
     /// The top sum, ready to be added to.
     fn sum(&mut self, rig: &Rig) -> &mut Pose {
-        let (pose, empty) = self.sum_for_clip(rig);
+        let (pose, empty) = self.sum_as_it_is(rig);
         if empty {
             pose.clear(rig.rest().layout());
         }
         pose
     }
 
-    /// The top sum, and whether it was empty. A clip clears it as it goes.
+    /// The top sum, and whether it was empty, for a kernel that clears it as it goes.
     #[inline]
-    fn sum_for_clip(&mut self, rig: &Rig) -> (&mut Pose, bool) {
+    fn sum_as_it_is(&mut self, rig: &Rig) -> (&mut Pose, bool) {
         let index = self.empty.len() - 1;
         let empty = std::mem::take(&mut self.empty[index]);
         if empty {
@@ -243,7 +244,7 @@ impl Runner {
         }
         self.sum(rig);
         let (below, above) = self.stack.split_at_mut(above);
-        mix::add_pose(level, &mut below[below.len() - 1], &above[0], weight);
+        mix::add_pose(level, &mut below[below.len() - 1], 1.0, &above[0], weight);
     }
 
     fn layer(&mut self, rig: &Rig, level: SimdLevel, combine: Combine, amount: Amount) {

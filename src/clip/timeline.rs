@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::settings::ClipSettings;
 use crate::error::{Error, Result, check_range};
 use crate::limits;
-use crate::math::INSTANT;
+use crate::math::{INSTANT, count_leading};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Mark {
@@ -129,16 +129,17 @@ impl Timeline {
     }
 
     /// The marker that playback last passed at `time`, the clip time since then, and that from it to the next.
+    #[inline]
     pub fn segment(&self, time: f64, backward: bool, length: f64) -> (usize, f64, f64) {
         let count = self.markers.len();
         let passed =
-            self.markers.partition_point(|marker| if backward { marker.time < time } else { marker.time <= time });
+            count_leading(&self.markers, |marker| if backward { marker.time < time } else { marker.time <= time });
         let before = if passed == 0 { self.markers[count - 1].time - length } else { self.markers[passed - 1].time };
         let after = if passed == count { self.markers[0].time + length } else { self.markers[passed].time };
         if backward {
-            (passed % count, after - time, after - before)
+            (if passed == count { 0 } else { passed }, after - time, after - before)
         } else {
-            ((passed + count - 1) % count, time - before, after - before)
+            (passed.checked_sub(1).unwrap_or(count - 1), time - before, after - before)
         }
     }
 }

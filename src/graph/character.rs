@@ -43,6 +43,8 @@ pub struct Character {
     pub(super) stirred: bool,
     /// The nodes have been edited since the last step, and cannot be posed as they are.
     pub(super) edited: bool,
+    /// An `in_state` may have changed.
+    pub(super) probes_stale: bool,
     pub(super) reported: usize,
     pub(super) seed: u64,
     pub(super) calm: Calm,
@@ -75,6 +77,7 @@ impl Character {
             calm: Calm::default(),
             stirred: true,
             edited: true,
+            probes_stale: true,
             lod: Lod::default(),
             shown: Shown::default(),
             recorder: Recorder::default(),

@@ -36,6 +36,7 @@ impl Character {
         let result = compile(&mut compiler);
         compiler.resolve_probes(self.tree.loose.iter().chain([&self.tree.root]).chain(made(&result)));
         self.table = compiler.finish()?;
+        (self.probes_stale, self.stirred) = (true, true);
         self.recorder.note_change();
         self.params.extend(&self.table);
         Ok(result)

@@ -30,7 +30,7 @@ impl Character {
         {
             edit(machine);
         }
-        self.stirred = true;
+        (self.probes_stale, self.stirred) = (true, true);
         self.recorder.note_change();
     }
 

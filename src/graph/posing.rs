@@ -36,10 +36,15 @@ impl Character {
         self.take_failure()
     }
 
+    #[inline]
+    pub(crate) fn is_due(&self) -> bool {
+        self.lod.is_due && self.shown.wants_pose()
+    }
+
     /// Poses it if its turn has come.
     #[inline]
     pub(crate) fn pose_alone(&mut self, workspace: &mut Workspace) {
-        if !self.lod.is_due || !self.shown.wants_pose() {
+        if !self.is_due() {
             return self.shown.coast(&mut self.lod, &mut self.matrices, &mut self.floats);
         }
         self.note(|_| Some(Input::Pose));
@@ -63,7 +68,7 @@ impl Character {
     /// Whether posing it beside others could save time.
     #[inline]
     pub(crate) fn wants_company(&self) -> bool {
-        self.jobs.has_batches() && self.lod.is_due && self.shown.wants_pose() && !self.edited
+        self.jobs.has_batches() && self.is_due() && !self.edited
     }
 
     fn write_pose(&mut self, runner: &mut Runner, locals: &mut LocalMatrices, level: SimdLevel, timer: &mut Timer) {
@@ -71,7 +76,7 @@ impl Character {
         let (rig, pose) = (&self.rig, runner.top());
         self.shown.write(&self.lod, &mut self.matrices, &mut self.floats, |selection, matrices, floats| {
             local_to_model(level, pose, rig.rest(), rig.hierarchy(), selection, locals, matrices);
-            floats.iter_mut().enumerate().for_each(|(channel, float)| *float = pose.float(rig.rest(), channel));
+            pose.write_floats(rig.rest(), floats);
         });
         timer.switch(Work::Other);
     }

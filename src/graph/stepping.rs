@@ -75,6 +75,7 @@ impl Character {
 
     fn advance_nodes(&mut self, dt: f64, workspace: &mut Workspace) {
         self.end_calm();
+        let starts_nodes = self.edited;
         if self.stirred {
             self.take_changes();
         }
@@ -116,7 +117,8 @@ impl Character {
             }
         }
         // After a transition, a ring has to go round again, and `in_state` has changed.
-        (self.due, self.stirred) = (due, step.transitions > 0);
+        self.probes_stale = (step.transitions > 0 || starts_nodes) && !self.table.probes.is_empty();
+        (self.due, self.stirred) = (due, step.transitions > 0 || self.probes_stale);
         drop(step);
         self.params.end_step(&self.table);
         self.root_motion = RootMotion::new(travel, weight.min(1.0));
@@ -129,12 +131,14 @@ impl Character {
 
     /// Brings into effect what has happened between steps.
     fn take_changes(&mut self) {
+        if self.edited || self.probes_stale {
+            refresh_probes(&self.tree, &self.table, &mut self.params);
+        }
         if std::mem::take(&mut self.edited) {
             for index in 0..self.tree.loose.len() {
                 self.tree.loose[index].stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
             }
         }
-        refresh_probes(&self.tree, &self.table, &mut self.params);
     }
 }
 

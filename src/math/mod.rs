@@ -37,3 +37,9 @@ pub(crate) fn unit_random(seed: u64) -> f32 {
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     ((bits ^ (bits >> 31)) >> 40) as f32 / (1 << 24) as f32
 }
+
+/// As `partition_point`, which takes longer over the two or three items that most clips' marks are.
+#[inline(always)]
+pub(crate) fn count_leading<T>(items: &[T], leads: impl Fn(&T) -> bool) -> usize {
+    if items.len() > 8 { items.partition_point(leads) } else { items.iter().take_while(|item| leads(item)).count() }
+}

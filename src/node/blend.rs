@@ -91,7 +91,8 @@ impl Blend {
             Kind::Blend(blend) => blend.segment_seconds,
             _ => None,
         };
-        seconds.map(|seconds| seconds / input.own_speed().abs().clamp(1e-12, limits::SPEED))
+        let speed = input.own_speed().abs();
+        seconds.map(|seconds| if speed == 1.0 { seconds } else { seconds / speed.clamp(1e-12, limits::SPEED) })
     }
 
     fn weigh(&mut self, inputs: &mut [Node], slots: &[f64]) {
@@ -120,7 +121,9 @@ impl Blend {
                 Kind::Blend(blend) => blend.tune(&mut input.inputs, flow, slots),
                 _ => {}
             }
-            if let Some(seconds) = self.pace(input) {
+            let pace = self.pace(input);
+            input.in_step = pace.is_some();
+            if let Some(seconds) = pace {
                 (weighted, weights) = (weighted + seconds * input.weight.value, weights + input.weight.value);
                 (plain, count) = (plain + seconds, count + 1.0);
             }
@@ -132,16 +135,14 @@ impl Blend {
     fn has_events(input: &Node) -> bool {
         match &input.kind {
             Kind::Clip(playback) => !playback.clip.timeline().events.is_empty(),
-            Kind::Blend(blend) => blend.speaker(&input.inputs).is_some(),
+            Kind::Blend(_) => Self::speaker(&input.inputs).is_some(),
             _ => false,
         }
     }
 
     /// The one input in step that fires events.
-    fn speaker<'a>(&self, inputs: &'a [Node]) -> Option<&'a Node> {
-        heaviest(
-            inputs.iter().filter(|input| share(input) > 0.0 && Self::has_events(input) && self.pace(input).is_some()),
-        )
+    fn speaker(inputs: &[Node]) -> Option<&Node> {
+        heaviest(inputs.iter().filter(|input| share(input) > 0.0 && input.in_step && Self::has_events(input)))
     }
 }
 
@@ -180,15 +181,15 @@ impl Behaviour for Blend {
         let cycle = self.marked.as_ref().map_or(1, |clip| clip.timeline().cycle);
         self.passes_a_second = beat.map_or(0.0, |beat| beat.segments_a_second / cycle as f64);
         for input in inputs {
-            let beat = beat.filter(|_| self.pace(input).is_some());
+            let beat = beat.filter(|_| input.in_step);
             input.settle(Flow { beat, ..flow }, step);
         }
     }
 
     fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        let speaker = self.speaker(inputs).map(|speaker| speaker.key);
+        let speaker = Self::speaker(inputs).map(|speaker| speaker.key);
         let depart = |input: &mut Node| {
-            let muted = (voice.muted || speaker != Some(input.key)) && self.pace(input).is_some();
+            let muted = (voice.muted || speaker != Some(input.key)) && input.in_step;
             input.depart(Voice { muted, ..voice.under(share(input)) }, weight * share(input), reports)
         };
         inputs.iter_mut().map(depart).fold(f64::INFINITY, f64::min)
@@ -207,7 +208,7 @@ impl Behaviour for Blend {
     }
 
     fn phase(&self, inputs: &[Node]) -> Start {
-        match heaviest(inputs.iter().filter(|input| self.pace(input).is_some())) {
+        match heaviest(inputs.iter().filter(|input| input.in_step)) {
             Some(leader) if self.marked.is_some() => Start { phase: self.passes.phase(), ..leader.phase() },
             Some(leader) => leader.phase(),
             None => heaviest(inputs).map(Node::phase).unwrap_or_default(),

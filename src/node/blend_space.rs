@@ -38,11 +38,30 @@ enum Rule {
         middle: Option<usize>,
     },
     Cartesian,
-    /// The angle from each point to each other, and each one's distance from the origin.
+    /// A band from each point to each other, and each one's distance from the origin.
     Polar {
-        angles: Vec<f64>,
+        bands: Vec<PolarBand>,
         radii: Vec<f64>,
     },
+}
+
+/// How much of a point's weight another takes, for each unit of radius and of angle that the position is from it.
+#[derive(Debug)]
+struct PolarBand {
+    by_radius: f64,
+    by_angle: f64,
+    /// The other lies both ways round.
+    is_opposite: bool,
+}
+
+impl PolarBand {
+    fn new(from: DVec2, to: DVec2) -> Self {
+        let (mean, between) = (0.5 * (from.length() + to.length()), angle(from, to));
+        let is_opposite = between.abs() > PI - SAME_DIRECTION;
+        let offset = DVec2::new((to.length() - from.length()) / mean, 2.0 * if is_opposite { PI } else { between });
+        let scaled = if from == to { DVec2::ZERO } else { offset / offset.dot(offset) };
+        Self { by_radius: if from == to { 0.0 } else { scaled.x / mean }, by_angle: 2.0 * scaled.y, is_opposite }
+    }
 }
 
 /// A fault of one point.
@@ -72,7 +91,7 @@ impl BlendSpace {
             None => Rule::Line(order),
             Some(Blend2dKind::FreeformCartesian) => Rule::Cartesian,
             Some(Blend2dKind::FreeformDirectional) => Rule::Polar {
-                angles: points.iter().flat_map(|&from| points.iter().map(move |&to| angle(from, to))).collect(),
+                bands: points.iter().flat_map(|&from| points.iter().map(move |&to| PolarBand::new(from, to))).collect(),
                 radii: points.iter().map(|point| point.length()).collect(),
             },
             Some(Blend2dKind::SimpleDirectional) => sectors(&points)?,
@@ -108,51 +127,32 @@ impl BlendSpace {
                     let area = points[p].perp_dot(points[q]);
                     [(p, position.perp_dot(points[q]) / area), (q, points[p].perp_dot(position) / area)]
                 });
-                let [(p, a), (q, b)] = sides.into_iter().find(|[a, b]| a.1 >= 0.0 && b.1 >= 0.0).unwrap_or_default();
+                let [(p, a), (q, b)] =
+                    sides.into_iter().find(|[a, b]| a.1 >= 0.0 && b.1 >= 0.0).unwrap_or([(round[0], 0.0); 2]);
                 let left = (1.0 - a - b).max(0.0);
                 let each = if middle.is_some() { 0.0 } else { left / points.len() as f64 };
-                round.iter().for_each(|&i| {
-                    set(
-                        i,
-                        each + if i == p {
-                            a
-                        } else if i == q {
-                            b
-                        } else {
-                            0.0
-                        },
-                    )
-                });
+                round.iter().for_each(|&point| set(point, each));
+                set(p, each + a);
+                set(q, each + b);
                 middle.inspect(|&middle| set(middle, left));
             }
             Rule::Cartesian => {
                 for (i, &point) in points.iter().enumerate() {
-                    set(i, self.least_band(i, |j| (position - point, points[j] - point)));
+                    let offsets = points.iter().map(|&other| other - point).filter(|&offset| offset != DVec2::ZERO);
+                    set(i, left_by(offsets.map(|offset| (position - point).dot(offset) / offset.dot(offset))));
                 }
             }
-            Rule::Polar { angles, radii } => {
+            Rule::Polar { bands, radii } => {
                 let radius = position.length();
-                for (i, &point) in points.iter().enumerate() {
-                    let turn = angle(point, position);
-                    let band = |j: usize| {
-                        let (mean, between) = (0.5 * (radii[i] + radii[j]), angles[i * points.len() + j]);
-                        let turn = if radii[j] == 0.0 { 0.0 } else { turn };
-                        let between = if between.abs() > PI - SAME_DIRECTION { PI.copysign(turn) } else { between };
-                        let polar = |radius: f64, angle: f64| DVec2::new((radius - radii[i]) / mean, 2.0 * angle);
-                        (polar(radius, turn), polar(radii[j], between))
+                for (i, bands) in bands.chunks(points.len()).enumerate() {
+                    let (further, turn) = (radius - radii[i], angle(points[i], position));
+                    let taken = |band: &PolarBand| {
+                        further * band.by_radius + if band.is_opposite { turn.abs() } else { turn } * band.by_angle
                     };
-                    set(i, self.least_band(i, band));
+                    set(i, left_by(bands.iter().map(taken)));
                 }
             }
         }
-    }
-
-    /// The least of point `i`'s gradient bands, given the position's and point `j`'s offsets from it.
-    fn least_band(&self, i: usize, offsets: impl Fn(usize) -> (DVec2, DVec2)) -> f64 {
-        let bands = (0..self.points.len()).filter(|&j| j != i).map(offsets).map(|(v, e)| 1.0 - v.dot(e) / e.dot(e));
-        let least = bands.fold(1.0, f64::min);
-        // What rounding leaves of a weight of 0 would cost a sample, and let the clip's events be heard.
-        if least > 1e-6 { least } else { 0.0 }
     }
 
     /// The point to fall back on where no band covers the position.
@@ -160,6 +160,13 @@ impl BlendSpace {
         let distance = |point: usize| (self.points[point] - position).length_squared();
         (0..self.points.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(0)
     }
+}
+
+/// What is left of a point's weight by the other point that takes the most.
+fn left_by(taken: impl Iterator<Item = f64>) -> f64 {
+    let left = 1.0 - taken.fold(0.0, |most, taken| if taken > most { taken } else { most });
+    // What rounding leaves of a weight of 0 would cost a sample, and let the clip's events be heard.
+    if left > 1e-6 { left } else { 0.0 }
 }
 
 fn describe(point: DVec2) -> String {

@@ -88,6 +88,7 @@ impl Playback {
     }
 
     /// The clip time from the marker behind it to the one ahead or, with no markers, its length.
+    #[inline]
     pub(super) fn segment_length(&self) -> f64 {
         let (timeline, Clock { time, backward, length, .. }) = (self.clip.timeline(), &self.clock);
         if timeline.markers.is_empty() { *length } else { timeline.segment(*time, *backward, *length).2 }
@@ -103,6 +104,17 @@ impl Playback {
         self.clock.glide(seconds);
     }
 
+    /// Advances it, and says so, if the span ends well short of anything and moves no root.
+    #[inline(always)]
+    pub(super) fn try_glide(&mut self, span: f64) -> bool {
+        let is_quiet = self.clock.falls_short(span, &self.clip.timeline().stops) && !self.clip.has_root_motion();
+        if is_quiet {
+            self.clock.glide(span);
+        }
+        is_quiet
+    }
+
+    #[inline]
     pub(super) fn set_rate(&mut self, flow: Flow) {
         self.clock.steer(flow.speed);
         self.clock.rate = flow.beat.map_or(flow.speed.abs(), |beat| beat.segments_a_second * self.segment_length());
@@ -179,10 +191,13 @@ impl Behaviour for Playback {
         self.set_rate(flow);
     }
 
+    #[inline]
     fn depart(&mut self, _: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
         let starting = std::mem::take(&mut self.starting);
         (self.voice, self.resting, self.sought) = (voice, self.clock.is_held(), false);
-        self.report_at(self.clock.time, starting, weight, reports);
+        if starting || self.resting || !self.clip.timeline().windows.is_empty() {
+            self.report_at(self.clock.time, starting, weight, reports);
+        }
         self.clock.due(&self.clip.timeline().stops)
     }
 

@@ -1,7 +1,7 @@
 //! The one routine that moves a clip's time: looping, turning round, reversing and stopping at marks.
 
 use super::step::{Passes, Progress};
-use crate::math::INSTANT;
+use crate::math::{INSTANT, count_leading};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -131,9 +131,9 @@ impl Clock {
     #[inline]
     fn next_stop(&self, stops: &[f64]) -> f64 {
         let ahead = if self.backward {
-            stops[..stops.partition_point(|&stop| stop < self.time)].last()
+            stops[..count_leading(stops, |&stop| stop < self.time)].last()
         } else {
-            stops.get(stops.partition_point(|&stop| stop <= self.time))
+            stops.get(count_leading(stops, |&stop| stop <= self.time))
         };
         ahead.copied().unwrap_or(self.end())
     }
@@ -161,6 +161,12 @@ impl Clock {
         }
     }
 
+    #[inline(always)]
+    pub fn falls_short(&self, span: f64, stops: &[f64]) -> bool {
+        self.rate * (span + 4.0 * INSTANT) + self.owed < (self.next_stop(stops) - self.time).abs()
+            && self.owed.abs() < 1e-12
+    }
+
     /// Moves on by seconds in which it arrives at no stop and no end.
     #[inline]
     pub fn glide(&mut self, seconds: f64) {
@@ -171,6 +177,7 @@ impl Clock {
     }
 
     /// Seconds until it next arrives at something that is reported.
+    #[inline]
     pub fn due(&self, stops: &[f64]) -> f64 {
         if stops.is_empty() && self.mode != Mode::Once { f64::INFINITY } else { self.seconds_to(self.next_stop(stops)) }
     }

@@ -237,7 +237,7 @@ impl Fader {
         let (level, total) = (step.workspace.level, part.share + self.still_part.share);
         let (pose, own) = (step.capture(0.0, write), part.share / total);
         if self.still_part.share > 0.0 {
-            mix::toward(level, &mut self.still, pose, own);
+            mix::add_pose(level, &mut self.still, 1.0 - own, pose, own);
         } else {
             self.still.clone_from(pose);
         }
@@ -294,7 +294,7 @@ impl Fader {
     #[inline]
     pub(super) fn note(&mut self, index: usize, motion: Motion, risen: Risen) {
         if risen.seconds > INSTANT {
-            self.parts[index].velocity = motion.scaled(1.0 / risen.seconds);
+            self.parts[index].velocity = if motion.is_none() { motion } else { motion.scaled(1.0 / risen.seconds) };
         }
     }
 

@@ -48,7 +48,9 @@ impl Behaviour for Layers {
         let mut motion = Motion::default();
         for (input, style) in inputs.iter_mut().zip(&self.styles) {
             let (layer, amount) = (input.advance(span, weight * share(input), step), style.amount(input));
-            if style.combine != Combine::Add {
+            if motion.is_none() && layer.is_none() {
+                continue;
+            } else if style.combine != Combine::Add {
                 motion = motion.keep(1.0 - motion.amount_under(amount));
             }
             motion.add(layer, layer.amount_under(amount));

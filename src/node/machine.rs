@@ -84,6 +84,9 @@ pub(crate) struct Table {
     /// Indices of rules, so that a step looks only at those that apply.
     from_any: Vec<u32>,
     from_state: Vec<Vec<u32>>,
+    /// The states that some rule looks at the progress or windows of, and whether a rule from any state does.
+    watched: Vec<bool>,
+    all_watched: bool,
 }
 
 impl Table {
@@ -114,13 +117,17 @@ impl Table {
         self.indices.insert(name.clone(), self.states.len());
         self.states.push(name);
         self.from_state.push(Vec::new());
+        self.watched.push(false);
     }
 
     pub fn add_rule(&mut self, rule: Rule) {
         let index = self.rules.len() as u32;
+        let watches = rule.is_timed() || rule.in_window.is_some();
         if rule.from_any {
             self.from_any.push(index);
+            self.all_watched |= watches;
         } else {
+            rule.states.iter().for_each(|&state| self.watched[state] |= watches);
             rule.states.iter().for_each(|&state| self.from_state[state].push(index));
         }
         self.rules.push(rule);
@@ -225,6 +232,13 @@ impl Machine {
 
     pub(super) fn decide(&mut self, view: &View, step: &mut Step) -> Option<Change> {
         let judge = Judge { view, step };
+        let may_hold = |&index: &u32| judge.is_true(&self.table.rules[index as usize], |spent| spent.hidden);
+        if !view.fader.is_fading()
+            && !self.table.from_any.iter().any(may_hold)
+            && !self.table.from_state[view.current].iter().any(may_hold)
+        {
+            return None;
+        }
         let from_any = self.any_state_rules(view.current).find(|(_, rule)| judge.holds(rule, view.current));
         let (index, rule) = from_any.filter(|&(index, rule)| judge.may_take(index, rule)).or_else(|| {
             let mut rules = self.state_rules(view);
@@ -248,13 +262,22 @@ impl Machine {
         Some(change)
     }
 
+    /// Whether only parameters can make a rule hold, as in most states that last.
+    #[inline]
+    fn is_unwatched(&self, view: &View) -> bool {
+        !(self.table.all_watched || self.table.watched[view.current] || view.fader.is_fading())
+    }
+
     /// Whether a window's edge may make a rule hold.
     pub(super) fn watches_windows(&self, view: &View) -> bool {
-        self.rules(view).any(|(_, rule, _)| rule.in_window.is_some())
+        !self.is_unwatched(view) && self.rules(view).any(|(_, rule, _)| rule.in_window.is_some())
     }
 
     /// Seconds until a timed condition of a rule that applies changes.
     pub(super) fn due(&self, view: &View) -> f64 {
+        if self.is_unwatched(view) {
+            return f64::INFINITY;
+        }
         let timed = self.rules(view).filter(|(_, rule, state)| rule.is_timed() && view.fader.shows(*state));
         timed.map(|(_, rule, state)| rule.due(view.inputs[state].progress())).fold(f64::INFINITY, f64::min)
     }

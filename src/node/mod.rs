@@ -41,6 +41,8 @@ pub(crate) struct Node {
     /// Set until it starts, at this phase, on being reached by a step.
     pub fresh: Option<f32>,
     pub paused: bool,
+    /// Whether the blend above it keeps it in step, as of the last instant.
+    pub in_step: bool,
     pub speed: Scalar,
     /// Its weight in its parent, where that has weights.
     pub weight: Scalar,
@@ -127,6 +129,7 @@ impl Node {
             key,
             fresh: Some(0.0),
             paused: false,
+            in_step: false,
             speed: Scalar::fixed(1.0),
             weight: Scalar::fixed(1.0),
             inputs,
@@ -157,7 +160,20 @@ impl Node {
         dispatch!(&mut self.kind, node => node.start(&mut self.inputs, flow, chosen.as_ref().unwrap_or(at), step));
     }
 
+    // Most nodes are clips, for which a call and a look at the profiler would cost as much as the work. So each walk
+    // deals with them in their parent's loop.
+    #[inline(always)]
     pub fn settle(&mut self, flow: Flow, step: &mut Step) {
+        if self.fresh.is_none() && matches!(self.kind, Kind::Clip(_)) && !step.workspace.timer.is_on() {
+            let flow = self.inside(flow, step.params.slots());
+            if let Kind::Clip(playback) = &mut self.kind {
+                return playback.set_rate(flow);
+            }
+        }
+        self.settle_any(flow, step);
+    }
+
+    fn settle_any(&mut self, flow: Flow, step: &mut Step) {
         if self.fresh.is_some() {
             self.start(flow, &Start { is_first: true, ..Start::default() }, step);
         }
@@ -167,11 +183,22 @@ impl Node {
         step.workspace.timer.switch(before);
     }
 
+    #[inline]
     pub fn depart(&mut self, voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
         dispatch!(&mut self.kind, node => node.depart(&mut self.inputs, voice, weight, reports))
     }
 
+    #[inline(always)]
     pub fn advance(&mut self, span: f64, weight: f32, step: &mut Step) -> Motion {
+        if let Kind::Clip(playback) = &mut self.kind
+            && playback.try_glide(span)
+        {
+            return Motion::default();
+        }
+        self.advance_any(span, weight, step)
+    }
+
+    fn advance_any(&mut self, span: f64, weight: f32, step: &mut Step) -> Motion {
         let before = self.charge(step);
         let motion = dispatch!(&mut self.kind, node => node.advance(&mut self.inputs, span, weight, step));
         step.workspace.timer.switch(before);
@@ -216,10 +243,15 @@ impl Node {
         dispatch!(&self.kind, node => node.phase(&self.inputs))
     }
 
+    #[inline(always)]
     pub fn plan<'a>(&'a self, weight: f32, plan: &mut Plan<'a>) {
         if weight > 0.0 {
-            dispatch!(&self.kind, node => node.plan(&self.inputs, weight, plan));
+            self.plan_any(weight, plan);
         }
+    }
+
+    fn plan_any<'a>(&'a self, weight: f32, plan: &mut Plan<'a>) {
+        dispatch!(&self.kind, node => node.plan(&self.inputs, weight, plan));
     }
 
     /// The only input that is not outgoing or idle, where the node picks one.

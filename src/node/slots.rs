@@ -317,6 +317,9 @@ impl Behaviour for Slots {
     }
 
     fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
+        if self.plays.is_empty() && self.fader.is_calm() {
+            return inputs[0].depart(voice, weight, reports);
+        }
         let risen = self.fader.risen(0.0);
         let mut due = inputs[0].depart(voice, weight * self.kept(risen), reports);
         for index in 0..self.plays.len() {
@@ -359,6 +362,9 @@ impl Behaviour for Slots {
     }
 
     fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
+        if self.plays.is_empty() && self.fader.is_calm() {
+            return inputs[0].plan(weight, plan);
+        }
         self.fader.plan_with_offset(weight, plan, |weight, plan| {
             let risen = self.fader.risen(plan.rewind);
             let total = self.total(risen);

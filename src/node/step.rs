@@ -256,6 +256,10 @@ pub(crate) struct Motion {
 
 impl Motion {
     #[inline]
+    pub fn is_none(&self) -> bool {
+        self.weight == 0.0 && self.travel == Travel::default()
+    }
+    #[inline]
     pub fn scaled(self, by: f64) -> Self {
         Self { travel: Travel { translation: self.travel.translation * by, yaw: self.travel.yaw * by }, ..self }
     }
@@ -263,7 +267,7 @@ impl Motion {
     /// `self += weight * other`.
     #[inline]
     pub fn add(&mut self, other: Self, weight: f32) {
-        if other.weight == 0.0 && other.travel == Travel::default() {
+        if other.is_none() {
             return;
         }
         let Travel { translation, yaw } = other.scaled(weight.into()).travel;

@@ -245,13 +245,18 @@ impl Behaviour for Switch {
     fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
         let risen = self.fader.advance(span);
         let mut motion = Motion::default();
-        for index in 0..self.fader.parts.len() {
-            let part = &self.fader.parts[index];
-            let moved = inputs[part.source].advance(span, weight * self.fader.share(part, risen.end), step);
-            motion.add(moved, self.fader.share(part, risen.mean));
-            self.fader.note(index, moved, risen);
+        if self.fader.is_fading() {
+            for index in 0..self.fader.parts.len() {
+                let part = &self.fader.parts[index];
+                let moved = inputs[part.source].advance(span, weight * self.fader.share(part, risen.end), step);
+                motion.add(moved, self.fader.share(part, risen.mean));
+                self.fader.note(index, moved, risen);
+            }
+            motion.add(self.fader.still_motion(risen), self.fader.still_share(risen.mean));
+        } else if !self.fader.parts.is_empty() {
+            motion = inputs[self.current].advance(span, weight, step);
+            self.fader.note(0, motion, risen);
         }
-        motion.add(self.fader.still_motion(risen), self.fader.still_share(risen.mean));
         self.due -= span;
         self.arrived = self.due <= INSTANT;
         self.looks = self.fader.finish() || self.arrived;
@@ -279,6 +284,9 @@ impl Behaviour for Switch {
     }
 
     fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
+        if self.fader.is_calm() && !self.fader.parts.is_empty() {
+            return inputs[self.current].plan(weight, plan);
+        }
         self.fader.plan_with_offset(weight, plan, |weight, plan| {
             let risen = self.fader.risen(plan.rewind);
             for part in self.fader.parts.iter() {

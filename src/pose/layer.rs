@@ -3,6 +3,7 @@
 use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::Quat;
 
+use super::mix::{mix_linear, normalize};
 use super::{Hierarchy, MaskRows, Pose, RestPose};
 use crate::math::lanes::{Quats, Row};
 use crate::math::{SimdLevel, quat};
@@ -40,18 +41,16 @@ impl Amount<'_> {
 pub(crate) fn replace(level: SimdLevel, base: &mut Pose, layer: &Pose, amount: Amount) {
     #[inline(always)]
     fn kernel<S: Simd>(simd: S, base: &mut Pose, layer: &Pose, amount: Amount) {
-        let one = f32x8::splat(simd, 1.0);
-        let ((base_blocks, base_floats), (blocks, floats)) = (base.parts_mut(), layer.parts());
+        let (one, moved) = (f32x8::splat(simd, 1.0), base.moved.with(layer.moved));
+        let ((base_blocks, base_floats), (blocks, floats)) = (base.parts_within(moved), layer.parts());
         for (index, (base, layer)) in base_blocks.iter_mut().zip(blocks).enumerate() {
             let Some(take) = amount.joints(simd, index) else { continue };
             let keep = one - take;
             let under = Quats::load(simd, &base.rotation);
             let over = Quats::load(simd, &layer.rotation).toward(under);
             under.scale(keep).plus(over.scale(take)).store(&mut base.rotation);
-            for axis in 0..3 {
-                let (translation, scale) = (&mut base.translation[axis], &mut base.scale[axis]);
-                translation.store(translation.load(simd) * keep + layer.translation[axis].load(simd) * take);
-                scale.store(scale.load(simd) * keep + layer.scale[axis].load(simd) * take);
+            if moved.has(index) {
+                mix_linear(base, keep, layer, take);
             }
         }
         for (index, (base, layer)) in base_floats.iter_mut().zip(floats).enumerate() {
@@ -69,13 +68,17 @@ pub(crate) fn add(level: SimdLevel, base: &mut Pose, layer: &Pose, rest: &RestPo
     #[inline(always)]
     fn kernel<S: Simd>(simd: S, base: &mut Pose, layer: &Pose, rest: &RestPose, amount: Amount) {
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-        let ((base_blocks, base_floats), (blocks, floats)) = (base.parts_mut(), layer.parts());
+        let (moved, (blocks, floats)) = (layer.moved, layer.parts());
+        let (base_blocks, base_floats) = base.parts_within(moved);
         for (index, ((base, layer), rest)) in base_blocks.iter_mut().zip(blocks).zip(rest.blocks()).enumerate() {
             let Some(take) = amount.joints(simd, index) else { continue };
             let turn = Quats::load(simd, &rest.rotation).conjugate().times(Quats::load(simd, &layer.rotation));
             let mut part = turn.flip_by(turn.w).scale(take);
             part.w += one - take;
             Quats::load(simd, &base.rotation).times(part.normalize()).store(&mut base.rotation);
+            if !moved.has(index) {
+                continue;
+            }
             for axis in 0..3 {
                 let (translation, scale) = (&mut base.translation[axis], &mut base.scale[axis]);
                 translation.store(translation.load(simd) + layer.translation[axis].load(simd) * take);
@@ -94,6 +97,16 @@ pub(crate) fn add(level: SimdLevel, base: &mut Pose, layer: &Pose, rest: &RestPo
     dispatch!(level.0, simd => kernel(simd, base, layer, rest, amount));
 }
 
+/// One joint's model-space rotations: under a layer, in it, and mixed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct InModelSpace {
+    rotations: [Quat; 3],
+    /// Mixing in local space would give it another rotation.
+    differs: bool,
+    /// It, or a joint below it, differs.
+    is_needed: bool,
+}
+
 /// As [`replace`], with the rotations mixed in model space. Both poses have unit rotations.
 pub(crate) fn replace_in_model_space(
     level: SimdLevel,
@@ -101,18 +114,29 @@ pub(crate) fn replace_in_model_space(
     layer: &Pose,
     hierarchy: &Hierarchy,
     amount: Amount,
-    scratch: &mut Vec<[Quat; 3]>,
+    scratch: &mut Vec<InModelSpace>,
 ) {
     scratch.clear();
-    scratch.resize(hierarchy.len(), [Quat::IDENTITY; 3]);
+    scratch.resize(hierarchy.len(), InModelSpace::default());
+    for (joint, parent) in hierarchy.parents_first().rev() {
+        let (take, Some(parent)) = (amount.joint(joint), parent) else { continue };
+        // The two spaces agree where a joint and its parent both take all of the layer, or both none.
+        scratch[joint].differs = take != amount.joint(parent) || (take != 0.0 && take != 1.0);
+        scratch[joint].is_needed |= scratch[joint].differs;
+        scratch[parent].is_needed |= scratch[joint].is_needed;
+    }
     for (joint, parent) in hierarchy.parents_first() {
-        let above = parent.map_or([Quat::IDENTITY; 3], |parent| scratch[parent]);
-        let (under, over) = (quat::mul(above[0], base.rotation(joint)), quat::mul(above[1], layer.rotation(joint)));
-        scratch[joint] = [under, over, quat::nlerp(under, over, amount.joint(joint))];
+        if scratch[joint].is_needed {
+            let [under, over, _] = parent.map_or([Quat::IDENTITY; 3], |parent| scratch[parent].rotations);
+            let (under, over) = (quat::mul(under, base.rotation(joint)), quat::mul(over, layer.rotation(joint)));
+            scratch[joint].rotations = [under, over, quat::nlerp(under, over, amount.joint(joint))];
+        }
     }
     replace(level, base, layer, amount);
-    for (joint, parent) in hierarchy.parents_first() {
-        let above = parent.map_or(Quat::IDENTITY, |parent| scratch[parent][2]);
-        base.set_rotation(joint, quat::mul(above.conjugate(), scratch[joint][2]));
+    for (joint, own) in scratch.iter().enumerate() {
+        if let Some(parent) = hierarchy.parent(joint).filter(|_| own.differs) {
+            base.set_rotation(joint, quat::mul(scratch[parent].rotations[2].conjugate(), own.rotations[2]));
+        }
     }
+    normalize(level, base);
 }

@@ -154,6 +154,14 @@ impl Pose {
         &mut self.rows
     }
 
+    /// Its parts, likewise.
+    #[inline(always)]
+    pub fn parts_within(&mut self, moved: BlockSet) -> (&mut [Block], &mut [Floats]) {
+        let rows = self.blocks * BLOCK_ROWS;
+        let (blocks, floats) = self.rows_within(moved).split_at_mut(rows);
+        (bytemuck::cast_slice_mut(blocks), bytemuck::cast_slice_mut(floats))
+    }
+
     /// Its blocks, for one who changes only rotations.
     #[inline(always)]
     pub fn rotations_mut(&mut self) -> &mut [Block] {
@@ -173,9 +181,7 @@ impl Pose {
 
     #[inline(always)]
     pub fn parts_mut(&mut self) -> (&mut [Block], &mut [Floats]) {
-        self.moved = BlockSet::ALL;
-        let (blocks, floats) = self.rows.split_at_mut(self.blocks * BLOCK_ROWS);
-        (bytemuck::cast_slice_mut(blocks), bytemuck::cast_slice_mut(floats))
+        self.parts_within(BlockSet::ALL)
     }
 
     #[inline(always)]
@@ -224,6 +230,16 @@ impl Pose {
     pub fn float(&self, rest: &RestPose, channel: usize) -> f32 {
         let value = |pose: &Pose| pose.parts().1[channel / LANES].value.0[channel % LANES];
         value(&rest.pose) + value(self)
+    }
+
+    #[inline]
+    pub fn write_floats(&self, rest: &RestPose, out: &mut [f32]) {
+        if out.is_empty() {
+            return;
+        }
+        for (out, (own, rest)) in out.chunks_mut(LANES).zip(self.parts().1.iter().zip(rest.pose.parts().1)) {
+            out.iter_mut().zip(own.value.0.iter().zip(rest.value.0)).for_each(|(out, (own, rest))| *out = rest + own);
+        }
     }
 
     pub fn set_float(&mut self, rest: &RestPose, channel: usize, value: f32) {

@@ -13,7 +13,20 @@ type LocalBlock = [[Row; 3]; LANES / 2];
 
 /// Every joint's local matrix, between the two halves of [`local_to_model`]. It stays in the worker's cache.
 #[derive(Debug, Default)]
-pub(crate) struct LocalMatrices(Vec<LocalBlock>);
+pub(crate) struct LocalMatrices {
+    blocks: Vec<LocalBlock>,
+    /// The address of the matrices that will be written next, or 0, and of those that have been fetched.
+    coming: usize,
+    fetched: usize,
+}
+
+impl LocalMatrices {
+    /// A crowd's matrices do not fit the cache. Fetching the next character's overlaps with this one's arithmetic.
+    #[inline]
+    pub fn expect(&mut self, coming: Option<&[JointMatrix]>) {
+        self.coming = coming.map_or(0, |matrices| matrices.as_ptr().addr());
+    }
+}
 
 /// Writes the model-space matrices of the selected joints, or of all. The pose's rotations may have any length.
 #[inline]
@@ -26,10 +39,10 @@ pub(crate) fn local_to_model(
     locals: &mut LocalMatrices,
     out: &mut [JointMatrix],
 ) {
-    if locals.0.len() < pose.blocks {
-        locals.0.resize(pose.blocks, LocalBlock::default());
+    if locals.blocks.len() < pose.blocks {
+        locals.blocks.resize(pose.blocks, LocalBlock::default());
     }
-    dispatch!(level.0, simd => kernel(simd, pose, rest, hierarchy, selection, &mut locals.0, out));
+    dispatch!(level.0, simd => kernel(simd, pose, rest, hierarchy, selection, locals, out));
 }
 
 #[inline(always)]
@@ -39,9 +52,11 @@ fn kernel<S: Simd>(
     rest: &RestPose,
     hierarchy: &Hierarchy,
     selection: Option<&Selection>,
-    locals: &mut [LocalBlock],
+    scratch: &mut LocalMatrices,
     out: &mut [JointMatrix],
 ) {
+    let (locals, coming) = (&mut scratch.blocks[..], std::mem::take(&mut scratch.coming));
+    let is_fetched = std::mem::replace(&mut scratch.fetched, coming) == out.as_ptr().addr();
     let order = selection.and_then(|selection| selection.order.as_ref()).unwrap_or(&hierarchy.order);
     let (early, late) = order.links.split_at(if selection.is_some() { 0 } else { order.early });
     let general = pose.moved.with(rest.scaled);
@@ -49,10 +64,8 @@ fn kernel<S: Simd>(
         if selection.is_some_and(|selection| !selection.blocks()[index]) {
             continue;
         }
-        // A crowd's matrices do not fit the cache, and fetching them overlaps with this arithmetic.
-        #[cfg(target_arch = "x86_64")]
-        if let Some(sse2) = simd.level().as_sse2() {
-            x86::prefetch_block(sse2, out.as_ptr().wrapping_add(index * LANES));
+        if !is_fetched {
+            (0..6).for_each(|line| prefetch(simd, out.as_ptr().addr() + 64 * (6 * index + line)));
         }
         let rows = matrix_rows(simd, block, rest, general.has(index));
         let own = &mut locals[index];
@@ -78,8 +91,21 @@ fn kernel<S: Simd>(
         copy_top(top, locals, out);
     }
     let locals = bytemuck::cast_slice(locals);
+    let mut ahead = if coming == 0 { out.as_ptr().addr() } else { coming };
     for &link in late {
+        // Fewer links than joints are left, and a line holds more than a joint.
+        prefetch(simd, ahead);
+        ahead += 56;
         follow(simd, link, locals, out);
+    }
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch<S: Simd>(simd: S, address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        x86::prefetch(sse2, address);
     }
 }
 
@@ -173,10 +199,8 @@ mod x86 {
 
     fearless_simd::kernel!(
         #[inline(always)]
-        pub fn prefetch_block(sse2: Sse2, first: *const JointMatrix) {
-            for line in 0..size_of::<[JointMatrix; LANES]>() / 64 {
-                _mm_prefetch::<_MM_HINT_T0>(first.cast::<i8>().wrapping_add(64 * line));
-            }
+        pub fn prefetch(sse2: Sse2, address: usize) {
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address));
         }
     );
 

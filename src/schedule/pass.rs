@@ -155,7 +155,8 @@ fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phase
 
 fn step_chunk(chunk: &mut [Task], phases: Phases, workspace: &mut Workspace) {
     let mut together = SmallVec::<[&mut Character; CHUNK]>::new();
-    for (character, scale) in chunk {
+    let mut rest = chunk.iter_mut();
+    while let Some((character, scale)) = rest.next() {
         match (phases.dt(), *scale) {
             (Some(dt), Some(scale)) => character.advance_in(dt * scale, workspace),
             (Some(_), None) => character.clear_reports(),
@@ -164,7 +165,14 @@ fn step_chunk(chunk: &mut [Task], phases: Phases, workspace: &mut Workspace) {
         match phases {
             Phases::Advance(_) => {}
             _ if character.wants_company() => together.push(character),
-            _ => character.pose_alone(workspace),
+            _ => {
+                if character.is_due() {
+                    workspace.locals.expect(
+                        rest.as_slice().iter().find(|next| next.0.is_due()).map(|next| next.0.joint_matrices()),
+                    );
+                }
+                character.pose_alone(workspace);
+            }
         }
     }
     together.chunks_mut(LANES).for_each(|characters| pose_together(characters, workspace));
