@@ -171,6 +171,14 @@ impl Character {
         self.table.entries().iter().map(|entry| (&*entry.name, entry.def))
     }
 
+    /// Whether a parameter follows an expression, and so cannot be set.
+    ///
+    /// # Errors
+    /// If there is no such float.
+    pub fn is_follower<'a>(&self, param: impl Into<ParamRef<'a, f32>>) -> Result<bool> {
+        Ok(self.table.resolve(param.into())?.follows)
+    }
+
     /// Sets a parameter, given by handle or name. A damped one starts to move toward the value.
     ///
     /// # Errors

@@ -9,7 +9,8 @@ use playgraph::{FrameStats, Graph, Scheduler};
 use serde_json::json;
 
 use crate::crowd::Crowd;
-use crate::output::{Output, write_file};
+use crate::output::Output;
+use crate::save::write_file;
 
 const WARM_UP: u32 = 30;
 const DT: f64 = 1.0 / 60.0;

@@ -2,9 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
-use std::path::Path;
 
-use anyhow::Context;
 use serde::{Serialize, Serializer};
 
 pub struct Output {
@@ -31,20 +29,6 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.stdout.flush()
     }
-}
-
-/// Replaces a file whole, or not at all.
-pub fn write_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    let mut partial = path.as_os_str().to_owned();
-    partial.push(format!(".{}.partial", std::process::id()));
-    let written = match path.metadata() {
-        // A device or a pipe cannot be replaced.
-        Ok(metadata) if !metadata.is_file() => std::fs::write(path, bytes),
-        _ => std::fs::write(&partial, bytes).and_then(|()| std::fs::rename(&partial, path)),
-    };
-    written
-        .inspect_err(|_| drop(std::fs::remove_file(&partial)))
-        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Prints an error or a warning.

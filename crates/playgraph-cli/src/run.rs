@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use crate::crowd::Crowd;
 use crate::inputs::Inputs;
-use crate::output::{Object, Output, plain, write_file};
+use crate::output::{Object, Output, plain};
+use crate::save::write_file;
 
 #[derive(clap::Args)]
 pub struct Args {

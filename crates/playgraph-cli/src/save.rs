@@ -7,6 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut draft = Draft::begin(path)?;
+    draft.write_all(bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    draft.finish(true)
+}
+
 /// A file being written beside its destination, which is untouched until it is finished.
 pub struct Draft {
     file: NamedTempFile,
