@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::clip::{Clip, Travel};
+use crate::state::assign_by_clone;
 
 /// What an [`Event`] says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -128,3 +129,5 @@ impl RootMotion {
         Travel { translation: self.translation.as_dvec3(), yaw: self.yaw.into() }
     }
 }
+
+assign_by_clone!(Event, RootMotion);

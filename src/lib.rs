@@ -39,6 +39,7 @@ mod rig;
 mod schedule;
 mod skin;
 mod slices;
+mod state;
 mod timer;
 mod workspace;
 
@@ -58,8 +59,8 @@ pub use event::{Event, EventKind, PlayId, RootMotion};
 pub use format::{Loader, Loading, Starter, Watcher};
 pub use graph::{
     BlendReport, Blocker, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
-    GraphDef, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport, Output, PlayStatus,
-    PoseRate, Recording, Replay, TransitionReport, UpdateMode,
+    GraphDef, GraphSnapshot, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport, Output,
+    PlayStatus, PoseRate, Recording, Replay, Snapshot, TransitionReport, UpdateMode,
 };
 pub use graph::{HostScheduler, HostTask, LocalPose};
 pub use job::{

@@ -59,6 +59,19 @@ fn steady_frames_allocate_nothing() {
         assert_eq!(usage.allocations, 0, "on {threads} threads");
     }
 
+    let mut scheduler = Scheduler::new();
+    let crowd = scheduler.add(Graph::new());
+    (0..30).for_each(|_| _ = scheduler[crowd].spawn(&hero));
+    busy_frames(&mut scheduler, crowd, 300);
+    let mut saved = scheduler[crowd].snapshot();
+    let rewind = |frames| {
+        scheduler[crowd].snapshot_into(&mut saved);
+        busy_frames(&mut scheduler, crowd, 9);
+        scheduler[crowd].restore(&saved);
+        busy_frames(&mut scheduler, crowd, frames);
+    };
+    assert_eq!(counting::usage(|| (1..40).for_each(rewind)).1.allocations, 0, "in snapshots and restores");
+
     let two_clips = GraphDef::load("graphs/two_clips.ron").unwrap();
     let (character, usage) = counting::usage(|| Box::new(Character::new(&two_clips)));
     let besides_output = usage.kept - size_of_val(character.joint_matrices()) - size_of_val(character.floats());

@@ -1,9 +1,11 @@
 //! What a controller's logic adds to a frame.
 
+use std::hint::black_box;
+
 use playgraph::*;
 
 use crate::counting::usage;
-use crate::lab::{Crowd, Lab, race};
+use crate::lab::{Crowd, Frame, Lab, race};
 use crate::report::Report;
 
 pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
@@ -16,6 +18,23 @@ pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
         ("at a new speed on every frame", heroes().driven(steer)),
     ];
     report.frames("hero", "600 mannequins on one thread", &race(mannequins))?;
+
+    let runner = || {
+        let mut runner = Character::new(&hero);
+        runner.set_undamped(speed, 2.5).and_then(|()| runner.step(0.1)).and_then(|()| runner.step(0.1)).unwrap();
+        (runner.snapshot(), runner)
+    };
+    let repeated = |work: fn(&mut Snapshot, &mut Character)| {
+        let (mut saved, mut runner) = runner();
+        Box::new(move || (0..1000).for_each(|_| work(black_box(&mut saved), black_box(&mut runner)))) as Frame
+    };
+    let rollback = vec![
+        ("pose", repeated(|_, runner| runner.pose().unwrap())),
+        ("snapshot", repeated(|saved, runner| runner.snapshot_into(saved))),
+        ("restore", repeated(|saved, runner| runner.restore(saved))),
+        ("checksum", repeated(|_, runner| _ = black_box(runner.checksum()))),
+    ];
+    report.frames("rollback", "One running hero, 1,000 times", &race(rollback))?;
 
     let ring = |states: usize| {
         let machine = (0..states).fold(StateMachineDef::new("ring"), |machine, state| {
@@ -30,8 +49,8 @@ pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
     let def = lab.def(NodeDef::slots("slots", 0.2, None, lab.two_clips()));
     let (slots, clips, crowd) = (def.node("slots").unwrap(), lab.clips.clone(), || Crowd::of(vec![def.clone()]));
     let looping = PlayOptions::new().looping().weight(0.5);
-    let steady = crowd().prepared(|one| drop(one.play_with(slots, &clips[0], looping).unwrap()));
-    let mut restless = crowd().driven(move |one, frame| drop(one.play(slots, &clips[frame % 2]).unwrap()));
+    let steady = crowd().prepared(|one| _ = one.play_with(slots, &clips[0], looping).unwrap());
+    let mut restless = crowd().driven(move |one, frame| _ = one.play(slots, &clips[frame % 2]).unwrap());
     (0..20).for_each(|_| restless());
     let allocations = usage(|| (0..20).for_each(|_| restless())).1.allocations;
     let plays =

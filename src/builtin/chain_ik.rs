@@ -66,13 +66,30 @@ struct Link {
     length: f32,
 }
 
-#[derive(Clone)]
 struct Bound {
     joints: Arc<[Joint]>,
     target: Point,
     weight: Number,
     iterations: u32,
     links: Vec<Link>,
+}
+
+impl Bound {
+    fn with(&self, links: Vec<Link>) -> Self {
+        Self { joints: self.joints.clone(), target: self.target.clone(), weight: self.weight.clone(), links, ..*self }
+    }
+}
+
+// So that snapshots allocate nothing.
+impl Clone for Bound {
+    fn clone(&self) -> Self {
+        self.with(self.links.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.links.clone_from(&source.links);
+        *self = source.with(std::mem::take(&mut self.links));
+    }
 }
 
 impl Job for Bound {

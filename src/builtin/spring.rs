@@ -83,7 +83,6 @@ impl Spring {
     }
 }
 
-#[derive(Clone)]
 struct Bound {
     joints: Arc<[Joint]>,
     /// Radians a second.
@@ -96,6 +95,31 @@ struct Bound {
     ends: Vec<(Vec3, Vec3)>,
     /// None until it has been posed.
     last_velocity: Option<Vec3>,
+}
+
+impl Bound {
+    fn with(&self, ends: Vec<(Vec3, Vec3)>) -> Self {
+        Self {
+            joints: self.joints.clone(),
+            force: self.force.clone(),
+            velocity: self.velocity.clone(),
+            weight: self.weight.clone(),
+            ends,
+            ..*self
+        }
+    }
+}
+
+// So that snapshots allocate nothing.
+impl Clone for Bound {
+    fn clone(&self) -> Self {
+        self.with(self.ends.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.ends.clone_from(&source.ends);
+        *self = source.with(std::mem::take(&mut self.ends));
+    }
 }
 
 impl Job for Bound {

@@ -18,9 +18,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::error::{Error, Result, check_range};
-use crate::math::{INSTANT, SimdLevel};
+use crate::math::{Fnv, INSTANT, SimdLevel};
 
 use crate::rig::Rig;
+use crate::state::{Assign, Logic};
 
 pub use bind::BindReport;
 pub(crate) use convert::frame_times;
@@ -203,4 +204,17 @@ fn range(settings: &ClipSettings, seconds: f64) -> Result<(f64, f64)> {
     }
     let (from, to) = (from.min(seconds), to.min(seconds));
     Ok((if to - from < 10.0 * INSTANT { to } else { from }, to))
+}
+
+impl Assign for Clip {
+    #[inline]
+    fn assign(&mut self, source: &Self) {
+        self.0.assign(&source.0);
+    }
+}
+
+impl Logic for Clip {
+    fn add_to(&self, sum: &mut Fnv) {
+        *sum = sum.text(self.name());
+    }
 }

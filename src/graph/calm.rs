@@ -10,6 +10,7 @@ use crate::math::{INSTANT, SimdLevel};
 use crate::node::{Node, NodeKey};
 use crate::plan::{Op, Plan, PlanBuffer};
 use crate::pose::Pose;
+use crate::state::{assign_by_clone, state};
 
 const MOST_CLIPS: usize = 4;
 
@@ -120,3 +121,7 @@ impl Character {
         if self.calm.lag > 0.0 && self.tree.is_current(key) { self.calm.lag } else { 0.0 }
     }
 }
+
+assign_by_clone!(Shape);
+state!(Mixed { logic: ; other: clip, time, velocity, weight });
+state!(Calm { logic: lag, limit; other: shape, clips });

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::math::JointMatrix;
 use crate::pose::Selection;
 use crate::rig::{Joint, Rig};
+use crate::state::{Assign, state};
 
 /// Which joints posing computes. Cloning shares it. The matrices of the others keep their last values.
 #[derive(Clone, Debug, Default)]
@@ -184,3 +185,16 @@ impl Character {
         self.shown.goal = interpolate.then(|| self.shown.goal.take().unwrap_or_else(new));
     }
 }
+
+impl Assign for Output {
+    #[inline]
+    fn assign(&mut self, source: &Self) {
+        match (&mut self.0, &source.0) {
+            (Kind::Some(own), Kind::Some(source)) => own.assign(source),
+            (own, source) => *own = source.clone(),
+        }
+    }
+}
+
+state!(Goal { logic: ; other: matrices, floats, steps_left });
+state!(Shown { logic: ; other: output, goal });

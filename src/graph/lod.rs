@@ -3,6 +3,7 @@
 use super::character::Character;
 use crate::error::{Result, check_range};
 use crate::math::unit_random;
+use crate::state::{Assign, assign_by_clone};
 
 /// How often a step poses a character. It never changes states, events or root motion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,5 +189,14 @@ impl Character {
     #[inline]
     pub(crate) fn count_step(&mut self, stagger: &mut Stagger) {
         self.lod.count_step(Some(stagger), self.seed);
+    }
+}
+
+assign_by_clone!(Lod);
+
+impl Assign for Stagger {
+    fn assign(&mut self, source: &Self) {
+        self.rates.clone_from(&source.rates);
+        self.pressure = source.pressure;
     }
 }

@@ -21,6 +21,7 @@ mod reload;
 mod replay;
 mod report;
 mod set;
+mod snapshot;
 mod stepping;
 mod tree;
 
@@ -40,6 +41,7 @@ pub use report::{
     BlendReport, Blocker, ClipReport, ConditionReport, MachineReport, NodeKind, NodeReport, TransitionReport,
 };
 pub use set::{CharacterId, Graph, UpdateMode};
+pub use snapshot::{GraphSnapshot, Snapshot};
 pub(crate) use stepping::check_dt;
 pub(crate) use tree::Batch;
 pub use tree::{NodeId, NodeRef};

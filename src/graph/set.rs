@@ -9,6 +9,7 @@ use super::def::GraphDef;
 use super::lod::{PoseRate, Stagger};
 use super::tree::Batch;
 use crate::error::{Error, Result, check_range};
+use crate::state::Assign;
 
 slotmap::new_key_type! {
     struct CharacterKey;
@@ -88,6 +89,19 @@ impl Graph {
 
     fn key(&self, id: CharacterId) -> Option<CharacterKey> {
         (self.batches.get(id.key) == Some(&id.batch)).then_some(id.key)
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        if !self.ids().eq(source.ids()) {
+            return self.clone_from(source);
+        }
+        self.characters_mut().iter_mut().zip(source.characters()).for_each(|(own, source)| own.restore_from(source));
+        if self.leaders != source.leaders {
+            self.leaders.clone_from(&source.leaders);
+        }
+        self.stagger.assign(&source.stagger);
+        (self.mode, self.paused, self.time_scale, self.next_seed) =
+            (source.mode, source.paused, source.time_scale, source.next_seed);
     }
 
     pub(crate) fn reserve(&mut self, more: usize) {

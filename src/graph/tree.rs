@@ -12,6 +12,7 @@ use slotmap::SlotMap;
 use crate::error::{Error, Result};
 use crate::math::Fnv;
 use crate::node::{Kind, Node, NodeKey};
+use crate::state::state;
 
 /// A node of a character. One from a [`GraphDef`](crate::GraphDef) fits every character made from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -187,3 +188,5 @@ impl Tree {
 pub(super) fn position(siblings: &[Node], key: NodeKey) -> usize {
     siblings.iter().position(|node| node.key == key).expect("the index agrees with the tree")
 }
+
+state!(Tree { logic: root, loose; other: index, is_reloaded });

@@ -12,6 +12,7 @@ use super::{LogicContext, PoseContext};
 use crate::math::lanes::LANES;
 use crate::pose::Pose;
 use crate::rig::{Joint, Rig};
+use crate::state::Assign;
 
 /// A job that poses up to eight characters at once. It is still one node in each character's graph.
 ///
@@ -177,6 +178,13 @@ impl<J: BatchJob> AnyJob for Batched<J> {
 
     fn duplicate(&self) -> Box<dyn AnyJob> {
         Box::new(Self { shared: self.shared.clone(), state: self.state.clone() })
+    }
+
+    fn copy_from(&mut self, source: &dyn AnyJob) -> bool {
+        let Some(Self { shared, state }) = (source as &dyn Any).downcast_ref() else { return false };
+        self.shared.assign(shared);
+        self.state.clone_from(state);
+        true
     }
 
     fn batch(&self) -> Option<(usize, RunBatch)> {

@@ -24,6 +24,7 @@ pub(crate) use store::{AnyJob, JobEnv, JobKey, Jobs};
 pub use value::{Number, NumberArg, Point, PointArg};
 
 /// Code that runs at one point of a character's graph, on a worker thread. Each character has its own clone.
+/// Snapshots copy it with `clone_from`, which a job that owns memory can implement so that they allocate nothing.
 ///
 /// A job that panics is switched off for that character, which goes on with the job's first input. The step returns
 /// an error of kind [`JobPanicked`](crate::ErrorKind::JobPanicked) once every character has been stepped.
@@ -56,6 +57,11 @@ pub trait Job: Clone + Send + Sync + 'static {
     ///
     /// How often that is depends on the level of detail. So [`logic`](Self::logic) must not read what this writes.
     fn pose(&mut self, _pose: &mut PoseContext) {}
+
+    /// A hash of whatever [`logic`](Self::logic) keeps, for [`Character::checksum`](crate::Character::checksum).
+    fn checksum(&self) -> u64 {
+        0
+    }
 }
 
 /// Turns names into handles, once, when a job's node is made.

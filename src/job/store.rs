@@ -11,11 +11,12 @@ use super::batch::{Member, RunBatch};
 use super::{Job, LogicContext, PoseContext};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::RootMotion;
-use crate::math::SimdLevel;
 use crate::math::lanes::LANES;
+use crate::math::{Fnv, SimdLevel};
 use crate::param::{Param, ParamTable, ParamValue, ParamValues};
 use crate::pose::Pose;
 use crate::rig::Rig;
+use crate::state::{Assign, Logic};
 
 slotmap::new_key_type! {
     pub(crate) struct JobKey;
@@ -41,6 +42,11 @@ impl JobEnv<'_> {
 pub(crate) trait AnyJob: Any + Send + Sync {
     fn type_name(&self) -> &'static str;
     fn duplicate(&self) -> Box<dyn AnyJob>;
+    /// Becomes a clone of `source`, and says so, if that is of its type.
+    fn copy_from(&mut self, source: &dyn AnyJob) -> bool;
+    fn checksum(&self) -> u64 {
+        0
+    }
     /// For a batch job, what is the same for its clones alone, and the way to run them.
     fn batch(&self) -> Option<(usize, RunBatch)> {
         None
@@ -60,6 +66,14 @@ impl<J: Job> AnyJob for J {
 
     fn duplicate(&self) -> Box<dyn AnyJob> {
         Box::new(self.clone())
+    }
+
+    fn copy_from(&mut self, source: &dyn AnyJob) -> bool {
+        (source as &dyn Any).downcast_ref().map(|source| self.clone_from(source)).is_some()
+    }
+
+    fn checksum(&self) -> u64 {
+        Job::checksum(self)
     }
 
     fn state(&self) -> &dyn Any {
@@ -231,5 +245,36 @@ impl fmt::Debug for Jobs {
         f.debug_list()
             .entries(self.0.iter().flat_map(|store| store.entries.values()).map(|entry| entry.job.type_name()))
             .finish()
+    }
+}
+
+impl Assign for Jobs {
+    #[inline]
+    fn assign(&mut self, source: &Self) {
+        self.0.assign(&source.0);
+    }
+}
+
+impl Assign for Store {
+    fn assign(&mut self, source: &Self) {
+        if !self.entries.keys().eq(source.entries.keys()) {
+            return self.clone_from(source);
+        }
+        for (own, source) in self.entries.values_mut().zip(source.entries.values()) {
+            if !own.job.copy_from(&*source.job) {
+                own.job = source.job.duplicate();
+            }
+            (own.batch, own.switched_off) = (source.batch, source.switched_off);
+        }
+        (self.batches, self.failure) = (source.batches, source.failure.clone());
+    }
+}
+
+/// In no order, since a job's place in the store depends on edits that a restore has undone.
+impl Logic for Jobs {
+    fn add_to(&self, sum: &mut Fnv) {
+        let entries = self.0.iter().flat_map(|store| store.entries.values());
+        let sums = entries.map(|entry| Fnv::START.number(entry.job.checksum()).0);
+        sums.fold(0, u64::wrapping_add).add_to(sum);
     }
 }

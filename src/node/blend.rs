@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::param::Scalar;
 use crate::plan::Plan;
+use crate::state::{assign_by_clone, state};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
@@ -219,3 +220,6 @@ impl Behaviour for Blend {
         inputs.iter().for_each(|input| input.plan(weight * share(input), plan));
     }
 }
+
+assign_by_clone!(DVec2);
+state!(Blend { logic: segment_seconds, passes, passes_a_second, resumed; other: space, position, weighed_at, marked });

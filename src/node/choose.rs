@@ -6,6 +6,7 @@ use super::step::{Progress, Start, Step};
 use super::switch::{Change, View};
 use crate::math::{Fnv, unit_random};
 use crate::param::Scalar;
+use crate::state::{Assign, Logic, state};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Pick {
@@ -119,3 +120,23 @@ impl Chooser {
         }
     }
 }
+
+impl Assign for Pick {
+    #[inline]
+    fn assign(&mut self, source: &Self) {
+        match (self, source) {
+            (Self::Select(own), Self::Select(source)) => own.assign(source),
+            (own, source) => *own = source.clone(),
+        }
+    }
+}
+
+impl Logic for Pick {
+    fn add_to(&self, sum: &mut Fnv) {
+        if let Self::Random(draws) = self {
+            draws.add_to(sum);
+        }
+    }
+}
+
+state!(Chooser { logic: pick, rounds; other: fade, sync, repeat });

@@ -8,6 +8,7 @@ use super::{Behaviour, Node};
 use crate::clip::{Clip, Travel};
 use crate::event::EventKind;
 use crate::plan::{Op, Plan};
+use crate::state::state;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Playback {
@@ -253,3 +254,5 @@ impl Behaviour for Playback {
         }
     }
 }
+
+state!(Playback { logic: clip, clock, open, voice, starting, finished, resting, sought; other: });

@@ -2,6 +2,7 @@
 
 use super::step::{Passes, Progress};
 use crate::math::{INSTANT, count_leading};
+use crate::state::{state, state_as_number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
@@ -234,3 +235,6 @@ impl Clock {
         (beyond - whole * self.length).clamp(0.0, self.length)
     }
 }
+
+state_as_number!(Mode => |mode| mode as u64);
+state!(Clock { logic: mode, length, time, owed, rate, backward, reversed, passes; other: });

@@ -4,6 +4,7 @@ use super::step::{Flow, Motion, Reports, Step, Voice};
 use super::{Behaviour, Node, advance_weighted, depart_weighted, settle_weighted};
 use crate::plan::{Combine, Op, Plan};
 use crate::pose::layer::Amount;
+use crate::state::state_as_number;
 
 /// A weight above 1 exaggerates its input. This bound keeps the pose finite.
 const MOST: f64 = 100.0;
@@ -37,3 +38,5 @@ impl Behaviour for Direct {
         plan.push(Op::Fold { weight });
     }
 }
+
+state_as_number!(Direct => |_| 0);

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::step::{Motion, Step};
 use crate::error::{Result, check_range};
-use crate::math::INSTANT;
+use crate::math::{Fnv, INSTANT};
 use crate::plan::{Op, Plan};
 use crate::pose::inertia::Offset;
 use crate::pose::{Layout, Pose, mix};
 use crate::reserved::Reserved;
+use crate::state::{Assign, Logic, state, state_as_number};
 
 /// How a fade's incoming share rises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -363,5 +364,35 @@ impl Fader {
     pub(super) fn source_removed(&mut self, removed: usize) {
         let sources = self.parts.iter_mut().map(|part| &mut part.source).chain(&mut self.incoming);
         sources.for_each(|source| *source -= usize::from(*source > removed));
+    }
+}
+
+state_as_number!(Ease => |ease| ease as u64);
+state!(Fade { logic: seconds, ease; other: });
+state!(Part { logic: source, share, age, velocity; other: });
+
+impl Assign for Fader {
+    #[inline]
+    fn assign(&mut self, source: &Self) {
+        let Self { parts, incoming, rate, fade, elapsed, still, still_part, offset, decay } = source;
+        self.parts.assign(parts);
+        (self.incoming, self.rate, self.fade, self.elapsed) = (*incoming, *rate, *fade, *elapsed);
+        (self.still_part, self.decay) = (*still_part, *decay);
+        // Poses that are not showing are written before they are next read.
+        if still_part.share > 0.0 {
+            self.still.clone_from(still);
+        }
+        if decay.is_some() {
+            self.offset.start.clone_from(&offset.start);
+            self.offset.drift.clone_from(&offset.drift);
+        }
+    }
+}
+
+/// Captured poses are left out, as springs under them depend on the level of detail.
+impl Logic for Fader {
+    fn add_to(&self, sum: &mut Fnv) {
+        self.parts.add_to(sum);
+        ((self.incoming, self.rate), ((self.fade, self.elapsed), (self.still_part, self.decay))).add_to(sum);
     }
 }

@@ -6,6 +6,7 @@ use crate::clip::Travel;
 use crate::event::RootMotion;
 use crate::job::{JobEnv, JobKey};
 use crate::plan::{Op, Plan};
+use crate::state::{assign_by_clone, state};
 
 #[derive(Clone, Debug)]
 pub(crate) struct JobNode {
@@ -70,3 +71,7 @@ impl Behaviour for JobNode {
         plan.push(Op::Fold { weight });
     }
 }
+
+assign_by_clone!(JobKey, Travel);
+// Between steps, nothing of an earlier span is left that a later one reads.
+state!(JobNode { logic: has_logic; other: job, earlier, seconds });

@@ -5,6 +5,7 @@ use super::{Behaviour, Node, depart_weighted, settle_weighted};
 use crate::plan::{Combine, Op, Plan};
 use crate::pose::layer::Amount;
 use crate::rig::Mask;
+use crate::state::{state, state_as_number};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Style {
@@ -84,3 +85,7 @@ impl Behaviour for Layers {
         plan.push(Op::Fold { weight });
     }
 }
+
+state_as_number!(Combine => |combine| combine as u64);
+state!(Style { logic: combine; other: mask });
+state!(Layers { logic: styles; other: rig_has_floats });

@@ -9,6 +9,7 @@ use super::fade::Fade;
 use super::step::{Progress, Spent, Start, Step};
 use super::switch::{Change, View};
 use crate::param::{Expr, Scalar};
+use crate::state::{state, state_as_number};
 
 /// Whose transitions may interrupt a transition's fade. Those from any state always may.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -310,3 +311,7 @@ impl Judge<'_, '_> {
             && (self.step.spent.is_empty() || self.is_true(rule, |_| true))
     }
 }
+
+state_as_number!(Interrupt => |interrupt| interrupt as u64);
+state!(Running { logic: rule, source, interrupt; other: });
+state!(Machine { logic: running; other: table });

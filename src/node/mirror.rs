@@ -9,6 +9,7 @@ use crate::math::INSTANT;
 use crate::param::Scalar;
 use crate::plan::{Op, Plan};
 use crate::retarget::Mirror;
+use crate::state::state;
 
 #[derive(Clone, Debug)]
 pub(crate) struct MirrorNode {
@@ -87,3 +88,5 @@ impl Behaviour for MirrorNode {
         }
     }
 }
+
+state!(MirrorNode { logic: by, share, rate; other: mirror, fade_seconds });

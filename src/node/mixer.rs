@@ -3,6 +3,7 @@
 use super::step::{Flow, Motion, Reports, Step, Voice};
 use super::{Behaviour, Node, advance_weighted, depart_weighted, heaviest, settle_weighted};
 use crate::plan::{Op, Plan};
+use crate::state::state;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Mixer {
@@ -49,3 +50,5 @@ impl Behaviour for Mixer {
         }
     }
 }
+
+state!(Mixer { logic: scale, rest; other: });

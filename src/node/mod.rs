@@ -27,6 +27,7 @@ use std::sync::Arc;
 use crate::limits;
 use crate::param::Scalar;
 use crate::plan::Plan;
+use crate::state::{state, state_as_number, state_of_variants};
 use crate::timer::Work;
 
 use step::{Flow, Motion, Progress, Reports, Start, Step, Voice};
@@ -394,3 +395,8 @@ fn advance_weighted(
     }
     motion
 }
+
+// Keys say nothing that the tree's shape does not.
+state_as_number!(NodeKey => |_| 0);
+state_of_variants!(Kind: Clip, Scrub, Mixer, Direct, Blend, Layers, Switch, Slots, Job, Mirror);
+state!(Node { logic: fresh, paused, speed, weight, inputs, kind; other: key, in_step });

@@ -5,6 +5,7 @@ use super::{Behaviour, Node};
 use crate::clip::Clip;
 use crate::param::Scalar;
 use crate::plan::{Op, Plan};
+use crate::state::state;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scrub {
@@ -36,3 +37,5 @@ impl Behaviour for Scrub {
         plan.push(Op::Clip { clip: &self.clip, time: self.seconds(), velocity: 0.0, weight });
     }
 }
+
+state!(Scrub { logic: clip, by; other: });

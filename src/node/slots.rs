@@ -19,6 +19,7 @@ use crate::pose::Layout;
 use crate::pose::layer::Amount;
 use crate::reserved::Reserved;
 use crate::rig::Mask;
+use crate::state::{state, state_as_number};
 
 /// How one clip plays in a slot. By default it plays once, with the slots' fades and its own base weight.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -385,3 +386,8 @@ impl Behaviour for Slots {
         });
     }
 }
+
+state_as_number!(PlayId => |id| id.0.get(), EventKind => |kind| kind as u64);
+state!(PlayOptions { logic: fade_in, fade_out, speed, start_seconds, weight, looping, hold; other: });
+state!(Play { logic: id, playback, speed, weight, fade_out, returns, ending; other: });
+state!(Slots { logic: fader, plays; other: key, name, fade, mask, rig_has_floats });

@@ -10,11 +10,13 @@ use super::slots::PlayOptions;
 use crate::clip::{Clip, Travel};
 use crate::event::{Event, EventKind, PlayId};
 use crate::job::{JobEnv, Jobs};
+use crate::math::Fnv;
 use crate::param::{ParamTable, ParamValues};
 use crate::plan::Plan;
 use crate::pose::Pose;
 use crate::pose::layer::Amount;
 use crate::rig::Rig;
+use crate::state::{Logic, assign_by_clone, state, state_as_number};
 use crate::workspace::Workspace;
 
 /// What the host asked of a node since the last step.
@@ -284,5 +286,29 @@ impl Motion {
     /// Shrinks this to make way for a layer that takes `share` of the joint.
     pub fn keep(self, share: f32) -> Self {
         Self { weight: self.weight * share, ..self.scaled(share.into()) }
+    }
+}
+
+assign_by_clone!(Command, Motion);
+state_as_number!(Voice => |voice| u64::from(voice.silent) + 2 * u64::from(voice.muted) + 4 * u64::from(voice.outgoing));
+state!(Passes { logic: whole, part; other: });
+
+impl Logic for Motion {
+    fn add_to(&self, sum: &mut Fnv) {
+        let Travel { translation, yaw } = self.travel;
+        [translation.x, translation.y, translation.z, yaw, self.weight.into()].add_to(sum);
+    }
+}
+
+impl Logic for Command {
+    fn add_to(&self, sum: &mut Fnv) {
+        match self {
+            Self::Play { clip, options, .. } => (clip.clone(), *options).add_to(sum),
+            Self::Stop { fade } => fade.add_to(sum),
+            Self::Enter { state, fade } => {
+                *sum = sum.text(state);
+                fade.add_to(sum);
+            }
+        }
     }
 }

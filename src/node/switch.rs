@@ -10,6 +10,7 @@ use super::{Behaviour, Node, NodeKey};
 use crate::event::EventKind;
 use crate::math::INSTANT;
 use crate::plan::Plan;
+use crate::state::{state, state_of_variants};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Policy {
@@ -296,3 +297,6 @@ impl Behaviour for Switch {
         });
     }
 }
+
+state_of_variants!(Policy: Machine, Chooser);
+state!(Switch { logic: policy, fader, current, entered, looks, arrived, due; other: key });

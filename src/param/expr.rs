@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::limits;
+use crate::state::state;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Operator {
@@ -144,3 +145,5 @@ impl Scalar {
         self.value
     }
 }
+
+state!(Scalar { logic: value; other: expr });

@@ -4,6 +4,7 @@ use super::table::{Entry, ParamTable, SEED};
 use super::{ParamDef, ParamValue};
 use crate::error::{Error, Result};
 use crate::math::{INSTANT, unit_random};
+use crate::state::state;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ParamValues {
@@ -152,3 +153,5 @@ impl ParamValues {
         firing.map(|&slot| self.slots[slot as usize + 1]).fold(f64::INFINITY, f64::min)
     }
 }
+
+state!(ParamValues { logic: slots, firing, fired; other: });

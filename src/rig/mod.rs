@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::math::{Fnv, JointMatrix, Transform, quat};
 use crate::pose::{Hierarchy, RestPose};
+use crate::state::Assign;
 
 pub use avatar::AvatarSettings;
 pub use mask::Mask;
@@ -357,4 +358,11 @@ fn fingerprints(joints: &[RawJoint], channels: &[RawChannel], rest: fn(Fnv, &[f3
         prints.push(rest(prints[index].text(&channel.name).number(link(channel.joint)), &[channel.rest]));
     }
     prints
+}
+
+impl Assign for Rig {
+    #[inline]
+    fn assign(&mut self, source: &Self) {
+        self.0.assign(&source.0);
+    }
 }

@@ -28,7 +28,7 @@ fn reloading_the_same_hero_on_every_frame_changes_no_bit_and_no_event() {
                 4 => hero.set("speed", 4.0 * number).unwrap(),
                 5 => hero.set("crouching", number < 0.3).unwrap(),
                 6 => hero.set("aiming", number < 0.5).unwrap(),
-                7 => drop(hero.play("gesture", "wave").unwrap()),
+                7 => _ = hero.play("gesture", "wave").unwrap(),
                 _ => {}
             }
         }

@@ -13,8 +13,7 @@ const NUMBER_WIDTH: f32 = 52.0;
 pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) {
     let (now, ranges) = (scene.session.now(), &mut scene.ranges);
     let character = &now.character;
-    // Only trying tells a `Follow` from a `Damped`.
-    let mut trial = character.clone();
+
     section(ui, "Parameters", "", true, |ui| {
         if character.params().next().is_none() {
             ui.colored_label(theme::FAINT, "The graph has none.");
@@ -23,7 +22,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) 
             let control = format!("param {name}");
             match def {
                 ParamDef::Float(_) | ParamDef::Damped(..) => row(ui, name, |ui| {
-                    let is_free = trial.set(name, 0.0).is_ok();
+                    let is_free = character.is_follower(name) == Ok(false);
                     let mut value = now.number(name);
                     let range = ranges.of(name, value, report);
                     let pace = (range.end() - range.start()) / 200.0;
