@@ -7,7 +7,7 @@ use crate::report::Report;
 
 pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
     let sized = |count| Crowd { count, ..lab.plain() }.frame();
-    let repeated = |times, mut frame: Frame| Box::new(move || (0..times).for_each(|_| frame())) as Frame;
+
     let sizes = vec![
         ("10,000 characters, 10 frames", repeated(10, sized(10_000))),
         ("100,000 characters, 1 frame", sized(100_000)),
@@ -50,4 +50,8 @@ pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
         println!("| {count} characters, {name} | {shared:.2} | {automatic:.2} |");
     }
     Ok(())
+}
+
+fn repeated(times: usize, mut frame: Frame) -> Frame {
+    Box::new(move || (0..times).for_each(|_| frame()))
 }

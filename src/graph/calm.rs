@@ -1,11 +1,12 @@
 //! Steps that leave the nodes alone.
 //!
 //! Most steps of most characters change nothing but the clocks, at even rates. Such a step only adds to a lag, which
-//! the nodes catch up with when something next happens. If the pose is a plain mix, its clips are kept here too, and
-//! the whole frame touches no node. Only the logic decides which steps these are, never the level of detail.
+//! the nodes catch up with when something next happens. If the pose is a plain mix, perhaps under a job or two, those are kept
+//! here too, and the whole frame touches no node. Only the logic decides which steps these are, never the level of detail.
 
 use super::character::Character;
 use crate::clip::{Clip, Moment, Sum};
+use crate::job::JobKey;
 use crate::math::{INSTANT, SimdLevel};
 use crate::node::{Node, NodeKey};
 use crate::plan::{Op, Plan, PlanBuffer};
@@ -13,6 +14,7 @@ use crate::pose::Pose;
 use crate::state::{assign_by_clone, state};
 
 const MOST_CLIPS: usize = 4;
+const MOST_JOBS: usize = 2;
 
 /// A clip of a plain mix, as it was when the calm began.
 #[derive(Clone, Debug)]
@@ -38,6 +40,8 @@ pub(super) struct Calm {
     pub lag: f64,
     limit: f64,
     shape: Shape,
+    /// In the order that they run.
+    pub jobs: [Option<JobKey>; MOST_JOBS],
     /// They stay after a calm, since the next likely has the same ones, and sharing a clip contends with other threads.
     clips: [Option<Mixed>; MOST_CLIPS],
 }
@@ -88,7 +92,14 @@ impl Calm {
     fn learn(&mut self, root: &Node, plans: &mut PlanBuffer) {
         let mut plan = plans.take(0.0);
         root.plan(1.0, &mut plan);
-        let ops = &plan.ops()[1..];
+        let mut ops = &plan.ops()[1..];
+        self.jobs = [None; MOST_JOBS];
+        while let ([Op::Begin, inner @ .., Op::Job { key, inputs: 1 }, Op::Fold { weight: 1.0 }], None) =
+            (ops, self.jobs[MOST_JOBS - 1])
+        {
+            self.jobs.rotate_right(1);
+            (ops, self.jobs[0]) = (inner, Some(*key));
+        }
         let is_plain = (1..=MOST_CLIPS).contains(&ops.len()) && ops.iter().all(|op| matches!(op, Op::Clip { .. }));
         self.shape = if is_plain { Shape::Plain } else { Shape::Other };
         for (index, mixed) in self.clips.iter_mut().enumerate() {
@@ -124,4 +135,4 @@ impl Character {
 
 assign_by_clone!(Shape);
 state!(Mixed { logic: ; other: clip, time, velocity, weight });
-state!(Calm { logic: lag, limit; other: shape, clips });
+state!(Calm { logic: lag, limit; other: shape, jobs, clips });

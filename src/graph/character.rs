@@ -15,7 +15,7 @@ use crate::def::NodeDef;
 use crate::error::Result;
 use crate::event::{Event, RootMotion};
 use crate::job::Jobs;
-use crate::math::{JointMatrix, unit_random};
+use crate::math::{JointMatrix, prefetch, unit_random};
 use crate::node::NodeKey;
 use crate::node::step::Command;
 use crate::param::{Param, ParamDef, ParamRef, ParamTable, ParamType, ParamValue, ParamValues, Trigger};
@@ -90,6 +90,14 @@ impl Character {
         character.set_seed(0);
         character.make_room_for(character.tree.root.key);
         character
+    }
+
+    /// Starts to fetch what a calm step touches.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        (0..std::mem::offset_of!(Self, due))
+            .step_by(64)
+            .for_each(|offset| prefetch(std::ptr::from_ref(self).addr() + offset));
     }
 
     /// Sets aside room for what these nodes are likely to be asked, and to report, in one step.

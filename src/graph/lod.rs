@@ -137,7 +137,9 @@ impl Stagger {
         if self.rates.len() <= rate {
             self.rates.resize_with(rate + 1, Default::default);
         }
-        self.rates[rate].iter_mut().for_each(|counts| counts.resize(rate, 0));
+        if self.rates[rate][0].is_empty() {
+            self.rates[rate] = [vec![0; rate], vec![0; rate]];
+        }
         let [expected, counted] = &mut self.rates[rate];
         let mut placed = wait.map(usize::from);
         // Only one that is being posed moves, so that none ever waits longer than its rate.

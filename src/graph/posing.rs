@@ -57,7 +57,12 @@ impl Character {
         let blocks = self.shown.selection().filter(|_| self.jobs.is_empty()).map(Selection::blocks);
         if self.calm.is_plain(root, &mut workspace.plans) {
             workspace.timer.switch(Work::Sampling);
-            self.calm.sample(workspace.level, workspace.runner.begin_alone(&self.rig), blocks);
+            let pose = workspace.runner.begin_alone(&self.rig);
+            self.calm.sample(workspace.level, pose, blocks);
+            for job in self.calm.jobs.into_iter().map_while(|job| job) {
+                workspace.timer.switch(Work::JobPose);
+                self.jobs.pose(job, env, std::slice::from_mut(pose), workspace.level);
+            }
         } else {
             workspace.evaluate(&mut self.jobs, env, blocks, 0.0, |plan| self.calm.plan(root, plan));
         }

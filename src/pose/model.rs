@@ -5,7 +5,7 @@ use fearless_simd::{dispatch, f32x4, f32x8, prelude::*};
 use super::order::{Link, local_place};
 use super::{Block, Hierarchy, Pose, RestPose, Selection};
 use crate::math::lanes::{LANES, Quats, Row};
-use crate::math::{JointMatrix, SimdLevel};
+use crate::math::{JointMatrix, SimdLevel, prefetch};
 
 /// A block's local matrices, as transposing leaves them: for each of four joints, its three rows, each beside that of
 /// the joint four lanes on.
@@ -65,7 +65,7 @@ fn kernel<S: Simd>(
             continue;
         }
         if !is_fetched {
-            (0..6).for_each(|line| prefetch(simd, out.as_ptr().addr() + 64 * (6 * index + line)));
+            (0..6).for_each(|line| prefetch(out.as_ptr().addr() + 64 * (6 * index + line)));
         }
         let rows = matrix_rows(simd, block, rest, general.has(index));
         let own = &mut locals[index];
@@ -94,18 +94,9 @@ fn kernel<S: Simd>(
     let mut ahead = if coming == 0 { out.as_ptr().addr() } else { coming };
     for &link in late {
         // Fewer links than joints are left, and a line holds more than a joint.
-        prefetch(simd, ahead);
+        prefetch(ahead);
         ahead += 56;
         follow(simd, link, locals, out);
-    }
-}
-
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch<S: Simd>(simd: S, address: usize) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(sse2) = simd.level().as_sse2() {
-        x86::prefetch(sse2, address);
     }
 }
 
@@ -196,13 +187,6 @@ mod x86 {
     use bytemuck::cast;
 
     use super::{JointMatrix, LANES, LocalBlock};
-
-    fearless_simd::kernel!(
-        #[inline(always)]
-        pub fn prefetch(sse2: Sse2, address: usize) {
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address));
-        }
-    );
 
     fearless_simd::kernel!(
         /// Transposes both halves at once.

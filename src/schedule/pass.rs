@@ -133,7 +133,10 @@ fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phase
     loop {
         let first = {
             let queue = &mut *lock();
-            chunk.extend(queue.tasks.by_ref().take(CHUNK));
+            queue.tasks.by_ref().take(CHUNK).for_each(|task| {
+                task.0.prefetch();
+                chunk.push(task);
+            });
             for (character, _) in chunk.iter_mut().filter(|(_, scale)| scale.and(phases.dt()).is_some()) {
                 character.count_step(queue.stagger);
             }

@@ -131,3 +131,24 @@ fn a_clone_goes_on_with_the_same_bits() {
         assert_eq!(play(&mut hero.clone(), from), play(&mut hero, from));
     }
 }
+
+#[test]
+fn restoring_a_graph_undoes_spawns_and_removals() {
+    let (def, mut graph) = (GraphDef::load("graphs/hero.ron").unwrap(), Graph::new());
+    let ids = [0, 1, 2].map(|_| graph.spawn(&def));
+    graph.characters_mut().iter_mut().for_each(|hero| hero.set_pose_rate(PoseRate::Every(3)).unwrap());
+    graph.step(0.1).unwrap();
+    let saved = graph.snapshot();
+    let future = |graph: &mut Graph| {
+        graph[ids[1]].fire("roll").unwrap();
+        let late = graph.spawn(&def);
+        (0..5).for_each(|_| graph.step(0.05).unwrap());
+        (late, (graph.checksum(), graph.characters().iter().map(Character::pose_hash).collect::<Vec<_>>()))
+    };
+    let (late, first) = future(&mut graph);
+    graph.remove(ids[0]).unwrap();
+    assert_ne!(graph.checksum(), first.0);
+    graph.restore(&saved);
+    assert_eq!(future(&mut graph).1, first);
+    assert!(graph.get(ids[0]).is_some() && graph.get(late).is_none());
+}
