@@ -41,7 +41,8 @@ pub struct Watcher {
 
 impl Watcher {
     /// Starts the first load.
-    pub fn new(loader: Loader, path: impl Into<PathBuf>) -> Self {
+    pub fn new(mut loader: Loader, path: impl Into<PathBuf>) -> Self {
+        loader.files.is_watched = true;
         let ((requests, asked), (loaded, results)) = (channel(), channel());
         let (path, sender) = (path.into(), loaded.clone());
         let thread = Builder::new().name("playgraph watcher".into());

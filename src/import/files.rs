@@ -20,6 +20,8 @@ pub(crate) struct Files {
     pub buffers_anywhere: bool,
     pub watch: Option<Arc<Watch>>,
     pub log: Option<Arc<Mutex<Stamps>>>,
+    /// Whether the log needs more than the files' names.
+    pub is_watched: bool,
 }
 
 /// Files, each with its time and length from just before it was read; None if the disk has no such file.
@@ -66,7 +68,10 @@ impl Files {
 
     pub fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>> {
         if let Some(log) = &self.log {
-            log.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_insert_with(|| stamp(path));
+            log.lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(path.to_owned())
+                .or_insert_with(|| self.is_watched.then(|| stamp(path)).flatten());
         }
         self.expect(1);
         self.item(|| self.read_now(path, limit))

@@ -201,8 +201,8 @@ impl<J: BatchJob> AnyJob for Batched<J> {
 
     fn start(&mut self) {}
 
-    fn logic(&mut self, logic: &mut LogicContext) {
-        logic.is_ignored = true;
+    fn logic(&mut self, _: &mut LogicContext) -> bool {
+        false
     }
 
     fn pose(&mut self, _: &mut PoseContext) {}

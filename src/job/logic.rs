@@ -1,5 +1,7 @@
 //! What a job's logic hook sees.
 
+use std::any::TypeId;
+
 use glam::Vec3;
 
 use super::{JobEnv, Number, Point};
@@ -10,8 +12,8 @@ use crate::param::{Param, ParamValue, Trigger};
 pub struct LogicContext<'a> {
     pub(super) env: JobEnv<'a>,
     pub(super) root_motion: RootMotion,
-    /// Set by the default hook, so that steps can stop calling it.
-    pub(super) is_ignored: bool,
+    /// The type whose default hook was called, so that steps can stop calling it. A job may call another's.
+    pub(super) ignored_by: Option<TypeId>,
 }
 
 impl LogicContext<'_> {

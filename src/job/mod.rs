@@ -8,6 +8,7 @@ mod pose;
 mod store;
 mod value;
 
+use std::any::TypeId;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
@@ -50,7 +51,7 @@ pub trait Job: Clone + Send + Sync + 'static {
 
     /// Called once in every step that ends with the node running, whatever the level of detail.
     fn logic(&mut self, logic: &mut LogicContext) {
-        logic.is_ignored = true;
+        logic.ignored_by = Some(TypeId::of::<Self>());
     }
 
     /// Called when the character is posed and the node has weight, and when a fade captures its pose.

@@ -1,6 +1,6 @@
 //! A character's jobs, and the guard round their hooks.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -55,7 +55,8 @@ pub(crate) trait AnyJob: Any + Send + Sync {
     fn state(&self) -> &dyn Any;
     fn state_mut(&mut self) -> &mut dyn Any;
     fn start(&mut self);
-    fn logic(&mut self, logic: &mut LogicContext);
+    /// Says whether it has a hook of its own.
+    fn logic(&mut self, logic: &mut LogicContext) -> bool;
     fn pose(&mut self, pose: &mut PoseContext);
 }
 
@@ -88,8 +89,9 @@ impl<J: Job> AnyJob for J {
         Job::start(self);
     }
 
-    fn logic(&mut self, logic: &mut LogicContext) {
+    fn logic(&mut self, logic: &mut LogicContext) -> bool {
         Job::logic(self, logic);
+        logic.ignored_by != Some(TypeId::of::<J>())
     }
 
     fn pose(&mut self, pose: &mut PoseContext) {
@@ -202,8 +204,8 @@ impl Jobs {
 
     /// None if the job has no logic hook of its own, or is switched off.
     pub fn logic(&mut self, key: JobKey, env: JobEnv, root_motion: RootMotion) -> Option<RootMotion> {
-        let mut context = LogicContext { env, root_motion, is_ignored: false };
-        (self.guard(key, |job| job.logic(&mut context)) && !context.is_ignored).then_some(context.root_motion)
+        let (mut context, mut has_hook) = (LogicContext { env, root_motion, ignored_by: None }, false);
+        (self.guard(key, |job| has_hook = job.logic(&mut context)) && has_hook).then_some(context.root_motion)
     }
 
     pub fn pose(&mut self, key: JobKey, env: JobEnv, inputs: &mut [Pose], level: SimdLevel) {

@@ -1,9 +1,9 @@
 //! Steps in which nothing happens leave the nodes alone, and nobody can tell.
 
-use playgraph::{Character, GraphDef, NodeDef, PlayOptions};
+use playgraph::{Character, GraphDef, Job, LogicContext, NodeDef, PlayOptions, PoseContext};
 
 use crate::common::near;
-use crate::common::probe::{Probe, character};
+use crate::common::probe::{Probe, character, model};
 
 #[test]
 fn a_hero_left_alone_plays_as_one_that_is_visited_on_every_step() {
@@ -72,4 +72,42 @@ fn a_graph_without_a_reserve_gives_the_same_bits() {
         (0..100).map(step).collect::<Vec<_>>()
     });
     assert_eq!(hashes[0], hashes[1]);
+}
+
+/// Appends its digit to the hips' X, which shows the order that jobs ran in.
+#[derive(Clone)]
+struct Digit(f32);
+
+impl Job for Digit {
+    fn pose(&mut self, pose: &mut PoseContext) {
+        let hips = pose.rig().joint("hips").unwrap();
+        let mut local = pose.local(hips);
+        local.translation.x = local.translation.x.trunc() * 10.0 + self.0;
+        pose.set_local(hips, local);
+    }
+}
+
+#[derive(Clone)]
+struct Wrapper(Digit, u32);
+
+impl Job for Wrapper {
+    fn logic(&mut self, logic: &mut LogicContext) {
+        self.0.logic(logic);
+        self.1 += 1;
+    }
+}
+
+#[test]
+fn jobs_run_in_order_and_logic_hooks_on_every_step() {
+    let model = model();
+    let playing = |root| Character::new(&GraphDef::builder(model.rig()).clips_of(&model).build(root).unwrap());
+    for (count, want) in [(1, 1.0), (2, 12.0), (3, 123.0)] {
+        let over = |input, digit| NodeDef::job(move |_| Ok(Digit(digit as f32)), [input]);
+        let mut character = playing((1..=count).fold(NodeDef::looping("a"), over));
+        character.run(10, 0.01);
+        near([character.at("hips").x, character.time("a")], [want, 0.1], 1e-5);
+    }
+    let mut character = playing(NodeDef::job(|_| Ok(Wrapper(Digit(1.0), 0)), [NodeDef::looping("a")]));
+    character.run(10, 0.01);
+    assert_eq!(character.job_state::<Wrapper>(character.root()).unwrap().1, 10);
 }

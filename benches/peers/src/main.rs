@@ -31,7 +31,8 @@ struct Peers {
 
 impl Peers {
     fn new(skeleton: &Rc<Skeleton>, clips: &[Rc<Animation>; 2], phases: &[f32]) -> Self {
-        let locals: [Locals; 3] = [(); 3].map(|()| ozz_rc_buf(vec![SoaTransform::default(); skeleton.num_soa_joints()]));
+        let locals: [Locals; 3] =
+            [(); 3].map(|()| ozz_rc_buf(vec![SoaTransform::default(); skeleton.num_soa_joints()]));
         let mut blend = BlendingJobRc::default();
         blend.set_skeleton(skeleton.clone());
         blend.layers_mut().extend([0, 1].map(|index| BlendingLayer::with_weight(locals[index].clone(), 0.5)));
@@ -79,9 +80,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mix = NodeDef::mixer([first, second].map(|name| (0.5, NodeDef::looping(name.as_str()))));
     let def = GraphDef::builder(rig).clips_of(&model).build(mix)?;
 
-    println!("| Characters | playgraph, ns a joint | ozz-animation-rs | Times as fast | Apart, mm |\n|---|---|---|---|---|");
+    println!(
+        "| Characters | playgraph, ns a joint | ozz-animation-rs | Times as fast | Apart, mm |\n|---|---|---|---|---|"
+    );
     for count in [600, 10_000] {
-        let mut scheduler = Scheduler::new().with_pool(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(1).build()?));
+        let mut scheduler =
+            Scheduler::new().with_pool(Arc::new(rayon::ThreadPoolBuilder::new().num_threads(1).build()?));
         let (crowd, mut phases) = (scheduler.add(Graph::new()), Vec::new());
         for _ in 0..count {
             let id = scheduler[crowd].spawn(&def);
@@ -89,11 +93,16 @@ fn main() -> Result<(), Box<dyn Error>> {
             character.restart(character.root(), character.seed())?;
             phases.push(character.seed());
         }
-        let (mut peers, mut times) = (Peers::new(&skeleton, &animations, &phases), [(); 2].map(|()| Vec::<Duration>::new()));
+        let (mut peers, mut times) =
+            (Peers::new(&skeleton, &animations, &phases), [(); 2].map(|()| Vec::<Duration>::new()));
         // In turns of ten frames, so that the machine's drift falls on both alike.
         for frame in 0..2 * (WARM_UP + FRAMES) {
             let (turn, start) = (frame / 10 % 2, Instant::now());
-            if turn == 0 { scheduler.update(DT.into())? } else { peers.step()? }
+            if turn == 0 {
+                scheduler.update(DT.into())?
+            } else {
+                peers.step()?
+            }
             times[turn].push(start.elapsed());
         }
         let mut apart = 0.0f32;
