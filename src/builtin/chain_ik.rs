@@ -76,7 +76,7 @@ struct Bound {
 
 impl Bound {
     fn with(&self, links: Vec<Link>) -> Self {
-        Self { joints: self.joints.clone(), target: self.target.clone(), weight: self.weight.clone(), links, ..*self }
+        Self { joints: self.joints.clone(), weight: self.weight.clone(), links, ..*self }
     }
 }
 

@@ -99,14 +99,7 @@ struct Bound {
 
 impl Bound {
     fn with(&self, ends: Vec<(Vec3, Vec3)>) -> Self {
-        Self {
-            joints: self.joints.clone(),
-            force: self.force.clone(),
-            velocity: self.velocity.clone(),
-            weight: self.weight.clone(),
-            ends,
-            ..*self
-        }
+        Self { joints: self.joints.clone(), weight: self.weight.clone(), ends, ..*self }
     }
 }
 

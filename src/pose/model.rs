@@ -138,10 +138,11 @@ fn matrix_rows<S: Simd>(simd: S, block: &Block, rest: &Block, is_general: bool) 
             ty + block.translation[1].load(simd),
             tz + block.translation[2].load(simd),
         );
-        for axis in 0..3 {
-            let scale = rest.scale[axis].load(simd) + block.scale[axis].load(simd);
-            (rows[0][axis], rows[1][axis], rows[2][axis]) =
-                (rows[0][axis] * scale, rows[1][axis] * scale, rows[2][axis] * scale);
+        let sx = rest.scale[0].load(simd) + block.scale[0].load(simd);
+        let sy = rest.scale[1].load(simd) + block.scale[1].load(simd);
+        let sz = rest.scale[2].load(simd) + block.scale[2].load(simd);
+        for row in &mut rows {
+            *row = [row[0] * sx, row[1] * sy, row[2] * sz];
         }
     }
     let [x, y, z] = rows;
