@@ -291,13 +291,22 @@ fn a_restore_at_any_frame_gives_the_same_bits_again() {
 
 #[test]
 fn checksums_ignore_the_level_of_detail_and_notice_a_missed_input() {
+    let mut noticed = 0;
     for seed in 0..GRAPHS / 4 {
         let [mut near, mut far] = [0, 1].map(|_| Case::new(seed, true, true));
         for frame in 0..100 {
             let input = seed * 1000 + frame;
             assert_eq!(busy_frame(&mut near, input, frame).0, busy_frame(&mut far, input, !input).0, "{}", near.root);
         }
-        near.character.advance(0.01).and(far.character.advance(0.011)).unwrap();
-        assert_ne!(near.character.checksum(), far.character.checksum(), "{}", near.root);
+        let (mut late, mut fired) = (near.character.clone(), near.character.clone());
+        fired.fire("go").unwrap();
+        assert_ne!(fired.checksum(), near.character.checksum(), "{}", near.root);
+        // Where every clip has ended, time leaves no trace.
+        late.advance(0.011).and(near.character.advance(0.01)).unwrap();
+        if late.report() != near.character.report() {
+            assert_ne!(late.checksum(), near.character.checksum(), "{}", near.root);
+            noticed += 1;
+        }
     }
+    assert!(noticed > GRAPHS / 8, "{noticed}");
 }
