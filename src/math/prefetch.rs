@@ -15,6 +15,10 @@ fearless_simd::kernel!(
     #[inline(always)]
     fn on_x86(sse2: Sse2, address: usize) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address));
+        #[allow(unsafe_code, unused_unsafe, reason = "it is not yet a safe function in Rust 1.90")]
+        // SAFETY: a prefetch reads nothing, and never faults.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address));
+        }
     }
 );
