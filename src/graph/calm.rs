@@ -11,7 +11,7 @@ use crate::math::{INSTANT, SimdLevel};
 use crate::node::{Node, NodeKey};
 use crate::plan::{Op, Plan, PlanBuffer};
 use crate::pose::Pose;
-use crate::state::{assign_by_clone, state};
+use crate::state::state;
 
 const MOST_CLIPS: usize = 4;
 const MOST_JOBS: usize = 2;
@@ -25,21 +25,14 @@ struct Mixed {
     weight: f32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum Shape {
-    #[default]
-    Unknown,
-    Plain,
-    Other,
-}
-
 #[derive(Clone, Debug, Default)]
 #[repr(C)]
 pub(super) struct Calm {
     /// The seconds that the nodes' clocks are behind, and the most that they may be.
     pub lag: f64,
     limit: f64,
-    shape: Shape,
+    /// It is calm, and the pose is a plain mix of a few clips.
+    pub is_plain: bool,
     /// In the order that they run.
     pub jobs: [Option<JobKey>; MOST_JOBS],
     /// They stay after a calm, since the next likely has the same ones, and sharing a clip contends with other threads.
@@ -57,8 +50,11 @@ impl Calm {
 
     /// `due` is the seconds until the next instant.
     #[inline]
-    pub fn begin(&mut self, root: &Node, due: f64) {
+    pub fn begin(&mut self, root: &Node, due: f64, plans: &mut PlanBuffer) {
         self.limit = root.calm_seconds().min(due) - 4.0 * INSTANT;
+        if self.limit > 0.0 {
+            self.learn(root, plans);
+        }
     }
 
     /// Writes the plan for the end of the last step.
@@ -68,13 +64,11 @@ impl Calm {
         root.plan(1.0, plan);
     }
 
-    /// Whether it is calm, and the pose a plain mix of a few clips.
+    /// That mix's clips, with their times and weights.
     #[inline]
-    pub fn is_plain(&mut self, root: &Node, plans: &mut PlanBuffer) -> bool {
-        if self.shape == Shape::Unknown && self.limit > 0.0 {
-            self.learn(root, plans);
-        }
-        self.shape == Shape::Plain
+    pub fn mix(&self) -> impl Iterator<Item = (&Clip, f64, f32)> {
+        let clips = self.clips.iter().map_while(Option::as_ref);
+        clips.map(|mixed| (&mixed.clip, mixed.time + mixed.velocity * self.lag, mixed.weight))
     }
 
     /// Samples that mix into an empty sum.
@@ -101,7 +95,7 @@ impl Calm {
             (ops, self.jobs[0]) = (inner, Some(*key));
         }
         let is_plain = (1..=MOST_CLIPS).contains(&ops.len()) && ops.iter().all(|op| matches!(op, Op::Clip { .. }));
-        self.shape = if is_plain { Shape::Plain } else { Shape::Other };
+        self.is_plain = is_plain;
         for (index, mixed) in self.clips.iter_mut().enumerate() {
             *mixed = match ops.get(index) {
                 Some(&Op::Clip { clip, time, velocity, weight }) if is_plain => {
@@ -120,7 +114,7 @@ impl Character {
     #[inline]
     pub(super) fn end_calm(&mut self) {
         let lag = std::mem::take(&mut self.calm.lag);
-        (self.calm.limit, self.calm.shape) = (0.0, Shape::Unknown);
+        (self.calm.limit, self.calm.is_plain) = (0.0, false);
         if lag > 0.0 {
             self.tree.root.catch_up(lag);
             self.due -= lag;
@@ -133,6 +127,5 @@ impl Character {
     }
 }
 
-assign_by_clone!(Shape);
 state!(Mixed { logic: ; other: clip, time, velocity, weight });
-state!(Calm { logic: lag, limit; other: shape, jobs, clips });
+state!(Calm { logic: lag, limit; other: is_plain, jobs, clips });

@@ -72,6 +72,17 @@ impl Character {
     /// to 1, less the share of the rest pose and of still poses. Of a job's inputs, only the first is listed.
     pub fn clip_weights(&self) -> impl Iterator<Item = ClipWeight<'_>> {
         let mut clips = SmallVec::<[ClipWeight; 16]>::new();
+        if self.calm.is_plain {
+            self.calm.mix().for_each(|(clip, seconds, weight)| {
+                clips.push(ClipWeight { clip, seconds, weight, is_partial: false })
+            });
+        } else {
+            self.planned_clips(&mut clips);
+        }
+        clips.into_iter().filter(|clip| clip.weight > 0.0)
+    }
+
+    fn planned_clips<'a>(&'a self, clips: &mut SmallVec<[ClipWeight<'a>; 16]>) {
         // Where each sum on the plan's stack begins.
         let mut sums = SmallVec::<[usize; 16]>::new();
         Workspace::with(SimdLevel::best(), |workspace| {
@@ -102,6 +113,5 @@ impl Character {
             }
             workspace.plans.give_back(plan);
         });
-        clips.into_iter().filter(|clip| clip.weight > 0.0)
     }
 }

@@ -55,7 +55,7 @@ impl Character {
         let (env, root) = (JobEnv { rig: &self.rig, table: &self.table, params: &self.params, dt }, &self.tree.root);
         // A job may read any joint.
         let blocks = self.shown.selection().filter(|_| self.jobs.is_empty()).map(Selection::blocks);
-        if self.calm.is_plain(root, &mut workspace.plans) {
+        if self.calm.is_plain {
             workspace.timer.switch(Work::Sampling);
             let pose = workspace.runner.begin_alone(&self.rig);
             self.calm.sample(workspace.level, pose, blocks);

@@ -125,7 +125,7 @@ impl Character {
         self.reported = self.events.len();
         // A character that was stirred will likely be so again, and looking for a calm would be wasted.
         if !stirred && !self.stirred && !self.params.is_any_firing() {
-            self.calm.begin(&self.tree.root, due);
+            self.calm.begin(&self.tree.root, due, &mut workspace.plans);
         }
     }
 
