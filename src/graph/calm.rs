@@ -64,7 +64,7 @@ impl Calm {
         root.plan(1.0, plan);
     }
 
-    /// That mix's clips, with their times and weights.
+    /// The plain mix's clips, with their times and weights.
     #[inline]
     pub fn mix(&self) -> impl Iterator<Item = (&Clip, f64, f32)> {
         let clips = self.clips.iter().map_while(Option::as_ref);
@@ -74,12 +74,12 @@ impl Calm {
     /// Samples that mix into an empty sum.
     #[inline]
     pub fn sample(&self, level: SimdLevel, pose: &mut Pose, blocks: Option<&[bool]>) {
-        let (clips, mut moments) = (|| self.clips.iter().map_while(Option::as_ref), [Moment::default(); MOST_CLIPS]);
-        for (mixed, moment) in clips().zip(&mut moments) {
-            *moment = mixed.clip.locate(mixed.time + mixed.velocity * self.lag);
+        let mut moments = [Moment::default(); MOST_CLIPS];
+        for ((clip, time, _), moment) in self.mix().zip(&mut moments) {
+            *moment = clip.locate(time);
         }
-        for (index, (mixed, moment)) in clips().zip(&moments).enumerate() {
-            mixed.clip.add_moment_to(level, Sum { pose, empty: index == 0, blocks }, *moment, mixed.weight);
+        for (index, ((clip, _, weight), moment)) in self.mix().zip(&moments).enumerate() {
+            clip.add_moment_to(level, Sum { pose, empty: index == 0, blocks }, *moment, weight);
         }
     }
 

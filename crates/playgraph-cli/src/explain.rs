@@ -18,12 +18,6 @@ pub struct Args {
     /// Show it as it is about to take this step, counted from 0, with that step's inputs given
     #[arg(long, default_value_t = 1)]
     frame: u64,
-    /// Seconds in a step; 1/60 if left out
-    #[arg(long, allow_negative_numbers = true)]
-    dt: Option<f64>,
-    /// The character's seed
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
     #[command(flatten)]
     inputs: Inputs,
     /// Take the steps and inputs from a recording
@@ -54,12 +48,11 @@ pub fn main(args: &Args, written: &clap::ArgMatches, out: &mut Output) -> Result
 
 fn stepped(args: &Args, written: &clap::ArgMatches, def: &GraphDef) -> Result<Character> {
     let mut character = Character::new(def);
-    character.set_seed(args.seed);
-    let inputs = args.inputs.by_frame(written, &character)?;
+    let inputs = args.inputs.begin(written, &mut character)?;
     for frame in 0..=args.frame {
         inputs.get(&frame).into_iter().flatten().try_for_each(|input| input.give(&mut character))?;
         if frame < args.frame {
-            character.advance(args.dt.unwrap_or(1.0 / 60.0))?;
+            character.advance(args.inputs.dt())?;
         }
     }
     Ok(character)

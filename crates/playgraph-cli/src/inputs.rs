@@ -1,4 +1,4 @@
-//! The inputs that `playgraph run` gives its characters before chosen frames.
+//! What `run`, `render` and `explain` give a character: its step, its seed, and inputs before chosen frames.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,12 @@ use playgraph::{Character, ParamDef};
 
 #[derive(clap::Args)]
 pub struct Inputs {
+    /// Seconds in a step; 1/60 if left out
+    #[arg(long, allow_negative_numbers = true)]
+    dt: Option<f64>,
+    /// The seed of every character
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
     /// Set a parameter before frame F, counted from 0: `3:speed=1.5`, `0:target=0,1,0`, `9:grounded=false`
     #[arg(long, value_name = "F:NAME=VALUE", value_parser = assignment)]
     set: Vec<(u64, String, String)>,
@@ -43,9 +49,14 @@ pub enum Input<'a> {
 }
 
 impl Inputs {
-    /// The inputs by frame, in the order that they were `written`. Each is tried on a copy of `character`, so that a
-    /// mistake shows before any output.
-    pub fn by_frame(&self, written: &ArgMatches, character: &Character) -> Result<BTreeMap<u64, Vec<Input<'_>>>> {
+    pub fn dt(&self) -> f64 {
+        self.dt.unwrap_or(1.0 / 60.0)
+    }
+
+    /// Seeds `character`, and returns the inputs by frame, in the order that they were `written`. Each is tried on a
+    /// copy of it, so that a mistake shows before any output.
+    pub fn begin(&self, written: &ArgMatches, character: &mut Character) -> Result<BTreeMap<u64, Vec<Input<'_>>>> {
+        character.set_seed(self.seed);
         let all = (self.set.iter().map(|(frame, name, value)| (frame, Input::Set(name, value))))
             .chain(self.fire.iter().map(|(frame, name)| (frame, Input::Fire(name))))
             .chain(self.stop.iter().map(|(frame, slots)| (frame, Input::Stop(slots))))

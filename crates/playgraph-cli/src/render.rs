@@ -33,12 +33,6 @@ pub struct Args {
     /// How many steps to take
     #[arg(long, default_value_t = 120, value_parser = value_parser!(u64).range(1..=1_000_000))]
     frames: u64,
-    /// Seconds in a step; 1/60 if left out
-    #[arg(long, allow_negative_numbers = true)]
-    dt: Option<f64>,
-    /// The character's seed
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
     #[command(flatten)]
     inputs: Inputs,
     /// How many pictures, spread evenly over the run; 8 in a strip and 30 a second in a GIF if left out
@@ -73,7 +67,7 @@ pub fn main(args: &Args, written: &ArgMatches, out: &mut Output) -> Result<()> {
         Some(extension) if extension == "png" => false,
         _ => bail!("{}: `--out` must end in `.png` or `.gif`", args.out.display()),
     };
-    let dt = args.dt.unwrap_or(1.0 / 60.0);
+    let dt = args.inputs.dt();
     let count = picture_count(args, dt, is_gif)?;
     let (loader, loading) = (Loader::new(), progress::spinner("loading"));
     let def = loader.load(&args.graph).or_else(|error| match Model::load(&args.graph) {
@@ -150,8 +144,7 @@ fn run(
     dt: f64,
     count: u64,
 ) -> Result<(Vec<Moment>, Vec<Value>)> {
-    character.set_seed(args.seed);
-    let inputs = args.inputs.by_frame(written, &character)?;
+    let inputs = args.inputs.begin(written, &mut character)?;
     if let Some((frame, _)) = inputs.range(args.frames..).next() {
         complain("warning", format_args!("the run ends before the input at frame {frame}; raise `--frames`"));
     }

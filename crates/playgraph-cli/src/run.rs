@@ -20,12 +20,6 @@ pub struct Args {
     /// How many steps to take
     #[arg(long)]
     frames: u64,
-    /// Seconds in a step; 1/60 if left out
-    #[arg(long, allow_negative_numbers = true)]
-    dt: Option<f64>,
-    /// The seed of every character
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
     #[command(flatten)]
     inputs: Inputs,
     /// Write the first character's inputs to this file, for `replay` and `explain`
@@ -77,8 +71,7 @@ impl<'a> From<&'a Event> for EventLine<'a> {
 
 pub fn main(args: &Args, written: &clap::ArgMatches, out: &mut Output) -> Result<()> {
     let mut character = args.crowd.character()?;
-    character.set_seed(args.seed);
-    let inputs = args.inputs.by_frame(written, &character)?;
+    let inputs = args.inputs.begin(written, &mut character)?;
     let mut scheduler = args.crowd.scheduler()?;
     let crowd = scheduler.add(Graph::new());
     for _ in 0..args.crowd.characters {
@@ -92,7 +85,7 @@ pub fn main(args: &Args, written: &clap::ArgMatches, out: &mut Output) -> Result
         for input in inputs.get(&frame).into_iter().flatten() {
             scheduler[crowd].characters_mut().iter_mut().try_for_each(|character| input.give(character))?;
         }
-        scheduler.update(args.dt.unwrap_or(1.0 / 60.0))?;
+        scheduler.update(args.inputs.dt())?;
         printer.print(scheduler[crowd].characters(), out)?;
     }
     if let Some((file, recording)) = args.record.as_ref().zip(scheduler[crowd].characters_mut()[0].stop_recording()) {
