@@ -18,6 +18,7 @@
 mod bake;
 mod builtin;
 mod clip;
+mod clock;
 mod def;
 mod error;
 mod event;
@@ -40,10 +41,12 @@ mod schedule;
 mod skin;
 mod slices;
 mod state;
+mod threads;
 mod timer;
 mod workspace;
 
 pub use glam;
+#[cfg(feature = "threads")]
 pub use rayon;
 
 pub use bake::{BakeSettings, BakedClip, BakedMap, Frame, FrameMix, Handover, MapKind, MapLayout};
@@ -53,6 +56,7 @@ pub use builtin::{
 pub use clip::{
     BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Target,
 };
+pub use clock::set_web_clock;
 pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, StateMachineDef, Transition, Value};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use event::{Event, EventKind, PlayId, RootMotion};

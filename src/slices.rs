@@ -1,7 +1,8 @@
 //! Large pieces of work done a slice at a time, so that no frame hitches.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::clock::Instant;
 use crate::graph::{Character, Graph, GraphDef};
 use crate::math::Transform;
 use crate::rig::{Joint, Rig};

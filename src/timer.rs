@@ -1,6 +1,8 @@
 //! Splits a thread's time among kinds of work, while the profiler is on.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::clock::Instant;
 
 macro_rules! work {
     ($($kind:ident $name:literal),* $(,)?) => {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use half::f16;
-use rayon::prelude::*;
 
 use super::{BakedClip, BakedMap, Description, Frame, MapKind, MapLayout, file, fingerprint};
 use crate::clip::Clip;
@@ -92,7 +91,7 @@ impl BakedMap {
             settings.kind,
             MapLayout::fit(settings.kind, columns(settings.kind, set), frames, settings.max_texture_size)?,
         );
-        let bounds = in_order(lives.par_iter_mut().zip(&baked).map(|(live, clip)| live.bounds(clip)))?;
+        let bounds = in_order(lives.iter_mut().zip(&baked), |(live, clip)| live.bounds(clip))?;
         let bounds = bounds.into_iter().fold(Aabb::EMPTY, Aabb::union);
 
         let frame_bytes = layout.frame_texels() * kind.texel_bytes();
@@ -100,9 +99,7 @@ impl BakedMap {
         let mut rest = texels.as_mut_slice();
         let shares: Vec<_> =
             baked.iter().filter_map(|clip| rest.split_off_mut(..clip.frames as usize * frame_bytes)).collect();
-        in_order(
-            lives.par_iter_mut().zip(&baked).zip(shares).map(|((live, clip), out)| live.write(kind, clip, bounds, out)),
-        )?;
+        in_order(lives.iter_mut().zip(&baked).zip(shares), |((live, clip), out)| live.write(kind, clip, bounds, out))?;
 
         let description = Description {
             version: file::VERSION,
@@ -115,15 +112,18 @@ impl BakedMap {
             fingerprint: fingerprint(set),
         };
         let mut map = Self::assemble(description, texels);
-        in_order(lives.par_iter_mut().zip(&mut baked).map(|(live, clip)| live.measure(&map, clip)))?;
+        in_order(lives.iter_mut().zip(&mut baked), |(live, clip)| live.measure(&map, clip))?;
         Arc::get_mut(&mut map.0).expect("the map has not been shared yet").description.clips = baked;
         Ok(map)
     }
 }
 
 /// Of several errors, the first clip's, whichever thread met it first.
-fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    results.collect::<Vec<_>>().into_iter().collect()
+fn in_order<T: Send, R: Send>(
+    items: impl Iterator<Item = T>,
+    work: impl Fn(T) -> Result<R> + Send + Sync,
+) -> Result<Vec<R>> {
+    crate::threads::map(items, work).into_iter().collect()
 }
 
 fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {

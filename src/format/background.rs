@@ -1,23 +1,31 @@
 //! Loading on another thread.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{Builder, JoinHandle};
 
 use super::Loader;
 use crate::error::{Error, ErrorKind, Result};
 use crate::import::files::Watch;
+use crate::threads::CAN_SPAWN;
 
 /// A load under way on its own thread. Dropping it cancels it.
 #[derive(Debug)]
 #[must_use]
 pub struct Loading<T> {
     watch: Arc<Watch>,
-    thread: Option<std::io::Result<JoinHandle<Result<T>>>>,
+    work: Option<Work<T>>,
+}
+
+#[derive(Debug)]
+enum Work<T> {
+    Thread(JoinHandle<Result<T>>),
+    /// The lock keeps a `Loading` `Sync` whatever it loads.
+    Done(Mutex<Result<T>>),
 }
 
 impl Loader {
-    /// Runs any of this loader's loads on a new thread.
+    /// Runs any of this loader's loads on a new thread. On WebAssembly, which has none, it loads before it returns.
     ///
     /// ```
     /// let mut loading = playgraph::Loader::new().in_background(|loader| loader.load("graphs/hero.ron"));
@@ -35,7 +43,17 @@ impl Loader {
     ) -> Loading<T> {
         let (mut loader, watch) = (self.clone(), Arc::<Watch>::default());
         loader.files.watch = Some(watch.clone());
-        Loading { watch, thread: Some(Builder::new().name("playgraph loader".into()).spawn(move || load(&loader))) }
+        let work = if CAN_SPAWN {
+            match Builder::new().name("playgraph loader".into()).spawn(move || load(&loader)) {
+                Ok(thread) => Work::Thread(thread),
+                Err(error) => {
+                    Work::Done(Err(Error::new(ErrorKind::Io, format!("cannot start a thread: {error}"))).into())
+                }
+            }
+        } else {
+            Work::Done(load(&loader).into())
+        };
+        Loading { watch, work: Some(work) }
     }
 }
 
@@ -53,8 +71,10 @@ impl<T> Loading<T> {
 
     /// The result, once, if it is ready. It never blocks.
     pub fn poll(&mut self) -> Option<Result<T>> {
-        let ready = self.thread.as_ref()?.as_ref().map_or(true, JoinHandle::is_finished);
-        ready.then(|| self.join())
+        match self.work.as_ref()? {
+            Work::Thread(thread) if !thread.is_finished() => None,
+            _ => Some(self.join()),
+        }
     }
 
     /// Blocks until the result is ready.
@@ -66,9 +86,11 @@ impl<T> Loading<T> {
     }
 
     fn join(&mut self) -> Result<T> {
-        let thread = self.thread.take().ok_or_else(|| Error::invalid("the load's result has already been taken"))?;
-        let thread = thread.map_err(|error| Error::new(ErrorKind::Io, format!("cannot start a thread: {error}")))?;
-        let result = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let result = match self.work.take() {
+            Some(Work::Thread(thread)) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Some(Work::Done(result)) => result.into_inner().unwrap_or_else(PoisonError::into_inner),
+            None => return Err(Error::invalid("the load's result has already been taken")),
+        };
         self.watch.check().and(result)
     }
 }

@@ -10,11 +10,13 @@ use super::Loader;
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::GraphDef;
 use crate::import::files::{Stamps, stamp};
+use crate::threads::CAN_SPAWN;
 
 /// Asking for times and lengths works on every file system, and for editors that save by renaming.
 const INTERVAL: Duration = Duration::from_millis(50);
 
 /// Loads a graph on its own thread, and again whenever it, a file that it includes or a model changes on the disk.
+/// On WebAssembly, it loads within [`new`](Self::new) and [`load_again`](Self::load_again), and at no other time.
 ///
 /// ```no_run
 /// # use playgraph::{Graph, Loader, Watcher};
@@ -35,21 +37,36 @@ const INTERVAL: Duration = Duration::from_millis(50);
 #[derive(Debug)]
 pub struct Watcher {
     results: Mutex<Receiver<Result<GraphDef>>>,
-    /// Dropping this ends the thread.
-    requests: Sender<()>,
+    source: Source,
+}
+
+#[derive(Debug)]
+enum Source {
+    /// Takes requests. Dropping it ends the thread.
+    Thread(Sender<()>),
+    Caller {
+        loader: Loader,
+        path: PathBuf,
+        loaded: Sender<Result<GraphDef>>,
+    },
 }
 
 impl Watcher {
     /// Starts the first load.
     pub fn new(mut loader: Loader, path: impl Into<PathBuf>) -> Self {
+        let (path, (loaded, results)) = (path.into(), channel());
+        if !CAN_SPAWN {
+            let watcher = Self { results: Mutex::new(results), source: Source::Caller { loader, path, loaded } };
+            watcher.load_again();
+            return watcher;
+        }
         loader.files.is_watched = true;
-        let ((requests, asked), (loaded, results)) = (channel(), channel());
-        let (path, sender) = (path.into(), loaded.clone());
+        let ((requests, asked), sender) = (channel(), loaded.clone());
         let thread = Builder::new().name("playgraph watcher".into());
         if let Err(error) = thread.spawn(move || watch(&loader, &path, &asked, &sender)) {
             drop(loaded.send(Err(Error::new(ErrorKind::Io, format!("cannot start a thread: {error}")))));
         }
-        Self { results: Mutex::new(results), requests }
+        Self { results: Mutex::new(results), source: Source::Thread(requests) }
     }
 
     /// The next load's result, if there is one. It never blocks.
@@ -60,15 +77,24 @@ impl Watcher {
     /// Blocks until there is a result.
     ///
     /// # Errors
-    /// If that load failed, or the thread has ended because one of the host's functions panicked.
+    /// If that load failed, or the thread has ended because one of the host's functions panicked. On WebAssembly,
+    /// if there is no result, since none could come.
     pub fn wait(&mut self) -> Result<GraphDef> {
+        if let Source::Caller { .. } = self.source {
+            return self
+                .poll()
+                .unwrap_or_else(|| Err(Error::invalid("there is no load to wait for; call `load_again`")));
+        }
         let result = self.results.get_mut().unwrap_or_else(PoisonError::into_inner).recv();
         result.unwrap_or_else(|_| Err(Error::new(ErrorKind::Io, "the watcher's thread has ended")))
     }
 
     /// Asks for another load, as when files that are not on the disk have changed.
     pub fn load_again(&self) {
-        _ = self.requests.send(());
+        match &self.source {
+            Source::Thread(requests) => _ = requests.send(()),
+            Source::Caller { loader, path, loaded } => drop(loaded.send(loader.load(path))),
+        }
     }
 }
 

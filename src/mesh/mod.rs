@@ -143,6 +143,7 @@ pub(crate) fn normalize_weights(influences: &mut [Influence]) {
 
 /// What moves a mesh.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(any(feature = "gltf", feature = "fbx")), expect(dead_code, reason = "only importers bind these"))]
 pub(crate) enum Binding {
     Skin(Arc<Skin>),
     /// The index in the rig of the node that holds it.

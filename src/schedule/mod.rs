@@ -6,12 +6,11 @@ mod profile;
 mod stats;
 
 use std::ops::{Index, IndexMut};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use rayon::ThreadPool;
 use slotmap::DenseSlotMap;
 
+use crate::clock::Instant;
 use crate::error::{Error, Result};
 use crate::graph::{Batch, Character, Graph, GraphDef, Stagger, UpdateMode};
 use crate::math::SimdLevel;
@@ -59,15 +58,16 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    /// A scheduler that uses rayon's current pool and the best SIMD level.
+    /// A scheduler that uses the best SIMD level and, with the `threads` feature, rayon's current pool.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Uses the host's pool. One of a single thread keeps the work on the calling thread.
+    #[cfg(feature = "threads")]
     #[must_use]
-    pub fn with_pool(mut self, pool: Arc<ThreadPool>) -> Self {
-        self.workers.pool = Some(pool);
+    pub fn with_pool(mut self, pool: std::sync::Arc<rayon::ThreadPool>) -> Self {
+        self.workers.pool.0 = Some(pool);
         self
     }
 

@@ -3,17 +3,17 @@
 //! Workers take small chunks from one queue that runs across graphs. So grouping costs no parallelism, and uneven
 //! characters balance out.
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::sync::{Mutex, PoisonError};
 
-use rayon::ThreadPool;
 use smallvec::SmallVec;
 
 use super::profile::{Profile, Shift};
+use crate::clock::Instant;
 use crate::error::{Error, Result};
 use crate::graph::{Character, Graph, Stagger, check_dt, pose_together};
 use crate::math::SimdLevel;
 use crate::math::lanes::LANES;
+use crate::threads::{Pool, current_thread_index};
 use crate::workspace::Workspace;
 
 const CHUNK: usize = 32;
@@ -40,7 +40,7 @@ type Task<'a> = (&'a mut Character, Option<f64>);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Workers {
-    pub pool: Option<Arc<ThreadPool>>,
+    pub pool: Pool,
     pub level: SimdLevel,
     pub profile: Option<Profile>,
 }
@@ -86,11 +86,10 @@ impl Workers {
         let profiled_from = self.profile.as_ref().map(|_| Instant::now());
         let work =
             || Workspace::with(self.level, |workspace| shift(&queue, phases, workspace, profiled_from.is_some()));
-        let threads = || self.pool.as_ref().map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads());
-        match (if worth_threads { threads() } else { 1 }, &self.pool) {
-            (1, _) => work(),
-            (threads, Some(pool)) => pool.install(|| fork(threads, &work)),
-            (threads, None) => fork(threads, &work),
+        if worth_threads {
+            self.pool.on_each(&work);
+        } else {
+            work();
         }
         let Queue { mut failures, shifts, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some((profile, start)) = self.profile.as_mut().zip(profiled_from) {
@@ -99,14 +98,6 @@ impl Workers {
         failures.sort_by_key(|(place, _)| *place);
         Error::gather(failures.into_iter().map(|(_, error)| error))
     }
-}
-
-/// Runs `work` this many times at once. Unlike a scope's tasks, joins live on the stack.
-fn fork(copies: usize, work: &(impl Fn() + Sync)) {
-    if copies <= 1 {
-        return work();
-    }
-    rayon::join(|| fork(copies / 2, work), || fork(copies - copies / 2, work));
 }
 
 /// One thread's part in a pass.
@@ -119,7 +110,7 @@ fn shift<'a>(
     let start = profiled.then(Instant::now).inspect(|_| workspace.timer.start());
     let characters = drain(queue, phases, workspace);
     if let Some(start) = start {
-        let (thread, work) = (rayon::current_thread_index().map_or(0, |index| index + 1), workspace.timer.stop());
+        let (thread, work) = (current_thread_index().map_or(0, |index| index + 1), workspace.timer.stop());
         let shift = Shift { thread, start, length: start.elapsed(), characters, work };
         queue.lock().unwrap_or_else(PoisonError::into_inner).shifts.push(shift);
     }

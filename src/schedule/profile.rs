@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::io::{self, Write};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::FrameStats;
+use crate::clock::Instant;
 use crate::timer::{WORK_NAMES, WorkTimes};
 
 /// One thread's share of one pass.

@@ -238,7 +238,7 @@ impl Skinner {
                 let second = || self.spread(second, bound, second_out, parallel);
                 // A few chunks are over before another thread wakes.
                 if parallel && chunks.len() > 8 {
-                    rayon::join(first, second);
+                    crate::threads::join(first, second);
                 } else {
                     first();
                     second();
