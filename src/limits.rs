@@ -3,7 +3,7 @@
 pub(crate) const FILE_BYTES: usize = 1 << 30;
 pub(crate) const GRAPH_FILE_BYTES: usize = 16 << 20;
 /// Numbers that one model may decode to. Accessors can be shared, so the file's size does not bound this.
-#[cfg(any(feature = "gltf", feature = "fbx", feature = "bvh"))]
+#[cfg_attr(not(any(feature = "gltf", feature = "fbx")), allow(dead_code, reason = "only importers decode"))]
 pub(crate) const DECODED_NUMBERS: usize = 1 << 29;
 /// What `ufbx` may allocate, for each of its working memory and its result.
 #[cfg(feature = "fbx")]
