@@ -167,7 +167,13 @@ pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str
         // `Walk` for `Armature|Walk` is far by edits, and almost surely what was meant.
         if wanted.len() >= 3 && candidate.contains(&wanted) { 0.6 + 0.4 * edits } else { edits }
     };
-    let scored = known.iter().map(|candidate| (likeness(candidate), *candidate));
+    // Comparing two names takes the product of their lengths, and a file may hold very many.
+    let mut effort = 0;
+    let affordable = known.iter().take_while(|candidate| {
+        effort += (wanted.len() + 4) * (candidate.len().min(80) + 4);
+        effort < 2_000_000
+    });
+    let scored = affordable.map(|candidate| (likeness(candidate), *candidate));
     match scored.reduce(|best, next| if next.0 > best.0 { next } else { best }) {
         None => "; there are none".to_owned(),
         Some((score, nearest)) if score >= 0.5 => format!("; did you mean `{nearest}`?"),

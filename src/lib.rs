@@ -71,6 +71,7 @@ pub use job::{
     Batch, BatchJob, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes, LogicContext, Number,
     NumberArg, Point, PointArg, PoseContext, PoseView,
 };
+pub use limits::Limits;
 pub use math::{JointMatrix, SimdLevel, Transform};
 pub use mesh::{Influences, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
 pub use model::Model;

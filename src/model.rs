@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::clip::{Clip, ClipSettings, RawClip, Target};
 use crate::error::{Diagnostic, Error, ErrorKind, Result, check_range, suggestion};
+use crate::limits::Limits;
 use crate::mesh::Mesh;
 use crate::retarget::Avatar;
 use crate::rig::{AvatarSettings, Names, Rig};
@@ -21,8 +22,11 @@ struct Data {
     rig: Rig,
     clips: Arc<[RawClip]>,
     clip_names: Names,
+    only_clip: Option<usize>,
     meshes: Vec<Mesh>,
     warnings: Vec<Diagnostic>,
+    /// Those that it was loaded under, which its clips are made under too.
+    limits: Limits,
 }
 
 /// What an importer found.
@@ -39,10 +43,11 @@ impl Model {
     /// # Errors
     /// If a track is malformed, or animates what the rig lacks.
     pub fn new(rig: Rig, clips: Vec<RawClip>) -> Result<Self> {
-        Self::from_contents("the model", Contents { rig, clips, meshes: Vec::new(), warnings: Vec::new() })
+        let contents = Contents { rig, clips, meshes: Vec::new(), warnings: Vec::new() };
+        Self::from_contents("the model", contents, Limits::default())
     }
 
-    pub(crate) fn from_contents(file: &str, contents: Contents) -> Result<Self> {
+    pub(crate) fn from_contents(file: &str, contents: Contents, limits: Limits) -> Result<Self> {
         let Contents { rig, mut clips, meshes, warnings } = contents;
         let name = |(index, clip): (usize, &RawClip)| match clip.name.as_str() {
             "" => format!("#{index}"),
@@ -53,9 +58,20 @@ impl Model {
             name.clone_into(&mut clip.name);
             clip.check(&rig)?;
         }
+        let mut with_keys = (0..clips.len()).filter(|&index| !clips[index].tracks.is_empty());
+        let only_clip = with_keys.next().filter(|_| with_keys.next().is_none());
         let warning = |message| Diagnostic { file: Some(file.to_owned()), ..Diagnostic::new(message) };
         let warnings = warnings.into_iter().map(warning).collect();
-        Ok(Self(Arc::new(Data { file: file.to_owned(), rig, clips: clips.into(), clip_names, meshes, warnings })))
+        Ok(Self(Arc::new(Data {
+            file: file.to_owned(),
+            rig,
+            clips: clips.into(),
+            clip_names,
+            only_clip,
+            meshes,
+            warnings,
+            limits,
+        })))
     }
 
     /// This model at another size, clips included: 0.01 turns a BVH in centimetres into metres.
@@ -127,9 +143,10 @@ impl Model {
     /// name, and [`Clip::bind_report`] lists those that were not found.
     ///
     /// # Errors
-    /// If there is no such clip, nothing in it matches the rig, or a setting is wrong.
+    /// If there is no such clip, nothing in it matches the rig, a setting is wrong, or it is past a limit.
     pub fn clip_for(&self, rig: &Rig, name: &str, settings: &ClipSettings) -> Result<Clip> {
-        Clip::from_checked(rig, self.raw_clip(name)?, self.rig(), settings)
+        let settings = settings.clone().limits(settings.limits.unwrap_or(self.0.limits));
+        Clip::from_checked(rig, self.raw_clip(name)?, self.rig(), &settings)
     }
 
     /// The keys of the clip with this name; `"#3"` is the fourth.
@@ -137,18 +154,19 @@ impl Model {
     /// # Errors
     /// If there is none; the message has the nearest name.
     pub fn raw_clip(&self, name: &str) -> Result<&RawClip> {
-        let names = &self.0.clip_names;
-        let index = names.index(name).or_else(|| name.strip_prefix('#')?.parse().ok());
-        index.and_then(|index| self.0.clips.get(index)).ok_or_else(|| {
-            let message = format!("no clip `{name}` in {}{}", self.0.file, suggestion(name, names.iter()));
+        self.find_clip(name).ok_or_else(|| {
+            let message = format!("no clip `{name}` in {}{}", self.0.file, suggestion(name, self.0.clip_names.iter()));
             Error::new(ErrorKind::NotFound, message)
         })
     }
 
+    pub(crate) fn find_clip(&self, name: &str) -> Option<&RawClip> {
+        self.0.clips.get(self.0.clip_names.index(name).or_else(|| name.strip_prefix('#')?.parse().ok())?)
+    }
+
     /// The clip that is meant when none is named. Tools often write an empty one beside it.
     pub(crate) fn only_clip(&self) -> Option<&RawClip> {
-        let mut with_keys = self.raw_clips().iter().filter(|clip| !clip.tracks.is_empty());
-        with_keys.next().filter(|_| with_keys.next().is_none())
+        self.0.clips.get(self.0.only_clip?)
     }
 }
 

@@ -3,15 +3,14 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use ktx2::{Format, Header, Index, KeyValueDataIterator, LevelIndex, dfd};
 use serde::Deserialize;
 
 use super::{BakedClip, BakedMap, Description, MapKind};
 use crate::error::{Error, ErrorKind, Result};
-use crate::import::files::Files;
-use crate::limits;
+use crate::import::files::{Files, NamedBy};
+use crate::limits::{self, Limit};
 
 /// It rises when a reader of the one before would misread a file. Added fields do not raise it.
 pub(super) const VERSION: u32 = 1;
@@ -51,7 +50,7 @@ impl BakedMap {
     /// # Errors
     /// If it cannot be read, or as for [`from_ktx2`](Self::from_ktx2).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let bytes = Files::default().read(path.as_ref(), limits::FILE_BYTES)?;
+        let bytes = Files::default().read(path.as_ref(), NamedBy::Host, Limit::ceiling(limits::BAKED_FILE_BYTES))?;
         Self::from_ktx2(&bytes).map_err(|error| error.located(&path.as_ref().display().to_string(), None))
     }
 
@@ -166,23 +165,16 @@ impl Description {
 
 /// Writes beside the file, then renames over it.
 fn replace(path: &Path, parts: [&[u8]; 2]) -> io::Result<()> {
-    static COUNT: AtomicU32 = AtomicU32::new(0);
     // A link stays a link, and what it points to is replaced.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let old = fs::metadata(&path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) || path.file_name().is_none() {
         return Err(io::Error::other("it is not a plain file"));
     }
-    let (temporary, mut file) = loop {
-        let name = format!(".playgraph-{}-{}.tmp", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
-        let temporary = path.with_file_name(name);
-        match File::create_new(&temporary) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-            file => break (temporary, file?),
-        }
-    };
-    let written = parts.iter().try_for_each(|part| file.write_all(part)).and_then(|()| file.sync_all());
-    let written = written.and_then(|()| old.map_or(Ok(()), |old| file.set_permissions(old.permissions())));
-    drop(file);
-    written.and_then(|()| fs::rename(&temporary, &path)).inspect_err(|_| drop(fs::remove_file(&temporary)))
+    // `tempfile`'s own files are private to their owner.
+    let mut file = tempfile::Builder::new().make_in(path.with_file_name(""), |path| File::create_new(path))?;
+    parts.iter().try_for_each(|part| file.write_all(part))?;
+    file.as_file().sync_all()?;
+    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+    file.persist(&path).map(drop).map_err(|error| error.error)
 }

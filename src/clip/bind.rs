@@ -1,5 +1,6 @@
 //! Moving a clip from its file's rig to another, by name, whatever the namespaces, units and nodes on top.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use glam::{Quat, Vec3, Vec4};
@@ -7,6 +8,7 @@ use glam::{Quat, Vec3, Vec4};
 use super::convert::frame_times;
 use super::raw::{Curve, Curves, Target};
 use crate::error::{Error, Result};
+use crate::limits::Limits;
 use crate::math::{JointMatrix, Transform, quat, ratio_or};
 use crate::retarget::local_at;
 use crate::rig::Rig;
@@ -28,6 +30,7 @@ pub(super) fn bind(
     (from, to): (&Rig, &Rig),
     unit: Option<f32>,
     seconds: f64,
+    limits: &Limits,
 ) -> Result<(Curves, BindReport)> {
     let mut binding = Binding {
         from,
@@ -36,6 +39,8 @@ pub(super) fn bind(
         unit: 1.0,
         scale: 1.0,
         sources: vec![None; to.joint_count()],
+        limits,
+        made: Cell::new(0),
     };
     for (joint, found) in binding.matches.iter().enumerate() {
         found.iter().for_each(|&found| binding.sources[found] = Some(joint));
@@ -44,7 +49,7 @@ pub(super) fn bind(
         binding.matches.iter().enumerate().filter_map(|(joint, found)| Some(binding.scale_ratio(joint, (*found)?)));
     binding.scale = median(scales).unwrap_or(1.0);
     binding.unit = unit.unwrap_or_else(|| binding.measure_unit());
-    let (mut bound, mut report) = bind_floats(curves, from, to);
+    let (mut bound, mut report) = bind_floats(curves, from, to, limits)?;
     let holders = binding.holders();
     let mut carried = BTreeSet::new();
     for (joint, found) in binding.matches.iter().enumerate() {
@@ -71,8 +76,8 @@ pub(super) fn bind(
 }
 
 /// The morph weights and curves alone. With no mesh of the same name, a morph drives every mesh that has it.
-pub(super) fn bind_floats(curves: &Curves, from: &Rig, to: &Rig) -> (Curves, BindReport) {
-    let (mut bound, mut report) = (Curves::new(), BindReport::default());
+pub(super) fn bind_floats(curves: &Curves, from: &Rig, to: &Rig, limits: &Limits) -> Result<(Curves, BindReport)> {
+    let (mut bound, mut report, mut made) = (Curves::new(), BindReport::default(), 0usize);
     for (&target, curve) in curves {
         let Target::Float(channel) = target else { continue };
         let (name, short) = (from.channel_names().name(channel), &from.raw_channels()[channel].name);
@@ -82,9 +87,11 @@ pub(super) fn bind_floats(curves: &Curves, from: &Rig, to: &Rig) -> (Curves, Bin
             0 => report.unmatched.push(name.to_owned()),
             _ => report.matched += 1,
         }
+        made = made.saturating_add(found.len().saturating_mul(curve.times.len()));
+        limits.on_keys().check(made, "binding it to the rig makes too many keys")?;
         bound.extend(found.into_iter().map(|index| (Target::Float(index), curve.clone())));
     }
-    (bound, report)
+    Ok((bound, report))
 }
 
 /// For each joint of `from`, that of `to` with the same name, or else the only one with the same bare name.
@@ -147,6 +154,9 @@ struct Binding<'a> {
     unit: f32,
     /// The usual [`Self::scale_ratio`].
     scale: f32,
+    limits: &'a Limits,
+    /// How many keys folding joints together has made.
+    made: Cell<usize>,
 }
 
 impl Binding<'_> {
@@ -245,7 +255,9 @@ impl Binding<'_> {
         };
         if own_extra.iter().any(moves) {
             let chain = || [joint].into_iter().chain(own_extra.iter().copied());
-            let times = frame_times(curves, chain(), (0.0, seconds))?;
+            let times = frame_times(curves, chain(), (0.0, seconds), self.limits)?;
+            self.made.set(self.made.get().saturating_add(3 * times.len()));
+            self.limits.on_keys().check(self.made.get(), "binding it to the rig makes too many keys")?;
             let local = |&time: &f64| {
                 let own = chain()
                     .fold(after.into(), |below, j| JointMatrix::from(local_at(self.from, curves, j, time)) * below);

@@ -4,7 +4,7 @@ use super::bind::{BindReport, bind, bind_floats};
 use super::raw::{Curve, Curves, Interpolation, RawClip, Target};
 use super::{Clip, ClipSettings, range};
 use crate::error::{Error, Result, check_range};
-use crate::limits;
+use crate::limits::Limits;
 use crate::retarget::{Avatar, HumanClip, Mirror, Stance, local_at};
 use crate::rig::Rig;
 use crate::rig::words::other_side;
@@ -45,6 +45,7 @@ impl Clip {
 }
 
 fn convert(rig: &Rig, raw: &RawClip, source: &Rig, settings: &ClipSettings) -> Result<(Curves, BindReport)> {
+    let (span, limits) = (range(settings, raw.seconds())?, settings.limits_or_default());
     let curves = raw.curves();
     if let Some(scale) = settings.scale {
         check_range("`scale`", scale.into(), 1e-6..=1e6)?;
@@ -60,19 +61,19 @@ fn convert(rig: &Rig, raw: &RawClip, source: &Rig, settings: &ClipSettings) -> R
     if own && !(settings.retarget && (settings.lock_feet || rig.avatar_settings() != source.avatar_settings())) {
         return Ok((curves, BindReport::default()));
     } else if !settings.retarget {
-        return bind(&curves, (source, rig), settings.scale, raw.seconds());
+        return bind(&curves, (source, rig), settings.scale, raw.seconds(), &limits);
     }
-    let span = range(settings, raw.seconds())?;
+
     let first_frame = Stance::new(source, |joint| local_at(source, &curves, joint, 0.0));
     let from = Avatar::build(source, Some(&first_frame));
     let from = from.map_err(|error| error.context("cannot retarget from its file's rig"))?;
     let to = Avatar::new(rig).map_err(|error| error.context("cannot retarget to the rig"))?;
-    pose(&to, &HumanClip::from_curves(&from, &raw.name, curves, raw.seconds(), span)?, settings)
+    pose(&to, &HumanClip::from_curves(&from, &raw.name, curves, raw.seconds(), span, &limits)?, settings)
 }
 
 fn pose(avatar: &Avatar, human: &HumanClip, settings: &ClipSettings) -> Result<(Curves, BindReport)> {
     let (source, floats) = human.floats();
-    let (mut curves, mut report) = bind_floats(floats, source, avatar.rig());
+    let (mut curves, mut report) = bind_floats(floats, source, avatar.rig(), &settings.limits_or_default())?;
     let joints = human.curves_for(avatar, settings, range(settings, human.seconds())?);
     report.matched += joints.keys().filter(|target| target.is_rotation()).count();
     curves.extend(joints);
@@ -85,6 +86,7 @@ pub(crate) fn frame_times(
     curves: &Curves,
     joints: impl Iterator<Item = usize>,
     (start, end): (f64, f64),
+    limits: &Limits,
 ) -> Result<Vec<f64>> {
     const LONGEST_GAP: f64 = 1.0 / 23.0;
     const RATE: f64 = 60.0;
@@ -104,10 +106,10 @@ pub(crate) fn frame_times(
         gap if gap > longest && !moving.is_empty() => (gap * RATE - 0.01).ceil().clamp(1.0, 1024.0) as usize,
         _ => 1,
     };
-    if keys.windows(2).map(parts).sum::<usize>() >= limits::RETARGETED_FRAMES {
-        let limit = limits::RETARGETED_FRAMES;
-        return Err(Error::limit(format!("it has over {limit} frames to convert; cut it with `range`")));
-    }
+    let frames = keys.windows(2).map(parts).fold(0, usize::saturating_add);
+    let what = format_args!("converting its {frames} frames makes too many keys, unless `range` cuts it");
+    // A humanoid has about a hundred tracks.
+    limits.on_keys().check(frames.saturating_mul(100), what)?;
     let between = keys.windows(2).flat_map(|pair| {
         let parts = parts(pair);
         (0..parts).map(move |part| pair[0] + (pair[1] - pair[0]) * part as f64 / parts as f64)

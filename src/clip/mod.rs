@@ -11,6 +11,7 @@ mod raw;
 mod rebase;
 mod set;
 mod settings;
+mod size;
 mod timeline;
 
 use std::collections::BTreeMap;
@@ -57,7 +58,8 @@ impl Clip {
     /// A clip from plain arrays, whose tracks refer to `rig` by index.
     ///
     /// # Errors
-    /// If a track is malformed or its target missing, or a setting is out of range or names what the rig lacks.
+    /// If a track is malformed or its target missing, a setting is out of range or names what the rig lacks, or it is
+    /// past a limit.
     pub fn new(rig: &Rig, raw: &RawClip, settings: &ClipSettings) -> Result<Self> {
         raw.check(rig)?;
         Self::from_checked(rig, raw, rig, settings)
@@ -80,13 +82,19 @@ impl Clip {
             track.check().map_err(|cause| Error::invalid(format!("curve `{channel}` {cause}")))?;
             curves.insert(target, Curve::new(&track));
         }
+        let limits = settings.limits_or_default();
+        size::check_reach(rig, &curves)?;
         let motion = match &settings.root_motion {
-            Some(root_motion) => Some(MotionTrack::extract(rig, &mut curves, root_motion, (start, end))?),
+            Some(root_motion) => Some(MotionTrack::extract(rig, &mut curves, root_motion, (start, end), &limits)?),
             None => None,
         };
         if let Some(reference) = &settings.relative_to {
             rebase::rebase(rig, &mut curves, reference, start)?;
         }
+        if motion.is_some() || settings.relative_to.is_some() {
+            size::check_reach(rig, &curves)?;
+        }
+        size::check_keys(&curves, &limits)?;
         Ok(Self(Arc::new(Data {
             name: name.into(),
             rig: rig.clone(),
@@ -203,6 +211,7 @@ fn range(settings: &ClipSettings, seconds: f64) -> Result<(f64, f64)> {
         return Err(Error::invalid(format!("`range` is ({from}, {to}); {wanted}")));
     }
     let (from, to) = (from.min(seconds), to.min(seconds));
+    settings.limits_or_default().check_seconds(to - from)?;
     Ok((if to - from < 10.0 * INSTANT { to } else { from }, to))
 }
 

@@ -4,7 +4,8 @@ use glam::{DVec3, Quat, Vec3, Vec4};
 
 use super::raw::{Curve, Curves, Interpolation, Target};
 use super::settings::RootMotionSettings;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::limits::Limits;
 use crate::math::{JointMatrix, Transform, quat};
 use crate::rig::Rig;
 
@@ -76,13 +77,20 @@ impl MotionTrack {
         curves: &mut Curves,
         settings: &RootMotionSettings,
         (start, end): (f64, f64),
+        limits: &Limits,
     ) -> Result<Self> {
         let joint = rig.joint(&settings.joint)?.index();
         let chain: Vec<usize> = rig.hierarchy().upward(joint).collect();
         let model = |time| chain.iter().fold(JointMatrix::IDENTITY, |below, &j| local(rig, curves, j, time) * below);
         let first = model(start);
         let (pivot, facing) = (first.translation(), first.to_transform().rotation.conjugate());
-        let times = sample_times(curves, &chain, start, end);
+        let mut keys = 0usize;
+        let mut sample_times = |curves: &Curves, joints: &[usize]| {
+            let times = sample_times(curves, joints, start, end);
+            keys = keys.saturating_add(times.clone().count().saturating_mul(2 * joints.len()));
+            limits.on_keys().check(keys, "its root motion makes too many keys").map(|()| times.collect::<Vec<_>>())
+        };
+        let times = sample_times(curves, &chain)?;
         let mut yaw = 0.0;
         let path = times.iter().map(|&time| {
             let now = model(time);
@@ -92,6 +100,9 @@ impl MotionTrack {
             ((now.translation() - pivot) * Vec3::new(1.0, f32::from(settings.vertical), 1.0)).extend(yaw)
         });
         let path: Vec<Vec4> = path.collect();
+        if !(pivot.is_finite() && path.iter().all(|at| at.is_finite())) {
+            return Err(Error::invalid(format!("joint `{}` is scaled or moved too far to follow", settings.joint)));
+        }
         let still = |at: &Vec4| at.truncate().length() <= 1e-6 * rig.size().max(1e-3) && at.w.abs() <= 1e-6;
         if path.iter().all(still) {
             return Ok(Self {
@@ -103,7 +114,8 @@ impl MotionTrack {
         let track =
             Self { joint, path: Curve::linear(Target::Translation(joint), times, path), pivot: pivot.as_dvec3() };
         for top in branches_to_hold_back(rig, curves, &chain) {
-            track.hold_back(rig, curves, top, sample_times(curves, &[&chain[..], &[top]].concat(), start, end));
+            let times = sample_times(curves, &[&chain[..], &[top]].concat())?;
+            track.hold_back(rig, curves, top, times);
         }
         Ok(track)
     }
@@ -153,7 +165,7 @@ fn nearest_yaw(rotation: Quat, previous: f32) -> f32 {
 }
 
 /// The joints' key times, with more between them where anything turns or curves.
-fn sample_times(curves: &Curves, joints: &[usize], start: f64, end: f64) -> Vec<f64> {
+fn sample_times(curves: &Curves, joints: &[usize], start: f64, end: f64) -> impl Iterator<Item = f64> + Clone + use<> {
     const RATE: f64 = 120.0;
     const MOST_PARTS: f64 = 256.0;
     let own = || joints.iter().flat_map(|&joint| Target::all_of(joint)).filter_map(|target| curves.get(&target));
@@ -162,14 +174,13 @@ fn sample_times(curves: &Curves, joints: &[usize], start: f64, end: f64) -> Vec<
     keys.sort_by(f64::total_cmp);
     keys.dedup();
     let bends = |curve: &Curve| curve.is_rotation || curve.interpolation == Interpolation::CubicSpline;
-    if !own().any(|curve| bends(curve) && curve.spread(curve.values[0]) > 1e-6) {
-        return keys;
-    }
-    let between = keys.windows(2).flat_map(|pair| {
-        let parts = ((pair[1] - pair[0]) * RATE - 0.01).ceil().clamp(1.0, MOST_PARTS);
-        (0..parts as usize).map(move |part| pair[0] + (pair[1] - pair[0]) * part as f64 / parts)
+    let most = if own().any(|curve| bends(curve) && curve.spread(curve.values[0]) > 1e-6) { MOST_PARTS } else { 1.0 };
+    let between = (1..keys.len()).flat_map(move |next| {
+        let (from, to) = (keys[next - 1], keys[next]);
+        let parts = ((to - from) * RATE - 0.01).ceil().clamp(1.0, most);
+        (0..parts as usize).map(move |part| from + (to - from) * part as f64 / parts)
     });
-    between.chain([end]).collect()
+    between.chain([end])
 }
 
 /// The tops of the branches that the clip moves: the travelling joint (`chain[0]`) or its highest moving ancestor,

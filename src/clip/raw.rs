@@ -3,6 +3,7 @@
 use glam::{Quat, Vec4};
 
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::math::{INSTANT, quat, widen_seconds};
 use crate::rig::Rig;
 
@@ -130,6 +131,9 @@ impl RawTrack {
             Err(format!("goes back in time at key {}", key + 1))
         } else if let Some(number) = self.values.iter().position(|value| !value.is_finite()) {
             Err(format!("has a value that is not finite, at key {}", number / (expected / self.times.len())))
+        } else if let Some(number) = self.values.iter().position(|value| value.abs() > limits::POSE_NUMBER) {
+            let (key, most) = (number / (expected / self.times.len()), limits::POSE_NUMBER);
+            Err(format!("has a value beyond {most:e}, at key {key}"))
         } else {
             Ok(())
         }
@@ -251,10 +255,20 @@ impl Curve {
     /// A bound on how far the curve strays from `value`.
     pub fn spread(&self, value: Vec4) -> f32 {
         let keys = self.values.iter().map(|&key| self.distance(key, value)).fold(0.0, f32::max);
+        keys + self.bulge()
+    }
+
+    /// A bound on the size of any of its numbers.
+    pub fn bound(&self) -> f32 {
+        self.values.iter().map(|key| key.abs().max_element()).fold(0.0, f32::max) + self.bulge()
+    }
+
+    /// A bound on how far a spline strays from its keys.
+    fn bulge(&self) -> f32 {
         let bulges = self.tangents.windows(2).zip(self.times.windows(2)).map(|(tangents, times)| {
             (tangents[0][1].abs() + tangents[1][0].abs()).max_element() * (times[1] - times[0]) as f32
         });
-        keys + bulges.fold(0.0, f32::max)
+        bulges.fold(0.0, f32::max)
     }
 
     /// Replaces each value `v` by `linear(v) + offset`, which every kind of interpolation follows exactly.

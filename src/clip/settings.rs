@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Clip;
+use crate::limits::Limits;
 
 /// Which part of a joint's travel becomes root motion.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +71,7 @@ pub struct ClipSettings {
     pub(crate) mirror: bool,
     pub(crate) lock_feet: bool,
     pub(crate) scale: Option<f32>,
+    pub(crate) limits: Option<Limits>,
 }
 
 impl Default for ClipSettings {
@@ -91,6 +93,7 @@ impl Default for ClipSettings {
             mirror: false,
             lock_feet: false,
             scale: None,
+            limits: None,
         }
     }
 }
@@ -187,5 +190,14 @@ impl ClipSettings {
     /// The default is 0.0001. A larger one takes less memory.
     pub fn tolerance(self, metres: f32) -> Self {
         Self { tolerance: metres, ..self }
+    }
+
+    /// The limits on its length and keys, in place of those that its model was loaded under, or the default ones.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits: Some(limits), ..self }
+    }
+
+    pub(crate) fn limits_or_default(&self) -> Limits {
+        self.limits.unwrap_or_default()
     }
 }

@@ -38,6 +38,8 @@ pub(crate) struct Timeline {
     pub cycle: usize,
     /// Every time above, and both ends, each once and in order. Empty if there is nothing above.
     pub stops: Vec<f64>,
+    /// The most that it can report at one instant.
+    pub most_at_once: usize,
 }
 
 impl Timeline {
@@ -74,6 +76,8 @@ impl Timeline {
             timeline.set_markers(marks("marker", &settings.markers)?, length)?;
         }
         timeline.merge_stops(length);
+        let together = timeline.events.chunk_by(|a, b| a.time == b.time).map(<[_]>::len);
+        timeline.most_at_once = together.max().unwrap_or(0) + timeline.windows.len();
         Ok(timeline)
     }
 

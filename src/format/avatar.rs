@@ -8,9 +8,8 @@ use super::Loader;
 use super::reader::{Reader, decode, options};
 use super::syntax::{Leaf, Table};
 use crate::def::{At, Name};
-use crate::error::{Error, Result};
-use crate::import::files::Files;
-use crate::limits;
+use crate::error::{Error, MAX_DIAGNOSTICS, Result};
+use crate::import::files::{Files, NamedBy};
 use crate::model::Model;
 use crate::retarget::{Muscle, standard_range};
 use crate::rig::{AvatarSettings, Part};
@@ -40,13 +39,13 @@ impl Loader {
     /// # Errors
     /// With the line and column of every problem in the file, or if the rig is still not a humanoid.
     pub fn load_avatar(&self, model: &Model, path: impl AsRef<Path>) -> Result<Model> {
-        apply(&self.files, model, path.as_ref())
+        apply(&self.files.afresh(), model, path.as_ref(), NamedBy::Host)
     }
 }
 
-pub(super) fn apply(files: &Files, model: &Model, path: &Path) -> Result<Model> {
-    let source = decode(&path.display().to_string(), &files.read(path, limits::GRAPH_FILE_BYTES)?)?;
-    let mut reader = Reader { source: &source, path, errors: Vec::new() };
+pub(super) fn apply(files: &Files, model: &Model, path: &Path, by: NamedBy) -> Result<Model> {
+    let source = decode(&path.display().to_string(), &files.read(path, by, files.limits.on_text())?)?;
+    let mut reader = Reader::new(&source, path);
     let text = source.text.as_str();
     let written: Avatar =
         options().from_str(text).map_err(|error| reader.fail_within(text, &error)).unwrap_or_default();
@@ -61,12 +60,14 @@ pub(super) fn apply(files: &Files, model: &Model, path: &Path) -> Result<Model> 
     if let Some(root) = written.root.map(|root| reader.name(root)) {
         settings.root = Some(check(&mut reader, &root));
     }
-    for (name, joint) in reader.table("part", &written.joints) {
+    // There are few parts, so a longer table is wrong anyway.
+    let most = Part::all().count() + MAX_DIAGNOSTICS;
+    for (name, joint) in reader.table("part", &written.joints).into_iter().take(most) {
         let joint: At<Option<String>> = reader.get(joint);
         let joint = joint.value.as_ref().map(|name| check(&mut reader, &joint.with(name.clone())));
         settings.joints.extend(part(&mut reader, &name).map(|part| (part, joint)));
     }
-    for (name, range) in reader.table("part", &written.ranges) {
+    for (name, range) in reader.table("part", &written.ranges).into_iter().take(most) {
         let Some(part) = part(&mut reader, &name) else { continue };
         let [least, most] = standard_range(part);
         let radians = |given: Option<(f32, f32)>, usual| given.map_or(usual, |(a, b)| [a, b].map(f32::to_radians));

@@ -1,16 +1,18 @@
 //! A file's `clips` table: reading its entries, and making their clips.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::document::Document;
 use super::reader::Reader;
 use super::syntax::{self, Leaf};
-use crate::clip::{Clip, ClipSettings, Reference, RootMotionSettings};
+use crate::clip::{Clip, ClipSettings, RawClip, Reference, RootMotionSettings};
 use crate::def::{At, Name};
-use crate::error::{Error, Result};
+use crate::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::graph::GraphBuilder;
-use crate::import::{self, files::Files};
+use crate::import;
+use crate::import::files::{Files, NamedBy};
 use crate::model::Model;
 use crate::rig::Rig;
 
@@ -100,9 +102,9 @@ pub(super) struct ClipMaker<'a> {
     pub others: HashMap<PathBuf, Result<Model>>,
 }
 
-impl ClipMaker<'_> {
+impl<'a> ClipMaker<'a> {
     /// Adds the listed clips and, if `all`, the rest of those in the rig's file.
-    pub fn add_to(&mut self, builder: &mut GraphBuilder, all: bool) {
+    pub fn add_to(&mut self, builder: &mut GraphBuilder, all: bool) -> Result<()> {
         let (document, files, defaults) = (self.document, self.files, ClipEntry::default());
         let unlisted = self.model.raw_clips().iter().filter(|raw| all && !document.clips.contains_key(&raw.name));
         let unlisted = unlisted.map(|raw| {
@@ -111,30 +113,61 @@ impl ClipMaker<'_> {
         let entries: Vec<_> =
             document.clips.values().map(|(name, entry)| (name.clone(), entry)).chain(unlisted).collect();
         files.expect(entries.len());
+        // Clips that cannot be found are reported as they are made.
+        for (name, entry) in &entries {
+            let reference = entry.relative_to.as_ref().map(|(other, _)| self.reference(other));
+            let bytes = [(name, *entry)].into_iter().chain(reference.as_ref().map(|(name, entry)| (name, &**entry)));
+            let bytes =
+                bytes.filter_map(|(name, entry)| self.bytes_to_make(name, entry)).fold(0, usize::saturating_add);
+            files.spend(bytes).map_err(|error| name.locate(error.context(format_args!("clip `{}`", name.value))))?;
+        }
         for (name, entry) in entries {
-            let clip = files.item(|| self.make(&name, entry, true, &mut builder.warnings));
+            let mut warnings = Some(&mut builder.warnings).filter(|warnings| warnings.len() < MAX_DIAGNOSTICS);
+            let clip = files.item(|| self.make(&name, entry, true));
+            if let (Ok(clip), Some(warnings)) = (&clip, &mut warnings) {
+                warnings.extend(oddities(&name, entry, clip));
+            }
             builder.add_clip(&name.value, clip);
+            if builder.errors.len() >= MAX_DIAGNOSTICS {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn model_of(&mut self, entry: &ClipEntry) -> Result<Model> {
+        let Some(file) = &entry.file else { return Ok(self.model.clone()) };
+        let load = || import::load(self.files, &file.value, NamedBy::Graph);
+        self.others.entry(file.value.clone()).or_insert_with(load).clone()
+    }
+
+    /// The entry that `relative_to` names, which need not be listed.
+    fn reference(&self, name: &Name) -> (Name, Cow<'a, ClipEntry>) {
+        match self.document.clips.get(&name.value) {
+            Some((name, entry)) => (name.clone(), Cow::Borrowed(entry)),
+            None => (name.clone(), Cow::Owned(ClipEntry { clip: Some(name.clone()), ..ClipEntry::default() })),
         }
     }
 
+    fn bytes_to_make(&mut self, name: &Name, entry: &ClipEntry) -> Option<usize> {
+        let (model, settings) = (self.model_of(entry).ok()?, &entry.settings);
+        let has_root_motion = entry.root_motion.as_ref().unwrap_or(&self.document.root_motion).is_some();
+        let keys = raw_clip(&model, name, entry)?.bytes_to_make(settings, has_root_motion, model.rig(), self.rig);
+        let marks = entry.marks.len() + settings.curves.iter().map(|(_, keys)| keys.len()).sum::<usize>();
+        Some(keys.saturating_add(64 * (marks + settings.meta.len())))
+    }
+
     /// A reference frame is read from its clip before that is re-based, so references cannot form a cycle.
-    fn make(&mut self, name: &Name, entry: &ClipEntry, rebased: bool, warnings: &mut Vec<Error>) -> Result<Clip> {
-        let document = self.document;
-        let mut model = match &entry.file {
-            None => self.model.clone(),
-            Some(file) => {
-                let loaded =
-                    self.others.entry(file.value.clone()).or_insert_with(|| import::load(self.files, &file.value));
-                loaded.clone().map_err(|error| file.locate(error))?
-            }
-        };
+    fn make(&mut self, name: &Name, entry: &ClipEntry, rebased: bool) -> Result<Clip> {
+        let (document, file) = (self.document, entry.file.as_ref().map_or_else(|| name.with(()), |file| file.with(())));
+        let mut model = self.model_of(entry).map_err(|error| file.locate(error))?;
         if let Some(file) = &entry.avatar {
-            model = super::avatar::apply(self.files, &model, &file.value).map_err(|error| file.locate(error))?;
+            let applied = super::avatar::apply(self.files, &model, &file.value, NamedBy::Graph);
+            model = applied.map_err(|error| file.locate(error))?;
         }
-        let raw = match &entry.clip {
-            Some(clip) => model.raw_clip(&clip.value).map_err(|error| clip.locate(error))?,
-            None => model.raw_clip(&name.value).or_else(|error| model.only_clip().ok_or_else(|| name.locate(error)))?,
-        };
+        let wanted = entry.clip.as_ref().unwrap_or(name);
+        let raw = raw_clip(&model, name, entry).map_or_else(|| model.raw_clip(&wanted.value), Ok);
+        let raw = raw.map_err(|error| wanted.locate(error))?;
         let mut settings = entry.settings.clone().name(&name.value);
         settings.tolerance = entry.tolerance.or(document.tolerance).unwrap_or(settings.tolerance);
         if let Some(root_motion) = entry.root_motion.as_ref().unwrap_or(&document.root_motion) {
@@ -144,13 +177,17 @@ impl ClipMaker<'_> {
         if !rebased {
             settings.relative_to = None;
         } else if let Some((other, time)) = &entry.relative_to {
-            let unlisted = (other.clone(), ClipEntry { clip: Some(other.clone()), ..ClipEntry::default() });
-            let (other, entry) = document.clips.get(&other.value).unwrap_or(&unlisted);
-            settings.relative_to = Some(Reference::Frame(self.make(other, entry, false, &mut Vec::new())?, *time));
+            let (other, entry) = self.reference(other);
+            settings.relative_to = Some(Reference::Frame(self.make(&other, &entry, false)?, *time));
         }
-        let clip = model.clip_for(self.rig, &raw.name, &settings).map_err(|error| name.locate(error))?;
-        warnings.extend(oddities(name, entry, &clip));
-        Ok(clip)
+        model.clip_for(self.rig, &raw.name, &settings).map_err(|error| name.locate(error))
+    }
+}
+
+fn raw_clip<'m>(model: &'m Model, name: &Name, entry: &ClipEntry) -> Option<&'m RawClip> {
+    match &entry.clip {
+        Some(clip) => model.find_clip(&clip.value),
+        None => model.find_clip(&name.value).or_else(|| model.only_clip()),
     }
 }
 

@@ -1,18 +1,20 @@
 //! A graph file merged with those that it includes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::Loader;
 use super::clips::ClipEntry;
+use super::expansion::Extent;
 use super::nodes::NodeReader;
 use super::reader::{Reader, decode};
 use super::syntax::{self, Graph};
 use crate::clip::RootMotionSettings;
 use crate::def::{At, Name, NodeDef, Value};
-use crate::error::{Error, Result};
-use crate::import::files::tidy;
-use crate::limits;
+use crate::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result};
+use crate::import::confine::tidy;
+use crate::import::files::NamedBy;
+use crate::limits::{self, Limit};
 use crate::param::ParamDef;
 
 /// Included files are read first, in order, and whatever is read later replaces what has its name.
@@ -28,13 +30,18 @@ pub(super) struct Document {
     pub curves: BTreeMap<String, f32>,
     pub clips: BTreeMap<String, (Name, ClipEntry)>,
     pub params: Vec<(Name, ParamDef)>,
-    pub goals: Vec<(String, Value)>,
+    param_indices: BTreeMap<String, usize>,
+    pub goals: BTreeMap<String, Value>,
     pub masks: BTreeMap<String, Vec<(Name, f32)>>,
     pub subgraphs: BTreeMap<String, NodeDef>,
     pub root: Option<NodeDef>,
-    /// The files being read, outermost first, and those that are done.
+    pub extents: BTreeMap<String, Extent>,
+    pub root_extent: Extent,
+    /// Of all the files so far.
+    bytes: usize,
+    /// The files being read, outermost first, and every include that has been tried.
     open: Vec<PathBuf>,
-    done: Vec<PathBuf>,
+    tried: BTreeSet<PathBuf>,
 }
 
 impl Document {
@@ -44,17 +51,25 @@ impl Document {
     }
 
     fn merge_file(&mut self, loader: &Loader, path: &Path, bytes: &[u8]) -> Result<()> {
-        let source = decode(&path.display().to_string(), bytes)?;
-        let mut reader = Reader { source: &source, path, errors: Vec::new() };
+        let name = path.display().to_string();
+        self.bytes = self.bytes.saturating_add(bytes.len());
+        let fits = loader.files.limits.on_text().check(self.bytes, "the graph and its includes have too many bytes");
+        fits.map_err(|error| error.located(&name, None))?;
+        let source = decode(&name, bytes)?;
+        let mut reader = Reader::new(&source, path);
         if let Some(graph) = reader.parse() {
             self.open.push(tidy(path));
             for include in &graph.include {
                 let file = reader.file(include);
                 if let Err(error) = self.include(loader, &file.value) {
+                    let is_hopeless = error.kind() == ErrorKind::Limit || reader.errors.len() >= MAX_DIAGNOSTICS;
                     reader.fail(&file, error);
+                    if is_hopeless {
+                        break;
+                    }
                 }
             }
-            self.done.extend(self.open.pop());
+            self.open.pop();
             self.merge(&mut reader, loader, &graph);
         }
         Error::gather(reader.errors)
@@ -66,13 +81,13 @@ impl Document {
             let ring: Vec<_> =
                 self.open[first..].iter().chain([&tidied]).map(|file| file.display().to_string()).collect();
             Err(Error::invalid(format!("the includes form a cycle: {}", ring.join(" includes "))))
-        } else if self.open.len() >= limits::INCLUDE_DEPTH || self.done.len() >= limits::INCLUDED_FILES {
-            let (depth, files) = (limits::INCLUDE_DEPTH, limits::INCLUDED_FILES);
-            Err(Error::limit(format!("the includes are over {depth} deep, or over {files} files")))
-        } else if self.done.contains(&tidied) {
-            Ok(())
+        } else if self.tried.insert(tidied) {
+            let (files, depth) = (&loader.files, Limit::ceiling(limits::INCLUDE_DEPTH));
+            depth.check(self.open.len(), "the includes lie too deep")?;
+            files.limits.on_includes().check(self.tried.len(), "too many files are included")?;
+            self.merge_file(loader, path, &files.read(path, NamedBy::Graph, files.limits.on_text())?)
         } else {
-            self.merge_file(loader, path, &loader.files.read(path, limits::GRAPH_FILE_BYTES)?)
+            Ok(())
         }
     }
 
@@ -90,13 +105,14 @@ impl Document {
         for (name, clip) in reader.table("clip", &graph.clips) {
             self.clips.insert(name.value.clone(), (name, reader.clip_entry(clip)));
         }
-        let inherited = self.params.len();
+
         for (name, param) in reader.table("parameter", &graph.params) {
-            self.goals.retain(|(follower, _)| *follower != name.value);
+            self.goals.remove(&name.value);
             if let syntax::Param::Follow(goal, _) = param {
-                self.goals.push((name.value.clone(), reader.value(goal)));
+                self.goals.insert(name.value.clone(), reader.value(goal));
             }
-            match self.params[..inherited].iter_mut().find(|(known, _)| known.value == name.value) {
+            let index = *self.param_indices.entry(name.value.clone()).or_insert(self.params.len());
+            match self.params.get_mut(index) {
                 Some(known) => *known = (name, param_def(*param)),
                 None => self.params.push((name, param_def(*param))),
             }
@@ -107,9 +123,15 @@ impl Document {
             self.masks.insert(name.value, entries.collect());
         }
         let subgraphs = reader.table("subgraph", &graph.subgraphs);
-        let mut nodes = NodeReader { reader, jobs: &loader.jobs };
-        self.subgraphs.extend(subgraphs.into_iter().map(|(name, node)| (name.value, nodes.node(node))));
-        self.root = graph.root.as_ref().map(|root| nodes.node(root)).or(self.root.take());
+        let mut nodes = NodeReader { reader, jobs: &loader.jobs, uses: Vec::new() };
+        for (name, node) in subgraphs {
+            let (node, extent) = nodes.tree(node);
+            self.extents.insert(name.value.clone(), extent);
+            self.subgraphs.insert(name.value, node);
+        }
+        if let Some((root, extent)) = graph.root.as_ref().map(|root| nodes.tree(root)) {
+            (self.root, self.root_extent) = (Some(root), extent);
+        }
     }
 
     /// The curves that the rig needs: those declared, and those that clips animate, which rest at 0.

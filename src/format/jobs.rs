@@ -67,6 +67,7 @@ impl JobKinds {
 fn spellings<'a>(reader: &mut Reader<'a>, args: Leaf<'a>) -> Vec<String> {
     let written = args.trim().get_ron();
     if !written.starts_with('{') {
+        reader.bytes += written.len();
         return vec![written.to_owned()];
     }
     let table = reader.get::<Table<Leaf>>(args).value;

@@ -4,6 +4,7 @@ mod avatar;
 mod background;
 mod clips;
 mod document;
+mod expansion;
 mod figure;
 mod jobs;
 mod nodes;
@@ -14,20 +15,20 @@ mod watcher;
 
 use std::fmt;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
 use crate::clip::ClipSet;
 use crate::error::{Error, ErrorKind, Result};
-use crate::graph::{GraphBuilder, GraphDef};
+use crate::graph::{GraphBuilder, GraphDef, Recording};
 use crate::import::{
     self,
-    files::{Files, Stamps},
+    files::{Files, NamedBy, Stamps},
 };
 use crate::job::{BatchJob, Batched, Job, JobSetup};
-use crate::limits;
+use crate::limits::Limits;
 use crate::model::Model;
 use crate::rig::Rig;
 
@@ -39,7 +40,7 @@ use clips::ClipMaker;
 use document::Document;
 use jobs::JobKinds;
 
-/// Reads graph files, clip packs and models. It knows the host's jobs, and where bytes come from.
+/// Reads graph files, clip packs and models. It knows the host's jobs and limits, and where bytes come from.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Loader {
@@ -62,6 +63,25 @@ impl Loader {
     /// Lets a model's buffers lie outside its folder. By default that is refused, as models may come from anyone.
     pub fn buffers_anywhere(mut self) -> Self {
         self.files.buffers_anywhere = true;
+        self
+    }
+
+    /// Refuses every file that is not in this folder or below it: the one that a load is given, and its includes, models,
+    /// buffers and avatar files. On the disk, links may not lead out either, and only plain files are opened.
+    ///
+    /// ```
+    /// let mods = playgraph::Loader::new().confine_to("graphs");
+    /// let error = mods.load("graphs/hero.ron").unwrap_err(); // its rig is "../assets/mannequin.glb"
+    /// assert!(error.to_string().contains("outside `graphs`"));
+    /// ```
+    pub fn confine_to(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.files.confined_to = Some(folder.into());
+        self
+    }
+
+    /// Holds each load, and the models and graphs that it makes, to these limits in place of the default ones.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.files.limits = limits;
         self
     }
 
@@ -90,7 +110,17 @@ impl Loader {
     /// # Errors
     /// If the file or one of its buffers cannot be read, is damaged, or is past a limit.
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model> {
-        import::load(&self.files, path.as_ref())
+        import::load(&self.files.afresh(), path.as_ref(), NamedBy::Host)
+    }
+
+    /// Reads a file of what [`Recording::to_json`] wrote, to be played on a new character of `def`.
+    ///
+    /// # Errors
+    /// If it cannot be read or is past a limit, or as for [`Recording::from_json`].
+    pub fn load_recording(&self, path: impl AsRef<Path>, def: &GraphDef) -> Result<Recording> {
+        let (path, files) = (path.as_ref(), self.files.afresh());
+        let bytes = files.read(path, NamedBy::Host, files.limits.on_file())?;
+        Recording::from_source(&reader::decode(&path.display().to_string(), &bytes)?, def)
     }
 
     /// Reads a graph file, with the files that it names.
@@ -115,7 +145,7 @@ impl Loader {
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn load_pack(&self, path: impl AsRef<Path>) -> Result<ClipSet> {
-        self.pack(path.as_ref(), None)
+        self.afresh().pack(path.as_ref(), None)
     }
 
     /// Reads a clip pack for a rig that is already in use, such as [`GraphDef::rig`], matching joints by name.
@@ -123,37 +153,38 @@ impl Loader {
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn load_pack_for(&self, path: impl AsRef<Path>, rig: &Rig) -> Result<ClipSet> {
-        self.pack(path.as_ref(), Some(rig))
+        self.afresh().pack(path.as_ref(), Some(rig))
+    }
+
+    /// A loader for one load.
+    fn afresh(&self) -> Self {
+        Self { files: self.files.afresh(), jobs: self.jobs.clone() }
     }
 
     /// Runs a load, and returns the files that it tried to read.
     fn logged<T>(&self, load: impl FnOnce(&Self) -> T) -> (T, Stamps) {
-        let mut loader = self.clone();
+        let mut loader = self.afresh();
         loader.files.log = Some(Arc::default());
         (load(&loader), loader.files.logged())
     }
 
     fn document(&self, path: &Path) -> Result<Document> {
-        Document::read(self, path, &self.files.read(path, limits::GRAPH_FILE_BYTES)?)
+        Document::read(self, path, &self.files.read(path, NamedBy::Host, self.files.limits.on_text())?)
     }
 
     /// A builder with the document's clips.
     fn builder(&self, document: &Document, rig: Option<&Rig>, all: bool) -> Result<GraphBuilder> {
-        let Some(file) = &document.rig else {
-            return Err(document.start.locate(Error::invalid("the graph needs a `rig`: the path of a model")));
-        };
-        let mut model = self.load_model(&file.value).map_err(|error| file.locate(error))?;
-        if let Some(scale) = &document.scale {
-            model = model.scaled(scale.value).map_err(|error| scale.locate(error))?;
-        }
+        let mut model = self.model_of(document)?;
         if let Some(avatar) = &document.avatar {
-            model = self.load_avatar(&model, &avatar.value).map_err(|error| avatar.locate(error))?;
+            let applied = avatar::apply(&self.files, &model, &avatar.value, NamedBy::Graph);
+            model = applied.map_err(|error| avatar.locate(error))?;
         }
+        let file = document.rig.as_ref().map_or_else(|| document.start.clone(), |file| file.with(()));
         let rig = rig.map_or_else(|| model.rig().with_curves(document.all_curves()), |rig| Ok(rig.clone()));
         let rig = rig.map_err(|error| file.locate(error))?;
-        let mut builder = GraphDef::builder(&rig);
+        let mut builder = GraphDef::builder(&rig).limits(self.files.limits);
         ClipMaker { files: &self.files, document, model: &model, rig: &rig, others: Default::default() }
-            .add_to(&mut builder, all);
+            .add_to(&mut builder, all)?;
         Ok(builder)
     }
 
@@ -169,9 +200,11 @@ impl Loader {
             };
             return Err(document.start.locate(error));
         };
+        document.check_written_out(&self.files.limits)?;
         let builder = self.builder(&document, None, true)?;
-        let Document { params, goals, masks, subgraphs, start, .. } = document;
+        let Document { params, mut goals, masks, subgraphs, start, .. } = document;
         let files = self.files.logged().into_keys().collect();
+        let goals = params.iter().filter_map(|(name, _)| goals.remove_entry(&name.value)).collect();
         let builder = GraphBuilder { params, goals, masks: masks.into_iter().collect(), subgraphs, files, ..builder };
         builder.build(root).map_err(|error| start.locate(error))
     }

@@ -1,5 +1,6 @@
 //! A file's nodes to descriptions.
 
+use super::expansion::Extent;
 use super::jobs::JobKinds;
 use super::reader::Reader;
 use super::syntax::{self, Leaf, Node};
@@ -17,11 +18,19 @@ use crate::plan::Combine;
 pub(super) struct NodeReader<'r, 'a> {
     pub reader: &'r mut Reader<'a>,
     pub jobs: &'r JobKinds,
+    /// The subgraphs that the tree being read uses.
+    pub uses: Vec<String>,
 }
 
 impl<'a> NodeReader<'_, 'a> {
-    pub fn node(&mut self, node: &Node<'a>) -> NodeDef {
+    pub fn tree(&mut self, top: &Node<'a>) -> (NodeDef, Extent) {
+        let before = self.reader.bytes;
+        (self.node(top), Extent { bytes: self.reader.bytes - before, uses: std::mem::take(&mut self.uses) })
+    }
+
+    fn node(&mut self, node: &Node<'a>) -> NodeDef {
         let reader = &mut *self.reader;
+        reader.bytes += "Rest".len();
         let shape = match node {
             Node::Rest => return NodeDef::rest(),
             Node::Loop(clip) => Shape::Clip(ClipSource::Named(reader.name(clip)), Mode::Loop),
@@ -36,7 +45,11 @@ impl<'a> NodeReader<'_, 'a> {
                 fade_seconds: fade.map_or(At::new(0.0), |fade| reader.get(fade)),
                 input: self.node(input),
             },
-            Node::Use(name) => Shape::Use(reader.name(name)),
+            Node::Use(name) => {
+                let name = reader.name(name);
+                self.uses.push(name.value.clone());
+                Shape::Use(name)
+            }
             Node::Mixer(inputs) => Shape::Mixer(self.weighted(inputs)),
             Node::Direct(inputs) => Shape::Direct(self.weighted(inputs)),
             Node::Blend1D { by, points } => {
@@ -91,6 +104,8 @@ impl<'a> NodeReader<'_, 'a> {
             Node::TwoBoneIk { name, root, mid, tip, target, pole, rotation, soft, weight, input } => {
                 let (name, [root, mid, tip]) =
                     (name.map(|name| reader.name(name)), [root, mid, tip].map(|joint| reader.name(joint)));
+                // These keep no slice of the text, and are about as long when printed.
+                reader.bytes += format!("{target:?}{pole:?}{rotation:?}{weight:?}").len();
                 let mut ik = TwoBoneIk::new(&root.value, &mid.value, &tip.value, target.clone());
                 (ik.pole, ik.rotation, ik.soft) = (pole.clone(), rotation.clone(), soft.unwrap_or(ik.soft));
                 ik.weight = weight.clone().unwrap_or(ik.weight);
@@ -166,6 +181,7 @@ impl<'a> NodeReader<'_, 'a> {
 
     fn transition(&mut self, written: &syntax::Transition<'a>) -> Transition {
         let (fade, reader) = (self.fade(written.fade, written.ease), &mut *self.reader);
+        reader.bytes += "(from:,to:,when:)".len();
         let except: Vec<_> = written.except.iter().map(|state| reader.name(state)).collect();
         let from = if written.from.trim().get_ron().starts_with('[') {
             let states = reader.get::<Vec<Leaf>>(written.from).value;

@@ -12,7 +12,7 @@ use super::syntax::{Graph, Leaf, Table};
 use crate::def::{At, Name, Origin, Source, Value};
 use crate::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range, suggestion};
 use crate::import::files::beside;
-use crate::limits;
+use crate::limits::{self, Limit};
 
 const VERSION: u32 = 1;
 
@@ -64,7 +64,7 @@ pub(super) fn explain(error: &ron::Error) -> Error {
             unknown("node", found, expected)
         }
         ron::Error::NoSuchEnumVariant { expected, found, .. } => unknown("word", found, expected),
-        ron::Error::ExceededRecursionLimit => Error::limit(format!("the nodes are over {} deep", limits::NODE_DEPTH)),
+        ron::Error::ExceededRecursionLimit => Limit::ceiling(limits::NODE_DEPTH).refuse("the nodes lie too deep"),
         ron::Error::InvalidEscape(_) => {
             Error::invalid("a backslash in a string starts an escape; in a path, write `/`")
         }
@@ -83,9 +83,14 @@ pub(super) struct Reader<'a> {
     pub source: &'a Arc<Source>,
     pub path: &'a Path,
     pub errors: Vec<Error>,
+    /// The bytes of names, numbers and arguments read so far.
+    pub bytes: usize,
 }
 
 impl<'a> Reader<'a> {
+    pub fn new(source: &'a Arc<Source>, path: &'a Path) -> Self {
+        Self { source, path, errors: Vec::new(), bytes: 0 }
+    }
     pub fn parse(&mut self) -> Option<Graph<'a>> {
         #[derive(Deserialize)]
         #[serde(rename = "Graph", bound = "'de: 'a")]
@@ -144,6 +149,7 @@ impl<'a> Reader<'a> {
 
     pub fn get<T: Deserialize<'a> + Default>(&mut self, leaf: Leaf<'a>) -> At<T> {
         let text = leaf.trim().get_ron();
+        self.bytes += text.len();
         let value = options().from_str(text).map_err(|error| self.fail_within(text, &error));
         self.at(text, value.unwrap_or_default())
     }
@@ -168,6 +174,7 @@ impl<'a> Reader<'a> {
             let expression = self.name(leaf);
             return Value(expression.with(Err(expression.value.clone())));
         }
+        self.bytes += text.len();
         let number = options().from_str(text).unwrap_or_else(|_| {
             self.fail(&self.at(text, ()), Error::invalid("expected a number, or an expression in double quotes"));
             0.0

@@ -11,8 +11,9 @@ use super::lint;
 use super::tree::{Batch, Index, Tree};
 use crate::clip::{Clip, ClipSet, ClipSettings};
 use crate::def::{At, Name, NodeDef, Value};
-use crate::error::{Error, Result};
+use crate::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::job::Jobs;
+use crate::limits::Limits;
 use crate::model::Model;
 use crate::param::{ParamDef, ParamTable};
 use crate::rig::{Mask, Rig};
@@ -44,12 +45,18 @@ pub struct GraphBuilder {
     pub(crate) errors: Vec<Error>,
     pub(crate) warnings: Vec<Error>,
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) limits: Limits,
 }
 
 impl GraphBuilder {
     pub(crate) fn new(rig: &Rig) -> Self {
-        let (params, goals, masks, subgraphs, broken, errors, warnings, files) = Default::default();
-        Self { clips: ClipSet::new(rig), params, goals, masks, subgraphs, broken, errors, warnings, files }
+        let (params, goals, masks, subgraphs, broken, errors, warnings, files, limits) = Default::default();
+        Self { clips: ClipSet::new(rig), params, goals, masks, subgraphs, broken, errors, warnings, files, limits }
+    }
+
+    /// Holds the graph, and its characters' live edits and steps, to these limits in place of the default ones.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
     }
 
     /// Adds a clip under `name`, in place of any that had it.
@@ -113,11 +120,13 @@ impl GraphBuilder {
     }
 
     pub(super) fn build_as(self, root: NodeDef, batch: Batch) -> Result<GraphDef> {
+        let masks = self.masks.len().saturating_mul(self.clips.rig().posed_bytes());
+        self.limits.on_decoded().check(masks, "its masks take too many bytes on this rig")?;
         let mut errors = self.errors.clone();
         let mut table = ParamTable::default();
         for (name, def) in &self.params {
             if let Err(error) = table.add(&name.value, *def) {
-                errors.push(name.locate(error));
+                errors.extend((errors.len() < MAX_DIAGNOSTICS).then(|| name.locate(error)));
                 // A stand-in keeps each use of it from being reported too.
                 drop(table.add(&name.value, def.zeroed()));
             }
@@ -144,15 +153,18 @@ impl GraphBuilder {
     fn library(&self, errors: &mut Vec<Error>) -> Library {
         let rig = self.clips.rig();
         let (clips, subgraphs, broken) = (self.clips.clone(), self.subgraphs.clone(), self.broken.clone());
-        let mut library = Library { clips, masks: BTreeMap::new(), subgraphs, broken };
+        let mut library = Library { clips, masks: BTreeMap::new(), subgraphs, broken, limits: self.limits };
         for (name, entries) in &self.masks {
+            if errors.len() >= MAX_DIAGNOSTICS {
+                break;
+            }
             match Mask::new(rig, entries.iter().map(|(name, weight)| (name.value.as_str(), *weight))) {
                 Ok(mask) => drop(library.masks.insert(name.clone(), mask)),
                 Err(_) => {
                     let check = |(name, weight): &(Name, f32)| {
                         Some(name.locate(Mask::check_entry(rig, &name.value, *weight).err()?))
                     };
-                    errors.extend(entries.iter().filter_map(check).take(crate::error::MAX_DIAGNOSTICS));
+                    errors.extend(entries.iter().filter_map(check).take(MAX_DIAGNOSTICS));
                     library.broken.push(name.clone());
                 }
             }

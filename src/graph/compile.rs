@@ -11,9 +11,9 @@ use crate::clip::{Clip, ClipSet};
 use crate::def::{
     At, Choice, ChoiceOptions, ClipSource, LayerDef, Name, NodeDef, Origin, Shape, StateMachineDef, Value,
 };
-use crate::error::{Error, MAX_DIAGNOSTICS, Result, check_range};
+use crate::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range};
 use crate::job::{JobKey, JobSetup, Jobs};
-use crate::limits;
+use crate::limits::{self, Limits};
 use crate::node::blend::Blend;
 use crate::node::blend_space::{Blend2dKind, BlendSpace};
 use crate::node::choose::{Chooser, Pick};
@@ -41,6 +41,7 @@ pub(super) struct Library {
     pub subgraphs: BTreeMap<String, NodeDef>,
     /// Clips and masks that could not be made, which has been reported already.
     pub broken: Vec<String>,
+    pub limits: Limits,
 }
 
 /// An `in_state`, to be checked once every machine is known.
@@ -68,6 +69,9 @@ pub(super) struct Compiler<'a> {
     batch: Batch,
     pub prefix: String,
     pub depth: usize,
+    pub limits: Limits,
+    /// The most events that the clips so far can report at one instant.
+    events_at_once: usize,
     subgraphs: Vec<String>,
     /// The latest place seen, for an error about something that has none of its own.
     near: Option<Origin>,
@@ -113,6 +117,8 @@ impl<'a> Compiler<'a> {
             probes,
             made,
             made_jobs,
+            limits: library.limits,
+            events_at_once: 0,
             mirror: None,
             notes: None,
             errors,
@@ -134,11 +140,16 @@ impl<'a> Compiler<'a> {
         !self.errors.is_empty()
     }
 
+    /// Whether so much has gone wrong that it is not worth looking for more.
+    pub fn has_given_up(&self) -> bool {
+        self.errors.len() >= MAX_DIAGNOSTICS || self.errors.last().is_some_and(|last| last.kind() == ErrorKind::Limit)
+    }
+
     /// Keeps the error, if there is one, at this place or near it.
     pub fn check<T, U>(&mut self, at: &At<U>, result: Result<T>) -> Option<T> {
         self.near = at.origin.clone().or(self.near.take());
         let keep = |error| {
-            if self.errors.len() < MAX_DIAGNOSTICS {
+            if !self.has_given_up() {
                 self.errors.push(At { value: (), origin: self.near.clone() }.locate(error));
             }
         };
@@ -150,6 +161,9 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn expression(&mut self, text: &Name, wanted: Type) -> Expr {
+        if self.has_given_up() {
+            return Expr::Number(0.0);
+        }
         let mut symbols = Names { compiler: self, at: text };
         let parsed = param::parse(&text.value, wanted, &mut symbols);
         self.check(text, parsed).unwrap_or(Expr::Number(0.0))
@@ -178,25 +192,28 @@ impl<'a> Compiler<'a> {
     }
 
     /// Looks a name up with the prefix, then without.
-    fn named<T>(&mut self, name: &Name, find: impl Fn(&str) -> Result<T>) -> Option<T> {
-        let prefixed = Some(&self.prefix)
-            .filter(|prefix| !prefix.is_empty())
-            .map(|prefix| find(&format!("{prefix}{}", name.value)));
-        let found = prefixed.filter(Result::is_ok).unwrap_or_else(|| find(&name.value));
-        if found.is_err() && self.library.broken.contains(&name.value) { None } else { self.check(name, found) }
+    fn named<T>(&mut self, name: &Name, has: impl Fn(&str) -> bool, find: impl Fn(&str) -> Result<T>) -> Option<T> {
+        let prefixed = format!("{}{}", self.prefix, name.value);
+        let found = [&prefixed, &name.value].into_iter().find(|name| has(name));
+        if found.is_none() && (self.has_given_up() || self.library.broken.contains(&name.value)) {
+            return None;
+        }
+        self.check(name, find(found.unwrap_or(&name.value)))
     }
 
     fn clip(&mut self, source: &ClipSource) -> Option<Clip> {
         let (clips, rig) = (&self.library.clips, self.rig);
         match source {
             ClipSource::Clip(clip) => self.check(&At::new(()), clip.check_fits(rig).map(|()| clip.clone())),
-            ClipSource::Named(name) => self.named(name, |name| clips.get(name).cloned()),
+            ClipSource::Named(name) => {
+                self.named(name, |name| clips.find(name).is_some(), |name| clips.get(name).cloned())
+            }
         }
     }
 
     fn mask(&mut self, name: Option<&Name>) -> Option<Mask> {
         let masks = &self.library.masks;
-        self.named(name?, |name| lookup("mask", masks, name).cloned())
+        self.named(name?, |name| masks.contains_key(name), |name| lookup("mask", masks, name).cloned())
     }
 
     /// A node with errors comes out as some other, which [`finish`](Self::finish) keeps from being used.
@@ -204,11 +221,18 @@ impl<'a> Compiler<'a> {
         self.wrapped(def, parent, Wrapping::default())
     }
 
+    /// Whether there is room for one more node.
+    fn check_room(&self) -> Result<()> {
+        let (limits, nodes) = (&self.limits, self.index.links.len() + 1);
+        limits.on_nodes().check(nodes, "there are too many nodes")?;
+        limits.on_nesting().check(self.depth + 1, "the nodes lie too deep")?;
+        let bytes = nodes.saturating_mul(self.rig.posed_bytes());
+        limits.on_decoded().check(bytes, "the nodes take too many bytes on this rig")?;
+        limits::check_name(&self.prefix)
+    }
+
     fn wrapped(&mut self, def: &NodeDef, parent: Option<NodeKey>, mut wrapping: Wrapping) -> Node {
-        let too_many = self.index.links.len() >= limits::NODES;
-        if too_many || self.depth >= limits::NODE_DEPTH || self.errors.len() >= MAX_DIAGNOSTICS {
-            let (what, limit) = if too_many { ("in number", limits::NODES) } else { ("deep", limits::NODE_DEPTH) };
-            self.fail(&At::new(()), Error::limit(format!("the nodes are over {limit} {what}")));
+        if self.has_given_up() || self.check(&At::new(()), self.check_room()).is_none() {
             return Node::new(NodeKey::default(), Kind::Mixer(Default::default()), Vec::new());
         }
         self.depth += 1;
@@ -298,6 +322,9 @@ impl<'a> Compiler<'a> {
         match shape {
             Shape::Clip(source, mode) => {
                 let clip = self.clip(source);
+                self.events_at_once += clip.as_ref().map_or(0, |clip| clip.timeline().most_at_once);
+                let room = self.limits.on_events().check(self.events_at_once, "too many events could fire at once");
+                self.check(&At::new(()), room);
                 if let (Some(clip), Some(notes), Mode::Loop) = (&clip, &mut self.notes, mode) {
                     notes.loops.push(At { value: clip.clone(), origin: self.near.clone() });
                 }
@@ -357,7 +384,10 @@ impl<'a> Compiler<'a> {
             }
             let space = BlendSpace::new(points.iter().map(|(point, _)| DVec2::from(point.value)).collect(), kind);
             let space = space.map_err(|(index, error)| (points[index].0.with(()), error))?;
-            let warning = space.warning().map(|warning| first.locate(Error::invalid(warning)));
+            let warning = space
+                .warning()
+                .filter(|_| self.warnings.len() < MAX_DIAGNOSTICS)
+                .map(|warning| first.locate(Error::invalid(warning)));
             Ok((Blend::new(space, scalars, &inputs).map_err(|error| (first.with(()), error))?, warning))
         };
         let made = make().map_err(|(at, error)| self.fail(&at, error)).ok();
@@ -405,6 +435,10 @@ impl Symbols for Names<'_, '_> {
         let entry = self.compiler.table.find_prefixed(&self.compiler.prefix, name)?;
         self.compiler.notes.as_ref().inspect(|notes| _ = notes.read.borrow_mut().insert(entry.slot));
         Ok(entry.clone())
+    }
+
+    fn has_param(&self, name: &str) -> bool {
+        self.compiler.table.has_prefixed(&self.compiler.prefix, name)
     }
 
     fn probe(&mut self, machine: &str, state: &str) -> Result<u32> {

@@ -56,9 +56,11 @@ impl Compiler<'_> {
         }
         table.start = def.start.as_ref().map_or(0, |start| self.state(&table, start));
         let mut fader = Fader::default();
+        // Each check of a window visits the machine's nodes.
+        let checks_windows = def.transitions.len().saturating_mul(self.index.links.len()) < 10_000_000;
         for transition in &def.transitions {
             let rule = self.rule(&table, transition);
-            if let Some(window) = transition.in_window.as_ref().filter(|_| !self.has_failed()) {
+            if let Some(window) = transition.in_window.as_ref().filter(|_| checks_windows && !self.has_failed()) {
                 self.check(window, check_window(&rule, &inputs));
             }
             fader.prepare_for(rule.fade, inputs.len(), self.rig.rest().layout());
@@ -74,7 +76,7 @@ impl Compiler<'_> {
     }
 
     fn state(&mut self, table: &Table, name: &Name) -> usize {
-        self.check(name, table.find_state(&name.value)).unwrap_or(0)
+        if self.has_given_up() { 0 } else { self.check(name, table.find_state(&name.value)).unwrap_or(0) }
     }
 
     pub fn rule(&mut self, table: &Table, def: &Transition) -> Rule {
@@ -142,6 +144,9 @@ impl Compiler<'_> {
         };
         tops.into_iter().for_each(|top| top.walk(&mut note));
         for probe in std::mem::take(&mut self.probes) {
+            if self.has_given_up() {
+                break;
+            }
             let name = &probe.machine.value;
             let table = tables.get(format!("{}{name}", probe.prefix).as_str()).or(tables.get(name.as_str()));
             let table = table.ok_or_else(|| Error::not_found("state machine", name, tables.keys().map(|name| &**name)));

@@ -32,7 +32,7 @@ impl Character {
         let depth = parent.map_or(0, |parent| self.tree.upward(parent).count());
         let index = Arc::make_mut(&mut self.tree.index);
         let mut compiler = Compiler::new(&self.rig, &library, table, index, &mut self.jobs, Batch::new());
-        compiler.depth = depth;
+        (compiler.depth, compiler.limits) = (depth, self.library.limits);
         let result = compile(&mut compiler);
         compiler.resolve_probes(self.tree.loose.iter().chain([&self.tree.root]).chain(made(&result)));
         self.table = compiler.finish()?;
@@ -180,9 +180,8 @@ impl Character {
             return Err(Error::invalid(format!("{} would be its own input, in a cycle", self.tree.describe(input))));
         }
         self.check_loose(input)?;
-        if self.tree.upward(parent).count() + self.tree.node(input).height() > limits::NODE_DEPTH {
-            return Err(Error::limit(format!("the nodes would be over {} deep", limits::NODE_DEPTH)));
-        }
+        let depth = self.tree.upward(parent).count() + self.tree.node(input).height();
+        self.library.limits.on_nesting().check(depth, "the nodes would lie too deep")?;
         let weight = self.scalar(weight.into())?;
         let node = self.tree.loose.remove(position(&self.tree.loose, input));
         self.attach(parent, Node { weight, ..node }, Style::default());

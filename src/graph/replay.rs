@@ -1,6 +1,7 @@
 //! A recording of a character's inputs: playing it again, and its file.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -8,6 +9,7 @@ use super::character::Character;
 use super::def::GraphDef;
 use super::record::{Address, Input};
 use super::tree::NodeId;
+use crate::def::{Origin, Source};
 use crate::error::{Error, Result};
 use crate::param::ParamDef;
 
@@ -86,11 +88,16 @@ impl Recording {
     }
 
     /// Reads what [`to_json`](Self::to_json) wrote, to be played on a new character of `def`, which may have changed
-    /// since.
+    /// since. [`Loader::load_recording`](crate::Loader::load_recording) reads one from a file.
     ///
     /// # Errors
     /// With the line and column, if it is not a recording, or is of a later version.
     pub fn from_json(text: &str, def: &GraphDef) -> Result<Self> {
+        let (name, text) = ("the recording".to_owned(), text.trim_start_matches('\u{feff}').to_owned());
+        Self::from_source(&Arc::new(Source { name, text }), def)
+    }
+
+    pub(crate) fn from_source(source: &Arc<Source>, def: &GraphDef) -> Result<Self> {
         #[derive(Deserialize)]
         struct Head {
             version: u32,
@@ -99,15 +106,22 @@ impl Recording {
         struct Body {
             inputs: Vec<Input>,
         }
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &source.text;
         let located = |error: serde_json::Error| {
             let (line, column) = (error.line(), error.column());
             let cause = error.to_string().replace(&format!(" at line {line} column {column}"), "");
-            Error::invalid(format!("line {line}, column {column}: not a recording: {cause}"))
+            // The parser's column counts bytes.
+            let line_start: usize = text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+            let offset = (0..=line_start + column.saturating_sub(1)).rfind(|&at| text.is_char_boundary(at));
+            let origin = Origin { source: source.clone(), offset: offset.unwrap_or(0) };
+            origin.locate(Error::invalid(format!("not a recording: {cause}")))
         };
         match serde_json::from_str::<Head>(text).map_err(located)?.version {
             VERSION => {}
-            other => return Err(Error::invalid(format!("the recording is of version {other}; this reads {VERSION}"))),
+            other => {
+                let error = Error::invalid(format!("it is of version {other}; this reads {VERSION}"));
+                return Err(error.located(&source.name, None));
+            }
         }
         let inputs = serde_json::from_str::<Body>(text).map_err(located)?.inputs;
         Ok(Self { start: Character::new(def), starts_new: true, inputs })

@@ -101,7 +101,10 @@ impl Character {
         let (mut travel, mut weight) = (Travel::default(), 0.0);
         for instants in 1.. {
             let left = dt - step.reports.seconds;
-            step.last_span = due >= left - INSTANT || instants > limits::INSTANTS_IN_A_STEP;
+            let (most, nodes) = (&self.library.limits, &self.tree.index.links);
+            step.last_span = due >= left - INSTANT
+                || instants > most.instants(nodes.len())
+                || step.reports.events.len() >= most.events;
             let span = if step.last_span { left } else { due.max(0.0) };
             step.reports.seconds = if step.last_span { dt } else { step.reports.seconds + span };
             let motion = root.advance(span, 1.0, &mut step);

@@ -1,5 +1,6 @@
 //! The pose that a model's skins were bound in.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::math::JointMatrix;
@@ -9,10 +10,10 @@ use crate::rig::RawJoint;
 /// Fills in [`RawJoint::bind`], in the space of the largest skin. Each other skin has a space of its own, and is
 /// brought into that one through a joint that they share, or else by the rest pose.
 pub(super) fn record(joints: &mut [RawJoint], rest: &[JointMatrix], meshes: &[Mesh]) {
-    let mut skins: Vec<&Arc<Skin>> = Vec::new();
+    let (mut skins, mut seen) = (Vec::<&Arc<Skin>>::new(), HashSet::new());
     for mesh in meshes {
         match &mesh.binding {
-            Binding::Skin(skin) if !skins.last().is_some_and(|last| Arc::ptr_eq(last, skin)) => skins.push(skin),
+            Binding::Skin(skin) if seen.insert(Arc::as_ptr(skin)) => skins.push(skin),
             _ => {}
         }
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use glam::{Quat, Vec3};
 
+use super::files::Files;
 use crate::clip::{RawClip, RawTrack, Target};
 use crate::error::{Error, Place, Result};
 use crate::limits;
@@ -27,36 +28,28 @@ struct Column {
 }
 
 /// `file` is for messages, and `clip` names the motion.
-pub(super) fn parse(bytes: &[u8], file: &str, clip: &str) -> Result<Contents> {
+pub(super) fn parse(bytes: &[u8], files: &Files, file: &str, clip: &str) -> Result<Contents> {
     let text = decode(bytes);
     let mut words = Words { file, text: &text, start: 0, end: 0 };
     while !words.next().ok_or_else(|| Error::invalid("it has no HIERARCHY"))?.eq_ignore_ascii_case("hierarchy") {}
-    let (joints, columns) = hierarchy(&mut words)?;
+    let (joints, columns) = hierarchy(&mut words, files)?;
     let mut warnings = Vec::new();
-    let clips = motion(&mut words, &joints, &columns, &mut warnings)?.map(|tracks| RawClip::new(clip, tracks));
+    let clips = motion(&mut words, files, &joints, &columns, &mut warnings)?.map(|tracks| RawClip::new(clip, tracks));
     Ok(Contents { rig: Rig::new(joints, Vec::new())?, clips: Vec::from_iter(clips), meshes: Vec::new(), warnings })
 }
 
-/// UTF-16 with a mark, UTF-8, or else Latin-1.
+/// UTF-8, or else Latin-1.
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()).into()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Cow::from),
-    }
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), Cow::from)
 }
 
 /// Reads up to and including `MOTION`. An End Site becomes a joint that is not a bone.
-fn hierarchy(words: &mut Words) -> Result<(Vec<RawJoint>, Vec<Column>)> {
+fn hierarchy(words: &mut Words, files: &Files) -> Result<(Vec<RawJoint>, Vec<Column>)> {
     let (mut joints, mut columns, mut open) = (Vec::<RawJoint>::new(), Vec::new(), Vec::<usize>::new());
     let mut bones = 0;
     loop {
-        if joints.len() > limits::JOINTS {
-            return Err(Error::limit(format!("it has over {} joints", limits::JOINTS)));
-        }
+        files.limits.on_joints().check(joints.len(), "it has too many joints")?;
+        joints.last().map_or(Ok(()), |joint| limits::check_name(&joint.name))?;
         let word = words.next().map(str::to_ascii_lowercase);
         match (word.as_deref(), open.last().copied()) {
             (Some("root"), parent @ None) | (Some("joint"), parent @ Some(_)) => {
@@ -77,6 +70,7 @@ fn hierarchy(words: &mut Words) -> Result<(Vec<RawJoint>, Vec<Column>)> {
             (Some("channels"), Some(joint)) => {
                 for _ in 0..words.count("the number of channels")? {
                     let (kind, axis) = words.read("a channel such as Xposition or Zrotation", channel)?;
+                    files.spend(2 * size_of::<Column>())?;
                     columns.push(Column { joint, kind, axis });
                 }
             }
@@ -106,6 +100,7 @@ fn channel(word: &str) -> Option<(Kind, usize)> {
 /// None for a file that holds a skeleton alone.
 fn motion(
     words: &mut Words,
+    files: &Files,
     joints: &[RawJoint],
     columns: &[Column],
     warnings: &mut Vec<String>,
@@ -119,9 +114,11 @@ fn motion(
     words.keyword("Time")?;
     let usable = |seconds: &f64| (*seconds > 0.0 || stated <= 1) && (0.0..=limits::STEP_SECONDS).contains(seconds);
     let step = words.read("a frame time above 0, in seconds", |word| number(word).filter(usable))?;
+    // A number takes two characters at least.
+    files.spend((words.text.len() - words.end).saturating_mul(2))?;
     let numbers = rows(words, columns.len())?;
     let frames = numbers.len().checked_div(columns.len()).unwrap_or(stated);
-    if frames + 1 < stated {
+    if frames < stated.saturating_sub(1) {
         return Err(header.fault(format!("it promises {stated} frames and holds {frames}; is it cut short?")));
     } else if frames != stated {
         warnings.push(format!("it says that it has {stated} frames; all {frames} that it holds are used"));
@@ -132,7 +129,9 @@ fn motion(
     let mut tracks = Vec::new();
     let mut numbered: Vec<(usize, Column)> = columns.iter().copied().enumerate().collect();
     numbered.sort_by_key(|(_, column)| (column.joint, column.kind as u8));
-    for group in numbered.chunk_by(|(_, a), (_, b)| (a.joint, a.kind) == (b.joint, b.kind)) {
+    let groups = || numbered.chunk_by(|(_, a), (_, b)| (a.joint, a.kind) == (b.joint, b.kind));
+    files.spend((frames * groups().count()).saturating_mul(size_of::<(f32, [f32; 4])>()))?;
+    for group in groups() {
         let Column { joint, kind, .. } = group[0].1;
         let keys = numbers.chunks(columns.len()).enumerate().map(|(frame, row)| {
             ((frame as f64 * step) as f32, group.iter().map(move |(index, column)| (column.axis, row[*index])))

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
+use super::confine;
 use crate::error::{Error, ErrorKind, Result};
+use crate::limits::{Limit, Limits};
 
 type ReadFile = dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync;
 
@@ -18,10 +20,26 @@ pub(crate) struct Files {
     pub host: Option<Arc<ReadFile>>,
     /// Whether a model's buffers may lie outside its folder.
     pub buffers_anywhere: bool,
+    /// The folder that every file has to lie in.
+    pub confined_to: Option<PathBuf>,
+    pub limits: Limits,
+    /// The bytes that this load has read and decoded.
+    pub spent: Arc<AtomicUsize>,
     pub watch: Option<Arc<Watch>>,
     pub log: Option<Arc<Mutex<Stamps>>>,
     /// Whether the log needs more than the files' names.
     pub is_watched: bool,
+}
+
+/// Who gave a path, which decides where it may lead.
+#[derive(Clone, Copy)]
+pub(crate) enum NamedBy<'a> {
+    /// It may be a pipe or a device.
+    Host,
+    Graph,
+    /// The model in this folder, which it may not leave.
+    #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
+    Model(&'a Path),
 }
 
 /// Files, each with its time and length from just before it was read; None if the disk has no such file.
@@ -66,57 +84,72 @@ impl Files {
         watch.check().and_then(|()| work()).inspect(|_| _ = watch.done.fetch_add(1, Relaxed))
     }
 
-    pub fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>> {
+    /// The same source, for a load that has spent nothing yet.
+    pub fn afresh(&self) -> Self {
+        Self { spent: Arc::default(), ..self.clone() }
+    }
+
+    pub fn bytes_left(&self) -> usize {
+        self.limits.decoded_bytes.saturating_sub(self.spent.load(Relaxed))
+    }
+
+    /// Refuses work of this size that is still to come, without counting it.
+    pub fn foresee(&self, bytes: usize) -> Result<()> {
+        if bytes > self.bytes_left() { Err(self.too_much()) } else { Ok(()) }
+    }
+
+    /// Counts bytes before they are decoded.
+    pub fn spend(&self, bytes: usize) -> Result<()> {
+        self.foresee(bytes).map(|()| _ = self.spent.fetch_add(bytes, Relaxed))
+    }
+
+    pub fn too_much(&self) -> Error {
+        self.limits.on_decoded().refuse("the load decodes to too many bytes")
+    }
+
+    pub fn read(&self, path: &Path, by: NamedBy, limit: Limit) -> Result<Vec<u8>> {
+        self.expect(1);
+        self.item(|| self.read_now(path, by, limit).map_err(|error| error.located(&path.display().to_string(), None)))
+    }
+
+    fn read_now(&self, path: &Path, by: NamedBy, limit: Limit) -> Result<Vec<u8>> {
+        let root = self.confined_to.as_deref();
+        let path = &*root.map_or(Ok(path.to_owned()), |root| confine::by_text(root, path, self.host.is_none()))?;
         if let Some(log) = &self.log {
             log.lock()
                 .unwrap_or_else(PoisonError::into_inner)
                 .entry(path.to_owned())
                 .or_insert_with(|| self.is_watched.then(|| stamp(path)).flatten());
         }
-        self.expect(1);
-        self.item(|| self.read_now(path, limit))
+        let bytes = match &self.host {
+            Some(read) => read(path).map_err(unreadable)?,
+            None if root.is_none() && matches!(by, NamedBy::Host) => self.read_disk(path, limit)?,
+            None => self.read_disk(&confine::on_disk(root, path, by)?, limit)?,
+        };
+        limit.check(bytes.len(), TOO_LARGE)?;
+        self.spend(bytes.len()).map(|()| bytes)
     }
 
-    fn read_now(&self, path: &Path, limit: usize) -> Result<Vec<u8>> {
-        let bytes = match &self.host {
-            Some(read) => read(path).map(|bytes| Some(bytes).filter(|bytes| bytes.len() <= limit)),
-            None => read_disk(path, limit),
-        };
-        match bytes {
-            Ok(Some(bytes)) => Ok(bytes),
-            Ok(None) => Err(Error::limit(format!("the file is over the limit of {} MiB", limit >> 20))),
-            Err(error) => Err(Error::new(ErrorKind::Io, format!("cannot be read: {error}"))),
-        }
-        .map_err(|error| error.located(&path.display().to_string(), None))
+    /// A pipe or a device has no length, so the reading is bounded as well.
+    fn read_disk(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
+        let file = File::open(path).map_err(unreadable)?;
+        let length = usize::try_from(file.metadata().map_err(unreadable)?.len()).unwrap_or(usize::MAX);
+        limit.check(length, TOO_LARGE)?;
+        self.foresee(length)?;
+        let (mut bytes, most) = (Vec::new(), limit.most.min(self.bytes_left()) as u64);
+        bytes.try_reserve_exact(length).map_err(|error| unreadable(error.into()))?;
+        file.take(most.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
+        Ok(bytes)
     }
 }
 
-/// None if the file is over the limit. A pipe or a device has no length, so the reading is bounded as well.
-fn read_disk(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
-    let file = File::open(path)?;
-    let length = file.metadata()?.len();
-    if length > limit as u64 {
-        return Ok(None);
-    }
-    let mut bytes = Vec::with_capacity(length as usize);
-    file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(Some(bytes).filter(|bytes| bytes.len() <= limit))
+pub(super) const TOO_LARGE: &str = "the file has too many bytes";
+
+pub(super) fn unreadable(error: io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot be read: {error}"))
 }
 
 /// The path that `written` means inside `file`. Backslashes separate folders on every system.
 pub(crate) fn beside(file: &Path, written: &str) -> PathBuf {
     file.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/"))
-}
-
-/// The path without `.`, and without the `..` that it can cancel by its text alone.
-pub(crate) fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for component in path.components() {
-        match (component, tidied.components().next_back()) {
-            (Component::CurDir, _) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(tidied.pop()),
-            _ => tidied.push(component),
-        }
-    }
-    tidied
 }

@@ -3,6 +3,7 @@
 mod bind_pose;
 #[cfg(feature = "bvh")]
 mod bvh;
+pub(crate) mod confine;
 #[cfg(feature = "fbx")]
 mod fbx;
 pub(crate) mod files;
@@ -17,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{Contents, Model};
 
-use files::Files;
+use files::{Files, NamedBy};
 
 impl Model {
     /// Reads a glTF, VRM, FBX or BVH file. [`Loader`](crate::Loader) reads from elsewhere than the disk.
@@ -25,7 +26,7 @@ impl Model {
     /// # Errors
     /// If the file or one of its buffers cannot be read, is damaged, or is past a limit.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        load(&Files::default(), path.as_ref())
+        load(&Files::default(), path.as_ref(), NamedBy::Host)
     }
 
     /// Reads a model that needs no other file, such as a `.glb`.
@@ -33,18 +34,22 @@ impl Model {
     /// # Errors
     /// If it is damaged, is past a limit, or refers to another file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::from_contents("the model", parse(bytes, None)?)
+        let files = Files::default();
+        files.limits.on_file().check(bytes.len(), files::TOO_LARGE)?;
+        Self::from_contents("the model", parse(bytes, &files, None)?, files.limits)
     }
 }
 
-pub(crate) fn load(files: &Files, path: &Path) -> Result<Model> {
-    let (bytes, name) = (files.read(path, limits::FILE_BYTES)?, path.display().to_string());
-    let model = parse(&bytes, Some((files, path))).and_then(|contents| Model::from_contents(&name, contents));
+pub(crate) fn load(files: &Files, path: &Path, by: NamedBy) -> Result<Model> {
+    let (bytes, name) = (files.read(path, by, files.limits.on_file())?, path.display().to_string());
+    let model = parse(&bytes, files, Some(path)).and_then(|found| Model::from_contents(&name, found, files.limits));
     model.map_err(|error| error.located(&name, None))
 }
 
-fn parse(bytes: &[u8], from: Option<(&Files, &Path)>) -> Result<Contents> {
-    let mut contents = parse_format(bytes, from)?;
+fn parse(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
+    let mut contents = parse_format(from_utf16(bytes).as_ref().map_or(bytes, String::as_bytes), files, path)?;
+    files.spend((contents.rig.joint_count() + contents.rig.channel_count()) * limits::BYTES_IN_A_JOINT)?;
+    contents.clips.iter().try_for_each(|clip| limits::check_name(&clip.name))?;
     if contents.meshes.iter().any(|mesh| mesh.is_skinned()) {
         let Contents { rig, meshes, .. } = &contents;
         contents.rig = rig.edited(|joints| bind_pose::record(joints, rig.rest_matrices(), meshes))?;
@@ -52,38 +57,47 @@ fn parse(bytes: &[u8], from: Option<(&Files, &Path)>) -> Result<Contents> {
     Ok(contents)
 }
 
+/// The text of a file that starts with a UTF-16 byte order mark.
+fn from_utf16(bytes: &[u8]) -> Option<String> {
+    let unit = match bytes {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return None,
+    };
+    Some(String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()))
+}
+
 /// Tells the format by the contents, since names are often wrong.
 #[cfg_attr(not(any(feature = "gltf", feature = "bvh")), expect(unused_variables))]
-fn parse_format(bytes: &[u8], from: Option<(&Files, &Path)>) -> Result<Contents> {
+fn parse_format(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    // Without its zeros, UTF-16 can be searched like any other text.
-    let head: Vec<u8> = bytes.iter().take(4096).filter(|&&byte| byte != 0).map(u8::to_ascii_lowercase).collect();
+    let head = bytes[..bytes.len().min(4096)].to_ascii_lowercase();
     let mentions = |word: &[u8]| head.windows(word.len()).any(|found| found == word);
-    let is_wide = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
     let feature = if bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{") {
         "gltf"
-    } else if !is_wide && (bytes.starts_with(b"Kaydara FBX") || mentions(b"; fbx") || mentions(b"fbxheaderextension")) {
+    } else if bytes.starts_with(b"Kaydara FBX") || mentions(b"; fbx") || mentions(b"fbxheaderextension") {
         "fbx"
     } else if mentions(b"hierarchy") && mentions(b"root") {
         "bvh"
     } else {
         return Err(Error::invalid(match bytes {
             [] => "the file is empty",
-            _ if is_wide => "the file is UTF-16; glTF and FBX text must be saved as UTF-8",
+            [1..128, 0, 1..128, 0, ..] | [0, 1..128, 0, 1..128, ..] => {
+                "this looks like UTF-16 with no byte order mark; save it as UTF-8"
+            }
             _ if bytes.starts_with(b"version https://git-lfs") => "this is a Git LFS pointer; run `git lfs pull`",
             _ => "this is not a glTF, GLB, VRM, FBX or BVH file",
         }));
     };
     match feature {
         #[cfg(feature = "gltf")]
-        "gltf" => gltf::parse(bytes, from),
+        "gltf" => gltf::parse(bytes, files, path),
         #[cfg(feature = "fbx")]
-        "fbx" => fbx::parse(bytes),
+        "fbx" => fbx::parse(bytes, files),
         #[cfg(feature = "bvh")]
         "bvh" => {
-            let path = from.map(|(_, path)| path);
             let file = path.map_or("the model".into(), Path::to_string_lossy);
-            bvh::parse(bytes, &file, &path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy())
+            bvh::parse(bytes, files, &file, &path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy())
         }
         _ => Err(Error::invalid(format!("playgraph was built without the `{feature}` feature, which this file needs"))),
     }

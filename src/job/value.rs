@@ -129,6 +129,10 @@ impl Symbols for &JobSetup<'_> {
         self.entry(name).cloned()
     }
 
+    fn has_param(&self, name: &str) -> bool {
+        self.table.has_prefixed(self.prefix, name)
+    }
+
     fn probe(&mut self, _: &str, _: &str) -> Result<u32> {
         Err(Error::invalid("a job's argument cannot use `in_state`; give it a `Follow` parameter that does"))
     }

@@ -4,7 +4,7 @@ use super::ParamDef;
 use super::expr::{Expr, Operator};
 use super::table::{Entry, SEED};
 use crate::error::{Error, Result};
-use crate::limits;
+use crate::limits::{self, Limit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
@@ -15,6 +15,8 @@ pub(crate) enum Type {
 /// What the names in an expression mean.
 pub(crate) trait Symbols {
     fn param(&self, name: &str) -> Result<Entry>;
+    /// Unlike an error, this looks for no nearest name.
+    fn has_param(&self, name: &str) -> bool;
     /// The slot of a flag that says whether `machine` is in `state`.
     fn probe(&mut self, machine: &str, state: &str) -> Result<u32>;
 }
@@ -140,9 +142,7 @@ impl<'a> Parser<'a> {
 
     fn operand(&mut self) -> Result<Typed> {
         self.terms += 1;
-        if self.terms > limits::EXPRESSION_TERMS {
-            return Err(Error::limit(format!("it has over {} terms", limits::EXPRESSION_TERMS)));
-        }
+        Limit::ceiling(limits::EXPRESSION_TERMS).check(self.terms, "it has too many terms")?;
         if self.eat("!") {
             let inner = expect(self.operand()?, Type::Flag, "what follows `!`")?;
             Ok((Expr::binary(Operator::Equal, inner, Expr::Number(0.0)), Type::Flag))
@@ -180,11 +180,13 @@ impl<'a> Parser<'a> {
     }
 
     fn name(&mut self, name: &str) -> Result<Typed> {
-        let entry = match self.symbols.param(name) {
-            Ok(entry) => entry,
-            Err(_) if name == "seed" => return Ok((Expr::Slot(SEED), Type::Number)),
-            Err(error) => return self.component(name).ok_or(error),
-        };
+        if !self.symbols.has_param(name) {
+            let other = if name == "seed" { Some((Expr::Slot(SEED), Type::Number)) } else { self.component(name) };
+            if let Some(other) = other {
+                return Ok(other);
+            }
+        }
+        let entry = self.symbols.param(name)?;
         match entry.def {
             ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Int(_) => Ok((Expr::Slot(entry.slot), Type::Number)),
             ParamDef::Bool(_) => Ok((Expr::Slot(entry.slot), Type::Flag)),

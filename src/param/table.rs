@@ -97,8 +97,8 @@ impl ParamTable {
 
     pub fn set_goal(&mut self, name: &str, goal: Scalar) {
         let Some(entry) = self.indices.get(name).map(|&index| &mut self.entries[index as usize]) else { return };
-        if let Some(damped) = self.damped.iter_mut().find(|damped| damped.0 == entry.slot) {
-            (damped.2, entry.follows) = (Some(goal), true);
+        if let Ok(index) = self.damped.binary_search_by_key(&entry.slot, |damped| damped.0) {
+            (self.damped[index].2, entry.follows) = (Some(goal), true);
         }
     }
 
@@ -125,6 +125,10 @@ impl ParamTable {
     /// The parameter with `prefix` before this name, or else that with the name alone.
     pub fn find_prefixed(&self, prefix: &str, name: &str) -> Result<&Entry> {
         self.find(&format!("{prefix}{name}")).or(self.find(name)).ok_or_else(|| self.missing(name))
+    }
+
+    pub fn has_prefixed(&self, prefix: &str, name: &str) -> bool {
+        self.indices.contains_key(name) || self.indices.contains_key(format!("{prefix}{name}").as_str())
     }
 
     fn missing(&self, name: &str) -> Error {

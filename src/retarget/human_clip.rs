@@ -11,6 +11,7 @@ use super::muscle::Turns;
 use super::{Avatar, HumanPose, Parts, local_at};
 use crate::clip::{Clip, ClipSettings, Curve, Curves, RawClip, RootMotionSettings, Target, frame_times};
 use crate::error::Result;
+use crate::limits::Limits;
 use crate::math::{Transform, quat};
 use crate::rig::{Part, Rig};
 
@@ -45,10 +46,12 @@ impl HumanClip {
     /// Reads a clip that animates the avatar's rig.
     ///
     /// # Errors
-    /// If a track is malformed or its target missing, or the clip is past the limit on frames.
+    /// If a track is malformed or its target missing, or the clip is past the default [`Limits`].
     pub fn new(avatar: &Avatar, raw: &RawClip) -> Result<Self> {
         raw.check(avatar.rig())?;
-        Self::from_curves(avatar, &raw.name, raw.curves(), raw.seconds(), (0.0, raw.seconds()))
+        let (seconds, limits) = (raw.seconds(), Limits::default());
+        limits.check_seconds(seconds)?;
+        Self::from_curves(avatar, &raw.name, raw.curves(), seconds, (0.0, seconds), &limits)
     }
 
     /// Reads only the part within `range`.
@@ -58,10 +61,11 @@ impl HumanClip {
         mut curves: Curves,
         seconds: f64,
         range: (f64, f64),
+        limits: &Limits,
     ) -> Result<Self> {
         let (rig, solver) = (avatar.rig(), &avatar.0.solver);
         bring_to_ground(avatar, &mut curves);
-        let times = frame_times(&curves, solver.joints(), range)?;
+        let times = frame_times(&curves, solver.joints(), range, limits)?;
         let frame = |&time: &f64| {
             let placed = solver.place(|joint| local_at(rig, &curves, joint, time));
             let turns = solver.read(&placed, avatar.0.root);

@@ -7,6 +7,7 @@ mod part;
 mod raw;
 pub(crate) mod words;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -63,6 +64,7 @@ struct Data {
     channels: Vec<RawChannel>,
     joint_names: Names,
     channel_names: Names,
+    channels_by_short_name: HashMap<String, Vec<usize>>,
     hierarchy: Hierarchy,
     rest: RestPose,
     rest_matrices: Vec<JointMatrix>,
@@ -101,10 +103,18 @@ impl Rig {
             None => channel.name.clone(),
         };
         let channel_names = Names::new(channels.iter().map(full_name).collect(), 0..channels.len());
+        let mut channels_by_short_name = HashMap::<_, Vec<_>>::new();
+        for (index, channel) in channels.iter().enumerate() {
+            channels_by_short_name.entry(channel.name.clone()).or_default().push(index);
+        }
         let mut rest_matrices = vec![JointMatrix::IDENTITY; joints.len()];
         for (index, parent) in hierarchy.parents_first() {
             let above = parent.map_or(JointMatrix::IDENTITY, |parent| rest_matrices[parent]);
             rest_matrices[index] = above * joints[index].rest.into();
+            if !in_range(rest_matrices[index].rows.as_flattened()) {
+                let name = joint_names.name(index);
+                return Err(Error::invalid(format!("joint `{name}` is moved or scaled out of range at rest")));
+            }
         }
         Ok(Self(Arc::new(Data {
             rest: RestPose::new(joints.iter().map(|joint| joint.rest), channels.iter().map(|channel| channel.rest)),
@@ -115,6 +125,7 @@ impl Rig {
             channels,
             joint_names,
             channel_names,
+            channels_by_short_name,
             hierarchy,
             rest_matrices,
             avatar,
@@ -252,8 +263,8 @@ impl Rig {
     /// The channel with this full name, or else all with this short one.
     pub(crate) fn channels_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = usize> + 'a {
         let exact = self.0.channel_names.index(name);
-        let others = 0..if exact.is_some() { 0 } else { self.channel_count() };
-        exact.into_iter().chain(others.filter(move |&index| self.0.channels[index].name == name))
+        let others = self.0.channels_by_short_name.get(name).filter(|_| exact.is_none());
+        exact.into_iter().chain(others.into_iter().flatten().copied())
     }
 
     pub(crate) fn joint_at(&self, index: usize) -> Joint {
@@ -300,6 +311,11 @@ impl Rig {
         &self.0.rest
     }
 
+    /// What a clip, a mask or a node for it is counted as, against the limit on a load.
+    pub(crate) fn posed_bytes(&self) -> usize {
+        (self.joint_count() + self.channel_count()) * limits::BYTES_IN_A_POSED_JOINT
+    }
+
     /// The longest side of the box round the resting bones; 0 for a lone bone.
     pub(crate) fn size(&self) -> f32 {
         self.0.size
@@ -310,6 +326,10 @@ impl fmt::Debug for Rig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Rig").field("joints", &self.joint_count()).field("channels", &self.channel_count()).finish()
     }
+}
+
+fn in_range(numbers: &[f32]) -> bool {
+    numbers.iter().all(|number| number.abs() <= limits::POSE_NUMBER)
 }
 
 fn check_count(what: &str, count: usize, limit: usize) -> Result<()> {
@@ -325,17 +345,30 @@ fn check(joints: &[RawJoint], channels: &[RawChannel]) -> Result<()> {
     let missing = |joint: Option<usize>| joint.is_some_and(|joint| joint >= joints.len());
     let fault = |what: &str, name: &str, fault: &str| Err(Error::invalid(format!("{what} `{name}` {fault}")));
     for joint in joints {
+        limits::check_name(&joint.name)?;
+        let Transform { translation, rotation, scale } = joint.rest;
         if missing(joint.parent) {
             return fault("joint", &joint.name, "has a parent that is not in the rig");
         } else if !joint.rest.is_finite() {
             return fault("joint", &joint.name, "has a rest pose that is not finite");
+        } else if !in_range(
+            [translation.extend(0.0), rotation.into(), scale.extend(0.0)]
+                .map(|part: glam::Vec4| part.to_array())
+                .as_flattened(),
+        ) {
+            return fault("joint", &joint.name, "is moved or scaled out of range at rest");
+        } else if joint.bind.is_some_and(|bind| !bind.is_finite()) {
+            return fault("joint", &joint.name, "has a bind pose that is not finite");
         }
     }
     for channel in channels {
+        limits::check_name(&channel.name)?;
         if missing(channel.joint) {
             return fault("channel", &channel.name, "belongs to a joint that is not in the rig");
         } else if !channel.rest.is_finite() {
             return fault("channel", &channel.name, "has a rest value that is not finite");
+        } else if !in_range(&[channel.rest]) {
+            return fault("channel", &channel.name, "has a rest value that is out of range");
         }
     }
     Ok(())

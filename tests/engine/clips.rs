@@ -91,7 +91,11 @@ fn tracks_with_unrelated_key_times_stay_exact_and_small() {
 fn a_key_far_in_the_future_costs_nothing() {
     let turning =
         RawTrack::linear(Target::Rotation(0), [(0.0, Quat::IDENTITY.to_array()), (1e9, turn(Vec3::Y, 90.0).into())]);
-    let mut character = once(&three_joints(), vec![turning]);
+    let (rig, raw, mut limits) = (three_joints(), RawClip::new("far", vec![turning]), playgraph::Limits::default());
+    refused(Clip::new(&rig, &raw, &ClipSettings::new()), &["`far`", "`Limits::clip_seconds`"]);
+    limits.clip_seconds = f64::INFINITY;
+    let clip = Clip::new(&rig, &raw, &ClipSettings::new().limits(limits)).unwrap();
+    let mut character = Character::new(&GraphDef::builder(&rig).build(NodeDef::once(&clip)).unwrap());
     sample(&mut character, 0.25e9).faces("x", turn(Vec3::Y, 22.5));
 }
 

@@ -137,7 +137,7 @@ fn damaged_files_name_the_place_and_the_cause() {
         ("/animations/0/channels/0/target/node", json!(9), &["channels[0]", "nodes[9]"]),
         ("/accessors/0/type", json!("VEC2"), &["accessors[0]", "VEC3"]),
         ("/accessors/0/count", json!(1), &["channels[0]", "1 values for 2 keys"]),
-        ("/accessors/0/count", json!(1u64 << 40), &["accessors[0]", "over"]),
+        ("/accessors/0/count", json!(1u64 << 40), &["decodes to too many", "`Limits::decoded_bytes`"]),
     ] {
         let mut file = slider();
         *file.json.pointer_mut(pointer).unwrap() = value;

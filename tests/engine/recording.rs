@@ -88,7 +88,7 @@ fn a_recording_of_version_1_reads_and_a_damaged_one_says_where() {
     replay.character().weighs(&[("a", 0.25), ("b", 0.5)]);
     assert!((replay.character().time("a") - 0.75).abs() < 1e-4);
 
-    refused(Recording::from_json(&text.replace("seek", "sneak"), &def), &["line 3", "sneak"]);
+    refused(Recording::from_json(&text.replace("seek", "sneak"), &def), &["the recording:3:", "sneak"]);
     refused(Recording::from_json(&text.replace("n\": 1", "n\": 2"), &def), &["version 2"]);
     let other = Recording::from_json(&text.replace("\"v\"", "\"gone\""), &def).unwrap();
     refused(other.replay().step(), &["step 0", "no parameter `gone`"]);

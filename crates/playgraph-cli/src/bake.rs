@@ -64,16 +64,16 @@ enum Limit {
     All,
 }
 
-pub fn main(args: &Args, out: &mut Output) -> Result<()> {
+pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     let same_as_out =
         |input: &&PathBuf| args.out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|at| at == out));
     if let Some(input) = [&args.file].into_iter().chain(&args.graph).chain(&args.equip).find(same_as_out) {
         bail!("{}: this is an input, and `--out` would replace it", input.display());
     }
-    let model = Model::load(&args.file)?;
+    let model = loader.load_model(&args.file)?;
     let mut meshes = model.meshes().to_vec();
     for file in &args.equip {
-        let bound = Model::load(file)?.meshes_for(model.rig());
+        let bound = loader.load_model(file)?.meshes_for(model.rig());
         meshes.extend(bound.with_context(|| file.display().to_string())?);
     }
     let influences = match args.influences {
@@ -91,20 +91,20 @@ pub fn main(args: &Args, out: &mut Output) -> Result<()> {
     let settings = BakeSettings::new(kind).frames_per_second(args.fps).max_texture_size(args.max_size);
     let settings = args.close_loop.iter().fold(settings, BakeSettings::close_loop);
     let progress = crate::progress::spinner("baking");
-    let map =
-        BakedMap::bake(&set, &clips(args, &model)?, &settings).with_context(|| args.file.display().to_string())?;
+    let map = BakedMap::bake(&set, &clips(args, loader, &model)?, &settings)
+        .with_context(|| args.file.display().to_string())?;
     map.save(&args.out)?;
     drop(progress);
     report(&map, &args.out, out)
 }
 
-fn clips(args: &Args, model: &Model) -> Result<Vec<Clip>> {
+fn clips(args: &Args, loader: &Loader, model: &Model) -> Result<Vec<Clip>> {
     let Some(path) = &args.graph else {
         let all: Vec<_> = model.raw_clips().iter().map(|raw| raw.name.clone()).collect();
         let names = if args.clips.is_empty() { &all } else { &args.clips };
         return Ok(names.iter().map(|name| model.clip(name)).collect::<Result<_, _>>()?);
     };
-    let graph = Loader::new().load(path)?;
+    let graph = loader.load(path)?;
     if !graph.rig().accepts(model.rig()) {
         bail!("{}: its rig is not that of {}", path.display(), args.file.display());
     } else if args.clips.is_empty() {

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::value_parser;
-use playgraph::{FrameStats, Graph, Scheduler};
+use playgraph::{FrameStats, Graph, Loader, Scheduler};
 use serde_json::json;
 
 use crate::crowd::Crowd;
@@ -40,8 +40,8 @@ enum Mode {
     Each,
 }
 
-pub fn main(args: &Args, out: &mut Output) -> Result<()> {
-    let (template, mut scheduler) = (args.crowd.character()?, args.crowd.scheduler()?);
+pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
+    let (template, mut scheduler) = (args.crowd.character(loader)?, args.crowd.scheduler()?);
     let mut graphs = Vec::new();
     for index in 0..args.crowd.characters {
         if args.mode != Mode::Shared || graphs.is_empty() {

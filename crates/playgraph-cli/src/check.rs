@@ -7,6 +7,7 @@ use anyhow::Result;
 use playgraph::{Diagnostic, ErrorKind, Loader};
 use serde_json::{Value, json};
 
+use crate::loading::for_the_command;
 use crate::output::{Output, complain};
 
 #[derive(clap::Args)]
@@ -15,8 +16,7 @@ pub struct Args {
     graph: PathBuf,
 }
 
-pub fn main(args: &Args, out: &mut Output) -> Result<()> {
-    let loader = Loader::new();
+pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     let graph = || loader.load(&args.graph).map(|def| (def.clips().clone(), def.warnings().to_vec()));
     let pack = || loader.load_pack(&args.graph).map(|clips| (clips, Vec::new()));
     // A file that lists clips and has no root can only be meant as a pack.
@@ -48,7 +48,7 @@ pub fn main(args: &Args, out: &mut Output) -> Result<()> {
 fn describe(diagnostics: &[Diagnostic]) -> Vec<Value> {
     let describe = |one: &Diagnostic| {
         let (line, column) = one.place.as_ref().map(|place| (place.line, place.column)).unzip();
-        json!({"file": one.file, "line": line, "column": column, "message": one.message})
+        json!({"file": one.file, "line": line, "column": column, "message": for_the_command(&one.message)})
     };
     diagnostics.iter().map(describe).collect()
 }

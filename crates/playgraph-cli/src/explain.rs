@@ -4,12 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use playgraph::{Character, GraphDef};
+use playgraph::{Character, GraphDef, Loader};
 use serde_json::json;
 
 use crate::inputs::Inputs;
 use crate::output::Output;
-use crate::replay;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,10 +30,12 @@ pub struct Args {
     svg: bool,
 }
 
-pub fn main(args: &Args, written: &clap::ArgMatches, out: &mut Output) -> Result<()> {
-    let def = GraphDef::load(&args.graph)?;
+pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
+    let def = loader.load(&args.graph)?;
     let character = match &args.recording {
-        Some(file) => replayed(&replay::read(file, &def)?, args.frame).with_context(|| file.display().to_string())?,
+        Some(file) => {
+            replayed(&loader.load_recording(file, &def)?, args.frame).with_context(|| file.display().to_string())?
+        }
         None => stepped(args, written, &def)?,
     };
     let (report, plan) = (character.report(), character.describe_plan());

@@ -19,10 +19,10 @@ pub struct Args {
     avatar: Option<PathBuf>,
 }
 
-pub fn main(args: &Args, out: &mut Output) -> Result<()> {
-    let mut model = Model::load(&args.file)?;
+pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
+    let mut model = loader.load_model(&args.file)?;
     if let Some(avatar) = &args.avatar {
-        model = Loader::new().load_avatar(&model, avatar)?;
+        model = loader.load_avatar(&model, avatar)?;
     }
     if out.json {
         return Ok(out.json_line(&describe(&model))?);

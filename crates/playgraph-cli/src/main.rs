@@ -8,6 +8,7 @@ mod explain;
 mod humanoid;
 mod inputs;
 mod inspect;
+mod loading;
 mod new;
 mod output;
 mod picture;
@@ -21,7 +22,7 @@ mod save;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use output::Output;
 
@@ -34,6 +35,8 @@ struct Cli {
     /// Print JSON, for programs
     #[arg(long, global = true)]
     json: bool,
+    #[command(flatten)]
+    loading: loading::Loading,
 }
 
 #[derive(Subcommand)]
@@ -60,22 +63,27 @@ enum Command {
     Bake(bake::Args),
 }
 
+fn run(cli: &Cli, matches: &ArgMatches, out: &mut Output) -> anyhow::Result<()> {
+    let (loader, written) = (&cli.loading.loader()?, matches.subcommand().map_or(matches, |(_, own)| own));
+    match &cli.command {
+        Command::Inspect(args) => inspect::main(args, loader, out),
+        Command::New(args) => new::main(args, loader, out),
+        Command::Check(args) => check::main(args, loader, out),
+        Command::Sample(args) => sample::main(args, loader, out),
+        Command::Run(args) => run::main(args, written, loader, out),
+        Command::Replay(args) => replay::main(args, loader, out),
+        Command::Explain(args) => explain::main(args, written, loader, out),
+        Command::Render(args) => render::main(args, written, loader, out),
+        Command::Bench(args) => bench::main(args, loader, out),
+        Command::Bake(args) => bake::main(args, loader, out),
+    }
+}
+
 fn main() -> ExitCode {
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let out = &mut Output::new(cli.json);
-    let result = match cli.command {
-        Command::Inspect(args) => inspect::main(&args, out),
-        Command::New(args) => new::main(&args, out),
-        Command::Check(args) => check::main(&args, out),
-        Command::Sample(args) => sample::main(&args, out),
-        Command::Run(args) => run::main(&args, matches.subcommand_matches("run").unwrap_or(&matches), out),
-        Command::Replay(args) => replay::main(&args, out),
-        Command::Explain(args) => explain::main(&args, matches.subcommand_matches("explain").unwrap_or(&matches), out),
-        Command::Render(args) => render::main(&args, matches.subcommand_matches("render").unwrap_or(&matches), out),
-        Command::Bench(args) => bench::main(&args, out),
-        Command::Bake(args) => bake::main(&args, out),
-    };
+    let result = run(&cli, &matches, out);
     let flushed = out.flush();
     match result.and(flushed.map_err(Into::into)) {
         Ok(()) => ExitCode::SUCCESS,

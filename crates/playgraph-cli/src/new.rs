@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use playgraph::{Loader, Model, Starter};
+use playgraph::{Loader, Starter};
 use serde_json::json;
 
 use crate::output::{Object, Output, complain, plain};
@@ -23,9 +23,9 @@ pub struct Args {
     force: bool,
 }
 
-pub fn main(args: &Args, out: &mut Output) -> Result<()> {
+pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     let progress = progress::spinner("reading the clips");
-    let model = Model::load(&args.model)?;
+    let model = loader.load_model(&args.model)?;
     let beside = || Path::new(args.model.file_name().unwrap_or_default()).with_extension("ron");
     let path = args.out.clone().unwrap_or_else(beside);
     let name = plain(&path.to_string_lossy());
@@ -36,7 +36,7 @@ pub fn main(args: &Args, out: &mut Output) -> Result<()> {
         "{name} exists; choose another name with `--out`, or replace it with `--force`"
     );
     let starter = Starter::new(&model, &args.model, &path)?;
-    let def = Loader::new().load_str(starter.text(), &path)?;
+    let def = loader.load_str(starter.text(), &path)?;
     let mut file = Draft::begin(&path)?;
     file.write_all(starter.text().as_bytes())?;
     file.finish(args.force)?;

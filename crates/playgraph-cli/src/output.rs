@@ -5,6 +5,8 @@ use std::io::{self, BufWriter, Stdout, Write};
 
 use serde::{Serialize, Serializer};
 
+use crate::loading::for_the_command;
+
 pub struct Output {
     pub json: bool,
     stdout: BufWriter<Stdout>,
@@ -34,7 +36,7 @@ impl Write for Output {
 /// Prints an error or a warning.
 pub fn complain(severity: &str, message: impl Display) {
     // There is nowhere left to report that this failed.
-    let _ = writeln!(io::stderr(), "{severity}: {}", plain(&message.to_string()));
+    let _ = writeln!(io::stderr(), "{severity}: {}", plain(&for_the_command(&message.to_string())));
 }
 
 /// Text from a file, with control characters spelled out so that a terminal does not act on them.

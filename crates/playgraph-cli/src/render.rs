@@ -61,7 +61,7 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
     sides.ok_or("it must be like 320x360, with sides from 1 to 4096")
 }
 
-pub fn main(args: &Args, written: &ArgMatches, out: &mut Output) -> Result<()> {
+pub fn main(args: &Args, written: &ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
     let is_gif = match args.out.extension().map(|extension| extension.to_ascii_lowercase()) {
         Some(extension) if extension == "gif" => true,
         Some(extension) if extension == "png" => false,
@@ -69,8 +69,8 @@ pub fn main(args: &Args, written: &ArgMatches, out: &mut Output) -> Result<()> {
     };
     let dt = args.inputs.dt();
     let count = picture_count(args, dt, is_gif)?;
-    let (loader, loading) = (Loader::new(), progress::spinner("loading"));
-    let def = loader.load(&args.graph).or_else(|error| match Model::load(&args.graph) {
+    let loading = progress::spinner("loading");
+    let def = loader.load(&args.graph).or_else(|error| match loader.load_model(&args.graph) {
         Ok(_) => bail!("{} is a model; `playgraph new` writes a graph for it", args.graph.display()),
         Err(_) => Err(error.into()),
     })?;

@@ -1,9 +1,9 @@
 //! `playgraph replay`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use playgraph::{GraphDef, Recording};
+use playgraph::Loader;
 
 use crate::output::Output;
 use crate::run::Printer;
@@ -16,16 +16,11 @@ pub struct Args {
     recording: PathBuf,
 }
 
-pub fn main(args: &Args, out: &mut Output) -> Result<()> {
-    let recording = read(&args.recording, &GraphDef::load(&args.graph)?)?;
+pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
+    let recording = loader.load_recording(&args.recording, &loader.load(&args.graph)?)?;
     let (mut replay, mut printer) = (recording.replay(), Printer::default());
     while replay.step().with_context(|| args.recording.display().to_string())? {
         printer.print(std::slice::from_ref(replay.character()), out)?;
     }
     Ok(())
-}
-
-pub fn read(file: &Path, def: &GraphDef) -> Result<Recording> {
-    let text = std::fs::read_to_string(file).with_context(|| format!("{}: cannot be read", file.display()))?;
-    Recording::from_json(&text, def).with_context(|| file.display().to_string())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use playgraph::glam::Vec3;
-use playgraph::{Character, Event, Graph};
+use playgraph::{Character, Event, Graph, Loader};
 use serde::Serialize;
 
 use crate::crowd::Crowd;
@@ -69,8 +69,8 @@ impl<'a> From<&'a Event> for EventLine<'a> {
     }
 }
 
-pub fn main(args: &Args, written: &clap::ArgMatches, out: &mut Output) -> Result<()> {
-    let mut character = args.crowd.character()?;
+pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
+    let mut character = args.crowd.character(loader)?;
     let inputs = args.inputs.begin(written, &mut character)?;
     let mut scheduler = args.crowd.scheduler()?;
     let crowd = scheduler.add(Graph::new());

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use playgraph::{Character, GraphDef, Model, NodeDef};
+use playgraph::{Character, GraphDef, Loader, Model, NodeDef};
 use serde::Serialize;
 
 use crate::output::{Object, Output, plain};
@@ -46,8 +46,8 @@ struct MeshSample {
     positions: Vec<[f32; 3]>,
 }
 
-pub fn main(args: &Args, out: &mut Output) -> Result<()> {
-    let model = Model::load(&args.file)?;
+pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
+    let model = loader.load_model(&args.file)?;
     let clip = args.clip.as_ref().map(|name| model.clip(name)).transpose()?;
     let mut character =
         Character::new(&GraphDef::builder(model.rig()).build(clip.as_ref().map_or_else(NodeDef::rest, NodeDef::once))?);

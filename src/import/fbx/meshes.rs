@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3};
 
 use super::{Nodes, id, matrix, morphs, vector};
 use crate::error::{Error, Result};
+use crate::import::files::Files;
 use crate::limits;
 use crate::math::JointMatrix;
 use crate::mesh::{Binding, Geometry, Influence, Mesh, Skin};
@@ -15,11 +16,13 @@ use crate::rig::RawJoint;
 /// One mesh for each material of each node.
 pub(super) fn read(
     scene: &ufbx::Scene,
+    files: &Files,
     nodes: &Nodes,
     joints: &[RawJoint],
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Mesh>> {
-    let (mut meshes, mut numbers) = (Vec::new(), 0usize);
+    files.spend(scene.nodes.iter().map(|node| bytes(node)).fold(0, usize::saturating_add))?;
+    let mut meshes = Vec::new();
     for node in &scene.nodes {
         let (Some(mesh), Some(joint)) = (&node.mesh, nodes.joint(node)) else { continue };
         let owner = node.parent.as_deref().filter(|_| node.is_scale_helper).unwrap_or(node);
@@ -35,11 +38,6 @@ pub(super) fn read(
         }
         let file_node = nodes.joint(owner).and_then(|joint| joints[joint].file_node).unwrap_or(0);
         let channels = nodes.channels[id(node)].clone();
-        let each_corner = 8 + 3 * channels.len() + 2 * deformer.map_or(0, |skin| skin.max_weights_per_vertex);
-        numbers = numbers.saturating_add(mesh.num_indices.saturating_mul(each_corner));
-        if numbers > limits::DECODED_NUMBERS {
-            return Err(Error::limit(format!("its meshes come to over {} numbers", limits::DECODED_NUMBERS)));
-        }
         for (primitive, part) in mesh.material_parts.iter().filter(|part| part.num_triangles > 0).enumerate() {
             let mut geometry = geometry(node, mesh, part, deformer).map_err(at)?;
             if let Some(material) = owner.materials.get(part.index as usize) {
@@ -54,6 +52,17 @@ pub(super) fn read(
     }
     meshes.sort_by_key(|mesh| mesh.file_node);
     Ok(meshes)
+}
+
+/// About what a node's meshes take. Many nodes may share one mesh in the file, and each gets its own here.
+fn bytes(node: &ufbx::Node) -> usize {
+    let Some(mesh) = &node.mesh else { return 0 };
+    let (skin, morphs) = (mesh.skin_deformers.first(), morphs(node).count());
+    let each_corner = 4 * (8 + 3 * morphs + 2 * skin.map_or(0, |skin| skin.max_weights_per_vertex));
+    let each_part = size_of::<Mesh>() + node.element.name.len() + 24 * morphs + 12 * mesh.max_face_triangles;
+    let skin = skin.map_or(0, |skin| skin.clusters.len() * size_of::<JointMatrix>() + skin.vertices.len());
+    let parts = mesh.material_parts.len().saturating_mul(each_part);
+    mesh.num_indices.saturating_mul(each_corner).saturating_add(parts).saturating_add(skin)
 }
 
 /// A vertex with no weights follows the mesh's own node, which is then the skin's last joint.

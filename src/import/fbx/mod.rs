@@ -8,6 +8,7 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 
 use crate::error::{Error, Result};
+use crate::import::files::Files;
 use crate::import::order::fingers_last;
 use crate::limits;
 use crate::math::{JointMatrix, Transform};
@@ -26,10 +27,10 @@ impl Nodes {
     }
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Contents> {
+pub(super) fn parse(bytes: &[u8], files: &Files) -> Result<Contents> {
     let options = ufbx::LoadOpts {
-        temp_allocator: allocator(),
-        result_allocator: allocator(),
+        temp_allocator: allocator(files),
+        result_allocator: allocator(files),
         file_format: ufbx::FileFormat::Fbx,
         ignore_embedded: true,
         clean_skin_weights: true,
@@ -42,24 +43,25 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Contents> {
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
         ..Default::default()
     };
-    let scene = ufbx::load_memory(bytes, options).map_err(foreign)?;
-    if scene.nodes.len() > limits::JOINTS {
-        return Err(Error::limit(format!("it has {} nodes; the limit is {}", scene.nodes.len(), limits::JOINTS)));
-    }
+    let scene = ufbx::load_memory(bytes, options).map_err(|error| foreign(error, files))?;
+    files.spend(scene.metadata.result_memory_used)?;
+    // The scene's own root is not one of the file's nodes.
+    let count = scene.nodes.len().saturating_sub(1);
+    files.limits.on_joints().check(count, format_args!("it has {count} nodes"))?;
     let mut warnings = Vec::new();
-    let (mut joints, channels, nodes) = tree(&scene)?;
+    let (mut joints, channels, nodes) = tree(&scene, files)?;
     if joints.is_empty() {
         return Err(Error::invalid("it has no nodes; is it cut short?"));
     }
-    let clips = takes::read(&scene, &nodes, &mut warnings)?;
+    let clips = takes::read(&scene, files, &nodes, &mut warnings)?;
     let animated = clips.iter().flat_map(|clip| &clip.tracks).filter_map(|track| track.target.joint());
     animated.for_each(|joint| joints[joint].is_bone = joints[joint].file_node.is_some());
-    let meshes = meshes::read(&scene, &nodes, &joints, &mut warnings)?;
+    let meshes = meshes::read(&scene, files, &nodes, &joints, &mut warnings)?;
     Ok(Contents { rig: Rig::new(joints, channels)?, clips, meshes, warnings })
 }
 
 /// Every node becomes a joint.
-fn tree(scene: &ufbx::Scene) -> Result<(Vec<RawJoint>, Vec<RawChannel>, Nodes)> {
+fn tree(scene: &ufbx::Scene, files: &Files) -> Result<(Vec<RawJoint>, Vec<RawChannel>, Nodes)> {
     let count = scene.nodes.len();
     let in_file = |node: &ufbx::Node| !node.is_root && !node.is_scale_helper;
     let mut file_order: Vec<u32> = scene.nodes.iter().filter(|n| in_file(n)).map(|n| n.element.element_id).collect();
@@ -79,6 +81,11 @@ fn tree(scene: &ufbx::Scene) -> Result<(Vec<RawJoint>, Vec<RawChannel>, Nodes)> 
     for index in fingers_last(std::iter::from_fn(next).map(id).collect(), &parents) {
         let node = &scene.nodes[index];
         let first = channels.len();
+        limits::check_name(&node.element.name)?;
+        for (index, morph) in morphs(node).enumerate() {
+            files.limits.on_joints().check(first + index + 1, "it has too many morph weights")?;
+            limits::check_name(&morph.element.name)?;
+        }
         channels.extend(morphs(node).map(|morph| {
             let name: &str = &morph.element.name;
             // Maya writes `deformer.shape`.
@@ -88,9 +95,6 @@ fn tree(scene: &ufbx::Scene) -> Result<(Vec<RawJoint>, Vec<RawChannel>, Nodes)> 
                 joints.len(),
             )
         }));
-        if channels.len() > limits::FLOAT_CHANNELS {
-            return Err(Error::limit(format!("it has over {} morph weights", limits::FLOAT_CHANNELS)));
-        }
         (nodes.joints[id(node)], nodes.channels[id(node)]) = (Some(joints.len()), first..channels.len());
         let name = match &node.parent {
             Some(parent) if node.is_scale_helper => format!("{}_scale", parent.element.name),
@@ -115,15 +119,15 @@ fn id(node: &ufbx::Node) -> usize {
     node.element.typed_id as usize
 }
 
-fn allocator() -> ufbx::AllocatorOpts {
-    ufbx::AllocatorOpts { memory_limit: limits::FBX_MEMORY_BYTES, ..Default::default() }
+/// To `ufbx`, a limit of 0 is none.
+fn allocator(files: &Files) -> ufbx::AllocatorOpts {
+    ufbx::AllocatorOpts { memory_limit: files.bytes_left().max(1), ..Default::default() }
 }
 
-fn foreign(error: ufbx::Error) -> Error {
+fn foreign(error: ufbx::Error, files: &Files) -> Error {
     match error.type_ {
-        ufbx::ErrorType::MemoryLimit | ufbx::ErrorType::OutOfMemory => {
-            Error::limit(format!("it needs over {} MiB to read", limits::FBX_MEMORY_BYTES >> 20))
-        }
+        ufbx::ErrorType::MemoryLimit => files.too_much(),
+        ufbx::ErrorType::OutOfMemory => Error::limit("there is not enough memory to read it"),
         ufbx::ErrorType::TruncatedFile => Error::invalid("this FBX file is cut short"),
         _ => Error::invalid(format!("this FBX file is damaged ({})", error.description)),
     }

@@ -4,10 +4,16 @@ use std::collections::HashMap;
 
 use super::{Nodes, allocator, foreign, id, morphs, turn, vector};
 use crate::clip::{Curve, RawClip, RawTrack, Target};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::import::files::Files;
 use crate::limits;
 
-pub(super) fn read(scene: &ufbx::Scene, nodes: &Nodes, warnings: &mut Vec<String>) -> Result<Vec<RawClip>> {
+pub(super) fn read(
+    scene: &ufbx::Scene,
+    files: &Files,
+    nodes: &Nodes,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<RawClip>> {
     let mut channels = HashMap::<u32, Vec<usize>>::new();
     for node in &scene.nodes {
         for (morph, channel) in morphs(node).zip(nodes.channels[id(node)].clone()) {
@@ -17,19 +23,22 @@ pub(super) fn read(scene: &ufbx::Scene, nodes: &Nodes, warnings: &mut Vec<String
     // A multiple of the file's rate, so that its own frames are among the samples.
     let rate = Some(scene.settings.frames_per_second).filter(|rate| (1.0..=240.0).contains(rate)).unwrap_or(30.0);
     let rate = rate * (59.0 / rate).ceil();
-    let (mut clips, mut numbers) = (Vec::new(), 0);
+    let mut clips = Vec::new();
+    // Baking a take visits every node, whether or not it moves.
+    files.spend(scene.anim_stacks.len().saturating_mul(scene.nodes.len() * limits::BYTES_IN_A_POSED_JOINT))?;
     for take in &scene.anim_stacks {
         let name: &str = &take.element.name;
         let options = ufbx::BakeOpts {
-            temp_allocator: allocator(),
-            result_allocator: allocator(),
+            temp_allocator: allocator(files),
+            result_allocator: allocator(files),
 
             resample_rate: rate,
             max_keyframe_segments: 1024,
             ..Default::default()
         };
         let baked = ufbx::bake_anim(scene, &take.anim, options);
-        let baked = baked.map_err(|error| foreign(error).context(format_args!("take `{name}`")))?;
+        let baked = baked.map_err(|error| foreign(error, files).context(format_args!("take `{name}`")))?;
+        files.spend(baked.metadata.result_memory_used)?;
         // Left to `trim_start_time`, joints under a scaled parent would be placed by its scale at the wrong moment.
         let has_span = take.time_end > take.time_begin;
         let start = if has_span { take.time_begin } else { 0.0 };
@@ -51,6 +60,7 @@ pub(super) fn read(scene: &ufbx::Scene, nodes: &Nodes, warnings: &mut Vec<String
                 skipped += usize::from(!property.constant_value);
                 continue;
             };
+            files.spend(driven.len().saturating_mul(size_of::<RawTrack>() + 8 * property.keys.len()))?;
             let weights = || property.keys.iter().map(|key| (since(key.time), [(key.value.x / 100.0) as f32]));
             tracks.extend(driven.iter().map(|&channel| RawTrack::linear(Target::Float(channel), weights())));
         }
@@ -58,10 +68,6 @@ pub(super) fn read(scene: &ufbx::Scene, nodes: &Nodes, warnings: &mut Vec<String
             warnings.push(format!("take `{name}`: left out {skipped} properties that move no node or morph"));
         }
         tracks.retain(|track| !track.times.is_empty());
-        numbers += tracks.iter().map(|track| track.values.len()).sum::<usize>();
-        if numbers > limits::DECODED_NUMBERS {
-            return Err(Error::limit(format!("its takes come to over {} numbers", limits::DECODED_NUMBERS)));
-        }
         let mut clip = RawClip::new(name, tracks);
         // Some tools give a take no span; then its keys do.
         clip.min_seconds = if has_span { since(take.time_end) } else { clip.seconds() as f32 };

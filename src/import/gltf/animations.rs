@@ -124,6 +124,7 @@ fn tracks(document: &Document, channel: &Channel, nodes: &Nodes) -> Result<Vec<R
     if found != needed {
         return Err(Error::invalid(format!("it has {found} values for {} keys; it needs {needed}", times.len())));
     }
+    document.files.spend((targets.len() - 1).saturating_mul(size_of::<RawTrack>() + 4 * times.len()))?;
     let track = |(index, &target): (usize, &Target)| {
         let own = values.chunks(width).skip(index).step_by(targets.len());
         RawTrack::new(target, interpolation, times.clone(), own.flatten().copied().collect())

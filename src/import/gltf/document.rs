@@ -1,21 +1,19 @@
 //! Checked access to a glTF file's JSON and accessors.
 
-use std::cell::Cell;
-
 use draco_gltf::{GltfError, Import, JsonArray, JsonRef};
 
 use crate::error::{Error, Result};
-use crate::limits;
+use crate::import::files::Files;
 
 pub(super) struct Document<'a> {
     pub import: &'a Import,
-    numbers_left: Cell<usize>,
+    pub files: &'a Files,
 }
 
-pub(super) fn foreign(error: draco_gltf::Error) -> Error {
+pub(super) fn foreign(error: draco_gltf::Error, files: &Files) -> Error {
     match error {
-        draco_gltf::Error::ResourceLimit(cause) => Error::limit(cause),
-        draco_gltf::Error::Container(GltfError::ResourceLimitExceeded(cause)) => Error::limit(cause),
+        draco_gltf::Error::ResourceLimit(cause)
+        | draco_gltf::Error::Container(GltfError::ResourceLimitExceeded(cause)) => files.too_much().context(cause),
         draco_gltf::Error::Extension(cause) => Error::invalid(cause),
         draco_gltf::Error::Container(cause) => Error::invalid(cause.to_string()),
         draco_gltf::Error::Validation(causes) => Error::invalid(causes.join("; ")),
@@ -45,10 +43,6 @@ pub(super) fn array<const N: usize>(object: JsonRef, field: &str) -> Result<Opti
 }
 
 impl<'a> Document<'a> {
-    pub fn new(import: &'a Import) -> Self {
-        Self { import, numbers_left: Cell::new(limits::DECODED_NUMBERS) }
-    }
-
     /// One of the top-level lists, empty if it is missing.
     pub fn list(&self, name: &str) -> JsonArray<'a> {
         items(self.import.document().as_json(), name)
@@ -65,9 +59,7 @@ impl<'a> Document<'a> {
 
     /// Counts numbers against the limit before they are decoded.
     pub fn spend(&self, numbers: usize) -> Result<()> {
-        let over = || Error::limit(format!("the model decodes to over {} numbers", limits::DECODED_NUMBERS));
-        self.numbers_left.set(self.numbers_left.get().checked_sub(numbers).ok_or_else(over)?);
-        Ok(())
+        self.files.spend(numbers.saturating_mul(size_of::<f32>()))
     }
 
     /// Every number of an accessor whose type must be `kind`, of `width` components.
@@ -83,7 +75,8 @@ impl<'a> Document<'a> {
             if accessor.get("bufferView").is_none() && accessor.get("sparse").is_none() {
                 return Ok(vec![0.0; count * width]);
             }
-            let data = self.import.accessor_source().read_accessor(index).map_err(foreign)?;
+            let data =
+                self.import.accessor_source().read_accessor(index).map_err(|error| foreign(error, self.files))?;
             decode(&data.bytes, data.component_type, data.normalized)
         };
         read().map_err(|error| error.context(format_args!("accessors[{index}]")))

@@ -48,7 +48,7 @@ pub(super) fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Mesh>> {
                 (_, _, Some(joint)) => Binding::Rigid(joint),
                 (_, _, None) => continue,
             };
-            document.spend(size_of::<Mesh>())?;
+            document.files.spend(name(node).len())?;
             let (name, channels) = (name(node).to_owned(), nodes.channels[file_node].clone());
             meshes.push(Mesh { name, file_node, primitive, geometry, binding, channels });
         }
@@ -59,6 +59,7 @@ pub(super) fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Mesh>> {
 fn skin(document: &Document, json: JsonRef, nodes: &Nodes) -> Result<Skin> {
     let joints = items(json, "joints").iter().filter_map(|node| nodes.joints[document.follow(node, "nodes").ok()?.0]);
     let joints: Vec<usize> = joints.collect();
+    document.files.limits.on_joints().check(joints.len(), "it has too many joints")?;
     let Some(accessor) = json.get("inverseBindMatrices") else {
         return Ok(Skin { inverse_binds: vec![JointMatrix::IDENTITY; joints.len()], joints });
     };
@@ -75,7 +76,11 @@ fn skin(document: &Document, json: JsonRef, nodes: &Nodes) -> Result<Skin> {
 }
 
 fn geometry(document: &Document, index: PrimitiveIndex, json: JsonRef) -> Result<Geometry> {
-    let packed = document.import.read_primitive(index).map_err(foreign)?;
+    let packed = document.import.read_primitive(index).map_err(|error| foreign(error, document.files))?;
+    let attributes = packed.attributes().iter().map(|attribute| attribute.bytes().len());
+    document.files.spend(attributes.sum::<usize>())?;
+    // A strip or a fan has three corners for each index.
+    document.spend(packed.indices().map_or(packed.vertex_count(), |indices| indices.count()).saturating_mul(3))?;
     let positions = points(attribute(document, &packed, "POSITION", 3)?.unwrap_or_default())?;
     let morphs = |semantic: &str| {
         let morph = |target: JsonRef| {

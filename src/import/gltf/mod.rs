@@ -4,29 +4,38 @@ mod animations;
 mod document;
 mod meshes;
 mod nodes;
+mod size;
 mod vrm;
 
 use std::cell::RefCell;
-use std::path::{Component, Path};
+use std::path::Path;
 
-use draco_gltf::{GltfError, ImportOptions, ResourceLimits, ResourceResolver};
+use draco_gltf::{DecodeLimits, GltfError, ImportOptions, ResourceLimits, ResourceResolver};
 
-use super::files::{Files, beside, tidy};
+use super::confine::{self, BUFFERS_WAY_OUT};
+use super::files::{Files, NamedBy, beside};
 use crate::error::{Error, ErrorKind, Result};
-use crate::limits;
+
 use crate::model::Contents;
 
 use document::Document;
 
-pub(super) fn parse(bytes: &[u8], from: Option<(&Files, &Path)>) -> Result<Contents> {
-    let buffers = Buffers { from, failure: RefCell::new(None) };
-    let most = Some(limits::FILE_BYTES);
+pub(super) fn parse(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
+    files.spend(size::of_compressed_views(bytes))?;
+    let (buffers, left) = (Buffers { files, path, failure: RefCell::new(None) }, files.bytes_left());
+    let most = Some(left);
     let limits = ResourceLimits { max_resource_bytes: most, max_total_buffer_bytes: most, ..ResourceLimits::default() };
-    let options = ImportOptions { resolver: Some(&buffers), limits, ..ImportOptions::default() };
+    // Draco's tables take some tens of bytes for each point and face.
+    let corners = left as u64 / 64;
+    let draco = DecodeLimits::default().with_max_points(corners).with_max_faces(corners);
+    let draco_decode_limits = draco.with_max_decoded_bytes(left as u64);
+    let options = ImportOptions { resolver: Some(&buffers), limits, draco_decode_limits, ..ImportOptions::default() };
     let import = draco_gltf::import_slice_with_options(bytes, &options)
-        .map_err(|error| buffers.failure.take().unwrap_or_else(|| document::foreign(error)))?;
-    let document = Document::new(&import);
+        .map_err(|error| buffers.failure.take().unwrap_or_else(|| document::foreign(error, files)))?;
+    let document = Document { import: &import, files };
+    size::check_objects(import.document().as_json())?;
     check_extensions(&document)?;
+    size::foresee(&document)?;
     let mut warnings = Vec::new();
     let animations = animations::find(&document, &mut warnings)?;
     let nodes = nodes::read(&document, &animations)?;
@@ -49,24 +58,25 @@ fn check_extensions(document: &Document) -> Result<()> {
 
 /// Opens a model's external buffers.
 struct Buffers<'a> {
-    from: Option<(&'a Files, &'a Path)>,
+    files: &'a Files,
+    path: Option<&'a Path>,
     /// The library's errors cannot carry ours.
     failure: RefCell<Option<Error>>,
 }
 
 impl Buffers<'_> {
     fn read(&self, uri: &str) -> Result<Vec<u8>> {
-        let Some((files, model)) = self.from else {
+        let (files, Some(model)) = (self.files, self.path) else {
             let way_out = "load it by its path, or give a `Loader` a source of files";
             return Err(Error::new(ErrorKind::Io, format!("it needs the file `{uri}`; {way_out}")));
         };
         let open = |name: &str| {
-            let inside = |part| matches!(part, Component::Normal(_));
-            if !files.buffers_anywhere && !tidy(&beside(Path::new(""), name)).components().all(inside) {
-                let way_out = "move it there, or allow this with `Loader::buffers_anywhere`";
-                return Err(Error::invalid(format!("its buffer `{uri}` is outside its folder; {way_out}")));
+            if files.buffers_anywhere {
+                return files.read(&beside(model, name), NamedBy::Graph, files.limits.on_file());
             }
-            files.read(&beside(model, name), limits::FILE_BYTES)
+            let outside = || Error::invalid(format!("its buffer `{uri}` is outside its folder; {BUFFERS_WAY_OUT}"));
+            let (below, folder) = (confine::below(name).ok_or_else(outside)?, model.parent().unwrap_or(Path::new("")));
+            files.read(&folder.join(below), NamedBy::Model(folder), files.limits.on_file())
         };
         // Some tools write a name with a percent sign as it is.
         let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();

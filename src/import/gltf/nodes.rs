@@ -22,15 +22,15 @@ pub(super) struct Nodes {
 /// Every node becomes a joint, except a skinned mesh that nothing depends on.
 pub(super) fn read(document: &Document, animations: &[Animation]) -> Result<Nodes> {
     let nodes: Vec<JsonRef> = document.list("nodes").iter().collect();
-    if nodes.len() > limits::JOINTS {
-        return Err(Error::limit(format!("it has {} nodes; the limit is {}", nodes.len(), limits::JOINTS)));
-    }
+    let most = document.files.limits.on_joints();
+    most.check(nodes.len(), format_args!("it has {} nodes", nodes.len()))?;
     let (parents, order) = tree(document, &nodes)?;
     let is_bone = bones(document, animations, nodes.len())?;
     let (mut joints, mut channels) = (Vec::new(), Vec::new());
     let (mut joint_of, mut channels_of) = (vec![None; nodes.len()], vec![0..0; nodes.len()]);
     for index in fingers_last(order, &parents) {
         let (node, at) = (nodes[index], |error: Error| error.context(format_args!("nodes[{index}]")));
+        limits::check_name(name(node)).map_err(at)?;
         let morphs = morphs(document, node, joints.len()).map_err(at)?;
         let needed = is_bone[index] || !morphs.is_empty() || !items(node, "children").is_empty();
         if !needed && is_skinned(document, node) {
@@ -39,9 +39,7 @@ pub(super) fn read(document: &Document, animations: &[Animation]) -> Result<Node
         joint_of[index] = Some(joints.len());
         channels_of[index] = channels.len()..channels.len() + morphs.len();
         channels.extend(morphs);
-        if channels.len() > limits::FLOAT_CHANNELS {
-            return Err(Error::limit(format!("it has over {} morph weights", limits::FLOAT_CHANNELS)));
-        }
+        most.check(channels.len(), "it has too many morph weights")?;
         let parent = parents[index].and_then(|parent| joint_of[parent]);
         let joint = RawJoint::new(name(node), parent, transform(node).map_err(at)?);
         joints.push(RawJoint { is_bone: is_bone[index], file_node: Some(index), ..joint });
@@ -125,6 +123,7 @@ fn morphs(document: &Document, node: JsonRef, joint: usize) -> Result<Vec<RawCha
     let (_, mesh) = document.follow(mesh, "meshes")?;
     let primitives = items(mesh, "primitives");
     let count = primitives.iter().map(|primitive| items(primitive, "targets").len()).max().unwrap_or(0);
+    document.files.limits.on_joints().check(count, "it has too many morph weights")?;
     let weights = numbers(node, "weights")?.or(numbers(mesh, "weights")?).unwrap_or_default();
     // Most tools put the names on the mesh; UniVRM puts them on each primitive.
     let mut name_lists = [mesh].into_iter().chain(primitives).map(|owner| items(owner.at("extras"), "targetNames"));
@@ -132,7 +131,7 @@ fn morphs(document: &Document, node: JsonRef, joint: usize) -> Result<Vec<RawCha
     let channel = |index| {
         let name = names.get(index).and_then(JsonRef::as_str).filter(|name| !name.is_empty());
         let name = name.map_or_else(|| format!("morph{index}"), str::to_owned);
-        RawChannel::morph(name, weights.get(index).copied().unwrap_or(0.0), joint)
+        limits::check_name(&name).map(|()| RawChannel::morph(name, weights.get(index).copied().unwrap_or(0.0), joint))
     };
-    Ok((0..count).map(channel).collect())
+    (0..count).map(channel).collect()
 }

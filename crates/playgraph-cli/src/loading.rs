@@ -1,0 +1,48 @@
+//! The options that say how files are read.
+
+use std::path::PathBuf;
+
+use playgraph::{Limits, Loader};
+use serde_json::{Map, Value};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading files")]
+pub struct Loading {
+    /// Move a limit on input, as in `keys=100000000` or `file_bytes=64MiB`; may be repeated
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = limit)]
+    limit: Vec<(String, Value)>,
+    /// Refuse to read any file outside this folder
+    #[arg(long, global = true, value_name = "FOLDER")]
+    confine_to: Option<PathBuf>,
+    /// Let a model's buffers lie outside its folder
+    #[arg(long, global = true)]
+    buffers_anywhere: bool,
+}
+
+fn limit(text: &str) -> Result<(String, Value), String> {
+    let (name, value) = text.split_once('=').ok_or("it needs a name, `=` and a number")?;
+    let units = [("KiB", 10), ("MiB", 20), ("GiB", 30), ("", 0)];
+    let number = units.into_iter().find_map(|(unit, shift)| {
+        Some(value.trim().strip_suffix(unit)?.trim().parse::<f64>().ok()? * f64::from(1u32 << shift))
+    });
+    let number =
+        number.filter(|number| *number >= 0.0).ok_or_else(|| format!("`{value}` is not a number from 0 up"))?;
+    let pair = (name.trim().to_owned(), (number as usize).into());
+    limits(std::slice::from_ref(&pair)).map(|_| pair).map_err(|error| error.to_string())
+}
+
+fn limits(pairs: &[(String, Value)]) -> serde_json::Result<Limits> {
+    serde_json::from_value(pairs.iter().cloned().collect::<Map<_, _>>().into())
+}
+
+impl Loading {
+    pub fn loader(&self) -> anyhow::Result<Loader> {
+        let loader = self.confine_to.iter().fold(Loader::new().limits(limits(&self.limit)?), Loader::confine_to);
+        Ok(if self.buffers_anywhere { loader.buffers_anywhere() } else { loader })
+    }
+}
+
+/// A message of the library's, with this command's way out in place of a program's.
+pub fn for_the_command(message: &str) -> String {
+    message.replace("`Limits::", "`--limit ").replace("`Loader::buffers_anywhere`", "`--buffers-anywhere`")
+}
