@@ -100,6 +100,7 @@ impl Limit {
 macro_rules! limit_methods {
     ($($method:ident: $field:ident up to $ceiling:expr;)*) => {
         impl Limits {$(
+            #[cfg_attr(not(any(feature = "gltf", feature = "fbx", feature = "bvh")), allow(dead_code))]
             pub(crate) fn $method(&self) -> Limit {
                 let ceiling: usize = $ceiling;
                 Limit { most: self.$field.min(ceiling), field: (self.$field < ceiling).then_some(stringify!($field)) }

@@ -84,23 +84,16 @@ impl Gltf {
     pub fn glb(&self) -> Vec<u8> {
         let mut json = self.json.clone();
         json["buffers"] = json!([{"byteLength": self.bin.len()}]);
-        let mut text = json.to_string().into_bytes();
-        text.resize(text.len().next_multiple_of(4), b' ');
-        let length = |bytes: usize| (bytes as u32).to_le_bytes();
-        let total = length(28 + text.len() + self.bin.len());
-        [
-            b"glTF",
-            &length(2)[..],
-            &total,
-            &length(text.len()),
-            b"JSON",
-            &text,
-            &length(self.bin.len()),
-            b"BIN\0",
-            &self.bin,
-        ]
-        .concat()
+        container(&json, &self.bin)
     }
+}
+
+pub fn container(json: &Value, bin: &[u8]) -> Vec<u8> {
+    let mut text = json.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let length = |bytes: usize| (bytes as u32).to_le_bytes();
+    let total = length(28 + text.len() + bin.len());
+    [b"glTF", &length(2)[..], &total, &length(text.len()), b"JSON", &text, &length(bin.len()), b"BIN\0", bin].concat()
 }
 
 fn push(list: &mut Value, item: Value) -> usize {

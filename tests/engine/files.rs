@@ -89,7 +89,10 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
 #[test]
 fn subgraphs_that_double_at_each_level_are_refused() {
     let levels: String = (0..40).map(|n| format!("'{n}': Mixer([(1, Use('{0}')), (1, Use('{0}'))]),", n + 1)).collect();
-    refused(try_def(&format!("subgraphs: {{{levels} '40': Rest}}, root: Use('0')")), &["`Use` written out", "`Limits::text_bytes`"]);
+    refused(
+        try_def(&format!("subgraphs: {{{levels} '40': Rest}}, root: Use('0')")),
+        &["`Use` written out", "`Limits::text_bytes`"],
+    );
 }
 
 #[test]
