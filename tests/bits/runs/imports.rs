@@ -1,0 +1,49 @@
+//! Runs that read a model, and play each of its clips.
+
+use playgraph::{Character, Graph, Model, Result, Scheduler};
+
+use super::{Run, Sums, files};
+
+pub fn runs() -> Vec<Run> {
+    vec![
+        Run::new("gltf", |with| {
+            let model = files::loader().load_model("mannequin.glb")?;
+            played("gltf", &model, if with { usize::MAX } else { 0 })
+        }),
+        import("gltf_spline", |with| files::arm_glb(if with { "CUBICSPLINE" } else { "LINEAR" })),
+        import("bvh_euler_angles", |with| {
+            files::stride_bvh(if with { "Zrotation Xrotation Yrotation" } else { "Xrotation Zrotation Yrotation" })
+                .into_bytes()
+        }),
+        #[cfg(feature = "fbx")]
+        import("fbx_euler_angles", |with| files::arm_fbx(if with { 4 } else { 0 }).into_bytes()),
+    ]
+}
+
+fn import(name: &'static str, file: fn(bool) -> Vec<u8>) -> Run {
+    Run::new(name, move |with| played(name, &Model::from_bytes(&file(with))?, 1))
+}
+
+/// All that was read, and the first `clips` clips as they play.
+fn played(name: &str, model: &Model, clips: usize) -> Result<Sums> {
+    let clips = model.raw_clips().iter().take(clips).map(|raw| model.clip(&raw.name)).collect::<Result<Vec<_>>>()?;
+    Sums::at_every_level(name, |level, sums| {
+        sums.matrices(model.rig().rest_matrices());
+        for track in model.raw_clips().iter().flat_map(|clip| &clip.tracks) {
+            sums.floats(&track.times);
+            sums.floats(&track.values);
+        }
+        for mesh in model.meshes() {
+            mesh.positions().iter().chain(mesh.normals()).for_each(|vector| sums.floats(&vector.to_array()));
+            sums.matrices(mesh.skin().inverse_binds());
+        }
+        let mut scheduler = Scheduler::new().with_simd(level);
+        let graph = scheduler.add(Graph::new());
+        clips.iter().for_each(|clip| _ = scheduler[graph].insert(Character::playing(clip)));
+        for _ in 0..24 {
+            scheduler.update(0.043)?;
+            scheduler[graph].characters().iter().for_each(|character| sums.character(character));
+        }
+        Ok(())
+    })
+}
