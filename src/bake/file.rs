@@ -14,6 +14,9 @@ use crate::limits::{self, Limit};
 
 /// It rises when a reader of the one before would misread a file. Added fields do not raise it.
 pub(super) const VERSION: u32 = 1;
+/// Baking refuses a vertex this far out.
+const FAR: f32 = 1e18;
+const TWO: u16 = half::f16::from_f32_const(2.0).to_bits();
 const KEY: &str = "playgraph.bake";
 
 fn format(kind: MapKind) -> Format {
@@ -77,6 +80,7 @@ impl BakedMap {
         }
         let description: Description = serde_json::from_slice(json).map_err(damaged)?;
         description.check(&header, texels.len())?;
+        check_texels(description.kind, texels)?;
         Ok(Self::assemble(description, texels.to_vec()))
     }
 
@@ -133,6 +137,15 @@ fn sections(bytes: &[u8]) -> Option<(Header, &[u8], &[u8])> {
     Some((header, pairs, section(level.byte_offset, level.byte_length)?))
 }
 
+fn check_texels(kind: MapKind, texels: &[u8]) -> Result<()> {
+    let are_sound = match kind {
+        // Without their signs, floats are in the order of their bits.
+        MapKind::Vertices => texels.as_chunks().0.iter().all(|&half| u16::from_le_bytes(half) << 1 <= TWO << 1),
+        MapKind::Joints => texels.as_chunks().0.iter().all(|&single| f32::from_le_bytes(single).abs() <= FAR),
+    };
+    if are_sound { Ok(()) } else { Err(Error::invalid("the map is damaged: a texel is out of range")) }
+}
+
 impl Description {
     fn check(&self, header: &Header, bytes: usize) -> Result<()> {
         let (layout, texel) = (self.layout, self.kind.texel_bytes());
@@ -146,7 +159,7 @@ impl Description {
         {
             return Err(Error::invalid("the map's texture does not have the size that its description gives"));
         }
-        if !self.bounds_min.iter().zip(self.bounds_max).all(|(min, max)| (0.0..=f32::MAX).contains(&(max - min))) {
+        if !self.bounds_min.iter().zip(self.bounds_max).all(|(min, max)| -FAR <= *min && *min <= max && max <= FAR) {
             return Err(Error::invalid("the map's bounds are not a box"));
         }
         let sound = |clip: &&BakedClip| {

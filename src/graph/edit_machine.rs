@@ -8,7 +8,7 @@ use super::compile_machine::{check_state_name, check_window};
 use super::tree::{NodeId, NodeRef};
 use crate::def::{NodeDef, Transition};
 use crate::error::{Error, ErrorKind, Result};
-use crate::node::machine::{Machine, Table};
+use crate::node::machine::{Machine, Rule, Table};
 use crate::node::switch::Policy;
 use crate::node::{Kind, Node, NodeKey};
 
@@ -106,18 +106,19 @@ impl Character {
     pub fn remove_transitions<'a>(&mut self, machine: impl Into<NodeRef<'a>>, from: &str, to: &str) -> Result<()> {
         let (key, table) = self.machine_table(machine.into())?;
         let (source, target) = ((from != "*").then(|| table.find_state(from)).transpose()?, table.find_state(to)?);
-        let mut found = false;
+        let matches = |rule: &Rule| {
+            rule.to == target && source.map_or(rule.from_any, |source| !rule.from_any && rule.states.contains(&source))
+        };
+        if !table.rules().iter().any(matches) {
+            return Err(Error::new(ErrorKind::NotFound, format!("no transition from `{from}` to `{to}`")));
+        }
         self.edit_machine(key, |machine| {
             machine.edit_rules(|rule| {
-                let matches = rule.to == target
-                    && source.map_or(rule.from_any, |source| !rule.from_any && rule.states.contains(&source));
-                found |= matches;
+                let matches = matches(rule);
                 rule.states.retain(|&state| !matches || Some(state) != source);
                 !(matches && rule.from_any)
             });
         });
-        found
-            .then_some(())
-            .ok_or_else(|| Error::new(ErrorKind::NotFound, format!("no transition from `{from}` to `{to}`")))
+        Ok(())
     }
 }

@@ -73,6 +73,16 @@ impl Files {
         self.log.as_ref().map(|log| log.lock().unwrap_or_else(PoisonError::into_inner).clone()).unwrap_or_default()
     }
 
+    /// Takes a file that was looked for in vain out of the log.
+    #[cfg(feature = "gltf")]
+    pub fn forget(&self, path: &Path) {
+        if let Some(log) = &self.log {
+            log.lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .retain(|known, _| confine::tidy(known) != confine::tidy(path));
+        }
+    }
+
     /// Counts files or clips that are still to come.
     pub fn expect(&self, items: usize) {
         self.watch.as_ref().inspect(|watch| _ = watch.known.fetch_add(items, Relaxed));

@@ -30,6 +30,11 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// The bytes that are allocated now.
+pub fn bytes() -> usize {
+    BYTES.load(Relaxed)
+}
+
 /// What some work allocated, on any thread.
 pub struct Usage {
     pub allocations: usize,

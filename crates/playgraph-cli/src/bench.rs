@@ -68,7 +68,8 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
         let (profile, mut trace) = (scheduler.stop_profile(), Vec::new());
         profile.write_trace(&mut trace)?;
         write_file(path, &trace)?;
-        writeln!(std::io::stderr(), "with the profiler on, {profile}")?;
+        // The results matter more than this aside.
+        _ = writeln!(std::io::stderr(), "with the profiler on, {profile}");
     }
     let (stats, rig) = (FrameStats::of(times.into_iter().skip(WARM_UP as usize)), template.rig());
     let (characters, simd) = (args.crowd.characters, args.crowd.simd.name());

@@ -29,7 +29,9 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
         Err(error) => (error.diagnostics(), &[][..]),
     };
     if out.json {
-        out.json_line(&json!({"ok": errors.is_empty(), "errors": describe(errors), "warnings": describe(warnings)}))?;
+        let report = json!({"ok": errors.is_empty(), "errors": describe(errors), "warnings": describe(warnings)});
+        // A closed pipe must not turn a failed check into a quiet exit.
+        out.json_line(&report).or_else(|error| if errors.is_empty() { Err(error) } else { Ok(()) })?;
     }
     warnings.iter().for_each(|warning| complain("warning", warning));
     let (clips, warnings) = loaded?;

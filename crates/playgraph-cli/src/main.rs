@@ -64,6 +64,7 @@ enum Command {
 }
 
 fn run(cli: &Cli, matches: &ArgMatches, out: &mut Output) -> anyhow::Result<()> {
+    out.json = cli.json;
     let (loader, written) = (&cli.loading.loader()?, matches.subcommand().map_or(matches, |(_, own)| own));
     match &cli.command {
         Command::Inspect(args) => inspect::main(args, loader, out),
@@ -80,10 +81,13 @@ fn run(cli: &Cli, matches: &ArgMatches, out: &mut Output) -> anyhow::Result<()> 
 }
 
 fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let out = &mut Output::new(cli.json);
-    let result = run(&cli, &matches, out);
+    let out = &mut Output::new();
+    let parsed = Cli::command().try_get_matches().and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let result = match parsed {
+        Ok((cli, matches)) => run(&cli, &matches, out),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => help.print().map_err(|error| output::named(error).into()),
+    };
     let flushed = out.flush();
     match result.and(flushed.map_err(Into::into)) {
         Ok(()) => ExitCode::SUCCESS,

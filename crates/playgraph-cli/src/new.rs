@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::output::{Object, Output, complain, plain};
 use crate::progress;
-use crate::save::Draft;
+use crate::save::write_with;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,9 +37,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     );
     let starter = Starter::new(&model, &args.model, &path)?;
     let def = loader.load_str(starter.text(), &path)?;
-    let mut file = Draft::begin(&path)?;
-    file.write_all(starter.text().as_bytes())?;
-    file.finish(args.force)?;
+    write_with(&path, args.force, |file| Ok(file.write_all(starter.text().as_bytes())?))?;
     drop(progress);
 
     model.warnings().iter().chain(def.warnings()).for_each(|warning| complain("warning", warning));

@@ -1,9 +1,9 @@
 //! `playgraph render`.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{ArgMatches, value_parser};
 use color_quant::NeuQuant;
 use playgraph::glam::Vec3;
@@ -16,7 +16,7 @@ use crate::inputs::Inputs;
 use crate::output::{Object, Output, complain, plain};
 use crate::picture::{Figure, Moment};
 use crate::progress;
-use crate::save::Draft;
+use crate::save::write_with;
 
 const MOST_PICTURES: u64 = 3000;
 const MOST_STRIP_PIXELS: u64 = 1 << 26;
@@ -80,7 +80,6 @@ pub fn main(args: &Args, written: &ArgMatches, loader: &Loader, out: &mut Output
     let figure = Figure { rig: def.rig(), meshes: shown_meshes(args, &model)? };
     let (moments, captions) = run(args, written, Character::new(&def), dt, count)?;
 
-    let mut file = Draft::begin(&args.out)?;
     let bounds: Vec<_> = moments.par_iter().map(|moment| figure.bounds(moment)).collect::<Result<_>>()?;
     let bounds = bounds.iter().fold(bounds[0], |all, one| all.union(*one));
     let progress = progress::bar("drawing", count);
@@ -88,17 +87,18 @@ pub fn main(args: &Args, written: &ArgMatches, loader: &Loader, out: &mut Output
     let draw_all = |moments: &[Moment]| -> Result<Vec<Image>> {
         moments.par_iter().map(|moment| draw(moment).inspect(|_| progress.inc(1))).collect()
     };
-    let [width, height] = if is_gif {
-        let palette = palette(&[draw(&moments[0])?, draw(&moments[moments.len() / 2])?]);
-        let seconds = args.frames as f64 * dt / count as f64;
-        write_gif(&mut file, moments.chunks(16).map(draw_all), &palette, args.size, seconds)?;
-        args.size
-    } else {
-        let strip = Image::sheet(&draw_all(&moments)?, args.columns as usize)?;
-        file.write_all(&strip.to_png()?).with_context(|| format!("cannot write {}", args.out.display()))?;
-        [strip.width(), strip.height()]
-    };
-    file.finish(true)?;
+    let [width, height] = write_with(&args.out, true, |file| {
+        if is_gif {
+            let palette = palette(&[draw(&moments[0])?, draw(&moments[moments.len() / 2])?]);
+            let seconds = args.frames as f64 * dt / count as f64;
+            write_gif(file, moments.chunks(16).map(draw_all), &palette, args.size, seconds)?;
+            Ok(args.size)
+        } else {
+            let strip = Image::sheet(&draw_all(&moments)?, args.columns as usize)?;
+            file.write_all(&strip.to_png()?)?;
+            Ok([strip.width(), strip.height()])
+        }
+    })?;
     drop(progress);
 
     let (file, drawn) = (args.out.to_string_lossy(), if figure.meshes.is_empty() { "bones" } else { "meshes" });
@@ -171,14 +171,14 @@ fn palette(samples: &[Image]) -> NeuQuant {
 }
 
 fn write_gif(
-    file: &mut Draft,
+    file: &mut dyn Write,
     batches: impl Iterator<Item = Result<Vec<Image>>>,
     palette: &NeuQuant,
     size: [u32; 2],
     seconds_each: f64,
 ) -> Result<()> {
     let [width, height] = size.map(|side| side as u16);
-    let mut encoder = gif::Encoder::new(BufWriter::new(file), width, height, &palette.color_map_rgb())?;
+    let mut encoder = gif::Encoder::new(file, width, height, &palette.color_map_rgb())?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     // Rounding each picture's end, and not its length, keeps the whole in time.
     let (hundredths, mut index) = (|index: f64| (index * seconds_each * 100.0).round(), 0.0);

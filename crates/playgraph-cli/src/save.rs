@@ -1,52 +1,30 @@
 //! Writing a file whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::{BufWriter, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut draft = Draft::begin(path)?;
-    draft.write_all(bytes).with_context(|| format!("cannot write {}", path.display()))?;
-    draft.finish(true)
+    write_with(path, true, |file| Ok(file.write_all(bytes)?))
 }
 
-/// A file being written beside its destination, which is untouched until it is finished.
-pub struct Draft {
-    file: NamedTempFile,
-    path: PathBuf,
-}
-
-impl Draft {
-    pub fn begin(path: &Path) -> Result<Self> {
-        // A link stays a link, and what it points to is replaced.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        ensure!(!path.exists() || path.is_file(), "cannot write {}: it is not a plain file", path.display());
-        let folder = path.parent().unwrap_or(Path::new("."));
-        let file = tempfile::Builder::new().prefix(".playgraph-").make_in(folder, |path| File::create_new(path));
-        Ok(Self { file: file.with_context(|| format!("cannot write {}", path.display()))?, path })
-    }
-
-    pub fn finish(self, may_replace: bool) -> Result<()> {
-        let Self { file, path } = self;
-        let saved = file.as_file().sync_all().and_then(|()| {
-            if let Ok(old) = fs::metadata(&path) {
-                file.as_file().set_permissions(old.permissions())?;
-            }
-            Ok(if may_replace { file.persist(&path) } else { file.persist_noclobber(&path) }?)
-        });
-        saved.map(drop).with_context(|| format!("cannot write {}", path.display()))
-    }
-}
-
-impl Write for Draft {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
+/// Writes beside `path`, which is untouched unless `write` succeeds.
+pub fn write_with<T>(path: &Path, may_replace: bool, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    // A link stays a link, and what it points to is replaced.
+    let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let save = || {
+        let old = fs::metadata(&real).ok();
+        ensure!(old.as_ref().is_none_or(|old| old.is_file()), "it is not a plain file");
+        // `tempfile`'s own files are private to their owner.
+        let draft = tempfile::Builder::new().make_in(real.with_file_name(""), |path| File::create_new(path))?;
+        let mut writer = BufWriter::new(draft.as_file());
+        let written = write(&mut writer)?;
+        writer.into_inner().map_err(|error| error.into_error())?.sync_all()?;
+        old.map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
+        if may_replace { draft.persist(&real) } else { draft.persist_noclobber(&real) }.map_err(|error| error.error)?;
+        Ok(written)
+    };
+    save().with_context(|| format!("cannot write {}", path.display()))
 }

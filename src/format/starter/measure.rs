@@ -25,8 +25,11 @@ pub(super) fn travel(rig: &Rig, clip: &RawClip) -> Option<(usize, Vec3)> {
         (moved.length() > 0.1 * rig.size()).then_some((joint, moved))
     });
     // A hand's IK target may end anywhere. What carries the body has many joints under it.
-    let carried = |joint| (0..rig.joint_count()).filter(|&j| rig.hierarchy().upward(j).any(|up| up == joint)).count();
-    let best = travels.map(|(joint, moved)| (carried(joint), joint, moved)).max_by_key(|(count, ..)| *count);
+    let mut carried = vec![1; rig.joint_count()];
+    for (joint, parent) in rig.hierarchy().parents_first().rev() {
+        parent.into_iter().for_each(|parent| carried[parent] += carried[joint]);
+    }
+    let best = travels.map(|(joint, moved)| (carried[joint], joint, moved)).max_by_key(|(count, ..)| *count);
     best.filter(|(count, ..)| *count > 2 && 3 * count > rig.joint_count()).map(|(_, joint, moved)| (joint, moved))
 }
 
@@ -52,7 +55,8 @@ pub(super) fn gait(model: &Model, raw: &RawClip) -> Result<Gait> {
     let (mut character, dt) = (Character::playing(&model.clip(&raw.name)?), seconds / SAMPLES as f64);
     let mut paths = [Vec::new(), Vec::new()];
     for sample in 0..SAMPLES {
-        character.step(if sample == 0 { 0.0 } else { dt })?;
+        character.seek(character.root(), sample as f64 * dt)?;
+        character.step(0.0)?;
         for (path, foot) in paths.iter_mut().zip([left, right]) {
             path.push(character.joint_matrix(foot).translation() - moved * (sample as f32 / SAMPLES as f32));
         }

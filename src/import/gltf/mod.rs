@@ -80,7 +80,8 @@ impl Buffers<'_> {
         };
         // Some tools write a name with a percent sign as it is.
         let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        open(&decoded).or_else(|error| if decoded == uri { Err(error) } else { open(uri).map_err(|_| error) })
+        let as_it_is = |error| open(uri).inspect(|_| files.forget(&beside(model, &decoded))).map_err(|_| error);
+        open(&decoded).or_else(|error| if decoded == uri { Err(error) } else { as_it_is(error) })
     }
 }
 
