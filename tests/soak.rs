@@ -110,6 +110,8 @@ fn a_million_frames_keep_memory_flat_and_poses_finite() {
     println!("bytes held after each round, and at its peak: {rounds:?}");
     println!("spawns, despawns, edits, plays, restores, reloads and events: {:?}", game.counts);
     assert!(game.counts.iter().all(|&count| count > 300));
-    let [(first_held, first_peak), .., (last_held, last_peak)] = rounds;
-    assert!(last_held < first_held + 2048 && last_peak < first_peak + 32_768);
+    // Lists take a few rounds to reach their longest, and what a round leaves depends on its last frames.
+    let most = |rounds: &[(usize, usize)]| rounds.iter().fold((0, 0), |a, b| (a.0.max(b.0), a.1.max(b.1)));
+    let ((early_held, early_peak), (held, peak)) = (most(&rounds[..ROUNDS / 2]), most(&rounds[ROUNDS / 2..]));
+    assert!(held < early_held + 2048 && peak < early_peak + 16_384);
 }

@@ -1,7 +1,6 @@
 //! The command on small files that would blow up, under a cap on memory, and with nowhere to write.
 #![cfg(target_os = "linux")]
 
-#[expect(dead_code, reason = "it is shared with the library's tests")]
 #[path = "../../../tests/common/gltf.rs"]
 mod gltf;
 
