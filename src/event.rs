@@ -122,7 +122,9 @@ impl RootMotion {
     }
 
     pub(crate) fn new(travel: Travel, weight: f32) -> Self {
-        Self { translation: travel.translation.as_vec3(), yaw: travel.yaw as f32, weight }
+        let (translation, yaw) = (travel.translation.as_vec3(), travel.yaw as f32);
+        // A pose is made anew at each step, but the host adds these up, and would never recover from a NaN.
+        if translation.is_finite() && yaw.is_finite() { Self { translation, yaw, weight } } else { Self::default() }
     }
 
     pub(crate) fn travel(&self) -> Travel {

@@ -133,7 +133,7 @@ impl Limits {
 
     /// The instants that one step may stop at. Each visits the nodes, so a very large graph gets fewer.
     pub(crate) fn instants(&self, nodes: usize) -> usize {
-        self.events / nodes.div_ceil(1000).max(1)
+        self.events / nodes.div_ceil(100).max(1)
     }
 }
 
@@ -158,6 +158,10 @@ pub(crate) const WINDOWS_IN_A_CLIP: usize = 64;
 const NODES: usize = 65_535;
 /// Nodes are visited by recursion, so this bounds the stack.
 pub(crate) const NODE_DEPTH: usize = 100;
+/// Two clips' cycles are compared at every shift.
+pub(crate) const MARKERS_IN_A_CYCLE: usize = 256;
+/// The joints that a built-in job lists, or that lie above one of its own. Its work grows with their square.
+pub(crate) const JOINTS_IN_A_JOB: usize = 1024;
 /// Freeform blends compare every point with every other.
 pub(crate) const POINTS_IN_A_2D_BLEND: usize = 256;
 /// Expressions and includes are read by recursion too.

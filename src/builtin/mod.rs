@@ -16,6 +16,7 @@ use glam::{Quat, Vec3};
 
 use crate::error::{Error, Result};
 use crate::job::{JobSetup, NumberArg, PoseContext};
+use crate::limits::{self, Limit};
 use crate::math::quat;
 use crate::rig::Joint;
 
@@ -28,6 +29,8 @@ pub use spring::Spring;
 pub use twist::Twist;
 pub use two_bone::{IkState, TwoBoneIk};
 
+const MOST_JOINTS: Limit = Limit::ceiling(limits::JOINTS_IN_A_JOB);
+
 fn full_weight() -> NumberArg {
     1.into()
 }
@@ -36,6 +39,7 @@ fn full_weight() -> NumberArg {
 fn chain(setup: &JobSetup, top: &str, bottom: &str) -> Result<Vec<Joint>> {
     let first = setup.joint(top)?;
     let mut chain = ancestry(setup, setup.joint(bottom)?);
+    MOST_JOINTS.check(chain.len(), format_args!("too many joints lie above `{bottom}`"))?;
     match chain.iter().position(|&joint| joint == first) {
         Some(start) if start + 1 < chain.len() => Ok(chain.split_off(start)),
         _ => Err(Error::invalid(format!("joint `{bottom}` is not below `{top}`"))),

@@ -41,6 +41,7 @@ impl Twist {
     }
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl Job + use<>> {
+        super::MOST_JOINTS.check(self.joints.len(), "it has too many joints")?;
         let (rig, source) = (setup.rig(), setup.joint(&self.source)?);
         let rest = |joint: Joint| rig.rest_matrices()[joint.index()];
         let bone = rig.parent(source).map(|parent| rest(source).translation() - rest(parent).translation());

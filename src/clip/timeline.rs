@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::settings::ClipSettings;
 use crate::error::{Error, Result, check_range};
-use crate::limits;
+use crate::limits::{self, Limit};
 use crate::math::{INSTANT, count_leading};
 
 #[derive(Clone, Debug)]
@@ -94,7 +94,7 @@ impl Timeline {
         };
         self.cycle = (1..=markers.len()).find(repeats).unwrap_or(0);
         self.markers = markers;
-        Ok(())
+        Limit::ceiling(limits::MARKERS_IN_A_CYCLE).check(self.cycle, "too many markers pass before their names repeat")
     }
 
     /// Times within an instant of each other become one, so that clocks can compare them exactly.

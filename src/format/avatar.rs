@@ -47,6 +47,11 @@ pub(super) fn apply(files: &Files, model: &Model, path: &Path, by: NamedBy) -> R
     let source = decode(&path.display().to_string(), &files.read(path, by, files.limits.on_text())?)?;
     let mut reader = Reader::new(&source, path);
     let text = source.text.as_str();
+    if text.trim().is_empty() {
+        return Err(reader
+            .at(text, ())
+            .locate(Error::invalid("the file is empty; an avatar file is `Avatar(joints: {..})`")));
+    }
     let written: Avatar =
         options().from_str(text).map_err(|error| reader.fail_within(text, &error)).unwrap_or_default();
     let mut settings = AvatarSettings::new().clamp(written.clamp);

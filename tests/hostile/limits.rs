@@ -86,6 +86,19 @@ fn a_ceiling_cannot_be_raised() {
     let deep = (0..100).fold(NodeDef::rest(), |node, _| node.speed(1));
     let builder = GraphDef::builder(MODEL.rig()).limits(with(|limits| limits.nesting = 1000));
     refused(builder.build(deep), &["the limit is 100, and cannot be raised"]);
+
+    let marked = |name: fn(usize) -> String| {
+        let settings = (0..300).fold(ClipSettings::new(), |all, at| all.marker(at as f64 / 300.0, name(at)));
+        MODEL.clip_for(MODEL.rig(), "walk", &settings)
+    };
+    marked(|at| (at % 2).to_string()).unwrap();
+    refused(marked(|at| at.to_string()), &["markers", "the limit is 256"]);
+
+    let joints = (0..1025usize).map(|at| RawJoint::new(at.to_string(), at.checked_sub(1), Transform::IDENTITY));
+    let rig = Rig::new(joints.collect(), Vec::new()).unwrap();
+    let spring = |tip| GraphDef::builder(&rig).build(Spring::new("0", tip).over(NodeDef::rest()));
+    spring("1023").unwrap();
+    refused(spring("1024"), &["`1024`", "the limit is 1024"]);
 }
 
 #[test]
@@ -110,4 +123,13 @@ fn numbers_that_would_overflow_a_pose_are_refused_by_name() {
     let tracks = (0..5).map(|joint| RawTrack::linear(Target::Scale(joint), [(0.0, [1.0; 3]), (1.0, [1e10; 3])]));
     let clip = Clip::new(&grown(1.0).unwrap(), &RawClip::new("grow", tracks.collect()), &ClipSettings::new());
     refused(clip, &["`grow`", "`j2`", "out of range"]);
+}
+
+#[test]
+fn root_motion_that_overflows_is_not_reported() {
+    let root = "Direct([(100, ".repeat(30) + "Loop('walk')" + &")])".repeat(30);
+    let def = load(Limits::default(), &format!("root_motion: (joint: 'root'), root: {root}")).unwrap();
+    let mut character = Character::new(&def);
+    character.step(0.1).unwrap();
+    assert_eq!(character.root_motion().translation, glam::Vec3::ZERO);
 }

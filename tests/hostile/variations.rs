@@ -63,6 +63,7 @@ fn an_error_has_the_same_place_however_its_file_was_saved() {
         let Diagnostic { file, place, .. } = &error.diagnostics()[0];
         assert_eq!((file.as_deref(), place.as_ref().map(|at| (at.line, at.column))), (Some("run.json"), Some((2, 16))));
     }
+    refused(samples::loader(&[("own.ron", b"")]).load_avatar(&MODEL, "own.ron"), &["own.ron", "empty"]);
     for saved in savings("Graph(rig: \"body.glb\",\n/* é */ root: Loop(\"wlak\"))").iter().take(12) {
         refused(samples::loader(&[("graph.ron", saved)]).load("graph.ron"), &["graph.ron:2:20:", "`walk`"]);
     }

@@ -72,10 +72,16 @@ impl Figure<'_> {
             let faces = (0..4).flat_map(|side| [4, (side + 1) % 4, side, 5, side, (side + 1) % 4]);
             shape.triangles.extend(faces.map(|corner| first + corner));
         };
+        // A model's joints come after their parents.
+        let mut bones_above = vec![None; rig.joint_count()];
+        for joint in rig.joints() {
+            bones_above[joint.index()] =
+                rig.parent(joint).and_then(|parent| Some(parent).filter(is_bone).or(bones_above[parent.index()]));
+        }
         for joint in rig.joints().filter(is_bone) {
             let knob = Vec3::Y * size * 0.012;
             spindle(at(joint) - knob, at(joint) + knob, 0.5, knob.y);
-            if let Some(above) = std::iter::successors(rig.parent(joint), |&joint| rig.parent(joint)).find(is_bone) {
+            if let Some(above) = bones_above[joint.index()] {
                 spindle(at(above), at(joint), 0.2, (0.14 * at(above).distance(at(joint))).min(0.025 * size));
             }
         }
