@@ -91,4 +91,5 @@ pub use slices::{HierarchyExport, NewNode, Spawner};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/debugging.md")]
+#[doc = include_str!("../docs/limits.md")]
 struct Manual;
