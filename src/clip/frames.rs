@@ -127,7 +127,8 @@ impl<S: Simd> Mix<S> {
     #[inline(always)]
     fn new(simd: S, tap: Tap, weight: f32, unit: f32, arcs: bool) -> Self {
         let (from, to) = (f32x8::splat(simd, tap.shares[0]), f32x8::splat(simd, tap.shares[1]));
-        let series = [arc_series(from, from * (weight * unit)), arc_series(to, to * (weight * unit))];
+        let (first, second) = (from * (weight * unit), to * (weight * unit));
+        let series = if arcs { [arc_series(from, first), arc_series(to, second)] } else { [[first; 3], [second; 3]] };
         Self { series, unit, arcs }
     }
 

@@ -40,6 +40,8 @@ pub(crate) struct Timeline {
     pub stops: Vec<f64>,
     /// The most that it can report at one instant.
     pub most_at_once: usize,
+    /// The time between the markers round a clock, by the number of stops before it. Empty if there are no markers.
+    pub segment_lengths: Vec<f64>,
 }
 
 impl Timeline {
@@ -78,6 +80,11 @@ impl Timeline {
         timeline.merge_stops(length);
         let together = timeline.events.chunk_by(|a, b| a.time == b.time).map(<[_]>::len);
         timeline.most_at_once = together.max().unwrap_or(0) + timeline.windows.len();
+        if !timeline.markers.is_empty() {
+            let places = [(0.0, true)].into_iter().chain(timeline.stops.iter().map(|&stop| (stop, false)));
+            timeline.segment_lengths =
+                places.map(|(time, backward)| timeline.segment(time, backward, length).2).collect();
+        }
         Ok(timeline)
     }
 

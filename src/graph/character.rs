@@ -16,9 +16,9 @@ use crate::error::Result;
 use crate::event::{Event, RootMotion};
 use crate::job::Jobs;
 use crate::math::{JointMatrix, prefetch, unit_random};
-use crate::node::NodeKey;
 use crate::node::step::Command;
-use crate::param::{Param, ParamDef, ParamRef, ParamTable, ParamType, ParamValue, ParamValues, Trigger};
+use crate::node::{Focus, NodeKey};
+use crate::param::{Param, ParamDef, ParamRef, ParamTable, ParamType, ParamValue, ParamValues, SlotSet, Trigger};
 use crate::reserved::Reserved;
 use crate::rig::Rig;
 
@@ -39,17 +39,19 @@ pub struct Character {
     pub(super) lod: Lod,
     pub(super) recorder: Recorder,
     pub(super) root_motion: RootMotion,
-    /// Something has changed that the next step's first instant has to look at.
-    pub(super) stirred: bool,
+
     /// The nodes have been edited since the last step, and cannot be posed as they are.
     pub(super) edited: bool,
     /// An `in_state` may have changed.
     pub(super) probes_stale: bool,
+    /// What has changed that the next step's first instant has to look at.
+    pub(super) changed: SlotSet,
     pub(super) reported: usize,
     pub(super) seed: u64,
     pub(super) calm: Calm,
     /// Seconds from the nodes' clocks until something is due.
     pub(super) due: f64,
+    pub(super) focus: Focus,
     pub(super) table: Arc<ParamTable>,
     pub(super) params: ParamValues,
     pub(super) commands: Reserved<(NodeKey, Command)>,
@@ -75,7 +77,8 @@ impl Character {
             plays: 0,
             due: 0.0,
             calm: Calm::default(),
-            stirred: true,
+            changed: SlotSet::ALL,
+            focus: Focus::default(),
             edited: true,
             probes_stale: true,
             lod: Lod::default(),
@@ -97,7 +100,23 @@ impl Character {
     pub(crate) fn prefetch(&self) {
         (0..std::mem::offset_of!(Self, due))
             .step_by(64)
-            .for_each(|offset| prefetch(std::ptr::from_ref(self).addr() + offset));
+            .for_each(|offset| prefetch::line(std::ptr::from_ref(self).addr() + offset));
+    }
+
+    /// Starts to fetch what its next step touches besides, if that is not a calm one.
+    #[inline]
+    pub(crate) fn prefetch_nodes(&self) {
+        if !self.changed.is_empty() || !self.calm.is_plain {
+            prefetch::lines(std::slice::from_ref(self));
+            prefetch::line(self.params.slots().as_ptr().addr());
+            self.focus.prefetch(&self.tree.root);
+        }
+    }
+
+    /// Has the next step look at every running node. Whatever changes the tree's shape calls this.
+    #[inline]
+    pub(super) fn stir(&mut self) {
+        (self.changed, self.focus) = (SlotSet::ALL, Focus::default());
     }
 
     /// Sets aside room for what these nodes are likely to be asked, and to report, in one step.
@@ -135,7 +154,7 @@ impl Character {
         self.record(Some(Input::Seed(seed)));
         self.seed = seed;
         self.params.set_seed(seed);
-        self.stirred = true;
+        self.stir();
     }
 
     /// The value of `seed` in its expressions, in `0..1`.
@@ -207,9 +226,10 @@ impl Character {
     #[inline]
     fn assign<T: ParamValue>(&mut self, param: ParamRef<T>, value: T, undamped: bool) -> Result<()> {
         let (entry, numbers) = (self.table.resolve(param)?, value.to_numbers());
-        if self.params.set(entry, value, undamped)? {
+        let changed = self.params.set(entry, value, undamped)?;
+        if !changed.is_empty() {
             let (slot, count) = (entry.slot, if matches!(entry.def, ParamDef::Vec3(..)) { 3 } else { 1 });
-            self.stirred = true;
+            self.changed |= changed & self.table.of_logic;
             // Setting twice does no harm, so a copy of the character that this may note can already have the value.
             self.note(|own| {
                 let name = own.table.entry_at(slot)?.name.to_string();
@@ -238,7 +258,7 @@ impl Character {
         let entry = self.table.resolve(trigger.into())?;
         let slot = entry.slot;
         self.params.fire(entry);
-        self.stirred = true;
+        self.stir();
         self.note(|own| Some(Input::Fire(own.table.slot_name(slot))));
         Ok(())
     }

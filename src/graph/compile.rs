@@ -166,7 +166,12 @@ impl<'a> Compiler<'a> {
         }
         let mut symbols = Names { compiler: self, at: text };
         let parsed = param::parse(&text.value, wanted, &mut symbols);
-        self.check(text, parsed).unwrap_or(Expr::Number(0.0))
+        let expr = self.check(text, parsed).unwrap_or(Expr::Number(0.0));
+        let of_logic = self.table.of_logic | expr.reads();
+        if of_logic != self.table.of_logic {
+            Arc::make_mut(&mut self.table).of_logic = of_logic;
+        }
+        expr
     }
 
     fn number(&mut self, value: &Value) -> Expr {

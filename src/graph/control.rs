@@ -62,7 +62,7 @@ impl Character {
             })
         });
         self.commands.push((key, command));
-        self.stirred = true;
+        self.stir();
     }
 
     /// Plays a clip once in some slots, over whatever shows there, and then fades back. The play ends with one
@@ -186,7 +186,7 @@ impl Character {
         let key = self.tree.key(node.into())?;
         self.note(|own| Some(Input::SetPaused(own.address(key)?, paused)));
         self.tree.node_mut(key).paused = paused;
-        self.stirred = true;
+        self.stir();
         Ok(())
     }
 
@@ -217,7 +217,7 @@ impl Character {
         if let Kind::Clip(playback) = &mut self.tree.node_mut(key).kind {
             playback.seek(seconds);
         }
-        self.stirred = true;
+        self.stir();
         Ok(())
     }
 
@@ -234,7 +234,8 @@ impl Character {
         let node = self.tree.node_mut(key);
         node.stop(&mut Reports { events: &mut self.events, seconds: 0.0 });
         node.fresh = Some(phase);
-        (self.stirred, self.edited) = (true, true);
+        self.stir();
+        self.edited = true;
         Ok(())
     }
 

@@ -17,7 +17,8 @@ use crate::param::{ParamDef, ParamTable, Scalar};
 
 impl Character {
     pub(super) fn note_edit(&mut self) {
-        (self.stirred, self.edited) = (true, true);
+        self.stir();
+        self.edited = true;
         self.recorder.note_change();
     }
 
@@ -36,7 +37,8 @@ impl Character {
         let result = compile(&mut compiler);
         compiler.resolve_probes(self.tree.loose.iter().chain([&self.tree.root]).chain(made(&result)));
         self.table = compiler.finish()?;
-        (self.probes_stale, self.stirred) = (true, true);
+        self.stir();
+        self.probes_stale = true;
         self.recorder.note_change();
         self.params.extend(&self.table);
         Ok(result)
@@ -269,7 +271,8 @@ impl Character {
         let weight = self.scalar(weight.into())?;
         self.note(|own| Some(Input::SetWeight(own.address(key).filter(|_| weight.expr().is_none())?, weight.value)));
         self.tree.node_mut(key).weight = weight;
-        (self.stirred, self.edited) = (true, true);
+        self.stir();
+        self.edited = true;
         Ok(())
     }
 
@@ -282,7 +285,7 @@ impl Character {
         let speed = self.scalar(speed.into())?;
         self.note(|own| Some(Input::SetSpeed(own.address(key).filter(|_| speed.expr().is_none())?, speed.value)));
         self.tree.node_mut(key).speed = speed;
-        self.stirred = true;
+        self.stir();
         Ok(())
     }
 }

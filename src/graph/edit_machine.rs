@@ -30,7 +30,8 @@ impl Character {
         {
             edit(machine);
         }
-        (self.probes_stale, self.stirred) = (true, true);
+        self.stir();
+        self.probes_stale = true;
         self.recorder.note_change();
     }
 

@@ -52,7 +52,7 @@ impl Character {
         if self.edited {
             return self.pose_edited(workspace);
         }
-        let (env, root) = (JobEnv { rig: &self.rig, table: &self.table, params: &self.params, dt }, &self.tree.root);
+        let env = JobEnv { rig: &self.rig, table: &self.table, params: &self.params, dt };
         // A job may read any joint.
         let blocks = self.shown.selection().filter(|_| self.jobs.is_empty()).map(Selection::blocks);
         if self.calm.is_plain {
@@ -64,6 +64,7 @@ impl Character {
                 self.jobs.pose(job, env, std::slice::from_mut(pose), workspace.level);
             }
         } else {
+            let root = self.focus.posing(&self.tree.root);
             workspace.evaluate(&mut self.jobs, env, blocks, 0.0, |plan| self.calm.plan(root, plan));
         }
         let Workspace { runner, locals, level, timer, .. } = workspace;

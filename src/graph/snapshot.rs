@@ -30,8 +30,8 @@ pub struct Snapshot(Character);
 pub struct GraphSnapshot(Graph);
 
 state!(Character {
-    logic: tree, params, jobs, commands, seed, plays, due, calm, stirred, edited;
-    other: rig, library, table, matrices, floats, shown, lod, root_motion, events, reported, probes_stale;
+    logic: tree, params, jobs, commands, seed, plays, due, calm, changed, edited;
+ other: focus, rig, library, table, matrices, floats, shown, lod, root_motion, events, reported, probes_stale;
     skip: recorder
 });
 

@@ -8,13 +8,13 @@ use super::tree::Tree;
 use crate::clip::Travel;
 use crate::error::{Result, check_range};
 use crate::event::RootMotion;
-use crate::param::{ParamTable, ParamValues};
+use crate::param::{ParamTable, ParamValues, SlotSet};
 
 use crate::limits;
 use crate::math::{INSTANT, SimdLevel};
-use crate::node::Node;
 use crate::node::slots::report_interrupted;
-use crate::node::step::{Command, Flow, Reports, Step, Voice};
+use crate::node::step::{Command, Flow, Motion, Reports, Step, Voice};
+use crate::node::{Focus, Node};
 
 use crate::workspace::Workspace;
 
@@ -68,7 +68,7 @@ impl Character {
         self.note(|_| Some(Input::Advance(dt)));
         self.clear_reports();
         self.lod.unposed_seconds += dt;
-        if self.stirred || !self.calm.absorb(dt) {
+        if !self.changed.is_empty() || !self.calm.absorb(dt) {
             self.advance_nodes(dt, workspace);
         }
     }
@@ -76,10 +76,13 @@ impl Character {
     fn advance_nodes(&mut self, dt: f64, workspace: &mut Workspace) {
         self.end_calm();
         let starts_nodes = self.edited;
-        if self.stirred {
+        if self.changed == SlotSet::ALL {
             self.take_changes();
         }
-        let stirred = self.params.damp(&self.table, dt) | self.stirred;
+        let changed = self.params.damp(&self.table, dt) | self.changed;
+        if !self.focus.holds(changed) {
+            self.focus = Focus::default();
+        }
         let mut step = Step {
             rig: &self.rig,
             table: &self.table,
@@ -90,45 +93,41 @@ impl Character {
             reports: Reports { events: &mut self.events, seconds: 0.0 },
             seed: self.seed,
             last_span: false,
-            all_look: true,
+            changed,
             stirred: false,
             transitions: 0,
             taken: SmallVec::new(),
             spent: SmallVec::new(),
         };
-        let root = &mut self.tree.root;
-        let mut due = if stirred { instant(root, &mut step) } else { self.due };
-        let (mut travel, mut weight) = (Travel::default(), 0.0);
-        for instants in 1.. {
-            let left = dt - step.reports.seconds;
-            let (most, nodes) = (&self.library.limits, &self.tree.index.links);
-            step.last_span = due >= left - INSTANT
-                || instants > most.instants(nodes.len())
-                || step.reports.events.len() >= most.events;
-            let span = if step.last_span { left } else { due.max(0.0) };
-            step.reports.seconds = if step.last_span { dt } else { step.reports.seconds + span };
-            let motion = root.advance(span, 1.0, &mut step);
-            travel = travel.then(motion.travel);
-            weight += motion.weight * if span < dt { (span / dt) as f32 } else { f32::from(step.last_span) };
-            step.all_look = step.params.elapse(step.table, span);
-            due -= span;
-            if step.stirred || step.all_look || due <= INSTANT {
-                due = instant(root, &mut step);
-            }
-            if step.last_span {
-                break;
-            }
-        }
-        // After a transition, a ring has to go round again, and `in_state` has changed.
-        self.probes_stale = (step.transitions > 0 || starts_nodes) && !self.table.probes.is_empty();
-        (self.due, self.stirred) = (due, step.transitions > 0 || self.probes_stale);
+        let (most, nodes) = (&self.library.limits, &self.tree.index.links);
+        let is_too_much = |instants, events| instants > most.instants(nodes.len()) || events >= most.events;
+        let root = self.focus.node_mut(&mut self.tree.root);
+        let due = if changed.is_empty() { self.due } else { instant(root, &mut step) };
+        let Spans { due, root_motion, last, had_instants } = run_spans(root, &mut step, due, dt, is_too_much);
+        let has_transitions = step.transitions > 0;
         drop(step);
+        last.inspect(|&(motion, span)| self.focus.relay(&mut self.tree.root, motion, span));
         self.params.end_step(&self.table);
-        self.root_motion = RootMotion::new(travel, weight.min(1.0));
-        self.reported = self.events.len();
-        // A character that was stirred will likely be so again, and looking for a calm would be wasted.
-        if !stirred && !self.stirred && !self.params.is_any_firing() {
-            self.calm.begin(&self.tree.root, due, &mut workspace.plans);
+        (self.due, self.root_motion, self.reported) = (due, root_motion, self.events.len());
+        self.probes_stale = (has_transitions || starts_nodes) && !self.table.probes.is_empty();
+        self.changed = SlotSet::NONE;
+        if has_transitions || self.probes_stale {
+            // A ring has to go round again, and `in_state` has changed.
+            self.stir();
+        } else if !self.params.is_any_firing() {
+            self.prepare_shortcuts(changed, had_instants, workspace);
+        }
+    }
+
+    /// Looks for a way to spare the next step, taking it that the same things will change.
+    #[inline]
+    fn prepare_shortcuts(&mut self, changed: SlotSet, had_instants: bool, workspace: &mut Workspace) {
+        if changed.is_empty() {
+            self.calm.begin(&self.tree.root, self.due, &mut workspace.plans);
+        }
+        let is_stale = had_instants || !self.focus.was_found_for(changed);
+        if is_stale && changed != SlotSet::ALL && !self.calm.is_plain {
+            self.focus = Focus::find(&self.tree.root, changed);
         }
     }
 
@@ -152,17 +151,64 @@ pub(super) fn refresh_probes(tree: &Tree, table: &ParamTable, params: &mut Param
     }
 }
 
+/// What the spans of one step came to.
+struct Spans {
+    /// Seconds from the step's end until the next instant.
+    due: f64,
+    root_motion: RootMotion,
+    /// The motion and length of the last that was longer than an instant.
+    last: Option<(Motion, f64)>,
+    had_instants: bool,
+}
+
+/// Advances by `dt`, stopping at each instant until those and the events are too many. The first is in `due` seconds.
+#[inline]
+fn run_spans(
+    root: &mut Node,
+    step: &mut Step,
+    mut due: f64,
+    dt: f64,
+    is_too_much: impl Fn(usize, usize) -> bool,
+) -> Spans {
+    let (mut travel, mut weight, mut last, mut had_instants) = (Travel::default(), 0.0, None, false);
+    for instants in 1.. {
+        let left = dt - step.reports.seconds;
+        step.last_span = due >= left - INSTANT || is_too_much(instants, step.reports.events.len());
+        let span = if step.last_span { left } else { due.max(0.0) };
+        step.reports.seconds = if step.last_span { dt } else { step.reports.seconds + span };
+        let motion = root.advance(span, 1.0, step);
+        if !motion.is_none() {
+            travel = travel.then(motion.travel);
+            weight += motion.weight * if span < dt { (span / dt) as f32 } else { f32::from(step.last_span) };
+        }
+        if span > INSTANT {
+            last = Some((motion, span));
+        }
+        step.changed = if step.params.elapse(step.table, span) { SlotSet::ALL } else { SlotSet::NONE };
+        due -= span;
+        if step.stirred || !step.changed.is_empty() || due <= INSTANT {
+            (due, had_instants) = (instant(root, step), true);
+        }
+        if step.last_span {
+            break;
+        }
+    }
+    Spans { due, root_motion: RootMotion::new(travel, weight.min(1.0)), last, had_instants }
+}
+
 /// Takes an instant's transitions and reports what it begins. Returns the seconds until the next one.
 fn instant(root: &mut Node, step: &mut Step) -> f64 {
     root.settle(Flow::ROOT, step);
     while step.params.elapse(step.table, 0.0) {
-        step.all_look = true;
+        step.changed = SlotSet::ALL;
         root.settle(Flow::ROOT, step);
     }
     // What is left was asked of nodes that are not running.
-    for (_, command) in step.commands.drain(..) {
-        if let Command::Play { id, slots, clip, .. } = command {
-            report_interrupted(id, &slots, &clip, &mut step.reports);
+    if !step.commands.is_empty() {
+        for (_, command) in step.commands.drain(..) {
+            if let Command::Play { id, slots, clip, .. } = command {
+                report_interrupted(id, &slots, &clip, &mut step.reports);
+            }
         }
     }
     step.taken.clear();

@@ -6,14 +6,14 @@
 mod hash;
 pub(crate) mod lanes;
 mod matrix;
-mod prefetch;
+pub(crate) mod prefetch;
 pub(crate) mod quat;
 mod transform;
 
 pub(crate) use hash::Fnv;
 pub use lanes::SimdLevel;
 pub use matrix::JointMatrix;
-pub(crate) use prefetch::prefetch;
+
 pub use transform::Transform;
 
 /// What is due within this many seconds of an instant happens at it.

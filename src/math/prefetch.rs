@@ -1,9 +1,16 @@
 //! Asking for memory before it is needed.
 
+/// Starts to fetch all of these.
+#[inline(always)]
+pub(crate) fn lines<T>(items: &[T]) {
+    let (start, end) = (items.as_ptr().addr() & !63, items.as_ptr().addr() + size_of_val(items));
+    (0..(end - start).div_ceil(64)).for_each(|index| line(start + 64 * index));
+}
+
 /// Starts to fetch the cache line at any address. It changes nothing but the speed.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only x86 has this in stable Rust"))]
-pub(crate) fn prefetch(address: usize) {
+pub(crate) fn line(address: usize) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
         on_x86(sse2, address);

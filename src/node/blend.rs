@@ -9,11 +9,11 @@ use glam::DVec2;
 
 use super::blend_space::BlendSpace;
 use super::step::{Beat, Flow, Footing, Motion, Passes, Progress, Reports, Start, Step, Voice};
-use super::{Behaviour, Kind, Node, advance_weighted, heaviest};
+use super::{Behaviour, Kind, Node, advance_weighted, heaviest, sooner};
 use crate::clip::Clip;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::param::Scalar;
+use crate::param::{Scalar, SlotSet};
 use crate::plan::Plan;
 use crate::state::{assign_by_clone, state};
 
@@ -78,11 +78,17 @@ impl Blend {
         self.passes.add(seconds * self.passes_a_second);
     }
 
+    /// The slots that it reads, if time does not move it.
+    pub(super) fn reads_at_rest(&self) -> Option<SlotSet> {
+        (self.passes_a_second == 0.0).then(|| self.position.iter().map(Scalar::reads).collect())
+    }
+
     pub fn is_resumed(&self) -> bool {
         self.resumed
     }
 
     /// Seconds that an input's segment takes at its own speed, if it is one that this blend keeps in step.
+    #[inline(always)]
     fn pace(&self, input: &Node) -> Option<f64> {
         let seconds = match &input.kind {
             _ if input.own_speed() == 0.0 || marked_clip(input).is_some() != self.marked.is_some() => None,
@@ -118,7 +124,7 @@ impl Blend {
         for input in inputs {
             let flow = input.inside(flow, slots);
             match &mut input.kind {
-                Kind::Clip(playback) => playback.clock.steer(flow.speed),
+                Kind::Clip(playback) => playback.steer(flow.speed),
                 Kind::Blend(blend) => blend.tune(&mut input.inputs, flow, slots),
                 _ => {}
             }
@@ -189,11 +195,13 @@ impl Behaviour for Blend {
 
     fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
         let speaker = Self::speaker(inputs).map(|speaker| speaker.key);
-        let depart = |input: &mut Node| {
+        let mut due = f64::INFINITY;
+        for input in inputs {
             let muted = (voice.muted || speaker != Some(input.key)) && input.in_step;
-            input.depart(Voice { muted, ..voice.under(share(input)) }, weight * share(input), reports)
-        };
-        inputs.iter_mut().map(depart).fold(f64::INFINITY, f64::min)
+            let voice = Voice { muted, ..voice.under(share(input)) };
+            due = sooner(due, input.depart(voice, weight * share(input), reports));
+        }
+        due
     }
 
     fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {

@@ -38,29 +38,53 @@ enum Rule {
         middle: Option<usize>,
     },
     Cartesian,
-    /// A band from each point to each other, and each one's distance from the origin.
-    Polar {
-        bands: Vec<PolarBand>,
-        radii: Vec<f64>,
-    },
+    Polar(Vec<PolarPoint>),
 }
 
-/// How much of a point's weight another takes, for each unit of radius and of angle that the position is from it.
 #[derive(Debug)]
-struct PolarBand {
-    by_radius: f64,
-    by_angle: f64,
-    /// The other lies both ways round.
-    is_opposite: bool,
+struct PolarPoint {
+    radius: f64,
+    /// Radians from +X. The origin has none.
+    bearing: Option<f64>,
+    /// To the other points, two at a time.
+    bands: Vec<PolarBands>,
 }
 
-impl PolarBand {
-    fn new(from: DVec2, to: DVec2) -> Self {
-        let (mean, between) = (0.5 * (from.length() + to.length()), angle(from, to));
-        let is_opposite = between.abs() > PI - SAME_DIRECTION;
-        let offset = DVec2::new((to.length() - from.length()) / mean, 2.0 * if is_opposite { PI } else { between });
-        let scaled = if from == to { DVec2::ZERO } else { offset / offset.dot(offset) };
-        Self { by_radius: if from == to { 0.0 } else { scaled.x / mean }, by_angle: 2.0 * scaled.y, is_opposite }
+/// How much of a point's weight each of two others takes, for each unit of radius and of angle that the position is
+/// from it.
+#[derive(Clone, Copy, Debug, Default)]
+struct PolarBands {
+    by_radius: [f64; 2],
+    /// Clockwise, and counter-clockwise. They differ for a point that lies both ways round.
+    by_angle: [[f64; 2]; 2],
+}
+
+impl PolarPoint {
+    fn new(from: DVec2, points: &[DVec2]) -> Self {
+        let mut bands = vec![PolarBands::default(); points.len().div_ceil(2)];
+        for (index, &to) in points.iter().enumerate().filter(|(_, to)| **to != from) {
+            let (mean, between) = (0.5 * (from.length() + to.length()), angle(from, to));
+            let is_opposite = between.abs() > PI - SAME_DIRECTION;
+            let offset = DVec2::new((to.length() - from.length()) / mean, 2.0 * if is_opposite { PI } else { between });
+            let (scaled, pair, lane) = (offset / offset.dot(offset), &mut bands[index / 2], index % 2);
+            pair.by_radius[lane] = scaled.x / mean;
+            pair.by_angle[0][lane] = 2.0 * if is_opposite { -scaled.y } else { scaled.y };
+            pair.by_angle[1][lane] = 2.0 * scaled.y;
+        }
+        Self { radius: from.length(), bearing: bearing(from), bands }
+    }
+
+    #[inline]
+    fn weight(&self, radius: f64, bearing: Option<f64>) -> f64 {
+        let turn = bearing.zip(self.bearing).map_or(0.0, |(bearing, own)| bearing - own);
+        let turn = if turn.abs() > PI { turn - TAU.copysign(turn) } else { turn };
+        let (further, side) = (radius - self.radius, usize::from(turn >= 0.0));
+        let mut most = [0.0; 2];
+        for pair in &self.bands {
+            most = [0, 1]
+                .map(|lane| larger(most[lane], further * pair.by_radius[lane] + turn * pair.by_angle[side][lane]));
+        }
+        left_by(most.into_iter())
     }
 }
 
@@ -90,10 +114,9 @@ impl BlendSpace {
         let rule = match kind {
             None => Rule::Line(order),
             Some(Blend2dKind::FreeformCartesian) => Rule::Cartesian,
-            Some(Blend2dKind::FreeformDirectional) => Rule::Polar {
-                bands: points.iter().flat_map(|&from| points.iter().map(move |&to| PolarBand::new(from, to))).collect(),
-                radii: points.iter().map(|point| point.length()).collect(),
-            },
+            Some(Blend2dKind::FreeformDirectional) => {
+                Rule::Polar(points.iter().map(|&from| PolarPoint::new(from, &points)).collect())
+            }
             Some(Blend2dKind::SimpleDirectional) => sectors(&points)?,
         };
         Ok(Self { points, rule })
@@ -101,7 +124,7 @@ impl BlendSpace {
 
     /// What is odd about the points, though not wrong.
     pub fn warning(&self) -> Option<String> {
-        let gaps = if matches!(self.rule, Rule::Polar { .. }) { gaps(&self.points) } else { Vec::new() };
+        let gaps = if matches!(self.rule, Rule::Polar(_)) { gaps(&self.points) } else { Vec::new() };
         let (point, gap) = gaps.into_iter().find(|&(_, gap)| gap > PI + SAME_DIRECTION)?;
         let (point, degrees) = (describe(self.points[point]), gap.to_degrees());
         Some(format!(
@@ -142,15 +165,9 @@ impl BlendSpace {
                     set(i, left_by(offsets.map(|offset| (position - point).dot(offset) / offset.dot(offset))));
                 }
             }
-            Rule::Polar { bands, radii } => {
-                let radius = position.length();
-                for (i, bands) in bands.chunks(points.len()).enumerate() {
-                    let (further, turn) = (radius - radii[i], angle(points[i], position));
-                    let taken = |band: &PolarBand| {
-                        further * band.by_radius + if band.is_opposite { turn.abs() } else { turn } * band.by_angle
-                    };
-                    set(i, left_by(bands.iter().map(taken)));
-                }
+            Rule::Polar(points) => {
+                let (radius, bearing) = (position.length(), bearing(position));
+                points.iter().enumerate().for_each(|(index, point)| set(index, point.weight(radius, bearing)));
             }
         }
     }
@@ -164,9 +181,19 @@ impl BlendSpace {
 
 /// What is left of a point's weight by the other point that takes the most.
 fn left_by(taken: impl Iterator<Item = f64>) -> f64 {
-    let left = 1.0 - taken.fold(0.0, |most, taken| if taken > most { taken } else { most });
+    let left = 1.0 - taken.fold(0.0, larger);
     // What rounding leaves of a weight of 0 would cost a sample, and let the clip's events be heard.
     if left > 1e-6 { left } else { 0.0 }
+}
+
+#[inline(always)]
+fn larger(most: f64, next: f64) -> f64 {
+    if next > most { next } else { most }
+}
+
+#[inline]
+fn bearing(point: DVec2) -> Option<f64> {
+    (point != DVec2::ZERO).then(|| libm::atan2(point.y, point.x))
 }
 
 fn describe(point: DVec2) -> String {

@@ -28,7 +28,8 @@ pub(crate) struct Playback {
 
 impl Playback {
     pub fn new(clip: Clip, mode: Mode) -> Self {
-        let clock = Clock::new(mode, clip.seconds());
+        let mut clock = Clock::new(mode, clip.seconds());
+        clock.place(&clip.timeline().stops);
         Self {
             clip,
             clock,
@@ -45,6 +46,7 @@ impl Playback {
     pub fn seek(&mut self, time: f64) {
         self.clock.seek(time);
         self.clock.snap(&self.clip.timeline().stops);
+        self.place();
         (self.starting, self.finished, self.sought) = (false, self.clock.is_held(), true);
     }
 
@@ -54,6 +56,7 @@ impl Playback {
         if !self.clip.timeline().stops.contains(&self.clock.time) {
             self.clock.snap(&self.clip.timeline().stops);
         }
+        self.place();
         (self.voice, self.starting, self.finished, self.resting) = (old.voice, old.starting, old.finished, old.resting);
         for (index, window) in old.clip.timeline().windows.iter().enumerate() {
             let mut own = self.clip.timeline().windows.iter().enumerate();
@@ -77,7 +80,18 @@ impl Playback {
         }
         self.clock.snap(&self.clip.timeline().stops);
         self.clock.turn_over();
+        self.place();
         (self.starting, self.finished, self.resting) = (true, false, false);
+    }
+
+    fn place(&mut self) {
+        self.clock.place(&self.clip.timeline().stops);
+    }
+
+    /// Takes its direction from `speed`.
+    #[inline]
+    pub(super) fn steer(&mut self, speed: f64) {
+        self.clock.steer(speed, &self.clip.timeline().stops);
     }
 
     fn time_at(&self, footing: &Footing) -> Option<f64> {
@@ -91,8 +105,7 @@ impl Playback {
     /// The clip time from the marker behind it to the one ahead or, with no markers, its length.
     #[inline]
     pub(super) fn segment_length(&self) -> f64 {
-        let (timeline, Clock { time, backward, length, .. }) = (self.clip.timeline(), &self.clock);
-        if timeline.markers.is_empty() { *length } else { timeline.segment(*time, *backward, *length).2 }
+        self.clip.timeline().segment_lengths.get(self.clock.stretch as usize).copied().unwrap_or(self.clock.length)
     }
 
     #[inline]
@@ -102,7 +115,9 @@ impl Playback {
 
     #[inline]
     pub(super) fn catch_up(&mut self, seconds: f64) {
-        self.clock.glide(seconds);
+        if self.clock.velocity() != 0.0 {
+            self.clock.glide(seconds);
+        }
     }
 
     /// Advances it, and says so, if the span ends well short of anything and moves no root.
@@ -117,10 +132,12 @@ impl Playback {
 
     #[inline]
     pub(super) fn set_rate(&mut self, flow: Flow) {
-        self.clock.steer(flow.speed);
+        self.steer(flow.speed);
         self.clock.rate = flow.beat.map_or(flow.speed.abs(), |beat| beat.segments_a_second * self.segment_length());
         // Reversed on the very end of a pass, it has already fired what is there.
-        self.clock.turn_over();
+        if self.clock.turn_over() {
+            self.place();
+        }
         self.finished &= self.clock.is_held();
     }
 
@@ -192,7 +209,7 @@ impl Behaviour for Playback {
         self.set_rate(flow);
     }
 
-    #[inline]
+    #[inline(always)]
     fn depart(&mut self, _: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
         let starting = std::mem::take(&mut self.starting);
         (self.voice, self.resting, self.sought) = (voice, self.clock.is_held(), false);

@@ -26,6 +26,9 @@ pub(crate) struct Clock {
     /// Whether its speed was last negative.
     reversed: bool,
     passes: Passes,
+    /// How many of the clip's stops lie before the stretch that it is moving through. Whoever moves or turns the
+    /// clock, other than by [`glide`](Self::glide) or [`sweep`](Self::sweep), calls [`place`](Self::place).
+    pub stretch: u32,
 }
 
 /// What a span did to a clock.
@@ -48,6 +51,7 @@ impl Clock {
             backward: false,
             reversed: false,
             passes: Passes::default(),
+            stretch: 0,
         }
     }
 
@@ -88,9 +92,10 @@ impl Clock {
 
     /// Takes the direction from `speed`; 0 keeps it.
     #[inline]
-    pub fn steer(&mut self, speed: f64) {
+    pub fn steer(&mut self, speed: f64, stops: &[f64]) {
         if speed != 0.0 && (speed < 0.0) != self.reversed {
             (self.reversed, self.backward, self.owed) = (!self.reversed, !self.backward, -self.owed);
+            self.place(stops);
         }
     }
 
@@ -128,17 +133,22 @@ impl Clock {
         turns
     }
 
+    pub fn place(&mut self, stops: &[f64]) {
+        self.stretch = self.find_stretch(stops);
+    }
+
+    fn find_stretch(&self, stops: &[f64]) -> u32 {
+        count_leading(stops, |&stop| if self.backward { stop < self.time } else { stop <= self.time }) as u32
+    }
+
     /// The nearest of `stops` ahead, or else the end of the pass.
     #[inline]
     fn next_stop(&self, stops: &[f64]) -> f64 {
-        let ahead = if self.backward {
-            stops[..count_leading(stops, |&stop| stop < self.time)].last()
-        } else {
-            stops.get(count_leading(stops, |&stop| stop <= self.time))
-        };
-        ahead.copied().unwrap_or(self.end())
+        debug_assert_eq!(self.stretch, self.find_stretch(stops));
+        stops.get((self.stretch as usize).wrapping_sub(self.backward.into())).copied().unwrap_or(self.end())
     }
 
+    #[inline]
     fn seconds_to(&self, time: f64) -> f64 {
         if self.is_held() || self.rate == 0.0 {
             f64::INFINITY
@@ -168,13 +178,12 @@ impl Clock {
             && self.owed.abs() < 1e-12
     }
 
-    /// Moves on by seconds in which it arrives at no stop and no end.
+    /// Moves on by seconds in which it arrives at no stop and no end. It is not held.
     #[inline]
     pub fn glide(&mut self, seconds: f64) {
-        if self.velocity() != 0.0 {
-            self.passes.add(self.rate * seconds / self.length);
-            self.time += self.velocity() * seconds;
-        }
+        let distance = self.rate * seconds;
+        self.passes.add(distance / self.length);
+        self.time += if self.backward { -distance } else { distance };
     }
 
     /// Seconds until it next arrives at something that is reported.
@@ -214,6 +223,7 @@ impl Clock {
             self.owed = if distance < 0.0 { distance } else { 0.0 };
             self.time += if self.backward { self.owed - distance } else { distance - self.owed };
         }
+        self.place(stops);
         sweep
     }
 
@@ -237,4 +247,4 @@ impl Clock {
 }
 
 state_as_number!(Mode => |mode| mode as u64);
-state!(Clock { logic: mode, length, time, owed, rate, backward, reversed, passes; other: });
+state!(Clock { logic: mode, length, time, owed, rate, backward, reversed, passes; other: stretch });

@@ -96,7 +96,7 @@ pub(super) struct Risen {
     pub end: f32,
     pub mean: f32,
     /// The span in the fading node's seconds.
-    seconds: f64,
+    pub seconds: f64,
 }
 
 /// The shares of whatever a node is showing. Under slots they sum to less than 1, and the input has the rest.
@@ -293,9 +293,9 @@ impl Fader {
 
     /// Notes a part's root motion over the span, in case it has to go on as a still pose.
     #[inline]
-    pub(super) fn note(&mut self, index: usize, motion: Motion, risen: Risen) {
-        if risen.seconds > INSTANT {
-            self.parts[index].velocity = if motion.is_none() { motion } else { motion.scaled(1.0 / risen.seconds) };
+    pub(super) fn note(&mut self, index: usize, motion: Motion, seconds: f64) {
+        if seconds > INSTANT {
+            self.parts[index].velocity = if motion.is_none() { motion } else { motion.scaled(1.0 / seconds) };
         }
     }
 

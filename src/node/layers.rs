@@ -18,6 +18,12 @@ impl Style {
         Amount { weight: share(input), mask: self.mask.as_ref().map(Mask::rows) }
     }
 
+    /// Whether it changes what is under it.
+    #[inline]
+    fn shows(&self, input: &Node) -> bool {
+        share(input) > 0.0 && (self.combine != Combine::Add || !input.is_rest())
+    }
+
     /// Whether it leaves nothing of the joints under it.
     fn covers(&self, input: &Node) -> bool {
         self.combine != Combine::Add && self.mask.is_none() && share(input) == 1.0
@@ -34,6 +40,15 @@ pub(crate) struct Layers {
 
 pub(super) fn share(input: &Node) -> f32 {
     input.weight.value.clamp(0.0, 1.0) as f32
+}
+
+impl Layers {
+    /// Whether its pose and root motion are those of its first input.
+    pub(super) fn shows_only_first(&self, inputs: &[Node]) -> bool {
+        let mut layers = inputs.iter().zip(&self.styles);
+        layers.next().is_some_and(|(input, style)| style.covers(input))
+            && layers.all(|(input, style)| !style.shows(input))
+    }
 }
 
 impl Behaviour for Layers {
@@ -60,9 +75,7 @@ impl Behaviour for Layers {
     }
 
     fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        let counts = |input: &Node, style: &Style| style.combine != Combine::Add || !input.is_rest();
-        let layers =
-            || inputs.iter().zip(&self.styles).filter(|(input, style)| share(input) > 0.0 && counts(input, style));
+        let layers = || inputs.iter().zip(&self.styles).filter(|(input, style)| style.shows(input));
         let candidates = layers().enumerate().take(if self.rig_has_floats { 1 } else { usize::MAX });
         let base = candidates.filter(|(_, (input, style))| style.covers(input)).last();
         let mut above = layers().skip(base.map_or(0, |(index, _)| index + 1)).peekable();

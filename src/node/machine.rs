@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 
-use super::fade::Fade;
+use super::fade::{Fade, Fader};
 use super::step::{Progress, Spent, Start, Step};
 use super::switch::{Change, View};
-use crate::param::{Expr, Scalar};
+use crate::param::{Expr, Scalar, SlotSet};
 use crate::state::{state, state_as_number};
 
 /// Whose transitions may interrupt a transition's fade. Those from any state always may.
@@ -85,9 +85,10 @@ pub(crate) struct Table {
     /// Indices of rules, so that a step looks only at those that apply.
     from_any: Vec<u32>,
     from_state: Vec<Vec<u32>>,
-    /// The states that some rule looks at the progress or windows of, and whether a rule from any state does.
-    watched: Vec<bool>,
-    all_watched: bool,
+    /// What the rules of each state read, and what those from any state do. One that watches a state's progress or
+    /// windows counts as reading all.
+    state_reads: Vec<SlotSet>,
+    any_reads: SlotSet,
 }
 
 impl Table {
@@ -118,17 +119,18 @@ impl Table {
         self.indices.insert(name.clone(), self.states.len());
         self.states.push(name);
         self.from_state.push(Vec::new());
-        self.watched.push(false);
+        self.state_reads.push(SlotSet::NONE);
     }
 
     pub fn add_rule(&mut self, rule: Rule) {
         let index = self.rules.len() as u32;
         let watches = rule.is_timed() || rule.in_window.is_some();
+        let reads = if watches { SlotSet::ALL } else { rule.when.iter().map(Expr::reads).collect() };
         if rule.from_any {
             self.from_any.push(index);
-            self.all_watched |= watches;
+            self.any_reads |= reads;
         } else {
-            rule.states.iter().for_each(|&state| self.watched[state] |= watches);
+            rule.states.iter().for_each(|&state| self.state_reads[state] |= reads);
             rule.states.iter().for_each(|&state| self.from_state[state].push(index));
         }
         self.rules.push(rule);
@@ -263,22 +265,31 @@ impl Machine {
         Some(change)
     }
 
+    /// The slots by which a rule may come to hold; all, if time may make one.
+    #[inline]
+    pub(super) fn reads(&self, current: usize, fader: &Fader) -> SlotSet {
+        if fader.is_fading() { SlotSet::ALL } else { self.table.any_reads | self.table.state_reads[current] }
+    }
+
     /// Whether only parameters can make a rule hold, as in most states that last.
     #[inline]
     fn is_unwatched(&self, view: &View) -> bool {
-        !(self.table.all_watched || self.table.watched[view.current] || view.fader.is_fading())
+        self.reads(view.current, view.fader) != SlotSet::ALL
     }
 
     /// Whether a window's edge may make a rule hold.
+    #[inline]
     pub(super) fn watches_windows(&self, view: &View) -> bool {
         !self.is_unwatched(view) && self.rules(view).any(|(_, rule, _)| rule.in_window.is_some())
     }
 
     /// Seconds until a timed condition of a rule that applies changes.
+    #[inline]
     pub(super) fn due(&self, view: &View) -> f64 {
-        if self.is_unwatched(view) {
-            return f64::INFINITY;
-        }
+        if self.is_unwatched(view) { f64::INFINITY } else { self.earliest_due(view) }
+    }
+
+    fn earliest_due(&self, view: &View) -> f64 {
         let timed = self.rules(view).filter(|(_, rule, state)| rule.is_timed() && view.fader.shows(*state));
         timed.map(|(_, rule, state)| rule.due(view.inputs[state].progress())).fold(f64::INFINITY, f64::min)
     }

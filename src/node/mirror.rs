@@ -6,7 +6,7 @@ use super::step::{Flow, Motion, Reports, Start, Step, Voice};
 use super::{Behaviour, Node, advance_weighted, depart_weighted};
 use crate::clip::Travel;
 use crate::math::INSTANT;
-use crate::param::Scalar;
+use crate::param::{Scalar, SlotSet};
 use crate::plan::{Op, Plan};
 use crate::retarget::Mirror;
 use crate::state::state;
@@ -28,6 +28,11 @@ impl MirrorNode {
 
     pub(super) fn is_fading(&self) -> bool {
         self.rate != 0.0
+    }
+
+    /// The slots that it reads, if time does not move it.
+    pub(super) fn reads_at_rest(&self) -> Option<SlotSet> {
+        (!self.is_fading()).then(|| self.by.reads())
     }
 
     fn goal(&self) -> f64 {

@@ -12,6 +12,7 @@ pub(crate) mod clip;
 pub(crate) mod clock;
 pub(crate) mod direct;
 pub(crate) mod fade;
+mod focus;
 pub(crate) mod job;
 pub(crate) mod layers;
 pub(crate) mod machine;
@@ -30,6 +31,7 @@ use crate::plan::Plan;
 use crate::state::{state, state_as_number, state_of_variants};
 use crate::timer::Work;
 
+pub(crate) use focus::Focus;
 use step::{Flow, Motion, Progress, Reports, Start, Step, Voice};
 
 slotmap::new_key_type! {
@@ -147,7 +149,10 @@ impl Node {
     #[inline]
     fn inside(&mut self, flow: Flow, slots: &[f64]) -> Flow {
         self.speed.refresh(slots);
-        Flow { speed: (flow.speed * self.own_speed()).clamp(-limits::SPEED, limits::SPEED), ..flow }
+        match self.own_speed() {
+            1.0 => flow,
+            speed => Flow { speed: (flow.speed * speed).clamp(-limits::SPEED, limits::SPEED), ..flow },
+        }
     }
 
     fn start(&mut self, flow: Flow, at: &Start, step: &mut Step) {
@@ -184,19 +189,26 @@ impl Node {
         step.workspace.timer.switch(before);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn depart(&mut self, voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
+        match &mut self.kind {
+            Kind::Clip(playback) => playback.depart(&mut [], voice, weight, reports),
+            _ => self.depart_any(voice, weight, reports),
+        }
+    }
+
+    fn depart_any(&mut self, voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
         dispatch!(&mut self.kind, node => node.depart(&mut self.inputs, voice, weight, reports))
     }
 
     #[inline(always)]
     pub fn advance(&mut self, span: f64, weight: f32, step: &mut Step) -> Motion {
-        if let Kind::Clip(playback) = &mut self.kind
-            && playback.try_glide(span)
-        {
-            return Motion::default();
-        }
-        self.advance_any(span, weight, step)
+        if self.try_glide(span) { Motion::default() } else { self.advance_any(span, weight, step) }
+    }
+
+    #[inline(always)]
+    fn try_glide(&mut self, span: f64) -> bool {
+        if let Kind::Clip(playback) = &mut self.kind { playback.try_glide(span) } else { false }
     }
 
     fn advance_any(&mut self, span: f64, weight: f32, step: &mut Step) -> Motion {
@@ -376,7 +388,13 @@ fn depart_weighted(
     reports: &mut Reports,
 ) -> f64 {
     let depart = |input: &mut Node| input.depart(voice.under(share(input)), weight * share(input), reports);
-    inputs.iter_mut().map(depart).fold(f64::INFINITY, f64::min)
+    inputs.iter_mut().map(depart).fold(f64::INFINITY, sooner)
+}
+
+/// As `f64::min`, in one instruction. The first is never NaN.
+#[inline(always)]
+fn sooner(seconds: f64, other: f64) -> f64 {
+    if other < seconds { other } else { seconds }
 }
 
 /// Advances inputs that each have a `share` of their parent, and mixes their motion by it.
@@ -390,8 +408,10 @@ fn advance_weighted(
 ) -> Motion {
     let mut motion = Motion::default();
     for input in inputs {
-        let share = share(input);
-        motion.add(input.advance(span, weight * share, step), share);
+        if !input.try_glide(span) {
+            let share = share(input);
+            motion.add(input.advance_any(span, weight * share, step), share);
+        }
     }
     motion
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clip::Playback;
 use super::clock::Mode;
-use super::fade::{Fade, Fader};
+use super::fade::{Fade, Fader, Part};
 use super::step::{Command, Flow, Motion, Reports, Start, Step, Voice};
 use super::{Behaviour, Node, NodeKey};
 use crate::clip::Clip;
@@ -121,9 +121,15 @@ impl Play {
     }
 
     /// Marks the events since `first` as this play's, and lets only one ending through.
+    #[inline]
     fn claim(&mut self, slots: &Arc<str>, first: usize, reports: &mut Reports) {
-        if reports.events.len() > first && reports.events.last().is_some_and(|event| event.kind == EventKind::Finished)
-        {
+        if reports.events.len() > first {
+            self.claim_some(slots, first, reports);
+        }
+    }
+
+    fn claim_some(&mut self, slots: &Arc<str>, first: usize, reports: &mut Reports) {
+        if reports.events.last().is_some_and(|event| event.kind == EventKind::Finished) {
             match self.ending {
                 None => self.ending = Some(EventKind::Finished),
                 Some(_) => drop(reports.events.pop()),
@@ -177,12 +183,18 @@ impl Slots {
 
     /// Every play, oldest first, with how much of the slots' region it takes.
     pub fn plays(&self) -> impl Iterator<Item = (&Playback, f32)> {
-        self.plays.iter().map(|play| (&play.playback, self.share(play, self.fader.risen(0.0))))
+        self.plays.iter().enumerate().map(|(index, play)| (&play.playback, self.share(index, self.fader.risen(0.0))))
     }
 
     /// The share of the whole pose that the input keeps.
     pub fn input_share(&self) -> f32 {
         self.kept(self.fader.risen(0.0))
+    }
+
+    /// Whether it shows its input alone, and will until it is asked to play.
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        self.plays.is_empty() && self.fader.is_calm()
     }
 
     pub(super) fn calm_seconds(&self) -> f64 {
@@ -218,14 +230,28 @@ impl Slots {
         self.plays.last().filter(|play| self.fader.incoming == Some(play.source()))
     }
 
+    /// A play's place among the fader's parts, which is mostly its place among the plays.
+    #[inline]
+    fn part_of(&self, index: usize) -> Option<usize> {
+        let is_it = |part: &Part| part.source == self.plays[index].source();
+        if self.fader.parts.get(index).is_some_and(is_it) {
+            Some(index)
+        } else {
+            self.fader.parts.iter().position(is_it)
+        }
+    }
+
     /// How much of the slots' region a play takes.
-    fn share(&self, play: &Play, risen: f32) -> f32 {
-        let part = self.fader.parts.iter().find(|part| part.source == play.source());
-        part.map_or(0.0, |part| self.fader.share(part, risen) * play.weight)
+    #[inline]
+    fn share(&self, index: usize, risen: f32) -> f32 {
+        self.part_of(index)
+            .map_or(0.0, |part| self.fader.share(&self.fader.parts[part], risen) * self.plays[index].weight)
     }
 
     fn total(&self, risen: f32) -> f32 {
-        self.plays.iter().fold(self.fader.still_share(risen), |total, play| total + self.share(play, risen)).min(1.0)
+        (0..self.plays.len())
+            .fold(self.fader.still_share(risen), |total, play| total + self.share(play, risen))
+            .min(1.0)
     }
 
     fn interrupt(&mut self, reports: &mut Reports) {
@@ -258,7 +284,10 @@ impl Slots {
     }
 
     fn forget_the_gone(&mut self) {
-        self.plays.retain(|play| play.ending.is_none() || self.fader.shows(play.source()));
+        // Every part is a play's.
+        if self.plays.len() > self.fader.parts.len() {
+            self.plays.retain(|play| play.ending.is_none() || self.fader.shows(play.source()));
+        }
     }
 
     fn obey(&mut self, inputs: &[Node], command: Command, flow: Flow, step: &mut Step) {
@@ -318,13 +347,13 @@ impl Behaviour for Slots {
     }
 
     fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        if self.plays.is_empty() && self.fader.is_calm() {
+        if self.is_idle() {
             return inputs[0].depart(voice, weight, reports);
         }
         let risen = self.fader.risen(0.0);
         let mut due = inputs[0].depart(voice, weight * self.kept(risen), reports);
         for index in 0..self.plays.len() {
-            let (share, first) = (self.share(&self.plays[index], risen), reports.events.len());
+            let (share, first) = (self.share(index, risen), reports.events.len());
             let play = &mut self.plays[index];
             let outgoing = voice.outgoing || play.ending == Some(EventKind::Interrupted);
             due = due.min(play.playback.depart(&mut [], Voice { outgoing, ..voice }, weight * share, reports));
@@ -340,14 +369,19 @@ impl Behaviour for Slots {
         if self.plays.is_empty() && !self.fader.is_fading() {
             return under;
         }
-        let mut motion = under.keep(1.0 - under.amount_under(self.amount(self.total(risen.mean))));
+        let kept = || 1.0 - under.amount_under(self.amount(self.total(risen.mean)));
+        let mut motion = if under.is_none() { under } else { under.keep(kept()) };
         for index in 0..self.plays.len() {
-            let [end, mean] = [risen.end, risen.mean].map(|risen| self.share(&self.plays[index], risen));
+            // A play that glides has no root motion, now or before.
+            if self.plays[index].playback.try_glide(span) {
+                continue;
+            }
+            let [end, mean] = [risen.end, risen.mean].map(|risen| self.share(index, risen));
             let (play, first) = (&mut self.plays[index], step.reports.events.len());
             let moved = play.playback.advance(&mut [], span, weight * end, step);
             play.claim(&self.name, first, &mut step.reports);
-            if let Some(part) = self.fader.parts.iter().position(|part| part.source == play.source()) {
-                self.fader.note(part, moved, risen);
+            if let Some(part) = self.part_of(index) {
+                self.fader.note(part, moved, risen.seconds);
             }
             motion.add(moved, moved.amount_under(self.amount(mean)));
         }
@@ -363,15 +397,18 @@ impl Behaviour for Slots {
     }
 
     fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        if self.plays.is_empty() && self.fader.is_calm() {
+        if self.is_idle() {
             return inputs[0].plan(weight, plan);
         }
         self.fader.plan_with_offset(weight, plan, |weight, plan| {
             let risen = self.fader.risen(plan.rewind);
             let total = self.total(risen);
             let plan_plays = |weight: f32, plan: &mut Plan<'a>| {
-                for play in self.plays.iter().filter(|play| self.share(play, risen) > 0.0) {
-                    play.playback.plan(&[], weight * self.share(play, risen), plan);
+                for (index, play) in self.plays.iter().enumerate() {
+                    let share = self.share(index, risen);
+                    if share > 0.0 {
+                        play.playback.plan(&[], weight * share, plan);
+                    }
                 }
                 self.fader.plan_still(weight, plan);
             };

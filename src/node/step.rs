@@ -11,7 +11,7 @@ use crate::clip::{Clip, Travel};
 use crate::event::{Event, EventKind, PlayId};
 use crate::job::{JobEnv, Jobs};
 use crate::math::Fnv;
-use crate::param::{ParamTable, ParamValues};
+use crate::param::{ParamTable, ParamValues, SlotSet};
 use crate::plan::Plan;
 use crate::pose::Pose;
 use crate::pose::layer::Amount;
@@ -70,8 +70,8 @@ pub(crate) struct Step<'a> {
     pub seed: u64,
     /// Whether the span being advanced ends the step.
     pub last_span: bool,
-    /// Whether every machine looks for a transition at this instant, and not just those with something due.
-    pub all_look: bool,
+    /// What has changed at this instant. Machines that read it look for a transition, as do those with something due.
+    pub changed: SlotSet,
     /// Whether something came due in the span just advanced.
     pub stirred: bool,
     /// How many transitions the step has taken.

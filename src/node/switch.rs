@@ -2,13 +2,14 @@
 
 use std::mem::discriminant;
 
-use super::choose::Chooser;
+use super::choose::{Chooser, Pick};
 use super::fade::{Fade, Fader};
 use super::machine::Machine;
 use super::step::{Command, Flow, Motion, Progress, Reports, Spent, Start, Step, Voice};
 use super::{Behaviour, Node, NodeKey};
 use crate::event::EventKind;
 use crate::math::INSTANT;
+use crate::param::SlotSet;
 use crate::plan::Plan;
 use crate::state::{state, state_of_variants};
 
@@ -90,6 +91,16 @@ impl Switch {
     pub(super) fn catch_up(&mut self, seconds: f64) -> usize {
         self.due -= seconds;
         self.current
+    }
+
+    /// The slots by which its policy may want another input; all, if time may make it.
+    #[inline]
+    pub(super) fn reads(&self) -> SlotSet {
+        match &self.policy {
+            Policy::Machine(machine) => machine.reads(self.current, &self.fader),
+            Policy::Chooser(Chooser { pick: Pick::Select(by), .. }) => by.reads(),
+            Policy::Chooser(_) => SlotSet::ALL,
+        }
     }
 
     /// Whether it could be a new version of `old`.
@@ -213,7 +224,7 @@ impl Behaviour for Switch {
         self.obey(inputs, flow, step);
         let view = View { key: self.key, inputs, current: self.current, fader: &self.fader, arrived: false };
         let watches_windows = || self.machine().is_some_and(|machine| machine.watches_windows(&view));
-        if !(self.looks || step.all_look || step.transitions != before || watches_windows()) {
+        if !(self.looks || step.changed.affects(self.reads()) || step.transitions != before || watches_windows()) {
             return;
         }
         loop {
@@ -251,12 +262,12 @@ impl Behaviour for Switch {
                 let part = &self.fader.parts[index];
                 let moved = inputs[part.source].advance(span, weight * self.fader.share(part, risen.end), step);
                 motion.add(moved, self.fader.share(part, risen.mean));
-                self.fader.note(index, moved, risen);
+                self.fader.note(index, moved, risen.seconds);
             }
             motion.add(self.fader.still_motion(risen), self.fader.still_share(risen.mean));
         } else if !self.fader.parts.is_empty() {
             motion = inputs[self.current].advance(span, weight, step);
-            self.fader.note(0, motion, risen);
+            self.fader.note(0, motion, risen.seconds);
         }
         self.due -= span;
         self.arrived = self.due <= INSTANT;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::SlotSet;
 use crate::limits;
 use crate::state::state;
 
@@ -76,6 +77,17 @@ impl Expr {
         slots
     }
 
+    /// The same, as a set.
+    pub fn reads(&self) -> SlotSet {
+        let mut reads = SlotSet::NONE;
+        self.walk(&mut |part| {
+            if let Self::Slot(slot) | Self::Trigger(slot) = *part {
+                reads |= SlotSet::of(slot);
+            }
+        });
+        reads
+    }
+
     /// Calls `visit` on this and every part of it.
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
@@ -116,7 +128,8 @@ impl Operator {
 #[derive(Clone, Debug)]
 pub(crate) struct Scalar {
     pub value: f64,
-    expr: Option<Arc<Expr>>,
+    /// With the slots that it reads.
+    expr: Option<Arc<(Expr, SlotSet)>>,
 }
 
 impl Scalar {
@@ -125,23 +138,35 @@ impl Scalar {
     }
 
     pub fn new(expr: Expr) -> Self {
-        let mut fixed = true;
-        expr.walk(&mut |part| fixed &= !matches!(part, Expr::Slot(_) | Expr::Trigger(_)));
-        if fixed { Self::fixed(expr.evaluate(&[], &|_| true)) } else { Self { value: 0.0, expr: Some(Arc::new(expr)) } }
+        match expr.reads() {
+            SlotSet::NONE => Self::fixed(expr.evaluate(&[], &|_| true)),
+            reads => Self { value: 0.0, expr: Some(Arc::new((expr, reads))) },
+        }
     }
 
     pub fn expr(&self) -> Option<&Expr> {
-        self.expr.as_deref()
+        self.expr.as_deref().map(|(expr, _)| expr)
+    }
+
+    #[inline]
+    pub fn reads(&self) -> SlotSet {
+        self.expr.as_deref().map_or(SlotSet::NONE, |&(_, reads)| reads)
     }
 
     #[inline]
     pub fn evaluate(&self, slots: &[f64]) -> f64 {
-        self.expr.as_ref().map_or(self.value, |expr| expr.evaluate(slots, &|_| true))
+        match self.expr() {
+            None => self.value,
+            Some(&Expr::Slot(slot)) => slots[slot as usize],
+            Some(expr) => expr.evaluate(slots, &|_| true),
+        }
     }
 
     #[inline]
     pub fn refresh(&mut self, slots: &[f64]) -> f64 {
-        self.value = self.evaluate(slots);
+        if self.expr.is_some() {
+            self.value = self.evaluate(slots);
+        }
         self.value
     }
 }

@@ -2,6 +2,7 @@
 
 mod expr;
 mod parse;
+mod slots;
 mod table;
 mod text;
 mod values;
@@ -12,6 +13,7 @@ use glam::Vec3;
 
 pub(crate) use expr::{Expr, Operator, Scalar};
 pub(crate) use parse::{Symbols, Type, parse};
+pub(crate) use slots::SlotSet;
 pub(crate) use table::{Entry, ParamTable, Probe};
 pub(crate) use text::Range;
 pub(crate) use values::ParamValues;

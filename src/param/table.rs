@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Param, ParamDef, ParamRef, ParamType, Scalar};
+use super::{Param, ParamDef, ParamRef, ParamType, Scalar, SlotSet};
 use crate::error::{Error, Result, check_range};
 use crate::math::Fnv;
 
@@ -52,12 +52,14 @@ pub(crate) struct ParamTable {
     pub(super) damped: Vec<(u32, f64, Option<Scalar>)>,
     pub(super) triggers: Vec<u32>,
     pub probes: Vec<Probe>,
+    /// The slots that are damped, or that a node has ever read. Setting another, such as an IK target, stirs nothing.
+    pub of_logic: SlotSet,
 }
 
 impl Default for ParamTable {
     fn default() -> Self {
-        let (entries, indices, damped, triggers, probes) = Default::default();
-        Self { entries, indices, initial: vec![0.0], damped, triggers, probes }
+        let (entries, indices, damped, triggers, probes, of_logic) = Default::default();
+        Self { entries, indices, initial: vec![0.0], damped, triggers, probes, of_logic }
     }
 }
 
@@ -85,7 +87,10 @@ impl ParamTable {
         let slot = self.initial.len() as u32;
         self.initial.extend(numbers);
         match def {
-            ParamDef::Damped(..) => self.damped.push((slot, seconds.into(), None)),
+            ParamDef::Damped(..) => {
+                self.damped.push((slot, seconds.into(), None));
+                self.of_logic |= SlotSet::of(slot);
+            }
             ParamDef::Trigger | ParamDef::Buffered(_) => self.triggers.push(slot),
             _ => {}
         }

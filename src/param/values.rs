@@ -1,7 +1,7 @@
 //! One character's parameter values.
 
 use super::table::{Entry, ParamTable, SEED};
-use super::{ParamDef, ParamValue};
+use super::{ParamDef, ParamValue, SlotSet};
 use crate::error::{Error, Result};
 use crate::math::{INSTANT, unit_random};
 use crate::state::state;
@@ -66,9 +66,9 @@ impl ParamValues {
         self.slots[slot as usize] != 0.0
     }
 
-    /// Says whether anything changed. `undamped` moves a damped value along with its goal.
+    /// Returns the slots that changed, a goal counting as its value. `undamped` moves a damped value along with its goal.
     #[inline]
-    pub fn set<T: ParamValue>(&mut self, entry: &Entry, value: T, undamped: bool) -> Result<bool> {
+    pub fn set<T: ParamValue>(&mut self, entry: &Entry, value: T, undamped: bool) -> Result<SlotSet> {
         let [x, y, z] = value.to_numbers();
         if !(x + y + z).is_finite() {
             return Err(Error::invalid(format!("parameter `{}` was given a value that is not finite", entry.name)));
@@ -76,16 +76,17 @@ impl ParamValues {
         if entry.follows {
             return Err(Error::invalid(format!("parameter `{}` follows an expression, and cannot be set", entry.name)));
         }
-        let (offset, numbers): (_, &[f64]) = match entry.def {
-            ParamDef::Damped(..) if undamped => (0, &[x, x]),
-            ParamDef::Damped(..) => (1, &[x]),
-            ParamDef::Vec3(..) => (0, &[x, y, z]),
-            _ => (0, &[x]),
+        let mut put = |offset: u32, number: f64| {
+            let before = std::mem::replace(&mut self.slots[(entry.slot + offset) as usize], number);
+            if before == number { SlotSet::NONE } else { SlotSet::of(entry.slot + offset) }
         };
-        let slots = &mut self.slots[entry.slot as usize + offset..][..numbers.len()];
-        let changed = slots != numbers;
-        slots.copy_from_slice(numbers);
-        Ok(changed)
+        let as_value = |changed: SlotSet| if changed.is_empty() { changed } else { SlotSet::of(entry.slot) };
+        Ok(match entry.def {
+            ParamDef::Damped(..) if undamped => as_value(put(0, x) | put(1, x)),
+            ParamDef::Damped(..) => as_value(put(1, x)),
+            ParamDef::Vec3(..) => put(0, x) | put(1, y) | put(2, z),
+            _ => put(0, x),
+        })
     }
 
     pub fn fire(&mut self, entry: &Entry) {
@@ -110,10 +111,10 @@ impl ParamValues {
         self.slots[slot as usize + 1] = 0.0;
     }
 
-    /// Moves damped values toward their goals, and says whether any moved.
+    /// Moves damped values toward their goals, and returns those that moved.
     #[inline]
-    pub fn damp(&mut self, table: &ParamTable, dt: f64) -> bool {
-        let mut moved = false;
+    pub fn damp(&mut self, table: &ParamTable, dt: f64) -> SlotSet {
+        let mut moved = SlotSet::NONE;
         for &(slot, time_constant, ref follows) in &table.damped {
             let value = self.slots[slot as usize];
             let goal = follows.as_ref().map_or(self.slots[slot as usize + 1], |goal| goal.evaluate(&self.slots));
@@ -122,7 +123,7 @@ impl ParamValues {
                 // Arriving lets `speed == 0` come true, and a blend stop sampling the input that it has left.
                 let arrived = left.abs() <= 1e-6 * goal.abs().max(1.0);
                 self.slots[slot as usize] = if arrived { goal } else { goal + left };
-                moved = true;
+                moved |= SlotSet::of(slot);
             }
         }
         moved

@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, f32x4, f32x8, prelude::*};
 
-use super::order::{Link, local_place};
+use super::order::local_place;
 use super::{Block, Hierarchy, Pose, RestPose, Selection};
 use crate::math::lanes::{LANES, Quats, Row};
 use crate::math::{JointMatrix, SimdLevel, prefetch};
@@ -58,21 +58,21 @@ fn kernel<S: Simd>(
     let (locals, coming) = (&mut scratch.blocks[..], std::mem::take(&mut scratch.coming));
     let is_fetched = std::mem::replace(&mut scratch.fetched, coming) == out.as_ptr().addr();
     let order = selection.and_then(|selection| selection.order.as_ref()).unwrap_or(&hierarchy.order);
-    let (early, late) = order.links.split_at(if selection.is_some() { 0 } else { order.early });
+    let early = if selection.is_some() { 0 } else { order.early };
     let general = pose.moved.with(rest.scaled);
     for (index, (block, rest)) in pose.parts().0.iter().zip(rest.blocks()).enumerate() {
         if selection.is_some_and(|selection| !selection.blocks()[index]) {
             continue;
         }
         if !is_fetched {
-            (0..6).for_each(|line| prefetch(out.as_ptr().addr() + 64 * (6 * index + line)));
+            (0..6).for_each(|line| prefetch::line(out.as_ptr().addr() + 64 * (6 * index + line)));
         }
         let rows = matrix_rows(simd, block, rest, general.has(index));
         let own = &mut locals[index];
         scatter_row(rows[0], 0, own);
         scatter_row(rows[1], 1, own);
         scatter_row(rows[2], 2, own);
-        if let Some(&link) = early.get(index) {
+        if index < early {
             if index == 0 {
                 order
                     .tops
@@ -80,24 +80,36 @@ fn kernel<S: Simd>(
                     .take_while(|&&top| usize::from(top) < LANES)
                     .for_each(|&top| copy_top(top, locals, out));
             }
-            follow(simd, link, bytemuck::cast_slice(locals), out);
+            order.follow(
+                index..index + 1,
+                bytemuck::cast_slice(locals),
+                out,
+                #[inline(always)]
+                |parent, local| product(simd, parent, local),
+            );
         }
     }
     for &(joint, matrix) in selection.map_or(&[][..], |selection| &selection.resting) {
         let rows = &mut bytemuck::cast_slice_mut(locals)[local_place(joint)..][..5];
         [rows[0], rows[2], rows[4]] = matrix.rows;
     }
-    for &top in order.tops.iter().filter(|&&top| early.is_empty() || usize::from(top) >= LANES) {
+    for &top in order.tops.iter().filter(|&&top| early == 0 || usize::from(top) >= LANES) {
         copy_top(top, locals, out);
     }
     let locals = bytemuck::cast_slice(locals);
     let mut ahead = if coming == 0 { out.as_ptr().addr() } else { coming };
-    for &link in late {
-        // Fewer links than joints are left, and a line holds more than a joint.
-        prefetch(ahead);
-        ahead += 56;
-        follow(simd, link, locals, out);
-    }
+    order.follow(
+        early..order.len(),
+        locals,
+        out,
+        #[inline(always)]
+        |parent, local| {
+            // Fewer links than joints are left, and a line holds more than a joint.
+            prefetch::line(ahead);
+            ahead += 56;
+            product(simd, parent, local)
+        },
+    );
 }
 
 #[inline(always)]
@@ -108,14 +120,12 @@ fn copy_top(top: u16, locals: &[LocalBlock], out: &mut [JointMatrix]) {
 }
 
 #[inline(always)]
-fn follow<S: Simd>(simd: S, Link { joint, parent, place }: Link, locals: &[[f32; 4]], out: &mut [JointMatrix]) {
-    let (parent, local) = (&out[usize::from(parent)], &locals[place as usize..place as usize + 5]);
+fn product<S: Simd>(simd: S, parent: &JointMatrix, local: &[[f32; 4]; 5]) -> JointMatrix {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
-        out[usize::from(joint)] = x86::multiply(avx2, parent, local);
-        return;
+        return x86::multiply(avx2, parent, local);
     }
-    out[usize::from(joint)] = multiply(simd, parent, local);
+    multiply(simd, parent, local)
 }
 
 /// The twelve entries of eight local matrices. One division normalises the rotations on the way. A block that is not
@@ -166,7 +176,7 @@ fn scatter_row<S: Simd>(entries: [f32x8<S>; 4], row: usize, out: &mut LocalBlock
 }
 
 #[inline(always)]
-fn multiply<S: Simd>(simd: S, parent: &JointMatrix, local: &[[f32; 4]]) -> JointMatrix {
+fn multiply<S: Simd>(simd: S, parent: &JointMatrix, local: &[[f32; 4]; 5]) -> JointMatrix {
     let x = f32x4::load_array_ref(simd, &local[0]);
     let y = f32x4::load_array_ref(simd, &local[2]);
     let z = f32x4::load_array_ref(simd, &local[4]);
@@ -211,7 +221,7 @@ mod x86 {
     fearless_simd::kernel!(
         /// [`multiply`](super::multiply), with the same operations on each number, and two rows at once.
         #[inline(always)]
-        pub fn multiply(avx2: Avx2, parent: &JointMatrix, local: &[[f32; 4]]) -> JointMatrix {
+        pub fn multiply(avx2: Avx2, parent: &JointMatrix, local: &[[f32; 4]; 5]) -> JointMatrix {
             let last: __m256 = cast([0, 0, 0, !0u32, 0, 0, 0, !0]);
             let (x, y, z): (__m128, __m128, __m128) = (cast(local[0]), cast(local[2]), cast(local[4]));
             let [first, second, third] = &parent.rows;

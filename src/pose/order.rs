@@ -5,19 +5,20 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
 
 use super::Hierarchy;
+use crate::math::JointMatrix;
 use crate::math::lanes::LANES;
 
 const LATENCY: usize = 4;
 
-/// A joint and its parent.
+/// A joint and its parent, by the bytes at which their matrices lie, and the joint's local one.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Link {
-    pub joint: u16,
-    pub parent: u16,
-    /// Where its local matrix lies.
-    pub place: u32,
+    joint: u32,
+    parent: u32,
+    local: u32,
 }
 
 /// Where a joint's local matrix begins, in rows of four numbers. Its next two rows are two and four further on.
@@ -29,7 +30,9 @@ pub(super) fn local_place(joint: usize) -> usize {
 pub(super) struct Order {
     /// In rising order.
     pub tops: Vec<u16>,
-    pub links: Vec<Link>,
+    links: Vec<Link>,
+    /// The links name no joint beyond this many.
+    joints: usize,
     /// Link `n` of the first this many needs only blocks up to `n`, and only the tops of the first. A spine has nothing
     /// to fill its waits but the making of the later blocks' local matrices.
     pub early: usize,
@@ -38,7 +41,8 @@ pub(super) struct Order {
 impl Order {
     /// Of the joints that are `wanted`, as the ancestors of each such joint are.
     pub fn new(hierarchy: &Hierarchy, wanted: impl Fn(usize) -> bool) -> Self {
-        let (mut order, mut children) = (Self::default(), vec![Vec::new(); hierarchy.len()]);
+        let (mut order, mut children) =
+            (Self { joints: hierarchy.len(), ..Self::default() }, vec![Vec::new(); hierarchy.len()]);
         let mut heights = vec![0; hierarchy.len()];
         for (joint, parent) in hierarchy.parents_first().rev().filter(|&(joint, _)| wanted(joint)) {
             match parent {
@@ -52,9 +56,9 @@ impl Order {
         order.tops.sort_unstable();
         let below = |joint: usize| children[joint].iter().map(|&child| (heights[child], Reverse(child)));
         let link = |joint: usize| Link {
-            joint: joint as u16,
-            parent: hierarchy.parent(joint).unwrap_or(0) as u16,
-            place: local_place(joint) as u32,
+            joint: (joint * size_of::<JointMatrix>()) as u32,
+            parent: (hierarchy.parent(joint).unwrap_or(0) * size_of::<JointMatrix>()) as u32,
+            local: (local_place(joint) * size_of::<[f32; 4]>()) as u32,
         };
         let (first, later): (Vec<_>, Vec<_>) =
             order.tops.iter().map(|&top| usize::from(top)).partition(|&top| top < LANES);
@@ -82,5 +86,33 @@ impl Order {
             }
         }
         order
+    }
+
+    pub fn len(&self) -> usize {
+        self.links.len()
+    }
+
+    /// For each of these links, sets the joint's matrix to what `multiply` makes of its parent's and its local rows.
+    /// Checking the bounds once, and not for each link, saves a third of this loop's instructions.
+    #[inline(always)]
+    pub fn follow(
+        &self,
+        links: Range<usize>,
+        locals: &[[f32; 4]],
+        out: &mut [JointMatrix],
+        mut multiply: impl FnMut(&JointMatrix, &[[f32; 4]; 5]) -> JointMatrix,
+    ) {
+        assert!(self.joints <= out.len() && self.joints.div_ceil(LANES) * 3 * LANES <= locals.len());
+        let (locals, out) = (locals.as_ptr(), out.as_mut_ptr());
+        for link in &self.links[links] {
+            #[expect(unsafe_code, reason = "the measured gain above")]
+            // SAFETY: only `new` makes links, from joints below `self.joints`, for which both slices have just been found
+            // long enough: a joint's five rows end within its block's. The offsets are of whole items, and the parent's
+            // borrow ends before the write.
+            unsafe {
+                let local = &*locals.byte_add(link.local as usize).cast();
+                *out.byte_add(link.joint as usize) = multiply(&*out.byte_add(link.parent as usize), local);
+            }
+        }
     }
 }

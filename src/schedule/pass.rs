@@ -149,6 +149,7 @@ fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phase
 
 fn step_chunk(chunk: &mut [Task], phases: Phases, workspace: &mut Workspace) {
     let mut together = SmallVec::<[&mut Character; CHUNK]>::new();
+    chunk.iter().for_each(|(character, _)| character.prefetch_nodes());
     let mut rest = chunk.iter_mut();
     while let Some((character, scale)) = rest.next() {
         match (phases.dt(), *scale) {

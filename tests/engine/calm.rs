@@ -1,6 +1,6 @@
 //! Steps in which nothing happens leave the nodes alone, and nobody can tell.
 
-use playgraph::{Character, GraphDef, Job, LogicContext, NodeDef, PlayOptions, PoseContext};
+use playgraph::{Character, GraphDef, Job, Loader, LogicContext, NodeDef, PlayOptions, PoseContext};
 
 use crate::common::near;
 use crate::common::probe::{Probe, character, model};
@@ -33,6 +33,58 @@ fn a_hero_left_alone_plays_as_one_that_is_visited_on_every_step() {
             times.chain(joints).chain(hero.root_motion().translation.to_array()).collect::<Vec<_>>()
         };
         near(numbers(&calm), numbers(&visited), 1e-4);
+    }
+}
+
+#[test]
+fn a_hero_that_is_steered_has_the_bits_of_one_whose_every_node_is_visited() {
+    let travelling =
+        r#"Graph(include: ["hero.ron"], clips: { "crouch_walk": (clip: "roll", root_motion: (joint: "root")) })"#;
+    let under_ik = r#"Graph(include: ["hero.ron"], params: { "at": Vec3(0.1, 1.3, 0.3) }, root: TwoBoneIk(
+        root: "upper_arm.L", mid: "forearm.L", tip: "hand.L", target: "at",
+        input: Slots(name: "gesture", input: Use("body")),
+    ))"#;
+    for (seed, text) in [r#"Graph(include: ["hero.ron"])"#, travelling, under_ik].into_iter().enumerate() {
+        let def = Loader::new().load_str(text, "graphs/steered.ron").unwrap();
+        let [mut steered, mut visited] = [0, 1].map(|_| Character::new(&def));
+        let mut random = fastrand::Rng::with_seed(seed as u64);
+        for frame in 0..6000 {
+            let (act, number, dt) = (random.usize(0..400), random.f32(), random.f64() / 30.0);
+            for hero in [&mut steered, &mut visited] {
+                hero.set("speed", 2.0 + 2.0 * (frame as f32 * 0.01).sin()).unwrap();
+                match act {
+                    0..4 => hero.fire(["jump", "roll", "attack", "hit"][act]),
+                    4..8 => hero.set("crouching", number < 0.5),
+                    8 | 9 => hero.set("aiming", number < 0.3),
+                    10..14 => hero.set("grounded", number < 0.9),
+                    14 => hero.play("gesture", "wave").map(drop),
+                    15 if hero.machine("body").unwrap().is_some() => hero.fade_to("body", "move", 0.3),
+                    20..60 => hero.set("aim_pitch", 60.0 * number),
+                    60..70 => hero.set("strafe", number - 0.5),
+                    _ => Ok(()),
+                }
+                .unwrap();
+            }
+            visited.set_paused("body", false).unwrap();
+            assert_eq!(steered.run(1, dt), visited.run(1, dt), "frame {frame}");
+            let shown = |hero: &Character| (hero.pose_hash(), hero.root_motion(), hero.checksum());
+            assert_eq!(shown(&steered), shown(&visited), "graph {seed}, frame {frame}");
+        }
+    }
+}
+
+#[test]
+fn a_parameter_that_only_a_job_reads_reaches_the_pose_and_leaves_the_clocks_alone() {
+    let text = r#"Graph(include: ["two_clips.ron"], params: { "at": Vec3(0.2, 1.3, 0.3) }, root: TwoBoneIk(
+        root: "upper_arm.L", mid: "forearm.L", tip: "hand.L", target: "at", input: Named(name: "x", input: Loop("idle")),
+    ))"#;
+    let def = Loader::new().load_str(text, "graphs/reaching.ron").unwrap();
+    let [mut reaching, mut idle] = [0, 1].map(|_| Character::new(&def));
+    for frame in 0..50 {
+        let at = [0.2, 1.2 + frame as f32 * 0.004, 0.3];
+        reaching.set("at", at).and_then(|()| reaching.step(0.013)).and_then(|()| idle.step(0.013)).unwrap();
+        near(reaching.at("hand.L").to_array(), at, 1e-4);
+        assert_eq!(reaching.clip_seconds("x").unwrap(), idle.clip_seconds("x").unwrap());
     }
 }
 
