@@ -11,6 +11,7 @@ pub(crate) const CAN_SPAWN: bool = !cfg!(target_family = "wasm");
 #[cfg(feature = "threads")]
 mod pooled {
     use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering};
 
     use rayon::prelude::*;
     pub use rayon::{current_thread_index, join};
@@ -20,15 +21,35 @@ mod pooled {
     pub struct Pool(pub Option<Arc<rayon::ThreadPool>>);
 
     impl Pool {
-        /// Runs `work` once for each thread, all at once. A pool of one leaves it on the calling thread.
+        /// Runs `work` once for each thread, all at once, with the calling thread as one of them.
         pub fn on_each(&self, work: &(impl Fn() + Sync)) {
-            let threads = self.0.as_ref().map_or_else(rayon::current_num_threads, |pool| pool.current_num_threads());
-            match &self.0 {
-                Some(pool) if threads > 1 => pool.install(|| fork(threads, work)),
-                _ => fork(threads, work),
+            let (threads, inside) = match &self.0 {
+                Some(pool) => (pool.current_num_threads(), pool.current_thread_index()),
+                None => (rayon::current_num_threads(), current_thread_index()),
+            };
+            if threads <= 1 || inside.is_some() {
+                return fork(threads, work);
             }
+            // Handing it all to the pool would wait for three threads to wake, one after another, the last being this
+            // one. So this works while the others wake, and spins for the moment that their last chunks take.
+            let is_done = AtomicBool::new(false);
+            let others = || {
+                fork(threads - 1, work);
+                is_done.store(true, Ordering::Relaxed);
+            };
+            let own = || {
+                work();
+                (0..SPINS).take_while(|_| !is_done.load(Ordering::Relaxed)).for_each(|_| std::hint::spin_loop());
+            };
+            match &self.0 {
+                Some(pool) => pool.in_place_scope(|scope| (scope.spawn(|_| others()), own())),
+                None => rayon::in_place_scope(|scope| (scope.spawn(|_| others()), own())),
+            };
         }
     }
+
+    /// Some tens of microseconds.
+    const SPINS: usize = 2000;
 
     /// Unlike a scope's tasks, joins live on the stack.
     fn fork(copies: usize, work: &(impl Fn() + Sync)) {
