@@ -8,6 +8,7 @@ use crate::math::SimdLevel;
 
 use crate::pose::inertia::Offset;
 use crate::pose::layer::{self, Amount};
+use crate::pose::model_layer::{InModelSpace, replace_in_model_space};
 use crate::pose::{Pose, mix};
 use crate::retarget::Mirror;
 use crate::rig::Rig;
@@ -140,7 +141,7 @@ pub(crate) struct Runner {
     /// For each pose in use, whether nothing has been added to it. Such a pose still holds an earlier one's numbers.
     empty: Vec<bool>,
     next: usize,
-    model_rotations: Vec<layer::InModelSpace>,
+    model_rotations: Vec<InModelSpace>,
 }
 
 impl Runner {
@@ -255,7 +256,7 @@ impl Runner {
             Combine::Replace => layer::replace(level, base, over, amount),
             Combine::Add => layer::add(level, base, over, rig.rest(), amount),
             Combine::ReplaceInModelSpace => {
-                layer::replace_in_model_space(level, base, over, rig.hierarchy(), amount, &mut self.model_rotations);
+                replace_in_model_space(level, base, over, rig.hierarchy(), amount, &mut self.model_rotations);
             }
         }
     }

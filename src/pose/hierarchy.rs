@@ -43,7 +43,7 @@ impl Hierarchy {
     }
 
     /// Every joint with its parent, in order of depth.
-    pub fn parents_first(&self) -> impl DoubleEndedIterator<Item = (usize, Option<usize>)> {
+    pub fn parents_first(&self) -> impl DoubleEndedIterator<Item = (usize, Option<usize>)> + Clone {
         self.by_depth.iter().map(|&joint| (joint, self.parents[joint]))
     }
 }

@@ -1,12 +1,11 @@
 //! Putting one pose over another, through a mask.
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
-use glam::Quat;
 
-use super::mix::{mix_linear, normalize};
-use super::{Hierarchy, MaskRows, Pose, RestPose};
+use super::mix::mix_linear;
+use super::{MaskRows, Pose, RestPose};
+use crate::math::SimdLevel;
 use crate::math::lanes::{Quats, Row};
-use crate::math::{SimdLevel, quat};
 
 /// How much of a layer each joint and channel takes.
 #[derive(Clone, Copy)]
@@ -95,48 +94,4 @@ pub(crate) fn add(level: SimdLevel, base: &mut Pose, layer: &Pose, rest: &RestPo
         }
     }
     dispatch!(level.0, simd => kernel(simd, base, layer, rest, amount));
-}
-
-/// One joint's model-space rotations: under a layer, in it, and mixed.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct InModelSpace {
-    rotations: [Quat; 3],
-    /// Mixing in local space would give it another rotation.
-    differs: bool,
-    /// It, or a joint below it, differs.
-    is_needed: bool,
-}
-
-/// As [`replace`], with the rotations mixed in model space. Both poses have unit rotations.
-pub(crate) fn replace_in_model_space(
-    level: SimdLevel,
-    base: &mut Pose,
-    layer: &Pose,
-    hierarchy: &Hierarchy,
-    amount: Amount,
-    scratch: &mut Vec<InModelSpace>,
-) {
-    scratch.clear();
-    scratch.resize(hierarchy.len(), InModelSpace::default());
-    for (joint, parent) in hierarchy.parents_first().rev() {
-        let (take, Some(parent)) = (amount.joint(joint), parent) else { continue };
-        // The two spaces agree where a joint and its parent both take all of the layer, or both none.
-        scratch[joint].differs = take != amount.joint(parent) || (take != 0.0 && take != 1.0);
-        scratch[joint].is_needed |= scratch[joint].differs;
-        scratch[parent].is_needed |= scratch[joint].is_needed;
-    }
-    for (joint, parent) in hierarchy.parents_first() {
-        if scratch[joint].is_needed {
-            let [under, over, _] = parent.map_or([Quat::IDENTITY; 3], |parent| scratch[parent].rotations);
-            let (under, over) = (quat::mul(under, base.rotation(joint)), quat::mul(over, layer.rotation(joint)));
-            scratch[joint].rotations = [under, over, quat::nlerp(under, over, amount.joint(joint))];
-        }
-    }
-    replace(level, base, layer, amount);
-    for (joint, own) in scratch.iter().enumerate() {
-        if let Some(parent) = hierarchy.parent(joint).filter(|_| own.differs) {
-            base.set_rotation(joint, quat::mul(scratch[parent].rotations[2].conjugate(), own.rotations[2]));
-        }
-    }
-    normalize(level, base);
 }

@@ -9,6 +9,7 @@ pub(crate) mod inertia;
 pub(crate) mod layer;
 pub(crate) mod mix;
 mod model;
+pub(crate) mod model_layer;
 mod order;
 mod selection;
 
@@ -315,12 +316,17 @@ impl RestPose {
 pub(crate) struct MaskRows {
     joints: Vec<Row>,
     floats: Vec<Row>,
+    routes: model_layer::Routes,
 }
 
 impl MaskRows {
-    pub fn new(joints: &[f32], floats: &[f32]) -> Self {
+    pub fn new(hierarchy: &Hierarchy, joints: &[f32], floats: &[f32]) -> Self {
         let row = |lanes: &[f32]| Row(std::array::from_fn(|lane| lanes.get(lane).copied().unwrap_or(0.0)));
-        Self { joints: joints.chunks(LANES).map(row).collect(), floats: floats.chunks(LANES).map(row).collect() }
+        Self {
+            joints: joints.chunks(LANES).map(row).collect(),
+            floats: floats.chunks(LANES).map(row).collect(),
+            routes: model_layer::Routes::new(hierarchy, joints),
+        }
     }
 
     pub fn joint(&self, joint: usize) -> f32 {

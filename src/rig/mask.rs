@@ -34,7 +34,7 @@ impl Mask {
         let channels = rig.raw_channels().iter().zip(channel_entries);
         let channels: Vec<f32> =
             channels.map(|(channel, own)| own.or(channel.joint.map(|joint| joints[joint])).unwrap_or(0.0)).collect();
-        Ok(Self(Arc::new((rig.clone(), MaskRows::new(&joints, &channels)))))
+        Ok(Self(Arc::new((rig.clone(), MaskRows::new(rig.hierarchy(), &joints, &channels)))))
     }
 
     pub(crate) fn check_entry(rig: &Rig, name: &str, weight: f32) -> Result<()> {
