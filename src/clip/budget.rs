@@ -13,8 +13,6 @@ use crate::rig::Rig;
 const PERSON: f32 = 1.8;
 /// Errors are measured this far from each joint.
 const SHELL: f32 = 0.03;
-/// The most that rounding a unit quaternion to 16 bits turns it, in radians.
-const NARROW_ERROR: f32 = 2.0 / 32767.0;
 /// Below this, a relative error is `f32` rounding, which no number of frames removes.
 const NOISE: f32 = 1e-6;
 
@@ -33,8 +31,6 @@ struct JointBudget {
     scale: f32,
     /// The farthest that a measured point at or below the joint can be from it.
     reach: f32,
-    /// The largest sum of reaches along a chain from the joint down.
-    chain_reach: f32,
     /// The most changing curves on a chain, down to and including the joint, and below it.
     changing_above: u32,
     changing_below: u32,
@@ -62,15 +58,11 @@ impl Budget {
             depths[joint] += parent.map_or(0, |parent| depths[parent]);
         }
         for (joint, parent) in rig.hierarchy().parents_first().rev() {
-            // The identity is the same in 16 bits.
-            let turn = Target::Rotation(joint);
-            let is_exact = !curves.contains_key(&turn) && turn.rest(rig) == Vec4::W;
-            joints[joint].chain_reach += if is_exact { 0.0 } else { joints[joint].reach };
             let (own, Some(parent)) = (joints[joint], parent) else { continue };
             let length = largest(Target::Translation(joint), |at| at.truncate().length()) * own.parent_scale;
             let parent = &mut joints[parent];
             parent.reach = parent.reach.max(own.reach + length);
-            parent.chain_reach = parent.chain_reach.max(own.chain_reach);
+
             let chain = own.changing_above + own.changing_below;
             parent.changing_below = parent.changing_below.max(chain - parent.changing_above);
         }
@@ -108,8 +100,15 @@ impl Budget {
         }
     }
 
-    /// Whether the joint's rotation may be stored in 16 bits, as may those of all below it.
-    pub fn allows_narrow(&self, joint: usize) -> bool {
-        NARROW_ERROR <= self.relative && NARROW_ERROR * self.joints[joint].chain_reach <= 0.4 * self.model
+    /// For each joint, whether its rotation and those of all below it may be rounded, which turns each by this `error`.
+    pub fn may_round(&self, rig: &Rig, error: impl Fn(usize) -> f32) -> Vec<bool> {
+        let (mut chains, mut allowed) = (vec![0.0f32; self.joints.len()], vec![false; self.joints.len()]);
+        for (joint, parent) in rig.hierarchy().parents_first().rev() {
+            let own = error(joint);
+            let chain = chains[joint] + own * self.joints[joint].reach;
+            allowed[joint] = own <= self.relative && chain <= 0.4 * self.model;
+            parent.inspect(|&parent| chains[parent] = chains[parent].max(chain));
+        }
+        allowed
     }
 }

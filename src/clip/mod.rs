@@ -7,6 +7,7 @@ mod frames;
 mod grid;
 mod motion;
 mod pack;
+mod pack_rotations;
 mod raw;
 mod rebase;
 mod set;

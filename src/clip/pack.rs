@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec4};
 
 use super::budget::Budget;
-use super::frames::{Frames, NARROW_ONE, Narrow, Rotations, Sparse, Storage, Stream, arc_series, cells_of};
-use super::grid::Grid;
+use super::frames::{Frames, Sparse, Stream, arc_series, cells_of};
+use super::grid::{Grid, Spacing};
 use super::raw::{Curve, Curves, Target};
 use crate::math::lanes::{LANES, Row};
 use crate::math::quat;
@@ -18,36 +18,15 @@ const CELLS_FOR_A_ROW: usize = 3;
 
 /// How one curve is stored.
 #[derive(Clone, Copy)]
-enum Form<'a> {
+pub(super) enum Form<'a> {
     Constant(Vec4),
-    /// `arcs` says that straight lines between a rotation's knots are not close enough.
+    /// At this level, it is within `allowed` of the curve.
     Moving {
         curve: &'a Curve,
-        level: usize,
-        arcs: bool,
+        level: u8,
+        allowed: f32,
     },
     Sparse,
-}
-
-impl Form<'_> {
-    fn level(self) -> Option<usize> {
-        if let Self::Moving { level, .. } = self { Some(level) } else { None }
-    }
-
-    fn at(self, time: f64) -> Vec4 {
-        match self {
-            Self::Constant(value) => value,
-            Self::Moving { curve, .. } => curve.sample(time),
-            Self::Sparse => Vec4::ZERO,
-        }
-    }
-}
-
-/// How one block's rotations are stored.
-struct BlockForm<'a> {
-    lanes: [Form<'a>; LANES],
-    storage: Storage,
-    level: usize,
 }
 
 /// Packs the part of the curves from `start` to `end`.
@@ -68,9 +47,8 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     let grid = Grid::new(start, end, &moving.iter().map(|&(_, curve, _)| curve).collect::<Vec<_>>());
     let mut sparse = Vec::new();
     for (target, curve, allowed) in moving {
-        let level = grid.levels().find(|&level| follows(&grid, level, curve, allowed, true));
-        let arcs = curve.is_rotation && (level != Some(0) || !follows(&grid, 0, curve, allowed, false));
-        forms.insert(target, level.map_or(Form::Sparse, |level| Form::Moving { curve, level, arcs }));
+        let level = grid.levels().find(|&level| follows(&grid, Spacing::fine(level), curve, allowed, true));
+        forms.insert(target, level.map_or(Form::Sparse, |level| Form::Moving { curve, level, allowed }));
         if level.is_none() {
             sparse.push(Sparse { target, curve: curve.clone(), rest: target.rest(rig) });
         }
@@ -78,35 +56,17 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     let mut frames = Frames {
         layout: rig.rest().layout(),
         grid,
-
         rotations: Vec::new(),
         wide: Vec::new(),
         narrow: Vec::new(),
         constant_rows: Vec::new(),
         streams: Vec::new(),
         rows: Vec::new(),
-
         cells: Vec::new(),
         sparse,
         moved: BlockSet::default(),
     };
-    let blocks = (0..frames.layout.blocks).map(|block| {
-        let joints = block * LANES..((block + 1) * LANES).min(rig.joint_count());
-        let mut lanes = [Form::Constant(Quat::IDENTITY.into()); LANES];
-        for (lane, target) in lanes.iter_mut().zip(joints.clone().map(Target::Rotation)) {
-            *lane = forms.get(&target).copied().unwrap_or(Form::Constant(target.rest(rig)));
-        }
-        let level = lanes.iter().filter_map(|form| form.level()).max();
-        let storage = match level {
-            None => Storage::Constant,
-            Some(_) if joints.into_iter().all(|joint| budget.allows_narrow(joint)) => Storage::Narrow,
-            Some(_) => Storage::Wide,
-        };
-        BlockForm { lanes, storage, level: level.unwrap_or(0) }
-    });
-    for run in blocks.collect::<Vec<_>>().chunk_by(|a, b| (a.storage, a.level) == (b.storage, b.level)) {
-        frames.push_rotations(run);
-    }
+    frames.push_rotations(rig, &forms, &budget);
     frames.push_linear(rig, curves, &forms);
     let rows = frames.constant_rows.iter().map(|(row, _)| row).chain(frames.streams.iter().map(|stream| &stream.row));
     let of_joints = rows.map(|&row| row as usize).filter(|&row| row * LANES < frames.layout.float_cell(0));
@@ -119,12 +79,12 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     frames
 }
 
-/// Whether straight lines, or a rotation's arcs, between the frames of a level stay within `allowed` of the curve.
-fn follows(grid: &Grid, level: usize, curve: &Curve, allowed: f32, arcs: bool) -> bool {
+/// Whether straight lines, or a rotation's arcs, between such frames stay within `allowed` of the curve.
+pub(super) fn follows(grid: &Grid, spacing: Spacing, curve: &Curve, allowed: f32, arcs: bool) -> bool {
     let mut keys = curve.breaks().peekable();
-    let (mut from_time, mut from) = (grid.time(level, 0), curve.sample(grid.time(level, 0)));
-    (1..grid.frames(level)).all(|frame| {
-        let (to_time, to) = (grid.time(level, frame), curve.sample(grid.time(level, frame)));
+    let (mut from_time, mut from) = (grid.time(spacing, 0), curve.sample(grid.time(spacing, 0)));
+    (1..grid.frames(spacing)).all(|frame| {
+        let (to_time, to) = (grid.time(spacing, frame), curve.sample(grid.time(spacing, frame)));
         // A straight line errs most at a key, a spline near the middle, and an arc at 21% from either end.
         let inside = [0.21, 0.5, 0.79].map(|fraction| from_time + (to_time - from_time) * fraction);
         let keys_inside = std::iter::from_fn(|| keys.next_if(|&time| time < to_time));
@@ -151,38 +111,10 @@ struct Cell<'a> {
     curve: &'a Curve,
     axis: usize,
     rest: f32,
-    level: usize,
+    level: u8,
 }
 
 impl Frames {
-    fn push_rotations(&mut self, run: &[BlockForm]) {
-        let BlockForm { storage, level, .. } = run[0];
-        self.rotations.push(Rotations {
-            block: self.rotations.last().map_or(0, |before| before.block + before.blocks),
-            blocks: run.len() as u16,
-            storage,
-            level: level as u8,
-            arcs: run.iter().flat_map(|block| &block.lanes).any(|form| matches!(form, Form::Moving { arcs: true, .. })),
-            first: if storage == Storage::Narrow { self.narrow.len() } else { self.wide.len() },
-        });
-        let mut latest = vec![[Quat::IDENTITY; LANES]; run.len()];
-        for frame in 0..if storage == Storage::Constant { 1 } else { self.grid.frames(level) } {
-            let time = self.grid.time(level, frame);
-            for (rotations, block) in latest.iter_mut().zip(run) {
-                // Each frame lies on the side of the one before, so that sampling needs no test of signs.
-                for (rotation, form) in rotations.iter_mut().zip(block.lanes) {
-                    *rotation = quat::toward(*rotation, Quat::from_vec4(form.at(time)));
-                }
-                let rows = [0, 1, 2, 3].map(|axis| rotations.map(|rotation| rotation.to_array()[axis]));
-                if storage == Storage::Narrow {
-                    self.narrow.push(Narrow(rows.map(|row| row.map(|number| (number * NARROW_ONE).round() as i16))));
-                } else {
-                    self.wide.push(rows.map(Row));
-                }
-            }
-        }
-    }
-
     fn push_linear(&mut self, rig: &Rig, curves: &Curves, forms: &BTreeMap<Target, Form>) {
         let mut constant = BTreeMap::<usize, Row>::new();
         let mut moving = BTreeMap::<usize, Vec<Cell>>::new();
@@ -220,18 +152,21 @@ impl Frames {
 
     fn push_cells(&mut self, row: usize, cells: &[Cell]) {
         let grid = &self.grid;
-        let value = |cell: &Cell, level, frame| cell.curve.sample(grid.time(level, frame))[cell.axis] - cell.rest;
+        let value = |cell: &Cell, level, frame| {
+            cell.curve.sample(grid.time(Spacing::fine(level), frame))[cell.axis] - cell.rest
+        };
         if cells.len() < CELLS_FOR_A_ROW {
             for cell in cells {
                 let (row, lane) = (row as u32, Some(cell.lane as u8));
-                self.streams.push(Stream { row, lane, level: cell.level as u8, first: self.cells.len() });
-                self.cells.extend((0..grid.frames(cell.level)).map(|frame| value(cell, cell.level, frame)));
+                self.streams.push(Stream { row, lane, level: cell.level, first: self.cells.len() });
+                self.cells
+                    .extend((0..grid.frames(Spacing::fine(cell.level))).map(|frame| value(cell, cell.level, frame)));
             }
             return;
         }
         let level = cells.iter().map(|cell| cell.level).max().unwrap_or(0);
-        self.streams.push(Stream { row: row as u32, lane: None, level: level as u8, first: self.rows.len() });
-        self.rows.extend((0..grid.frames(level)).map(|frame| {
+        self.streams.push(Stream { row: row as u32, lane: None, level, first: self.rows.len() });
+        self.rows.extend((0..grid.frames(Spacing::fine(level))).map(|frame| {
             let mut row = Row::ZERO;
             cells.iter().for_each(|cell| row.0[cell.lane] = value(cell, level, frame));
             row
