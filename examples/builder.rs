@@ -1,6 +1,6 @@
 //! A graph put together in code: an idle and talk controller, under slots for gestures.
 
-use playgraph::{Character, GraphDef, Model, NodeDef, ParamDef, Result, StateMachineDef, Transition};
+use playgraph::{Character, GraphDef, Model, NodeDef, ParamDef, Result, SlotsDef, StateMachineDef, Transition};
 
 fn main() -> Result<()> {
     let model = Model::load(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/mannequin.glb"))?;
@@ -13,7 +13,7 @@ fn main() -> Result<()> {
         .clips_of(&model)
         .param("talking", ParamDef::Bool(false))
         .mask("right_arm", [("shoulder.R", 1.0)])
-        .build(NodeDef::slots("gesture", 0.25, Some("right_arm"), body))?;
+        .build(SlotsDef::new("gesture", body).fade(0.25).mask("right_arm"))?;
 
     let mut talker = Character::new(&def);
     talker.set("talking", true)?;

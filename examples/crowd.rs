@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for _ in 0..CHARACTERS {
         let id = scheduler[crowd].spawn(&def);
         let hero = &mut scheduler[crowd][id];
-        hero.restart(hero.root(), hero.seed())?;
+        hero.restart(hero.root(), hero.seed_fraction())?;
     }
 
     let (mut times, mut events, mut dice) = (Vec::new(), 0, fastrand::Rng::with_seed(1));

@@ -5,7 +5,7 @@ use playgraph::{Character, GraphDef, Model, NodeDef, Result};
 fn main() -> Result<()> {
     let model = Model::load(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/mannequin.glb"))?;
     let talker = GraphDef::load(concat!(env!("CARGO_MANIFEST_DIR"), "/graphs/talker.ron"))?;
-    let mut character = Character::playing(&model.clip("walk")?);
+    let mut character = Character::looping(&model.clip("walk")?);
     character.step(0.4)?;
 
     let mixer = character.add(NodeDef::empty_mixer())?;

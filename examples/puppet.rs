@@ -17,7 +17,7 @@ impl Job for Puppet {
 
 fn main() -> Result<()> {
     let model = Model::load("assets/mannequin.glb")?;
-    let (mut leader, leader_avatar) = (Character::playing(&model.clip("wave")?), Avatar::new(model.rig())?);
+    let (mut leader, leader_avatar) = (Character::looping(&model.clip("wave")?), Avatar::new(model.rig())?);
 
     // Any humanoid would do.
     let small = model.scaled(0.5)?;

@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             continue;
         }
         let clip = motion.clip_for(&Avatar::new(model.rig())?, &ClipSettings::new().lock_feet(true))?;
-        let mut character = Character::playing(&clip);
+        let mut character = Character::looping(&clip);
         for _ in 0..6 {
             character.step(clip.seconds() / 7.0)?;
             tiles.push(draw(&model, &character)?);

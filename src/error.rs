@@ -28,7 +28,7 @@ pub enum ErrorKind {
 }
 
 /// A position in a text file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct Place {
     /// The line, counted from 1.
@@ -118,8 +118,7 @@ impl Error {
     /// whole names that file in its text.
     pub(crate) fn located(mut self, file: &str, place: Option<Place>) -> Self {
         for diagnostic in self.0.1.iter_mut().filter(|diagnostic| diagnostic.place.is_none()) {
-            *diagnostic =
-                Diagnostic { message: diagnostic.to_string(), file: Some(file.to_owned()), place: place.clone() };
+            *diagnostic = Diagnostic { message: diagnostic.to_string(), file: Some(file.to_owned()), place };
         }
         self
     }

@@ -31,6 +31,7 @@ mod math;
 mod mesh;
 mod model;
 mod node;
+mod origin;
 mod param;
 mod plan;
 mod pose;
@@ -57,19 +58,19 @@ pub use clip::{
     BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Target,
 };
 pub use clock::set_web_clock;
-pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, StateMachineDef, Transition, Value};
+pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, SlotsDef, StateMachineDef, Transition};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use event::{Event, EventKind, PlayId, RootMotion};
 pub use format::{Loader, Loading, Starter, Watcher};
 pub use graph::{
     BlendReport, Blocker, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
-    GraphDef, GraphSnapshot, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport, Output,
-    PlayStatus, PoseRate, Recording, Replay, Snapshot, TransitionReport, UpdateMode,
+    GraphDef, GraphSnapshot, LocalPose, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport,
+    Output, PlayStatus, PoseRate, Recording, Replay, Snapshot, TransitionReport, UpdateMode,
 };
-pub use graph::{HostScheduler, HostTask, LocalPose};
+
 pub use job::{
-    Batch, BatchJob, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes, LogicContext, Number,
-    NumberArg, Point, PointArg, PoseContext, PoseView,
+    Batch, BatchJob, BoundPoint, BoundValue, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes,
+    LogicContext, PoseContext, PoseView,
 };
 pub use limits::Limits;
 pub use math::{JointMatrix, SimdLevel, Transform};
@@ -78,11 +79,11 @@ pub use model::Model;
 pub use node::blend_space::Blend2dKind;
 pub use node::fade::{Ease, Fade};
 pub use node::machine::Interrupt;
-pub use node::slots::PlayOptions;
-pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Trigger};
+pub use node::play_options::PlayOptions;
+pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Point, Trigger, Value};
 pub use retarget::{Avatar, HumanClip, HumanPose, Muscle};
 pub use rig::{AvatarSettings, Channel, Joint, Mask, Part, RawChannel, RawJoint, Rig};
-pub use schedule::{FrameStats, GraphId, Profile, Scheduler, WorkerStats};
+pub use schedule::{FrameStats, GraphId, HostScheduler, HostTask, Profile, Scheduler, WorkerStats};
 pub use skin::{Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, Skinner, Vertices};
 pub use slices::{HierarchyExport, NewNode, Spawner};
 

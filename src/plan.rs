@@ -5,7 +5,6 @@
 use crate::clip::{Clip, Sum};
 use crate::job::JobKey;
 use crate::math::SimdLevel;
-
 use crate::pose::inertia::Offset;
 use crate::pose::layer::{self, Amount};
 use crate::pose::model_layer::{InModelSpace, replace_in_model_space};

@@ -115,7 +115,7 @@ impl Crowd {
             let graph = &mut scheduler[graphs[graphs.len() - 1]];
             let id = graph.spawn(&self.defs[index * self.defs.len() / self.count]);
             let character = &mut graph[id];
-            character.restart(character.root(), character.seed()).unwrap();
+            character.restart(character.root(), character.seed_fraction()).unwrap();
             prepare(character);
         }
         (scheduler, graphs)

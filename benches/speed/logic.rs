@@ -46,7 +46,7 @@ pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
     let machines = vec![("5 states", ring(5)), ("500 states", ring(500))];
     report.frames("states", "600 machines, each going round its states", &race(machines))?;
 
-    let def = lab.def(NodeDef::slots("slots", 0.2, None, lab.two_clips()));
+    let def = lab.def(SlotsDef::new("slots", lab.two_clips()));
     let (slots, clips, crowd) = (def.node("slots").unwrap(), lab.clips.clone(), || Crowd::of(vec![def.clone()]));
     let looping = PlayOptions::new().looping().weight(0.5);
     let steady = crowd().prepared(|one| _ = one.play_with(slots, &clips[0], looping).unwrap());

@@ -1,33 +1,28 @@
 //! IK for a chain of any length, by forward and backward reaching.
 
-use std::sync::Arc;
-
 use glam::Vec3;
 use serde::Deserialize;
 
+use super::keeping::Keeping;
 use super::{chain, full_weight, swing, turn};
 use crate::def::NodeDef;
 use crate::error::{Result, check_range};
-use crate::job::{Job, JobSetup, Number, NumberArg, Point, PointArg, PoseContext};
+use crate::job::{BoundPoint, BoundValue, Job, JobSetup, PoseContext};
+use crate::param::{Point, Value};
 use crate::rig::Joint;
 
 /// Bends a tail or a tentacle to put its tip on a target. Bone lengths are kept. Its kind is `chain_ik`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
+#[must_use]
 pub struct ChainIk {
-    /// The highest joint that turns.
-    pub root: String,
-    /// The joint that reaches.
-    pub tip: String,
-    /// Where it is to go.
-    pub target: PointArg,
-    /// The most passes over the chain; 16 by default.
+    root: String,
+    tip: String,
+    target: Point,
     #[serde(default = "iterations")]
-    pub iterations: u32,
-    /// How much of the way to the target it goes; 1 by default.
+    iterations: u32,
     #[serde(default = "full_weight")]
-    pub weight: NumberArg,
+    weight: Value,
 }
 
 fn iterations() -> u32 {
@@ -36,7 +31,11 @@ fn iterations() -> u32 {
 
 impl ChainIk {
     /// With full weight.
-    pub fn new(root: &str, tip: &str, target: impl Into<PointArg>) -> Self {
+    ///
+    /// - `root`: the highest joint that turns.
+    /// - `tip`: the joint that reaches.
+    /// - `target`: where it is to go.
+    pub fn new(root: &str, tip: &str, target: impl Into<Point>) -> Self {
         Self {
             root: root.into(),
             tip: tip.into(),
@@ -46,6 +45,16 @@ impl ChainIk {
         }
     }
 
+    /// The most passes over the chain; 16 by default.
+    pub fn iterations(self, iterations: u32) -> Self {
+        Self { iterations, ..self }
+    }
+
+    /// How much of the way to the target it goes; 1 by default.
+    pub fn weight(self, weight: impl Into<Value>) -> Self {
+        Self { weight: weight.into(), ..self }
+    }
+
     /// The node that applies it to `input`.
     pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
         NodeDef::job(move |setup| self.bind(setup), [input.into()])
@@ -53,9 +62,10 @@ impl ChainIk {
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl Job + use<>> {
         check_range("`iterations`", self.iterations.into(), 1.0..=1000.0)?;
-        let joints: Arc<[Joint]> = chain(setup, &self.root, &self.tip)?.into();
-        let (target, weight) = (setup.point(self.target.clone())?, setup.number(self.weight.clone())?);
-        Ok(Bound { links: vec![Link::default(); joints.len()], joints, target, weight, iterations: self.iterations })
+        let joints = chain(setup, &self.root, &self.tip)?;
+        let length = joints.len();
+        let (target, weight) = (setup.point(&self.target)?, setup.value(&self.weight)?);
+        Ok(Keeping::<_, Link>::new(Bound { joints, target, weight, iterations: self.iterations }, length))
     }
 }
 
@@ -67,45 +77,28 @@ struct Link {
 }
 
 struct Bound {
-    joints: Arc<[Joint]>,
-    target: Point,
-    weight: Number,
+    joints: Vec<Joint>,
+    target: BoundPoint,
+    weight: BoundValue,
     iterations: u32,
-    links: Vec<Link>,
 }
 
-impl Bound {
-    fn with(&self, links: Vec<Link>) -> Self {
-        Self { joints: self.joints.clone(), weight: self.weight.clone(), links, ..*self }
-    }
-}
-
-// So that snapshots allocate nothing.
-impl Clone for Bound {
-    fn clone(&self) -> Self {
-        self.with(self.links.clone())
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.links.clone_from(&source.links);
-        *self = source.with(std::mem::take(&mut self.links));
-    }
-}
-
-impl Job for Bound {
+impl Job for Keeping<Bound, Link> {
     fn pose(&mut self, pose: &mut PoseContext) {
         // In the space of the root's parent, no scale above it changes the bones' lengths.
-        let parent = pose.rig().parent(self.joints[0]).map(|parent| pose.model(parent)).unwrap_or_default();
-        let (Some(inverse), weight @ 1e-6..) = (parent.inverse(), pose.number(&self.weight).min(1.0)) else { return };
-        let (links, last) = (&mut self.links, self.joints.len() - 1);
-        for (index, &joint) in self.joints.iter().enumerate() {
+        let parent = pose.rig().parent(self.job.joints[0]).map(|parent| pose.model(parent)).unwrap_or_default();
+        let (Some(inverse), weight @ 1e-6..) = (parent.inverse(), pose.value(&self.job.weight).min(1.0)) else {
+            return;
+        };
+        let (links, last) = (&mut self.list, self.job.joints.len() - 1);
+        for (index, &joint) in self.job.joints.iter().enumerate() {
             let at = inverse.transform_point(pose.model_position(joint));
             links[index] = Link { at, length: if index > 0 { at.distance(links[index - 1].at) } else { 0.0 } };
         }
         let (root, length) = (links[0].at, links.iter().map(|link| link.length).sum::<f32>());
-        let target = links[last].at.lerp(inverse.transform_point(pose.point(&self.target)), weight);
+        let target = links[last].at.lerp(inverse.transform_point(pose.point(&self.job.target)), weight);
         let pull = |from: Vec3, toward: Vec3, length: f32| from + (toward - from).normalize_or(Vec3::Y) * length;
-        for iteration in 0..self.iterations {
+        for iteration in 0..self.job.iterations {
             if links[last].at.distance(target) <= 1e-5 * length {
                 break;
             }
@@ -125,7 +118,7 @@ impl Job for Bound {
                     pull(links[index - 1].at, if in_reach { links[index].at } else { target }, links[index].length);
             }
         }
-        for (pair, link) in self.joints.windows(2).zip(&links[1..]) {
+        for (pair, link) in self.job.joints.windows(2).zip(&links[1..]) {
             turn(pose, pair[0], swing(pose, pair[0], pose.model_position(pair[1]), parent.transform_point(link.at)));
         }
     }

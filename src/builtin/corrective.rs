@@ -13,22 +13,27 @@ use crate::rig::{Channel, Joint};
 /// `corrective`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
+#[must_use]
 pub struct Corrective {
-    /// The joint that is measured.
-    pub joint: String,
-    /// The channel that is set.
-    pub channel: String,
-    /// The angles at which the channel is 0 and 1. It is linear between them, and clamped outside.
-    pub degrees: (f32, f32),
-    /// Measures the signed angle about this axis of the joint's own. With none, the whole angle.
-    pub axis: Option<[f32; 3]>,
+    joint: String,
+    channel: String,
+    degrees: (f32, f32),
+    axis: Option<[f32; 3]>,
 }
 
 impl Corrective {
     /// By the joint's whole angle.
+    ///
+    /// - `joint`: the joint that is measured.
+    /// - `channel`: the channel that is set.
+    /// - `degrees`: the angles at which the channel is 0 and 1. It is linear between them, and clamped outside.
     pub fn new(joint: &str, channel: &str, degrees: (f32, f32)) -> Self {
         Self { joint: joint.into(), channel: channel.into(), degrees, axis: None }
+    }
+
+    /// Measures the signed angle about this axis of the joint's own. With none, the whole angle.
+    pub fn axis(self, axis: impl Into<[f32; 3]>) -> Self {
+        Self { axis: Some(axis.into()), ..self }
     }
 
     /// The node that applies it to `input`.

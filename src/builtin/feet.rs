@@ -7,7 +7,8 @@ use super::two_bone::{Goal, IkState, Limb, Tip};
 use super::{ancestry, full_weight};
 use crate::def::NodeDef;
 use crate::error::{Error, Result, check_range};
-use crate::job::{Batch, BatchJob, JobSetup, LaneQuat, LaneVec3, Lanes, Number, NumberArg, Point, PointArg};
+use crate::job::{Batch, BatchJob, BoundPoint, BoundValue, JobSetup, LaneQuat, LaneVec3, Lanes};
+use crate::param::{Point, Value};
 use crate::rig::Joint;
 
 const MOST_FEET: usize = 8;
@@ -19,18 +20,14 @@ const MOST_FEET: usize = 8;
 /// and `pose`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
+#[must_use]
 pub struct PlantFeet {
-    /// The joint that is raised or lowered.
-    pub pelvis: String,
-    /// Up to eight.
-    pub feet: Vec<Foot>,
-    /// The farthest that a foot or the pelvis is raised or lowered; 0.5 by default.
+    pelvis: String,
+    feet: Vec<Foot>,
     #[serde(default = "half")]
-    pub max_offset: f32,
-    /// 1 by default; 0 changes nothing.
+    max_offset: f32,
     #[serde(default = "full_weight")]
-    pub weight: NumberArg,
+    weight: Value,
 }
 
 fn half() -> f32 {
@@ -40,31 +37,49 @@ fn half() -> f32 {
 /// One leg of [`PlantFeet`], and the plane under it.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
+#[must_use]
 pub struct Foot {
-    /// The hip.
-    pub root: String,
-    /// The knee.
-    pub mid: String,
-    /// The ankle.
-    pub tip: String,
-    /// A point of the ground.
-    pub ground: PointArg,
-    /// The ground's normal there; straight up by default.
-    pub normal: Option<PointArg>,
+    root: String,
+    mid: String,
+    tip: String,
+    ground: Point,
+    normal: Option<Point>,
 }
 
 impl Foot {
     /// On level ground.
-    pub fn new(root: &str, mid: &str, tip: &str, ground: impl Into<PointArg>) -> Self {
+    ///
+    /// - `root`: the hip.
+    /// - `mid`: the knee.
+    /// - `tip`: the ankle.
+    /// - `ground`: a point of the ground.
+    pub fn new(root: &str, mid: &str, tip: &str, ground: impl Into<Point>) -> Self {
         Self { root: root.into(), mid: mid.into(), tip: tip.into(), ground: ground.into(), normal: None }
+    }
+
+    /// The ground's normal there; straight up by default.
+    pub fn normal(self, normal: impl Into<Point>) -> Self {
+        Self { normal: Some(normal.into()), ..self }
     }
 }
 
 impl PlantFeet {
     /// With full weight.
+    ///
+    /// - `pelvis`: the joint that is raised or lowered.
+    /// - `feet`: up to eight.
     pub fn new(pelvis: &str, feet: impl IntoIterator<Item = Foot>) -> Self {
         Self { pelvis: pelvis.into(), feet: feet.into_iter().collect(), max_offset: half(), weight: full_weight() }
+    }
+
+    /// The farthest that a foot or the pelvis is raised or lowered; 0.5 by default.
+    pub fn max_offset(self, max_offset: f32) -> Self {
+        Self { max_offset, ..self }
+    }
+
+    /// How much of it shows, from 0 to 1. The default is 1.
+    pub fn weight(self, weight: impl Into<Value>) -> Self {
+        Self { weight: weight.into(), ..self }
     }
 
     /// The node that applies it to `input`.
@@ -79,22 +94,22 @@ impl PlantFeet {
         }
         let leg = |foot: &Foot| {
             let normal = setup.point(foot.normal.clone().unwrap_or(Vec3::Y.into()))?;
-            Ok((Limb::new(setup, &foot.root, &foot.mid, &foot.tip)?, setup.point(foot.ground.clone())?, normal))
+            Ok((Limb::new(setup, &foot.root, &foot.mid, &foot.tip)?, setup.point(&foot.ground)?, normal))
         };
         Ok(Bound {
             pelvis: ancestry(setup, setup.joint(&self.pelvis)?),
             legs: self.feet.iter().map(leg).collect::<Result<_>>()?,
             max_offset: self.max_offset,
-            weight: setup.number(self.weight.clone())?,
+            weight: setup.value(&self.weight)?,
         })
     }
 }
 
 struct Bound {
     pelvis: Vec<Joint>,
-    legs: Vec<(Limb, Point, Point)>,
+    legs: Vec<(Limb, BoundPoint, BoundPoint)>,
     max_offset: f32,
-    weight: Number,
+    weight: BoundValue,
 }
 
 fn model_position(batch: &Batch<IkState>, ancestry: &[Joint]) -> LaneVec3 {
@@ -109,7 +124,7 @@ impl BatchJob for Bound {
     type State = IkState;
 
     fn pose(&self, batch: &mut Batch<IkState>) {
-        let (up, weight) = (LaneVec3::from(Vec3::Y), batch.number(&self.weight).max(0.0).min(1.0));
+        let (up, weight) = (LaneVec3::from(Vec3::Y), batch.value(&self.weight).max(0.0).min(1.0));
         let mut goals = [(up, LaneQuat::IDENTITY); MOST_FEET];
         let mut lowest = Lanes::from(f32::INFINITY);
         for ((limb, ground, normal), goal) in self.legs.iter().zip(&mut goals) {

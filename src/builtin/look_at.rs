@@ -8,26 +8,22 @@ use serde::Deserialize;
 use super::{full_weight, swing, turn};
 use crate::def::NodeDef;
 use crate::error::{Error, Result, check_range};
-use crate::job::{Job, JobSetup, Number, NumberArg, Point, PointArg, PoseContext};
+use crate::job::{BoundPoint, BoundValue, Job, JobSetup, PoseContext};
 use crate::math::quat;
+use crate::param::{Point, Value};
 use crate::rig::Joint;
 
 /// Turns some joints so that the last of them faces a target. Its kind is `look_at`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
+#[must_use]
 pub struct LookAt {
-    /// From the highest joint to the one that looks, each with the most degrees that it may turn. They share the turn
-    /// in proportion to those.
-    pub joints: Vec<(String, f32)>,
-    /// What to face.
-    pub target: PointArg,
-    /// The way that the last joint faces in the rest pose; +Z by default.
+    joints: Vec<(String, f32)>,
+    target: Point,
     #[serde(default = "forward")]
-    pub forward: [f32; 3],
-    /// 1 by default; 0 changes nothing.
+    forward: [f32; 3],
     #[serde(default = "full_weight")]
-    pub weight: NumberArg,
+    weight: Value,
 }
 
 fn forward() -> [f32; 3] {
@@ -36,9 +32,23 @@ fn forward() -> [f32; 3] {
 
 impl LookAt {
     /// With full weight, for a rig that faces +Z.
-    pub fn new<'a>(joints: impl IntoIterator<Item = (&'a str, f32)>, target: impl Into<PointArg>) -> Self {
+    ///
+    /// - `joints`: from the highest joint to the one that looks, each with the most degrees that it may turn. They
+    ///   share the turn in proportion to those.
+    /// - `target`: what to face.
+    pub fn new<'a>(joints: impl IntoIterator<Item = (&'a str, f32)>, target: impl Into<Point>) -> Self {
         let joints = joints.into_iter().map(|(name, degrees)| (name.into(), degrees)).collect();
         Self { joints, target: target.into(), forward: forward(), weight: full_weight() }
+    }
+
+    /// The way that the last joint faces in the rest pose; +Z by default.
+    pub fn forward(self, forward: impl Into<[f32; 3]>) -> Self {
+        Self { forward: forward.into(), ..self }
+    }
+
+    /// How much of it shows, from 0 to 1. The default is 1.
+    pub fn weight(self, weight: impl Into<Value>) -> Self {
+        Self { weight: weight.into(), ..self }
     }
 
     /// The node that applies it to `input`.
@@ -60,13 +70,7 @@ impl LookAt {
             .inverse()
             .and_then(|rest| rest.transform_vector(self.forward.into()).try_normalize());
         let forward = forward.ok_or_else(|| Error::invalid("`forward` needs a direction"))?;
-        Ok(Bound {
-            joints,
-            eye,
-            forward,
-            target: setup.point(self.target.clone())?,
-            weight: setup.number(self.weight.clone())?,
-        })
+        Ok(Bound { joints, eye, forward, target: setup.point(&self.target)?, weight: setup.value(&self.weight)? })
     }
 }
 
@@ -76,13 +80,13 @@ struct Bound {
     eye: Joint,
     /// In the eye's own space.
     forward: Vec3,
-    target: Point,
-    weight: Number,
+    target: BoundPoint,
+    weight: BoundValue,
 }
 
 impl Job for Bound {
     fn pose(&mut self, pose: &mut PoseContext) {
-        let (target, weight) = (pose.point(&self.target), pose.number(&self.weight).clamp(0.0, 1.0));
+        let (target, weight) = (pose.point(&self.target), pose.value(&self.weight).clamp(0.0, 1.0));
         let before: smallvec::SmallVec<[Quat; 8]> =
             self.joints.iter().map(|&(joint, _)| pose.local(joint).rotation).collect();
         for (index, &(joint, limit)) in

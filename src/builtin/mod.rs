@@ -6,6 +6,7 @@
 mod chain_ik;
 mod corrective;
 mod feet;
+mod keeping;
 mod look_at;
 mod solver;
 mod spring;
@@ -15,9 +16,10 @@ mod two_bone;
 use glam::{Quat, Vec3};
 
 use crate::error::{Error, Result};
-use crate::job::{JobSetup, NumberArg, PoseContext};
+use crate::job::{JobSetup, PoseContext};
 use crate::limits::{self, Limit};
 use crate::math::quat;
+use crate::param::Value;
 use crate::rig::Joint;
 
 pub use chain_ik::ChainIk;
@@ -29,8 +31,8 @@ pub use spring::Spring;
 pub use twist::Twist;
 pub use two_bone::{IkState, TwoBoneIk};
 
+fn full_weight() -> Value {
 const MOST_JOINTS: Limit = Limit::ceiling(limits::JOINTS_IN_A_JOB);
-
 fn full_weight() -> NumberArg {
     1.into()
 }

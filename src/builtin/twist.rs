@@ -15,24 +15,29 @@ use crate::rig::Joint;
 /// hand turns. Their children do not move. Its kind is `twist`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
+#[must_use]
 pub struct Twist {
-    /// The joint whose roll is measured, such as the hand.
-    pub source: String,
-    /// The helpers, highest first, each with its share from -1 to 1.
-    pub joints: Vec<(String, f32)>,
-    /// The axis of the roll, in the rest pose. By default it runs from the source's parent to the source.
-    pub axis: Option<[f32; 3]>,
+    source: String,
+    joints: Vec<(String, f32)>,
+    axis: Option<[f32; 3]>,
 }
 
 impl Twist {
     /// About the bone that leads to `source`.
+    ///
+    /// - `source`: the joint whose roll is measured, such as the hand.
+    /// - `joints`: the helpers, highest first, each with its share from -1 to 1.
     pub fn new<'a>(source: &str, joints: impl IntoIterator<Item = (&'a str, f32)>) -> Self {
         Self {
             source: source.into(),
             joints: joints.into_iter().map(|(name, share)| (name.into(), share)).collect(),
             axis: None,
         }
+    }
+
+    /// The axis of the roll, in the rest pose. By default it runs from the source's parent to the source.
+    pub fn axis(self, axis: impl Into<[f32; 3]>) -> Self {
+        Self { axis: Some(axis.into()), ..self }
     }
 
     /// The node that applies it to `input`.

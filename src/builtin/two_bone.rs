@@ -6,37 +6,27 @@ use serde::Deserialize;
 use super::{TwoBoneTurns, TwoBones, ancestry, chain, full_weight};
 use crate::def::NodeDef;
 use crate::error::{Result, check_range};
-use crate::job::{
-    Batch, BatchJob, JobSetup, LaneQuat, LaneTransform, LaneVec3, Lanes, Number, NumberArg, Point, PointArg,
-};
+use crate::job::{Batch, BatchJob, BoundPoint, BoundValue, JobSetup, LaneQuat, LaneTransform, LaneVec3, Lanes};
 use crate::math::quat;
+use crate::param::{Point, Value};
 use crate::rig::Joint;
 
 /// Bends a limb to put its tip on a target, or points it straight at one out of reach. Bone lengths are kept.
 /// Its kind is `two_bone_ik`, and its [state](crate::Character::job_state) an [`IkState`].
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
+#[must_use]
 pub struct TwoBoneIk {
-    /// The shoulder or hip.
-    pub root: String,
-    /// The elbow or knee. Other joints may lie between the three.
-    pub mid: String,
-    /// The wrist or ankle.
-    pub tip: String,
-    /// Where the tip is to go.
-    pub target: PointArg,
-    /// A point that the middle joint bends toward. With none, it bends the way it already does.
-    pub pole: Option<PointArg>,
-    /// The tip's model-space rotation, as a vector whose direction is the axis and whose length is the angle in
-    /// radians (glam's `to_scaled_axis`). With none, the tip keeps the one that it has.
-    pub rotation: Option<PointArg>,
-    /// The last fraction of the limb's length, over which it straightens gradually and does not snap. 0 by default.
+    root: String,
+    mid: String,
+    tip: String,
+    target: Point,
+    pole: Option<Point>,
+    rotation: Option<Point>,
     #[serde(default)]
-    pub soft: f32,
-    /// 1 by default; 0 changes nothing.
+    soft: f32,
     #[serde(default = "full_weight")]
-    pub weight: NumberArg,
+    weight: Value,
 }
 
 /// What an IK job found when the character was last posed.
@@ -49,9 +39,35 @@ pub struct IkState {
 
 impl TwoBoneIk {
     /// With no pole, no rotation and full weight.
-    pub fn new(root: &str, mid: &str, tip: &str, target: impl Into<PointArg>) -> Self {
+    ///
+    /// - `root`: the shoulder or hip.
+    /// - `mid`: the elbow or knee. Other joints may lie between the three.
+    /// - `tip`: the wrist or ankle.
+    /// - `target`: where the tip is to go.
+    pub fn new(root: &str, mid: &str, tip: &str, target: impl Into<Point>) -> Self {
         let (root, mid, tip) = (root.into(), mid.into(), tip.into());
         Self { root, mid, tip, target: target.into(), pole: None, rotation: None, soft: 0.0, weight: full_weight() }
+    }
+
+    /// A point that the middle joint bends toward. With none, it bends the way it already does.
+    pub fn pole(self, pole: impl Into<Point>) -> Self {
+        Self { pole: Some(pole.into()), ..self }
+    }
+
+    /// The tip's model-space rotation, as a vector whose direction is the axis and whose length is the angle in
+    /// radians (glam's `to_scaled_axis`). With none, the tip keeps the one that it has.
+    pub fn rotation(self, rotation: impl Into<Point>) -> Self {
+        Self { rotation: Some(rotation.into()), ..self }
+    }
+
+    /// The last fraction of the limb's length, over which it straightens gradually and does not snap. 0 by default.
+    pub fn soft(self, soft: f32) -> Self {
+        Self { soft, ..self }
+    }
+
+    /// How much of it shows, from 0 to 1. The default is 1.
+    pub fn weight(self, weight: impl Into<Value>) -> Self {
+        Self { weight: weight.into(), ..self }
     }
 
     /// The node that applies it to `input`.
@@ -61,25 +77,25 @@ impl TwoBoneIk {
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl BatchJob + use<>> {
         check_range("`soft`", self.soft.into(), 0.0..=1.0)?;
-        let point = |point: &Option<PointArg>| point.clone().map(|point| setup.point(point)).transpose();
+        let point = |point: &Option<Point>| point.clone().map(|point| setup.point(point)).transpose();
         Ok(Bound {
             limb: Limb::new(setup, &self.root, &self.mid, &self.tip)?,
-            target: setup.point(self.target.clone())?,
+            target: setup.point(&self.target)?,
             pole: point(&self.pole)?,
             rotation: point(&self.rotation)?,
             soft: self.soft,
-            weight: setup.number(self.weight.clone())?,
+            weight: setup.value(&self.weight)?,
         })
     }
 }
 
 struct Bound {
     limb: Limb,
-    target: Point,
-    pole: Option<Point>,
-    rotation: Option<Point>,
+    target: BoundPoint,
+    pole: Option<BoundPoint>,
+    rotation: Option<BoundPoint>,
     soft: f32,
-    weight: Number,
+    weight: BoundValue,
 }
 
 impl BatchJob for Bound {
@@ -91,7 +107,7 @@ impl BatchJob for Bound {
             pole: None,
             tip: Tip::Kept,
             soft: self.soft,
-            weight: batch.number(&self.weight),
+            weight: batch.value(&self.weight),
         };
         if let Some(pole) = &self.pole {
             goal.pole = Some(batch.point(pole));

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{dispatch, f32x8, i16x8, prelude::*};
 use glam::{Quat, Vec4};
 
-use super::grid::{Between, Grid, Spacing};
+use super::grid::{Between, Grid};
 use super::raw::{Curve, Target};
 use crate::math::lanes::{LANES, Quats, Row};
 use crate::math::{SimdLevel, quat};
@@ -44,7 +44,7 @@ pub(super) struct Rotations {
     pub block: u16,
     pub blocks: u16,
     pub storage: Storage,
-    pub spacing: Spacing,
+    pub level: u8,
     /// Whether a joint turns so fast that a straight line between two frames would not do.
     pub arcs: bool,
     pub first: usize,
@@ -99,7 +99,7 @@ pub(crate) struct Sum<'a> {
     pub blocks: Option<&'a [bool]>,
 }
 
-/// A frame, with the shares of it and of the next.
+/// A frame of one level, with the shares of it and of the next.
 #[derive(Clone, Copy)]
 struct Tap {
     frame: usize,
@@ -108,8 +108,8 @@ struct Tap {
 
 impl Tap {
     #[inline(always)]
-    fn new(between: Between, spacing: Spacing) -> Self {
-        let Between { frame, fraction } = between.among(spacing);
+    fn new(between: Between, level: u8) -> Self {
+        let Between { frame, fraction } = if level == 0 { between } else { between.at_level(level) };
         Self { frame, shares: [1.0 - fraction, fraction] }
     }
 }
@@ -190,7 +190,7 @@ impl Frames {
         }
         let blocks = sum.rotations_mut();
         for run in &self.rotations {
-            let tap = Tap::new(between, run.spacing);
+            let tap = Tap::new(between, run.level);
             let places = usize::from(run.block)..usize::from(run.block) + usize::from(run.blocks);
             let (wanted, sums) = (wanted.map(|wanted| &wanted[places.clone()]), &mut blocks[places]);
             let (count, first) = (sums.len(), run.first + tap.frame * sums.len());
@@ -228,7 +228,7 @@ impl Frames {
             sum.store(sum.load(simd) + row.load(simd) * weight);
         }
         for stream in &self.streams {
-            let tap = Tap::new(between, Spacing::fine(stream.level));
+            let tap = Tap::new(between, stream.level);
             let weights = [tap.shares[0] * weight, tap.shares[1] * weight];
             let sum = &mut rows[stream.row as usize];
             let value = match stream.lane {

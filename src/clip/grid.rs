@@ -2,26 +2,11 @@
 //!
 //! The *knots* are the key times that the clip's curves share, so straight lines and steps need no frames between
 //! them, and in most files they are the source's own even grid. Level `n` cuts each interval into `2ⁿ`, for the
-//! curves that need it. Slow ones skip knots.
+//! curves that need it.
 
 use super::raw::{Curve, Interpolation};
 
-const LEVELS: u8 = 8;
-const MOST_STRIDE: u8 = 12;
-
-/// Which frames something is stored at: those of a level, or every `stride`-th knot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Spacing {
-    pub level: u8,
-    stride: u8,
-}
-
-impl Spacing {
-    #[inline(always)]
-    pub const fn fine(level: u8) -> Self {
-        Self { level, stride: 1 }
-    }
-}
+const LEVELS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Grid {
@@ -66,37 +51,27 @@ impl Grid {
 
     /// Forgets the knots if [`locate`](Self::locate) can do without. Frames' times can no longer be asked for.
     pub fn shrink(&mut self) {
-        if self.is_even() {
+        let is_even =
+            |(index, knot): (usize, &f64)| ((knot - self.start) * self.intervals_a_second - index as f64).abs() < 1e-9;
+        if self.knots.iter().enumerate().all(is_even) {
             self.knots.clear();
         }
         self.knots.shrink_to_fit();
     }
 
-    fn is_even(&self) -> bool {
-        let place = |knot: f64| (knot - self.start) * self.intervals_a_second;
-        self.knots.iter().enumerate().all(|(index, &knot)| (place(knot) - index as f64).abs() < 1e-9)
-    }
-
-    pub fn frames(&self, spacing: Spacing) -> usize {
-        (self.intervals << spacing.level) / usize::from(spacing.stride) + 1
+    pub fn frames(&self, level: usize) -> usize {
+        (self.intervals << level) + 1
     }
 
     /// The levels that are not out of proportion to the keys.
-    pub fn levels(&self) -> impl Iterator<Item = u8> {
-        (0..LEVELS).take_while(|&level| level <= 3 || self.frames(Spacing::fine(level)) <= 1024)
+    pub fn levels(&self) -> impl Iterator<Item = usize> {
+        (0..LEVELS).take_while(|&level| level <= 3 || self.frames(level) <= 1024)
     }
 
-    /// The ways of skipping knots that leave even intervals, the fewest first.
-    pub fn strides(&self) -> impl Iterator<Item = Spacing> {
-        let strides =
-            (2..=MOST_STRIDE).filter(|&stride| self.intervals.is_multiple_of(stride.into()) && self.is_even());
-        strides.map(|stride| Spacing { level: 0, stride })
-    }
-
-    pub fn time(&self, Spacing { level, stride }: Spacing, frame: usize) -> f64 {
-        let (interval, part) = ((frame >> level) * usize::from(stride), frame & ((1 << level) - 1));
+    pub fn time(&self, level: usize, frame: usize) -> f64 {
+        let (interval, part) = (frame >> level, frame & ((1 << level) - 1));
         let from = self.knots[interval];
-        if part == 0 { from } else { from + (self.knots[interval + 1] - from) * part as f64 / f64::from(1 << level) }
+        if part == 0 { from } else { from + (self.knots[interval + 1] - from) * part as f64 / (1 << level) as f64 }
     }
 
     /// The interval that holds `time`, and how far through it.
@@ -121,16 +96,9 @@ impl Grid {
 }
 
 impl Between {
-    /// The same moment, among other frames than the knots.
+    /// The same moment, at a finer level.
     #[inline(always)]
-    pub fn among(self, spacing: Spacing) -> Self {
-        let Spacing { level, stride } = spacing;
-        if spacing == Spacing::fine(0) {
-            return self;
-        } else if stride > 1 {
-            let (frame, part) = (self.frame as u32 / u32::from(stride), self.frame as u32 % u32::from(stride));
-            return Self { frame: frame as usize, fraction: (part as f32 + self.fraction) / f32::from(stride) };
-        }
+    pub fn at_level(self, level: u8) -> Self {
         let position = self.fraction * (1 << level) as f32;
         let part = (position as u32).min((1 << level) - 1);
         Self { frame: (self.frame << level) + part as usize, fraction: position - part as f32 }

@@ -21,7 +21,6 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result, check_range};
 use crate::math::{Fnv, INSTANT, SimdLevel};
-
 use crate::rig::Rig;
 use crate::state::{Assign, Logic};
 

@@ -6,7 +6,7 @@ use glam::{Quat, Vec4};
 
 use super::budget::Budget;
 use super::frames::{Frames, Sparse, Stream, arc_series, cells_of};
-use super::grid::{Grid, Spacing};
+use super::grid::Grid;
 use super::raw::{Curve, Curves, Target};
 use crate::math::lanes::{LANES, Row};
 use crate::math::quat;
@@ -23,7 +23,7 @@ pub(super) enum Form<'a> {
     /// At this level, it is within `allowed` of the curve.
     Moving {
         curve: &'a Curve,
-        level: u8,
+        level: usize,
         allowed: f32,
     },
     Sparse,
@@ -47,7 +47,7 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     let grid = Grid::new(start, end, &moving.iter().map(|&(_, curve, _)| curve).collect::<Vec<_>>());
     let mut sparse = Vec::new();
     for (target, curve, allowed) in moving {
-        let level = grid.levels().find(|&level| follows(&grid, Spacing::fine(level), curve, allowed, true));
+        let level = grid.levels().find(|&level| follows(&grid, level, curve, allowed, true));
         forms.insert(target, level.map_or(Form::Sparse, |level| Form::Moving { curve, level, allowed }));
         if level.is_none() {
             sparse.push(Sparse { target, curve: curve.clone(), rest: target.rest(rig) });
@@ -79,12 +79,12 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     frames
 }
 
-/// Whether straight lines, or a rotation's arcs, between such frames stay within `allowed` of the curve.
-pub(super) fn follows(grid: &Grid, spacing: Spacing, curve: &Curve, allowed: f32, arcs: bool) -> bool {
+/// Whether straight lines, or a rotation's arcs, between the frames of a level stay within `allowed` of the curve.
+pub(super) fn follows(grid: &Grid, level: usize, curve: &Curve, allowed: f32, arcs: bool) -> bool {
     let mut keys = curve.breaks().peekable();
-    let (mut from_time, mut from) = (grid.time(spacing, 0), curve.sample(grid.time(spacing, 0)));
-    (1..grid.frames(spacing)).all(|frame| {
-        let (to_time, to) = (grid.time(spacing, frame), curve.sample(grid.time(spacing, frame)));
+    let (mut from_time, mut from) = (grid.time(level, 0), curve.sample(grid.time(level, 0)));
+    (1..grid.frames(level)).all(|frame| {
+        let (to_time, to) = (grid.time(level, frame), curve.sample(grid.time(level, frame)));
         // A straight line errs most at a key, a spline near the middle, and an arc at 21% from either end.
         let inside = [0.21, 0.5, 0.79].map(|fraction| from_time + (to_time - from_time) * fraction);
         let keys_inside = std::iter::from_fn(|| keys.next_if(|&time| time < to_time));
@@ -111,7 +111,7 @@ struct Cell<'a> {
     curve: &'a Curve,
     axis: usize,
     rest: f32,
-    level: u8,
+    level: usize,
 }
 
 impl Frames {
@@ -152,21 +152,18 @@ impl Frames {
 
     fn push_cells(&mut self, row: usize, cells: &[Cell]) {
         let grid = &self.grid;
-        let value = |cell: &Cell, level, frame| {
-            cell.curve.sample(grid.time(Spacing::fine(level), frame))[cell.axis] - cell.rest
-        };
+        let value = |cell: &Cell, level, frame| cell.curve.sample(grid.time(level, frame))[cell.axis] - cell.rest;
         if cells.len() < CELLS_FOR_A_ROW {
             for cell in cells {
                 let (row, lane) = (row as u32, Some(cell.lane as u8));
-                self.streams.push(Stream { row, lane, level: cell.level, first: self.cells.len() });
-                self.cells
-                    .extend((0..grid.frames(Spacing::fine(cell.level))).map(|frame| value(cell, cell.level, frame)));
+                self.streams.push(Stream { row, lane, level: cell.level as u8, first: self.cells.len() });
+                self.cells.extend((0..grid.frames(cell.level)).map(|frame| value(cell, cell.level, frame)));
             }
             return;
         }
         let level = cells.iter().map(|cell| cell.level).max().unwrap_or(0);
-        self.streams.push(Stream { row: row as u32, lane: None, level, first: self.rows.len() });
-        self.rows.extend((0..grid.frames(Spacing::fine(level))).map(|frame| {
+        self.streams.push(Stream { row: row as u32, lane: None, level: level as u8, first: self.rows.len() });
+        self.rows.extend((0..grid.frames(level)).map(|frame| {
             let mut row = Row::ZERO;
             cells.iter().for_each(|cell| row.0[cell.lane] = value(cell, level, frame));
             row

@@ -1,4 +1,4 @@
-//! The part of packing that chooses how far apart, and how precise, each block's rotations are stored.
+//! The part of packing that stores each block's rotations, in as few bits as the tolerance allows.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use glam::{Quat, Vec4};
 
 use super::budget::Budget;
 use super::frames::{Frames, NARROW_ONE, Narrow, Rotations, Storage};
-use super::grid::{Grid, Spacing};
+use super::grid::Grid;
 use super::pack::{Form, follows};
 use super::raw::Target;
 use crate::math::lanes::{LANES, Row};
@@ -17,7 +17,7 @@ use crate::rig::Rig;
 struct Block {
     /// One if nothing moves. Each lies on the side of the one before, so that sampling needs no test of signs.
     frames: Vec<[Quat; LANES]>,
-    spacing: Spacing,
+    level: usize,
     /// Straight lines between its frames are not close enough.
     arcs: bool,
 }
@@ -28,24 +28,22 @@ impl Block {
             Form::Moving { curve, level, allowed } => Some((curve, level, allowed)),
             _ => None,
         });
-        let fits =
-            |spacing, arcs| moving.clone().all(|(curve, _, allowed)| follows(grid, spacing, curve, allowed, arcs));
-        let level = moving.clone().map(|(_, level, _)| level).max();
-        let coarser = grid.strides().take_while(|&spacing| level == Some(0) && fits(spacing, true));
-        let spacing = coarser.last().unwrap_or(Spacing::fine(level.unwrap_or(0)));
+        let finest = moving.clone().map(|(_, level, _)| level).max();
+        let level = finest.unwrap_or(0);
+        let arcs = level > 0 || !moving.clone().all(|(curve, _, allowed)| follows(grid, 0, curve, allowed, false));
         let mut latest = [Quat::IDENTITY; LANES];
-        let frames = (0..level.map_or(1, |_| grid.frames(spacing))).map(|frame| {
+        let frames = (0..finest.map_or(1, |_| grid.frames(level))).map(|frame| {
             for (rotation, form) in latest.iter_mut().zip(lanes) {
                 let value = match form {
                     Form::Constant(value) => value,
-                    Form::Moving { curve, .. } => curve.sample(grid.time(spacing, frame)),
+                    Form::Moving { curve, .. } => curve.sample(grid.time(level, frame)),
                     Form::Sparse => Vec4::ZERO,
                 };
                 *rotation = quat::toward(*rotation, Quat::from_vec4(value));
             }
             latest
         });
-        Self { frames: frames.collect(), spacing, arcs: spacing.level > 0 || !fits(spacing, false) }
+        Self { frames: frames.collect(), level, arcs }
     }
 
     /// The most radians that 16 bits would turn a joint by. What never moves is not rounded.
@@ -77,7 +75,7 @@ impl Frames {
             _ if may_round.contains(&false) => (block, Storage::Wide),
             _ => (block, Storage::Narrow),
         });
-        for run in stored.collect::<Vec<_>>().chunk_by(|a, b| (a.0.spacing, a.1) == (b.0.spacing, b.1)) {
+        for run in stored.collect::<Vec<_>>().chunk_by(|a, b| (a.0.level, a.1) == (b.0.level, b.1)) {
             self.push_run(run);
         }
     }
@@ -88,7 +86,7 @@ impl Frames {
             block: self.rotations.last().map_or(0, |before| before.block + before.blocks),
             blocks: run.len() as u16,
             storage,
-            spacing: first.spacing,
+            level: first.level as u8,
             arcs: run.iter().any(|(block, _)| block.arcs),
             first: if storage == Storage::Narrow { self.narrow.len() } else { self.wide.len() },
         });

@@ -1,10 +1,22 @@
 //! The description of a state machine.
 
-use super::{At, Name, NodeDef, Shape, Value};
+use super::{NodeDef, Shape};
 use crate::node::fade::Fade;
 use crate::node::machine::Interrupt;
+use crate::origin::{At, Name};
+use crate::param::Value;
 
 /// States, and the transitions between them. It converts into a [`NodeDef`].
+///
+/// ```
+/// use playgraph::{NodeDef, StateMachineDef, Transition};
+///
+/// let body = StateMachineDef::new("body")
+///     .state("stand", NodeDef::looping("idle"))
+///     .state("air", NodeDef::once("jump"))
+///     .transition(Transition::new("stand", "air").when("jump").fade(0.1))
+///     .transition(Transition::new("air", "stand").after_passes(0.9));
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct StateMachineDef {
@@ -38,14 +50,14 @@ impl StateMachineDef {
     }
 }
 
-impl std::convert::From<StateMachineDef> for NodeDef {
+impl From<StateMachineDef> for NodeDef {
     fn from(machine: StateMachineDef) -> Self {
         Shape::Machine(machine).into()
     }
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum From {
+pub(crate) enum FromStates {
     One(Name),
     Several(Vec<Name>),
     AnyExcept(Vec<Name>),
@@ -55,7 +67,7 @@ pub(crate) enum From {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Transition {
-    pub(crate) from: From,
+    pub(crate) from: FromStates,
     pub(crate) to: Name,
     pub(crate) when: Option<Name>,
     pub(crate) after_passes: Option<At<f64>>,
@@ -70,7 +82,7 @@ pub struct Transition {
 }
 
 impl Transition {
-    pub(crate) fn between(from: From, to: Name) -> Self {
+    pub(crate) fn between(from: FromStates, to: Name) -> Self {
         let (when, after_passes, before_passes, at_phase, in_window, fade, start_phase, interrupt) = Default::default();
         Self {
             from,
@@ -90,17 +102,22 @@ impl Transition {
 
     /// From one state. If both are the same, it restarts that state.
     pub fn new(from: impl Into<String>, to: impl Into<String>) -> Self {
-        Self::between(From::One(At::name(from)), At::name(to))
+        Self::between(FromStates::One(At::name(from)), At::name(to))
     }
 
     /// From each of these states, apart from `to` itself.
-    pub fn from_states<'a>(from: impl IntoIterator<Item = &'a str>, to: impl Into<String>) -> Self {
-        Self::between(From::Several(from.into_iter().map(At::name).collect()), At::name(to))
+    pub fn from_states(from: impl IntoIterator<Item = impl Into<String>>, to: impl Into<String>) -> Self {
+        Self::between(FromStates::Several(from.into_iter().map(At::name).collect()), At::name(to))
     }
 
-    /// From any state but those in `except`. It interrupts any fade.
-    pub fn from_any<'a>(except: impl IntoIterator<Item = &'a str>, to: impl Into<String>) -> Self {
-        Self::between(From::AnyExcept(except.into_iter().map(At::name).collect()), At::name(to))
+    /// From any state. It interrupts any fade.
+    pub fn from_any(to: impl Into<String>) -> Self {
+        Self::between(FromStates::AnyExcept(Vec::new()), At::name(to))
+    }
+
+    /// The same, from any state but these.
+    pub fn from_any_except(except: impl IntoIterator<Item = impl Into<String>>, to: impl Into<String>) -> Self {
+        Self::between(FromStates::AnyExcept(except.into_iter().map(At::name).collect()), At::name(to))
     }
 
     /// Holds while this expression is true.

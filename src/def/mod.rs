@@ -2,32 +2,16 @@
 
 mod machine;
 mod node;
-mod origin;
+mod options;
 
 use crate::clip::Clip;
+use crate::origin::{At, Name};
 
-pub(crate) use machine::From as FromStates;
+pub(crate) use machine::FromStates;
 pub use machine::{StateMachineDef, Transition};
+pub use node::NodeDef;
 pub(crate) use node::{Choice, JobFactory, Shape};
-pub use node::{ChoiceOptions, LayerDef, NodeDef};
-pub(crate) use origin::{At, Name, Origin, Source};
-
-/// A number, or an expression such as `"1 - speed / 3"`. It converts from `f32`, `f64`, `i32` and strings.
-#[derive(Clone, Debug)]
-pub struct Value(pub(crate) At<Result<f64, String>>);
-
-macro_rules! value_from {
-    ($wrap:ident: $($type:ty),*) => {
-        $(impl From<$type> for Value {
-            fn from(value: $type) -> Self {
-                Self(At::new($wrap(value.into())))
-            }
-        })*
-    };
-}
-
-value_from!(Ok: f32, f64, i32);
-value_from!(Err: &str, String);
+pub use options::{ChoiceOptions, LayerDef, SlotsDef};
 
 /// A clip, or the name that a graph knows it by. It converts from either.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +25,12 @@ impl<'a> From<&'a Clip> for ClipRef<'a> {
 
 impl<'a> From<&'a str> for ClipRef<'a> {
     fn from(name: &'a str) -> Self {
+        Self(Err(name))
+    }
+}
+
+impl<'a> From<&'a String> for ClipRef<'a> {
+    fn from(name: &'a String) -> Self {
         Self(Err(name))
     }
 }

@@ -3,18 +3,19 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{At, ClipRef, ClipSource, Name, StateMachineDef, Value};
+use super::{ChoiceOptions, ClipRef, ClipSource, LayerDef, SlotsDef, StateMachineDef};
 use crate::error::Result;
 use crate::job::{AnyJob, BatchJob, Batched, Job, JobSetup};
 use crate::node::blend_space::Blend2dKind;
 use crate::node::clock::Mode;
-use crate::node::fade::Fade;
-use crate::plan::Combine;
+use crate::origin::{At, Name};
+use crate::param::Value;
 
 /// A node and all below it, as a recipe. Names in it are looked up, and mistakes reported, when it is given to
 /// [`GraphBuilder::build`](crate::GraphBuilder::build) or [`Character::add`](crate::Character::add).
 ///
-/// Each constructor is one node of a graph file; `docs/graph-files.md` says what they do.
+/// Each constructor is one node of a graph file; `docs/graph-files.md` says what they do. A [`StateMachineDef`] and a
+/// [`SlotsDef`] convert into one.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct NodeDef(pub(crate) Box<Shape>);
@@ -29,7 +30,7 @@ pub(crate) enum Shape {
     Layers(Vec<LayerDef>),
     Machine(StateMachineDef),
     Choice { choice: Choice, options: At<ChoiceOptions>, inputs: Vec<(Value, NodeDef)> },
-    Slots { name: Name, fade: At<Fade>, mask: Option<Name>, input: NodeDef },
+    Slots(SlotsDef),
     Job { factory: At<JobFactory>, inputs: Vec<NodeDef> },
     Mirror { by: Name, fade_seconds: At<f64>, input: NodeDef },
     Use(Name),
@@ -159,18 +160,6 @@ impl NodeDef {
         Shape::Choice { choice, options: At::new(options), inputs: weighted(inputs) }.into()
     }
 
-    /// Slots over `input`, in which [`Character::play`](crate::Character::play) plays any clip, with this default
-    /// fade. With the name of a mask they affect only that part of the body.
-    pub fn slots(
-        name: impl Into<String>,
-        fade: impl Into<Fade>,
-        mask: Option<&str>,
-        input: impl Into<NodeDef>,
-    ) -> Self {
-        Shape::Slots { name: At::name(name), fade: At::new(fade.into()), mask: mask.map(At::name), input: input.into() }
-            .into()
-    }
-
     /// A job over any number of inputs. `make` is called when the node is built, to bind its handles.
     pub fn job<J: Job>(
         make: impl Fn(&mut JobSetup) -> Result<J> + Send + Sync + 'static,
@@ -213,73 +202,5 @@ impl NodeDef {
     /// looked for with the prefix first, and then without. So one subgraph can serve a left and a right hand.
     pub fn prefixed(self, prefix: impl Into<String>) -> Self {
         Shape::Prefixed(At::name(prefix), self).into()
-    }
-}
-
-/// How [`select`](NodeDef::select), [`random`](NodeDef::random) and [`sequence`](NodeDef::sequence) change input.
-#[derive(Clone, Copy, Debug, Default)]
-#[must_use]
-pub struct ChoiceOptions {
-    pub(crate) fade: Fade,
-    pub(crate) sync: bool,
-    pub(crate) repeat: bool,
-}
-
-impl ChoiceOptions {
-    /// A linear fade of 0.2 s, and neither `sync` nor `repeat`.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The fade from one input to the next.
-    pub fn fade(self, fade: impl Into<Fade>) -> Self {
-        Self { fade: fade.into(), ..self }
-    }
-
-    /// For `select`: starts the new input at the old one's phase, by markers where both have them.
-    pub fn sync(self) -> Self {
-        Self { sync: true, ..self }
-    }
-
-    /// For `random`: draws again after each pass. For `sequence`: starts over after the last input.
-    pub fn repeat(self) -> Self {
-        Self { repeat: true, ..self }
-    }
-}
-
-/// One layer. By default it overrides the whole body, in local space, with weight 1.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct LayerDef {
-    pub(crate) input: NodeDef,
-    pub(crate) weight: Value,
-    pub(crate) mask: Option<Name>,
-    pub(crate) combine: Combine,
-}
-
-impl LayerDef {
-    /// A layer that shows `input`.
-    pub fn new(input: impl Into<NodeDef>) -> Self {
-        Self { input: input.into(), weight: 1.into(), mask: None, combine: Combine::Replace }
-    }
-
-    /// Its weight, which is clamped to `0..=1`.
-    pub fn weight(self, weight: impl Into<Value>) -> Self {
-        Self { weight: weight.into(), ..self }
-    }
-
-    /// Limits it by one of the graph's masks.
-    pub fn mask(self, name: impl Into<String>) -> Self {
-        Self { mask: Some(At::name(name)), ..self }
-    }
-
-    /// Adds its difference from the rest pose, in place of overriding.
-    pub fn additive(self) -> Self {
-        Self { combine: Combine::Add, ..self }
-    }
-
-    /// Overrides with rotations mixed in model space, so that an aim stays true over a leaning run.
-    pub fn model_space(self) -> Self {
-        Self { combine: Combine::ReplaceInModelSpace, ..self }
     }
 }

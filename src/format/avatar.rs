@@ -7,10 +7,10 @@ use serde::Deserialize;
 use super::Loader;
 use super::reader::{Reader, decode, options};
 use super::syntax::{Leaf, Table};
-use crate::def::{At, Name};
 use crate::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::import::files::{Files, NamedBy};
 use crate::model::Model;
+use crate::origin::{At, Name};
 use crate::retarget::{Muscle, standard_range};
 use crate::rig::{AvatarSettings, Part};
 

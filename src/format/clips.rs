@@ -8,12 +8,12 @@ use super::document::Document;
 use super::reader::Reader;
 use super::syntax::{self, Leaf};
 use crate::clip::{Clip, ClipSettings, RawClip, Reference, RootMotionSettings};
-use crate::def::{At, Name};
 use crate::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::graph::GraphBuilder;
 use crate::import;
 use crate::import::files::{Files, NamedBy};
 use crate::model::Model;
+use crate::origin::{At, Name};
 use crate::rig::Rig;
 
 #[derive(Clone, Default)]

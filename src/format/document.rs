@@ -10,12 +10,13 @@ use super::nodes::NodeReader;
 use super::reader::{Reader, decode};
 use super::syntax::{self, Graph};
 use crate::clip::RootMotionSettings;
-use crate::def::{At, Name, NodeDef, Value};
+use crate::def::NodeDef;
 use crate::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result};
 use crate::import::confine::tidy;
 use crate::import::files::NamedBy;
 use crate::limits::{self, Limit};
-use crate::param::ParamDef;
+use crate::origin::{At, Name};
+use crate::param::{ParamDef, Value};
 
 /// Included files are read first, in order, and whatever is read later replaces what has its name.
 #[derive(Default)]

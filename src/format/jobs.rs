@@ -8,9 +8,10 @@ use serde::de::DeserializeOwned;
 use super::reader::{Reader, explain, options};
 use super::syntax::{Leaf, Table};
 use crate::builtin;
-use crate::def::{At, JobFactory};
+use crate::def::JobFactory;
 use crate::error::{Error, Result};
 use crate::job::{AnyJob, Batched, JobSetup};
+use crate::origin::At;
 
 /// Makes a job from the text of its arguments, in each way that the text could be meant.
 type Make = dyn Fn(&[String], &mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync;

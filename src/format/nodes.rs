@@ -6,13 +6,15 @@ use super::reader::Reader;
 use super::syntax::{self, Leaf, Node};
 use crate::builtin::TwoBoneIk;
 use crate::def::{
-    At, Choice, ChoiceOptions, ClipSource, FromStates, LayerDef, NodeDef, Shape, StateMachineDef, Transition, Value,
+    Choice, ChoiceOptions, ClipSource, FromStates, LayerDef, NodeDef, Shape, SlotsDef, StateMachineDef, Transition,
 };
 use crate::error::Error;
 use crate::node::blend_space::Blend2dKind;
 use crate::node::clock::Mode;
 use crate::node::fade::{Ease, Fade};
 use crate::node::machine::Interrupt;
+use crate::origin::At;
+use crate::param::Value;
 use crate::plan::Combine;
 
 pub(super) struct NodeReader<'r, 'a> {
@@ -95,20 +97,20 @@ impl<'a> NodeReader<'_, 'a> {
                 options: self.options(*fade, *ease, None, *repeat),
                 inputs: self.unweighted(inputs),
             },
-            Node::Slots { name, fade, ease, mask, input } => Shape::Slots {
+            Node::Slots { name, fade, ease, mask, input } => Shape::Slots(SlotsDef {
                 name: reader.name(name),
                 mask: mask.map(|mask| reader.name(mask)),
                 fade: self.fade(*fade, *ease),
                 input: self.node(input),
-            },
+            }),
             Node::TwoBoneIk { name, root, mid, tip, target, pole, rotation, soft, weight, input } => {
                 let (name, [root, mid, tip]) =
                     (name.map(|name| reader.name(name)), [root, mid, tip].map(|joint| reader.name(joint)));
                 // These keep no slice of the text, and are about as long when printed.
                 reader.bytes += format!("{target:?}{pole:?}{rotation:?}{weight:?}").len();
-                let mut ik = TwoBoneIk::new(&root.value, &mid.value, &tip.value, target.clone());
-                (ik.pole, ik.rotation, ik.soft) = (pole.clone(), rotation.clone(), soft.unwrap_or(ik.soft));
-                ik.weight = weight.clone().unwrap_or(ik.weight);
+                let ik = TwoBoneIk::new(&root.value, &mid.value, &tip.value, target);
+                let ik = rotation.iter().fold(pole.iter().fold(ik, TwoBoneIk::pole), TwoBoneIk::rotation);
+                let ik = weight.iter().fold(ik.soft(soft.unwrap_or(0.0)), TwoBoneIk::weight);
                 let mut job = *ik.over(self.node(input)).0;
                 if let Shape::Job { factory, .. } = &mut job {
                     factory.origin = root.origin;

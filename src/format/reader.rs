@@ -9,10 +9,11 @@ use ron::extensions::Extensions;
 use serde::Deserialize;
 
 use super::syntax::{Graph, Leaf, Table};
-use crate::def::{At, Name, Origin, Source, Value};
 use crate::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range, suggestion};
 use crate::import::files::beside;
 use crate::limits::{self, Limit};
+use crate::origin::{At, Name, Origin, Source};
+use crate::param::Value;
 
 const VERSION: u32 = 1;
 

@@ -7,7 +7,7 @@ use ron::value::RawValue;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::job::{NumberArg, PointArg};
+use crate::param::{Point, Value};
 
 pub(super) type Leaf<'a> = &'a RawValue;
 
@@ -195,11 +195,11 @@ pub(super) enum Node<'a> {
         root: Leaf<'a>,
         mid: Leaf<'a>,
         tip: Leaf<'a>,
-        target: PointArg,
-        pole: Option<PointArg>,
-        rotation: Option<PointArg>,
+        target: Point,
+        pole: Option<Point>,
+        rotation: Option<Point>,
         soft: Option<f32>,
-        weight: Option<NumberArg>,
+        weight: Option<Value>,
         input: Box<Node<'a>>,
     },
     Job {

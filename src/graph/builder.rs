@@ -10,12 +10,13 @@ use super::def::GraphDef;
 use super::lint;
 use super::tree::{Batch, Index, Tree};
 use crate::clip::{Clip, ClipSet, ClipSettings};
-use crate::def::{At, Name, NodeDef, Value};
+use crate::def::NodeDef;
 use crate::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::job::Jobs;
 use crate::limits::Limits;
 use crate::model::Model;
-use crate::param::{ParamDef, ParamTable};
+use crate::origin::{At, Name};
+use crate::param::{ParamDef, ParamTable, Value};
 use crate::rig::{Mask, Rig};
 
 /// The clips, parameters, masks and subgraphs of a [`GraphDef`] in the making. [`build`](Self::build) reports every

@@ -140,11 +140,11 @@ impl Character {
     /// ```
     /// # use playgraph::{Character, Model};
     /// let model = Model::load("assets/mannequin.glb")?;
-    /// let mut character = Character::playing(&model.clip("walk")?);
+    /// let mut character = Character::looping(&model.clip("walk")?);
     /// character.step(1.0 / 60.0)?;
     /// # Ok::<(), playgraph::Error>(())
     /// ```
-    pub fn playing(clip: &Clip) -> Self {
+    pub fn looping(clip: &Clip) -> Self {
         let def = GraphDef::builder(clip.rig()).build(NodeDef::looping(clip));
         Self::new(&def.expect("a clip fits its own rig"))
     }
@@ -157,8 +157,13 @@ impl Character {
         self.stir();
     }
 
-    /// The value of `seed` in its expressions, in `0..1`.
-    pub fn seed(&self) -> f32 {
+    /// What [`set_seed`](Self::set_seed) was last given.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The value of `seed` in its expressions: a number in `0..1` that its seed chooses.
+    pub fn seed_fraction(&self) -> f32 {
         unit_random(self.seed)
     }
 
@@ -202,7 +207,7 @@ impl Character {
     ///
     /// # Errors
     /// If there is no such float.
-    pub fn is_follower<'a>(&self, param: impl Into<ParamRef<'a, f32>>) -> Result<bool> {
+    pub fn follows_expression<'a>(&self, param: impl Into<ParamRef<'a, f32>>) -> Result<bool> {
         Ok(self.table.resolve(param.into())?.follows)
     }
 
@@ -248,6 +253,14 @@ impl Character {
     /// If there is no such parameter of this type.
     pub fn get<'a, T: ParamValue>(&self, param: impl Into<ParamRef<'a, T>>) -> Result<T> {
         Ok(self.params.get(self.table.resolve(param.into())?))
+    }
+
+    /// What a float is moving toward: the value last set or, if it follows an expression, that one's value.
+    ///
+    /// # Errors
+    /// If there is no such float.
+    pub fn goal<'a>(&self, param: impl Into<ParamRef<'a, f32>>) -> Result<f32> {
+        Ok(self.params.goal(&self.table, self.table.resolve(param.into())?) as f32)
     }
 
     /// Fires a `Trigger` or `Buffered` parameter.

@@ -8,9 +8,7 @@ use glam::DVec2;
 
 use super::tree::{Batch, Index, Link};
 use crate::clip::{Clip, ClipSet};
-use crate::def::{
-    At, Choice, ChoiceOptions, ClipSource, LayerDef, Name, NodeDef, Origin, Shape, StateMachineDef, Value,
-};
+use crate::def::{Choice, ChoiceOptions, ClipSource, LayerDef, NodeDef, Shape, SlotsDef, StateMachineDef};
 use crate::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range};
 use crate::job::{JobKey, JobSetup, Jobs};
 use crate::limits::{self, Limits};
@@ -20,7 +18,7 @@ use crate::node::choose::{Chooser, Pick};
 use crate::node::clip::Playback;
 use crate::node::clock::Mode;
 use crate::node::direct::Direct;
-use crate::node::fade::Fader;
+use crate::node::fader::Fader;
 use crate::node::job::JobNode;
 use crate::node::layers::{Layers, Style};
 use crate::node::machine::Table;
@@ -29,7 +27,8 @@ use crate::node::scrub::Scrub;
 use crate::node::slots::Slots;
 use crate::node::switch::{Policy, Switch};
 use crate::node::{Kind, Node, NodeKey};
-use crate::param::{self, Entry, Expr, ParamTable, Scalar, Symbols, Type};
+use crate::origin::{At, Name, Origin};
+use crate::param::{self, Entry, Expr, ParamTable, Scalar, Symbols, Type, Value};
 use crate::retarget::Mirror;
 use crate::rig::{Mask, Rig};
 
@@ -283,7 +282,7 @@ impl<'a> Compiler<'a> {
     fn plain(&mut self, shape: &Shape, parent: Option<NodeKey>, wrapping: Wrapping) -> Node {
         let own_name = match shape {
             Shape::Machine(machine) => Some(&machine.name),
-            Shape::Slots { name, .. } => Some(name),
+            Shape::Slots(SlotsDef { name, .. }) => Some(name),
             _ => None,
         };
         let name = wrapping.name.or_else(|| own_name.map(|name| name.with(format!("{}{}", self.prefix, name.value))));
@@ -348,7 +347,7 @@ impl<'a> Compiler<'a> {
             }
             Shape::Machine(machine) => self.machine(machine, key, name),
             Shape::Choice { choice, options, inputs } => self.choice(choice, options, inputs, key),
-            Shape::Slots { fade, mask, input, .. } => {
+            Shape::Slots(SlotsDef { fade, mask, input, .. }) => {
                 self.check(fade, fade.value.check());
                 let slots = Slots::new(key, name, fade.value, self.mask(mask.as_ref()), layout);
                 (Some(Kind::Slots(Box::new(slots))), vec![self.node(input, Some(key))])

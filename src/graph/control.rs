@@ -12,7 +12,8 @@ use crate::event::PlayId;
 use crate::job::JobKey;
 use crate::node::clip::Playback;
 use crate::node::fade::Fade;
-use crate::node::slots::{PlayOptions, Slots};
+use crate::node::play_options::PlayOptions;
+use crate::node::slots::Slots;
 use crate::node::step::{Command, Progress, Reports};
 use crate::node::{Kind, Node, NodeKey};
 

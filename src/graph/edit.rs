@@ -7,13 +7,13 @@ use super::compile::{Compiler, Library};
 use super::def::GraphDef;
 use super::record::Input;
 use super::tree::{Batch, NodeId, NodeRef, position};
-use crate::def::{LayerDef, NodeDef, Value};
+use crate::def::{LayerDef, NodeDef};
 use crate::error::{Error, Result, check_range};
 use crate::limits;
 use crate::node::layers::Style;
 use crate::node::step::Reports;
 use crate::node::{Kind, Node, NodeKey};
-use crate::param::{ParamDef, ParamTable, Scalar};
+use crate::param::{ParamDef, ParamTable, Scalar, Value};
 
 impl Character {
     pub(super) fn note_edit(&mut self) {

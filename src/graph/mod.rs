@@ -3,6 +3,7 @@
 mod builder;
 mod calm;
 mod character;
+mod chunk;
 mod compile;
 mod compile_machine;
 mod control;
@@ -10,8 +11,9 @@ mod def;
 mod detail;
 mod edit;
 mod edit_machine;
-mod hosted;
+
 mod lint;
+mod local_pose;
 mod lod;
 mod output;
 mod policy;
@@ -27,15 +29,16 @@ mod tree;
 
 pub use builder::GraphBuilder;
 pub use character::Character;
+pub(crate) use chunk::{CHUNK, Phases, Task, step_chunk};
 pub use control::{MachineStatus, PlayStatus};
 pub use def::GraphDef;
 pub use detail::Output;
-pub use hosted::{HostScheduler, HostTask, LocalPose};
+pub use local_pose::LocalPose;
 pub use lod::PoseRate;
 pub(crate) use lod::{FULL_PRESSURE, Stagger};
 pub use output::ClipWeight;
 pub use policy::LodPolicy;
-pub(crate) use posing::pose_together;
+
 pub use replay::{Recording, Replay};
 pub use report::{
     BlendReport, Blocker, ClipReport, ConditionReport, MachineReport, NodeKind, NodeReport, TransitionReport,

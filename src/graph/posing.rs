@@ -100,7 +100,7 @@ impl Character {
 
 /// Poses up to eight characters that all [want company](Character::wants_company). Each plan runs to its next batch
 /// job; those that have stopped at the same one run it together, and go on.
-pub(crate) fn pose_together(characters: &mut [&mut Character], workspace: &mut Workspace) {
+pub(super) fn pose_together(characters: &mut [&mut Character], workspace: &mut Workspace) {
     let Workspace { lanes, locals, level, timer, .. } = workspace;
     let mut posing = SmallVec::<[Posing; LANES]>::new();
     for (character, (plans, runner)) in characters.iter_mut().zip(lanes.iter_mut()) {

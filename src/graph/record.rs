@@ -7,7 +7,7 @@ use super::replay::Recording;
 use crate::clip::Clip;
 use crate::node::NodeKey;
 use crate::node::fade::Fade;
-use crate::node::slots::PlayOptions;
+use crate::node::play_options::PlayOptions;
 
 /// One call. The names here are those of a recording's file.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,8 +9,8 @@ use super::character::Character;
 use super::def::GraphDef;
 use super::record::{Address, Input};
 use super::tree::NodeId;
-use crate::def::{Origin, Source};
 use crate::error::{Error, Result};
+use crate::origin::{Origin, Source};
 use crate::param::ParamDef;
 
 const VERSION: u32 = 1;
@@ -187,14 +187,14 @@ fn give(input: &Input, character: &mut Character) -> Result<()> {
             Ok(())
         }
         Input::Set(name, numbers) => match (character.table.find(name).map(|entry| entry.def), &numbers[..]) {
-            (Some(ParamDef::Bool(_)), &[flag]) => character.set(&**name, flag != 0.0),
-            (Some(ParamDef::Int(_)), &[number]) => character.set(&**name, number as i32),
-            (_, &[number]) => character.set(&**name, number as f32),
-            (_, &[x, y, z]) => character.set(&**name, [x, y, z].map(|number| number as f32)),
+            (Some(ParamDef::Bool(_)), &[flag]) => character.set(name, flag != 0.0),
+            (Some(ParamDef::Int(_)), &[number]) => character.set(name, number as i32),
+            (_, &[number]) => character.set(name, number as f32),
+            (_, &[x, y, z]) => character.set(name, [x, y, z].map(|number| number as f32)),
             _ => Err(Error::invalid(format!("parameter `{name}` needs one number, or three"))),
         },
-        Input::SetUndamped(name, value) => character.set_undamped(&**name, *value),
-        Input::Fire(name) => character.fire(&**name),
+        Input::SetUndamped(name, value) => character.set_undamped(name, *value),
+        Input::Fire(name) => character.fire(name),
         Input::Play { slots, clip, options, loaded } => {
             let clip = loaded.as_ref().map_or_else(|| character.clips().get(clip), Ok)?.clone();
             character.play_with(find(character, slots)?, &clip, *options).map(drop)

@@ -188,6 +188,17 @@ impl Graph {
         self.characters.values_as_mut_slice()
     }
 
+    /// Every character with its id, in that order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (CharacterId, &Character)> {
+        self.ids().zip(self.characters())
+    }
+
+    /// The same, to change.
+    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (CharacterId, &mut Character)> {
+        let (batches, (keys, characters)) = (&self.batches, self.characters.as_mut_slices());
+        keys.iter().map(|&key| CharacterId { key, batch: batches[key] }).zip(characters)
+    }
+
     /// Who steps it.
     pub fn mode(&self) -> UpdateMode {
         self.mode

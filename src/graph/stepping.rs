@@ -8,14 +8,12 @@ use super::tree::Tree;
 use crate::clip::Travel;
 use crate::error::{Result, check_range};
 use crate::event::RootMotion;
-use crate::param::{ParamTable, ParamValues, SlotSet};
-
 use crate::limits;
 use crate::math::{INSTANT, SimdLevel};
 use crate::node::slots::report_interrupted;
 use crate::node::step::{Command, Flow, Motion, Reports, Step, Voice};
 use crate::node::{Focus, Node};
-
+use crate::param::{ParamTable, ParamValues, SlotSet};
 use crate::workspace::Workspace;
 
 pub(crate) fn check_dt(dt: f64) -> Result<()> {

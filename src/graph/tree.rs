@@ -39,6 +39,12 @@ impl<'a> From<&'a str> for NodeRef<'a> {
     }
 }
 
+impl<'a> From<&'a String> for NodeRef<'a> {
+    fn from(name: &'a String) -> Self {
+        Self(Err(name))
+    }
+}
+
 /// Marks things that were made together. Keys from two slot maps can be equal; with their batches they cannot.
 /// It never reaches a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::bound::{BoundPoint, BoundValue};
 use super::lanes::{LaneQuat, LaneTransform, LaneVec3, Lanes};
 use super::store::{AnyJob, JobEnv};
-use super::value::{Number, Point};
 use super::{LogicContext, PoseContext};
 use crate::math::lanes::LANES;
 use crate::pose::Pose;
@@ -20,21 +20,21 @@ use crate::state::Assign;
 /// batched. A lone character goes through the same code, so its neighbours never change its bits.
 ///
 /// ```
-/// use playgraph::{Batch, BatchJob, Joint, NodeDef, Number};
+/// use playgraph::{Batch, BatchJob, Joint, NodeDef, BoundValue};
 ///
-/// struct Bob(Joint, Number);
+/// struct Bob(Joint, BoundValue);
 ///
 /// impl BatchJob for Bob {
 ///     type State = ();
 ///
 ///     fn pose(&self, batch: &mut Batch<()>) {
 ///         let mut translation = batch.local(self.0).translation;
-///         translation.y = translation.y + batch.number(&self.1).min(0.2);
+///         translation.y = translation.y + batch.value(&self.1).min(0.2);
 ///         batch.set_local_translation(self.0, translation);
 ///     }
 /// }
 ///
-/// let node = NodeDef::batch_job(|setup| Ok(Bob(setup.joint("hips")?, setup.number("lift")?)), NodeDef::looping("walk"));
+/// let node = NodeDef::batch_job(|setup| Ok(Bob(setup.joint("hips")?, setup.value("lift")?)), NodeDef::looping("walk"));
 /// ```
 pub trait BatchJob: Send + Sync + 'static {
     /// What each character keeps for itself, which [`Character::job_state`](crate::Character::job_state) reaches.
@@ -87,12 +87,12 @@ impl<'a, S> Batch<'a, S> {
     }
 
     /// Each character's value of a number or an expression.
-    pub fn number(&self, number: &Number) -> Lanes {
-        self.gather(|member| [member.env.number(number)])[0]
+    pub fn value(&self, value: &BoundValue) -> Lanes {
+        self.gather(|member| [member.env.value(value)])[0]
     }
 
     /// Each character's value of a point.
-    pub fn point(&self, point: &Point) -> LaneVec3 {
+    pub fn point(&self, point: &BoundPoint) -> LaneVec3 {
         let [x, y, z] = self.gather(|member| member.env.point(point).to_array());
         LaneVec3 { x, y, z }
     }

@@ -6,12 +6,10 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use glam::Vec3;
-
 use wide::f32x8;
 
 /// One number for each character of a batch. Operators take another, or an `f32`, on the right.
 #[derive(Clone, Copy, Debug, Default)]
-
 pub struct Lanes(pub(super) f32x8);
 
 impl From<f32> for Lanes {

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use glam::Vec3;
 
-use super::{JobEnv, Number, Point};
+use super::{BoundPoint, BoundValue, JobEnv};
 use crate::event::RootMotion;
 use crate::param::{Param, ParamValue, Trigger};
 
@@ -31,12 +31,12 @@ impl LogicContext<'_> {
     }
 
     /// The value of a number or an expression.
-    pub fn number(&self, number: &Number) -> f32 {
-        self.env.number(number)
+    pub fn value(&self, value: &BoundValue) -> f32 {
+        self.env.value(value)
     }
 
     /// The value of a point.
-    pub fn point(&self, point: &Point) -> Vec3 {
+    pub fn point(&self, point: &BoundPoint) -> Vec3 {
         self.env.point(point)
     }
 

@@ -1,16 +1,17 @@
 //! Jobs: the user's own code inside the evaluation.
 
 mod batch;
+mod bound;
 mod human;
 mod lanes;
 mod logic;
 mod pose;
 mod store;
-mod value;
 
 use std::any::TypeId;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::fmt;
 
 use crate::error::Result;
 use crate::param::{Entry, Param, ParamTable, ParamType};
@@ -18,11 +19,11 @@ use crate::rig::{Channel, Joint, Rig};
 
 pub(crate) use batch::Batched;
 pub use batch::{Batch, BatchJob};
+pub use bound::{BoundPoint, BoundValue};
 pub use lanes::{LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes};
 pub use logic::LogicContext;
 pub use pose::{PoseContext, PoseView};
 pub(crate) use store::{AnyJob, JobEnv, JobKey, Jobs};
-pub use value::{Number, NumberArg, Point, PointArg};
 
 /// Code that runs at one point of a character's graph, on a worker thread. Each character has its own clone.
 /// Snapshots copy it with `clone_from`, which a job that owns memory can implement so that they allocate nothing.
@@ -73,6 +74,18 @@ pub struct JobSetup<'a> {
     /// Where to note the slots of the parameters that the job asks for.
     pub(crate) read: Option<&'a RefCell<BTreeSet<u32>>>,
 }
+
+macro_rules! opaque_debug {
+    ($($type:ident$(<$generic:ident>)?),*) => {
+        $(impl$(<$generic>)? fmt::Debug for $type<'_ $(, $generic)?> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($type)).finish_non_exhaustive()
+            }
+        })*
+    };
+}
+
+opaque_debug!(JobSetup, LogicContext, PoseContext, PoseView, Batch<S>);
 
 impl JobSetup<'_> {
     /// The character's rig.

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::{JobEnv, Number, Point};
+use super::{BoundPoint, BoundValue, JobEnv};
 use crate::math::{JointMatrix, SimdLevel, Transform, quat};
 use crate::param::{Param, ParamValue};
 use crate::pose::layer::{self, Amount};
@@ -88,12 +88,12 @@ impl PoseContext<'_> {
     }
 
     /// The value of a number or an expression.
-    pub fn number(&self, number: &Number) -> f32 {
-        self.env.number(number)
+    pub fn value(&self, value: &BoundValue) -> f32 {
+        self.env.value(value)
     }
 
     /// The value of a point.
-    pub fn point(&self, point: &Point) -> Vec3 {
+    pub fn point(&self, point: &BoundPoint) -> Vec3 {
         self.env.point(point)
     }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 
-use super::fade::{Fade, Fader};
+use super::fade::Fade;
+use super::fader::Fader;
 use super::step::{Progress, Spent, Start, Step};
 use super::switch::{Change, View};
 use crate::param::{Expr, Scalar, SlotSet};

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::clip::Playback;
 use super::clock::Mode;
-use super::fade::{Fade, Fader, Part};
+use super::fade::Fade;
+use super::fader::{Fader, Part};
 use super::step::{Command, Flow, Motion, Reports, Start, Step, Voice};
 use super::{Behaviour, Node, NodeKey};
 use crate::clip::Clip;
-use crate::error::{Result, check_range};
 use crate::event::{EventKind, PlayId};
 use crate::limits;
 use crate::math::INSTANT;
@@ -20,83 +18,6 @@ use crate::pose::layer::Amount;
 use crate::reserved::Reserved;
 use crate::rig::Mask;
 use crate::state::{state, state_as_number};
-
-/// How one clip plays in a slot. By default it plays once, with the slots' fades and its own base weight.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[must_use]
-pub struct PlayOptions {
-    fade_in: Option<Fade>,
-    fade_out: Option<Fade>,
-    speed: f64,
-    start_seconds: Option<f64>,
-    weight: Option<f32>,
-    looping: bool,
-    hold: bool,
-}
-
-impl Default for PlayOptions {
-    fn default() -> Self {
-        Self {
-            fade_in: None,
-            fade_out: None,
-            speed: 1.0,
-            start_seconds: None,
-            weight: None,
-            looping: false,
-            hold: false,
-        }
-    }
-}
-
-impl PlayOptions {
-    /// The defaults.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The fade from whatever is showing.
-    pub fn fade_in(self, fade: impl Into<Fade>) -> Self {
-        Self { fade_in: Some(fade.into()), ..self }
-    }
-
-    /// The fade back to the input.
-    pub fn fade_out(self, fade: impl Into<Fade>) -> Self {
-        Self { fade_out: Some(fade.into()), ..self }
-    }
-
-    /// Its speed. A negative one plays it backward, from its end.
-    pub fn speed(self, speed: f64) -> Self {
-        Self { speed, ..self }
-    }
-
-    /// The time in the clip to start from.
-    pub fn start_seconds(self, seconds: f64) -> Self {
-        Self { start_seconds: Some(seconds), ..self }
-    }
-
-    /// How much of its share it takes, from 0 to 1, in place of the clip's base weight.
-    pub fn weight(self, weight: f32) -> Self {
-        Self { weight: Some(weight), ..self }
-    }
-
-    /// Loops until it is stopped or replaced.
-    pub fn looping(self) -> Self {
-        Self { looping: true, ..self }
-    }
-
-    /// Holds its last frame until it is stopped or replaced.
-    pub fn hold(self) -> Self {
-        Self { hold: true, ..self }
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        self.fade_in.into_iter().chain(self.fade_out).try_for_each(Fade::check)?;
-        check_range("the play's speed", self.speed, -limits::SPEED..=limits::SPEED)?;
-        check_range("the play's start", self.start_seconds.unwrap_or(0.0), 0.0..=f64::INFINITY)?;
-        check_range("the play's weight", self.weight.unwrap_or(1.0).into(), 0.0..=1.0)
-    }
-}
 
 #[derive(Clone, Debug)]
 struct Play {
@@ -425,6 +346,5 @@ impl Behaviour for Slots {
 }
 
 state_as_number!(PlayId => |id| id.0.get(), EventKind => |kind| kind as u64);
-state!(PlayOptions { logic: fade_in, fade_out, speed, start_seconds, weight, looping, hold; other: });
 state!(Play { logic: id, playback, speed, weight, fade_out, returns, ending; other: });
 state!(Slots { logic: fader, plays; other: key, name, fade, mask, rig_has_floats });

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::NodeKey;
 use super::fade::Fade;
-use super::slots::PlayOptions;
+use super::play_options::PlayOptions;
 use crate::clip::{Clip, Travel};
 use crate::event::{Event, EventKind, PlayId};
 use crate::job::{JobEnv, Jobs};

@@ -3,7 +3,8 @@
 use std::mem::discriminant;
 
 use super::choose::{Chooser, Pick};
-use super::fade::{Fade, Fader};
+use super::fade::Fade;
+use super::fader::Fader;
 use super::machine::Machine;
 use super::step::{Command, Flow, Motion, Progress, Reports, Spent, Start, Step, Voice};
 use super::{Behaviour, Node, NodeKey};

@@ -5,8 +5,11 @@ mod parse;
 mod slots;
 mod table;
 mod text;
+mod value;
 mod values;
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use glam::Vec3;
@@ -16,6 +19,7 @@ pub(crate) use parse::{Symbols, Type, parse};
 pub(crate) use slots::SlotSet;
 pub(crate) use table::{Entry, ParamTable, Probe};
 pub(crate) use text::Range;
+pub use value::{Point, Value};
 pub(crate) use values::ParamValues;
 
 /// A parameter's type, and the value that it starts with.
@@ -43,7 +47,6 @@ pub enum ParamDef {
 pub struct Trigger;
 
 /// A parameter, found by name once. It fits every graph that has one of that name and type.
-#[derive(Debug)]
 pub struct Param<T> {
     /// Where it was found; another graph may have it elsewhere.
     index: u32,
@@ -59,6 +62,27 @@ impl<T> Clone for Param<T> {
 
 impl<T> Copy for Param<T> {}
 
+/// Two are equal if they are for the same name, whichever graphs they came from.
+impl<T> PartialEq for Param<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.name_hash == other.name_hash
+    }
+}
+
+impl<T> Eq for Param<T> {}
+
+impl<T> Hash for Param<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name_hash.hash(state);
+    }
+}
+
+impl<T> fmt::Debug for Param<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Param").field("index", &self.index).finish_non_exhaustive()
+    }
+}
+
 /// A parameter's name or handle. Methods take either; a handle is quicker.
 #[derive(Clone, Copy, Debug)]
 pub struct ParamRef<'a, T>(Result<Param<T>, &'a str>);
@@ -71,6 +95,12 @@ impl<T> From<Param<T>> for ParamRef<'_, T> {
 
 impl<'a, T> From<&'a str> for ParamRef<'a, T> {
     fn from(name: &'a str) -> Self {
+        Self(Err(name))
+    }
+}
+
+impl<'a, T> From<&'a String> for ParamRef<'a, T> {
+    fn from(name: &'a String) -> Self {
         Self(Err(name))
     }
 }

@@ -35,6 +35,20 @@ impl Entry {
     }
 }
 
+#[derive(Clone, Debug)]
+pub(super) struct Damped {
+    pub slot: u32,
+    pub time_constant: f64,
+    follows: Option<Scalar>,
+}
+
+impl Damped {
+    #[inline]
+    pub fn goal(&self, slots: &[f64]) -> f64 {
+        self.follows.as_ref().map_or(slots[self.slot as usize + 1], |goal| goal.evaluate(slots))
+    }
+}
+
 /// An `in_state`, kept as a hidden flag that is refreshed at the start of a step.
 #[derive(Clone, Debug)]
 pub(crate) struct Probe {
@@ -48,8 +62,7 @@ pub(crate) struct ParamTable {
     entries: Vec<Entry>,
     indices: BTreeMap<Arc<str>, u32>,
     pub initial: Vec<f64>,
-    /// Slots, with their time constants and any expressions that they follow.
-    pub(super) damped: Vec<(u32, f64, Option<Scalar>)>,
+    pub(super) damped: Vec<Damped>,
     pub(super) triggers: Vec<u32>,
     pub probes: Vec<Probe>,
     /// The slots that are damped, or that a node has ever read. Setting another, such as an IK target, stirs nothing.
@@ -88,7 +101,7 @@ impl ParamTable {
         self.initial.extend(numbers);
         match def {
             ParamDef::Damped(..) => {
-                self.damped.push((slot, seconds.into(), None));
+                self.damped.push(Damped { slot, time_constant: seconds.into(), follows: None });
                 self.of_logic |= SlotSet::of(slot);
             }
             ParamDef::Trigger | ParamDef::Buffered(_) => self.triggers.push(slot),
@@ -102,8 +115,8 @@ impl ParamTable {
 
     pub fn set_goal(&mut self, name: &str, goal: Scalar) {
         let Some(entry) = self.indices.get(name).map(|&index| &mut self.entries[index as usize]) else { return };
-        if let Ok(index) = self.damped.binary_search_by_key(&entry.slot, |damped| damped.0) {
-            (self.damped[index].2, entry.follows) = (Some(goal), true);
+        if let Ok(index) = self.damped.binary_search_by_key(&entry.slot, |damped| damped.slot) {
+            (self.damped[index].follows, entry.follows) = (Some(goal), true);
         }
     }
 

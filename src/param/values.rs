@@ -1,6 +1,6 @@
 //! One character's parameter values.
 
-use super::table::{Entry, ParamTable, SEED};
+use super::table::{Damped, Entry, ParamTable, SEED};
 use super::{ParamDef, ParamValue, SlotSet};
 use crate::error::{Error, Result};
 use crate::math::{INSTANT, unit_random};
@@ -56,6 +56,11 @@ impl ParamValues {
 
     pub fn get<T: ParamValue>(&self, entry: &Entry) -> T {
         T::from_numbers(&self.slots[entry.slot as usize..])
+    }
+
+    pub fn goal(&self, table: &ParamTable, entry: &Entry) -> f64 {
+        let damped = table.damped.iter().find(|damped| damped.slot == entry.slot);
+        damped.map_or(self.slots[entry.slot as usize], |damped| damped.goal(&self.slots))
     }
 
     pub fn is_any_firing(&self) -> bool {
@@ -115,9 +120,8 @@ impl ParamValues {
     #[inline]
     pub fn damp(&mut self, table: &ParamTable, dt: f64) -> SlotSet {
         let mut moved = SlotSet::NONE;
-        for &(slot, time_constant, ref follows) in &table.damped {
-            let value = self.slots[slot as usize];
-            let goal = follows.as_ref().map_or(self.slots[slot as usize + 1], |goal| goal.evaluate(&self.slots));
+        for damped @ &Damped { slot, time_constant, .. } in &table.damped {
+            let (value, goal) = (self.slots[slot as usize], damped.goal(&self.slots));
             if value != goal {
                 let left = if time_constant > 0.0 { (value - goal) * libm::exp(-dt / time_constant) } else { 0.0 };
                 // Arriving lets `speed == 0` come true, and a blend stop sampling the input that it has left.

@@ -1,6 +1,7 @@
 //! Stepping many graphs in one parallel pass.
 
 mod budget;
+mod hosted;
 mod pass;
 mod profile;
 mod stats;
@@ -12,15 +13,15 @@ use slotmap::DenseSlotMap;
 
 use crate::clock::Instant;
 use crate::error::{Error, Result};
-use crate::graph::{Batch, Character, Graph, GraphDef, Stagger, UpdateMode};
+use crate::graph::{Batch, Character, Graph, GraphDef, Phases, Stagger, Task, UpdateMode};
 use crate::math::SimdLevel;
 
+pub use hosted::{HostScheduler, HostTask};
 pub use profile::{Profile, WorkerStats};
 pub use stats::FrameStats;
 
 use budget::Budget;
-
-use pass::{Phases, Workers, tasks_of, worth_threads};
+use pass::{Workers, tasks_of, worth_threads};
 
 slotmap::new_key_type! {
     struct GraphKey;
@@ -191,7 +192,7 @@ impl Scheduler {
     where
         I: IntoIterator<Item = &'a mut Character, IntoIter: Send>,
     {
-        let tasks = characters.into_iter().map(|character| (character, Some(1.0)));
+        let tasks = characters.into_iter().map(|character| Task { character, scale: Some(1.0), host: () });
         let many = tasks.size_hint().1.is_none_or(|count| count >= 64);
         self.workers.run(tasks, Phases::Step(dt), &mut self.named, many)
     }

@@ -10,33 +10,15 @@ use smallvec::SmallVec;
 use super::profile::{Profile, Shift};
 use crate::clock::Instant;
 use crate::error::{Error, Result};
-use crate::graph::{Character, Graph, Stagger, check_dt, pose_together};
+use crate::graph::{CHUNK, Graph, Phases, Stagger, Task, check_dt, step_chunk};
 use crate::math::SimdLevel;
-use crate::math::lanes::LANES;
 use crate::threads::{Pool, current_thread_index};
 use crate::workspace::Workspace;
 
-const CHUNK: usize = 32;
 /// A character's logic costs about as much as posing this many joints.
 const LOGIC_IN_JOINTS: usize = 20;
 /// Below this many joints' worth of work, waking the pool takes longer than it saves.
 const WORTH_THREADS: usize = 12_000;
-
-#[derive(Clone, Copy)]
-pub(super) enum Phases {
-    Step(f64),
-    Advance(f64),
-    Pose,
-}
-
-impl Phases {
-    fn dt(self) -> Option<f64> {
-        if let Self::Step(dt) | Self::Advance(dt) = self { Some(dt) } else { None }
-    }
-}
-
-/// A character, with its graph's time scale; None if that is paused.
-type Task<'a> = (&'a mut Character, Option<f64>);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Workers {
@@ -57,7 +39,7 @@ pub(super) fn worth_threads<'a>(graphs: impl Iterator<Item = &'a Graph>) -> bool
 
 pub(super) fn tasks_of(graph: &mut Graph) -> impl Iterator<Item = Task<'_>> + Send {
     let scale = (!graph.is_paused()).then_some(graph.time_scale());
-    graph.characters_mut().iter_mut().map(move |character| (character, scale))
+    graph.characters_mut().iter_mut().map(move |character| Task { character, scale, host: () })
 }
 
 struct Queue<'s, I> {
@@ -125,11 +107,11 @@ fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phase
         let first = {
             let queue = &mut *lock();
             queue.tasks.by_ref().take(CHUNK).for_each(|task| {
-                task.0.prefetch();
+                task.character.prefetch();
                 chunk.push(task);
             });
-            for (character, _) in chunk.iter_mut().filter(|(_, scale)| scale.and(phases.dt()).is_some()) {
-                character.count_step(queue.stagger);
+            for task in chunk.iter_mut().filter(|task| task.scale.and(phases.dt()).is_some()) {
+                task.character.count_step(queue.stagger);
             }
             queue.taken += chunk.len();
             queue.taken - chunk.len()
@@ -137,40 +119,14 @@ fn drain<'a>(queue: &Mutex<Queue<impl Iterator<Item = Task<'a>>>>, phases: Phase
         if chunk.is_empty() {
             return taken;
         }
-        step_chunk(&mut chunk, phases, workspace);
+        step_chunk(&mut chunk, phases, workspace, |task| task, |(), _, _| {});
         taken += chunk.len();
-        for (index, (character, _)) in chunk.drain(..).enumerate() {
+        for (index, Task { character, .. }) in chunk.drain(..).enumerate() {
             if let Err(error) = character.take_failure() {
                 lock().failures.push((first + index, error));
             }
         }
     }
-}
-
-fn step_chunk(chunk: &mut [Task], phases: Phases, workspace: &mut Workspace) {
-    let mut together = SmallVec::<[&mut Character; CHUNK]>::new();
-    chunk.iter().for_each(|(character, _)| character.prefetch_nodes());
-    let mut rest = chunk.iter_mut();
-    while let Some((character, scale)) = rest.next() {
-        match (phases.dt(), *scale) {
-            (Some(dt), Some(scale)) => character.advance_in(dt * scale, workspace),
-            (Some(_), None) => character.clear_reports(),
-            (None, _) => {}
-        }
-        match phases {
-            Phases::Advance(_) => {}
-            _ if character.wants_company() => together.push(character),
-            _ => {
-                if character.is_due() {
-                    workspace.locals.expect(
-                        rest.as_slice().iter().find(|next| next.0.is_due()).map(|next| next.0.joint_matrices()),
-                    );
-                }
-                character.pose_alone(workspace);
-            }
-        }
-    }
-    together.chunks_mut(LANES).for_each(|characters| pose_together(characters, workspace));
 }
 
 impl Graph {

@@ -35,10 +35,8 @@ fn posed(rig: &Rig, node: NodeDef) -> Character {
     character
 }
 
-fn reach(rig: &Rig, target: Vec3, change: impl FnOnce(&mut TwoBoneIk)) -> Character {
-    let mut ik = TwoBoneIk::new("j0", "j1", "j2", target);
-    change(&mut ik);
-    posed(rig, ik.over(NodeDef::rest()))
+fn reach(rig: &Rig, target: Vec3, change: impl FnOnce(TwoBoneIk) -> TwoBoneIk) -> Character {
+    posed(rig, change(TwoBoneIk::new("j0", "j1", "j2", target)).over(NodeDef::rest()))
 }
 
 fn reached(character: &Character) -> bool {
@@ -52,19 +50,18 @@ fn holding(rig: &Rig, joint: usize, rotation: Quat) -> NodeDef {
 
 #[test]
 fn ik_reaches_under_any_scale_and_keeps_bone_lengths() {
-    let doubled = reach(&arm(scaled([2.0; 3]), 1.0, Quat::IDENTITY), Vec3::X * 3.0, |_| {});
+    let doubled = reach(&arm(scaled([2.0; 3]), 1.0, Quat::IDENTITY), Vec3::X * 3.0, |ik| ik);
     near(doubled.at("j2").to_array(), [3.0, 0.0, 0.0], 1e-4);
     near([doubled.at("j1").length(), doubled.at("j1").distance(doubled.at("j2"))], [2.0, 2.0], 1e-4);
-    let mirrored = reach(&arm(scaled([-2.0, 0.5, 3.0]), 1.0, turn(Vec3::Z, 10.0)), Vec3::new(-1.0, 0.4, 2.0), |_| {});
+    let mirrored = reach(&arm(scaled([-2.0, 0.5, 3.0]), 1.0, turn(Vec3::Z, 10.0)), Vec3::new(-1.0, 0.4, 2.0), |ik| ik);
     near(mirrored.at("j2").to_array(), [-1.0, 0.4, 2.0], 1e-4);
 }
 
 #[test]
 fn the_upper_arm_rolls_with_the_pole_and_the_elbow_stays_a_hinge() {
     for pole in [Vec3::Y, Vec3::Z, -Vec3::Y] {
-        let character = reach(&arm(Transform::IDENTITY, 1.0, turn(Vec3::Z, 20.0)), Vec3::X * 2f32.sqrt(), |ik| {
-            ik.pole = Some(pole.into())
-        });
+        let character =
+            reach(&arm(Transform::IDENTITY, 1.0, turn(Vec3::Z, 20.0)), Vec3::X * 2f32.sqrt(), |ik| ik.pole(pole));
         near(character.at("j1").to_array(), ((Vec3::X + pole) * 0.5f32.sqrt()).to_array(), 1e-4);
         character.faces("j1", character.rotation("j0") * turn(Vec3::Z, 90.0));
     }
@@ -74,7 +71,7 @@ fn the_upper_arm_rolls_with_the_pole_and_the_elbow_stays_a_hinge() {
 fn elbows_with_any_hinge_reach_and_say_whether_they_did() {
     for hinge in [Vec3::Z, -Vec3::Y] {
         let rig = arm(Transform::IDENTITY, 0.3, turn(hinge, 5.0));
-        let (close, far) = (reach(&rig, Vec3::new(-0.4, 0.0, 0.0), |_| {}), reach(&rig, Vec3::Y, |_| {}));
+        let (close, far) = (reach(&rig, Vec3::new(-0.4, 0.0, 0.0), |ik| ik), reach(&rig, Vec3::Y, |ik| ik));
         near([close.at("j2").to_array(), far.at("j2").to_array()].concat(), [-0.4, 0.0, 0.0, 0.0, 0.6, 0.0], 1e-4);
         assert!(reached(&close) && !reached(&far));
     }
@@ -87,8 +84,8 @@ fn ik_passes_over_twist_bones_and_sets_the_tips_rotation() {
         bone(1.0, turn(Vec3::Y, 30.0)),
         &[Transform::IDENTITY, twist, bone(0.5, turn(Vec3::Z, 30.0)), twist, twist],
     );
-    let (mut ik, wanted) = (TwoBoneIk::new("j0", "j2", "j4", [1.5, 1.0, 0.2]), turn(Vec3::ONE.normalize(), 170.0));
-    ik.rotation = Some(wanted.to_scaled_axis().into());
+    let (ik, wanted) = (TwoBoneIk::new("j0", "j2", "j4", [1.5, 1.0, 0.2]), turn(Vec3::ONE.normalize(), 170.0));
+    let ik = ik.rotation(wanted.to_scaled_axis());
     let character = posed(&rig, ik.over(NodeDef::rest()));
     near(character.at("j4").to_array(), [1.5, 1.0, 0.2], 1e-4);
     character.faces("j4", wanted);
@@ -97,7 +94,7 @@ fn ik_passes_over_twist_bones_and_sets_the_tips_rotation() {
 #[test]
 fn a_soft_limb_straightens_gradually() {
     let rig = arm(Transform::IDENTITY, 1.0, turn(Vec3::Z, 20.0));
-    let reaches = [1.5, 1.8, 2.0, 100.0].map(|distance| reach(&rig, Vec3::X * distance, |ik| ik.soft = 0.1).at("j2").x);
+    let reaches = [1.5, 1.8, 2.0, 100.0].map(|distance| reach(&rig, Vec3::X * distance, |ik| ik.soft(0.1)).at("j2").x);
     near(reaches, [1.5, 1.8, 1.9, 2.0], 1e-3);
 }
 
@@ -106,8 +103,9 @@ fn degenerate_limbs_and_targets_stay_finite() {
     for (top, length) in [(1.0, 1.0), (1.0, 0.0), (0.0, 1.0)] {
         for target in [Vec3::ZERO, Vec3::X, -Vec3::X * 2.0, Vec3::splat(1e30)] {
             for pole in [None, Some(Vec3::ZERO), Some(target)] {
-                let character =
-                    reach(&arm(scaled([top; 3]), length, Quat::IDENTITY), target, |ik| ik.pole = pole.map(Into::into));
+                let character = reach(&arm(scaled([top; 3]), length, Quat::IDENTITY), target, |ik| {
+                    pole.into_iter().fold(ik, TwoBoneIk::pole)
+                });
                 assert!(character.joint_matrices().iter().all(JointMatrix::is_finite));
                 if top * length == 1.0 && target.y == 0.0 {
                     near(character.at("j2").to_array(), target.to_array(), 1e-4);
@@ -216,9 +214,8 @@ fn a_twist_joint_takes_its_share_and_the_hand_stays_put() {
 #[test]
 fn a_corrective_follows_the_angle_from_rest() {
     let rig = arm(Transform::IDENTITY, 1.0, turn(Vec3::Z, 10.0));
-    let bulge = |degrees, axis| {
-        let mut corrective = Corrective::new("j1", "bulge", (20.0, 100.0));
-        corrective.axis = axis;
+    let bulge = |degrees, axis: Option<[f32; 3]>| {
+        let corrective = axis.into_iter().fold(Corrective::new("j1", "bulge", (20.0, 100.0)), Corrective::axis);
         posed(&rig, corrective.over(holding(&rig, 2, turn(Vec3::Z, degrees)))).floats()[0]
     };
     near(
@@ -230,8 +227,7 @@ fn a_corrective_follows_the_angle_from_rest() {
 
 #[test]
 fn a_spring_trails_a_sudden_start_and_settles() {
-    let mut spring = Spring::new("j0", "j2");
-    spring.velocity = Some("at".into());
+    let spring = Spring::new("j0", "j2").velocity("at");
     let mut character = posed(&arm(scaled([0.5; 3]), 1.0, Quat::IDENTITY), spring.over(NodeDef::rest()));
     character.set("at", Vec3::Z * 2.0).unwrap();
     character.run(6, 1.0 / 60.0);

@@ -11,9 +11,10 @@ const MACHINE: &str = "clips: {'a': (windows: [(0, 1, 'w')])}, root: StateMachin
 fn the_builder_and_a_file_make_the_same_nodes() {
     let model = model();
     let blend = NodeDef::blend_1d("v", [(0.0, NodeDef::looping("a")), (1.0, NodeDef::ping_pong("c").speed(2))]);
-    let machine = StateMachineDef::new("m").state("A", blend).state("B", NodeDef::once("b")).transition(
-        Transition::from_any([], "B").after_passes(0.5).fade(Fade::new(0.4, Ease::Smooth)).start_phase(0.25),
-    );
+    let machine = StateMachineDef::new("m")
+        .state("A", blend)
+        .state("B", NodeDef::once("b"))
+        .transition(Transition::from_any("B").after_passes(0.5).fade(Fade::new(0.4, Ease::Smooth)).start_phase(0.25));
     let root = NodeDef::layers([
         LayerDef::new(machine),
         LayerDef::new(NodeDef::looping("arm40")).weight(0.5).mask("k").additive(),
@@ -107,7 +108,7 @@ fn states_and_transitions_come_and_go_while_it_runs() {
     character.run(1, 0.25);
     character.add_param("dance", ParamDef::Trigger).unwrap();
     character.add_state("m", "C", NodeDef::once("c")).unwrap();
-    character.add_transition("m", Transition::from_any([], "C").when("dance").fade(0.25)).unwrap();
+    character.add_transition("m", Transition::from_any("C").when("dance").fade(0.25)).unwrap();
     character.add_transition("m", Transition::new("C", "A").after_passes(1.0)).unwrap();
     character.fire("dance").unwrap();
     character.run(1, 0.125);

@@ -9,7 +9,7 @@ use crate::common::probe::{Probe, model, turn};
 use crate::common::{near, refused};
 
 fn posed(file: &Gltf, seconds: f64) -> Character {
-    let mut character = Character::playing(&Model::from_bytes(&file.glb()).unwrap().clip("#0").unwrap());
+    let mut character = Character::looping(&Model::from_bytes(&file.glb()).unwrap().clip("#0").unwrap());
     character.run(1, seconds);
     character
 }
@@ -99,7 +99,7 @@ fn a_clip_from_another_file_binds_by_name_and_reports_the_rest() {
     }
     let clip = Model::from_bytes(&file.glb()).unwrap().clip_for(model().rig(), "wag", &ClipSettings::new()).unwrap();
     assert_eq!((clip.bind_report().matched, &clip.bind_report().unmatched[..]), (1, &["tail".to_owned()][..]));
-    let mut character = Character::playing(&clip);
+    let mut character = Character::looping(&clip);
     character.run(1, 0.0);
     character.faces("arm", turn(Vec3::Z, 45.0));
     refused(
@@ -154,7 +154,7 @@ fn no_truncation_or_changed_byte_panics() {
         assert!(Model::from_bytes(&bytes[..at]).is_err());
         let mut changed = bytes.clone();
         changed[at] = if dice.bool() { dice.u8(b'0'..=b'9') } else { dice.u8(..) };
-        let played = Model::from_bytes(&changed).and_then(|model| Character::playing(&model.clip("#0")?).step(0.3));
+        let played = Model::from_bytes(&changed).and_then(|model| Character::looping(&model.clip("#0")?).step(0.3));
         refusals += usize::from(played.is_err());
     }
     assert!(refusals > bytes.len());

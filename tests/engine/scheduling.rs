@@ -83,7 +83,7 @@ fn modes_pauses_and_time_scales_change_while_it_runs() {
     assert_eq!(times(&scheduler), [0.25, 1.0, 0.5]);
     assert!(scheduler[graphs[0]][ids[0]].events().is_empty());
     assert!(scheduler[graphs[1]].get(ids[2]).is_none() && Scheduler::new().get(graphs[0]).is_none());
-    assert_ne!(scheduler[graphs[1]][ids[1]].seed(), scheduler[graphs[2]][ids[2]].seed());
+    assert_ne!(scheduler[graphs[1]][ids[1]].seed_fraction(), scheduler[graphs[2]][ids[2]].seed_fraction());
     assert!(scheduler[graphs[1]].remove(ids[1]).is_some() && scheduler[graphs[1]].get(ids[1]).is_none());
 }
 

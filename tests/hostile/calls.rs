@@ -32,7 +32,7 @@ fn node_def(dice: &mut Rng) -> NodeDef {
         0 => NodeDef::empty_mixer(),
         1 => NodeDef::mixer([(value(dice), clip)]).named("n0"),
         2 => NodeDef::layers([LayerDef::new(clip).additive()]),
-        3 => NodeDef::slots(dice.pick(&["s0", "s1"]), fade(dice), None, clip),
+        3 => SlotsDef::new(dice.pick(&["s0", "s1"]), clip).fade(fade(dice)).into(),
         4 => StateMachineDef::new(dice.pick(&["m0", "m1"])).state("a", clip).state("b", NodeDef::once("jump")).into(),
         5 => NodeDef::subgraph("part"),
         _ => clip.speed(value(dice)),

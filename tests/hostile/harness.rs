@@ -52,12 +52,12 @@ pub fn use_model(model: &Model) {
             (MODEL.rig(), retargeted.clone()),
         ];
         let made = ways.iter().flat_map(|(rig, settings)| model.clip_for(rig, &raw.name, settings));
-        made.for_each(|clip| drop(play(Character::playing(&clip))));
+        made.for_each(|clip| drop(play(Character::looping(&clip))));
     }
     let borrowed = [&plain, &retargeted].into_iter().flat_map(|settings| MODEL.clip_for(rig, "walk", settings));
     let meshes = MeshSet::new(model.meshes().iter().take(2), SkinSettings::new());
     for clip in clips.iter().cloned().chain(borrowed) {
-        let character = play(Character::playing(&clip));
+        let character = play(Character::looping(&clip));
         for mesh in meshes.meshes() {
             let positions = mesh.posed_positions(character.joint_matrices(), character.floats()).unwrap();
             assert_eq!(positions.len(), mesh.positions().len());
@@ -87,7 +87,7 @@ pub fn avatar(bytes: &[u8]) -> bool {
     let Ok(model) = samples::loader(&[("own.ron", bytes)]).load_avatar(&MODEL, "own.ron") else { return false };
     let settings = ClipSettings::new().retarget(true).lock_feet(true);
     for (from, to) in [(&model, &*MODEL), (&MODEL, &model)] {
-        drop(from.clip_for(to.rig(), "walk", &settings).map(|clip| play(Character::playing(&clip))));
+        drop(from.clip_for(to.rig(), "walk", &settings).map(|clip| play(Character::looping(&clip))));
     }
     true
 }

@@ -31,7 +31,7 @@ fn reads_alike<T: PartialEq + std::fmt::Debug>(text: &str, read: impl Fn(Loader)
 }
 
 fn played(clip: Clip) -> u64 {
-    play(Character::playing(&clip)).pose_hash()
+    play(Character::looping(&clip)).pose_hash()
 }
 
 #[test]

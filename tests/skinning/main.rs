@@ -35,7 +35,7 @@ fn shared(name: &str) -> Option<Model> {
 }
 
 fn posed(clip: &Clip, seconds: f64) -> Character {
-    let mut character = Character::playing(clip);
+    let mut character = Character::looping(clip);
     character.step(seconds).unwrap();
     character
 }

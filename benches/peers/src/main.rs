@@ -90,8 +90,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         for _ in 0..count {
             let id = scheduler[crowd].spawn(&def);
             let character = &mut scheduler[crowd][id];
-            character.restart(character.root(), character.seed())?;
-            phases.push(character.seed());
+            character.restart(character.root(), character.seed_fraction())?;
+            phases.push(character.seed_fraction());
         }
         let (mut peers, mut times) =
             (Peers::new(&skeleton, &animations, &phases), [(); 2].map(|()| Vec::<Duration>::new()));

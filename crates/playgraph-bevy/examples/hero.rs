@@ -75,7 +75,7 @@ fn spawn_characters(mut commands: Commands, assets: Res<AssetServer>, crowd: Res
 
 fn start_walkers(mut walkers: Query<&mut Animator, (With<Walker>, Added<Animator>)>) -> Result {
     for mut walker in &mut walkers {
-        let (root, seed) = (walker.root(), walker.seed());
+        let (root, seed) = (walker.root(), walker.seed_fraction());
         walker.set_undamped("speed", 0.8 + 2.7 * seed * seed)?;
         walker.restart(root, seed)?;
     }

@@ -49,7 +49,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
         }
         let mut character = template.clone();
         character.set_seed(index.into());
-        character.restart(character.root(), character.seed())?;
+        character.restart(character.root(), character.seed_fraction())?;
         scheduler[graphs[graphs.len() - 1]].insert(character);
     }
     let mut times = Vec::with_capacity((WARM_UP + args.frames) as usize);

@@ -53,7 +53,7 @@ impl Crowd {
         while graph.len() < count {
             let mut character = model.clone();
             character.set_seed(graph.len() as u64 + 1);
-            character.restart(character.root(), character.seed())?;
+            character.restart(character.root(), character.seed_fraction())?;
             character.step(0.0)?;
             graph.insert(character);
         }

@@ -52,7 +52,7 @@ pub(super) fn gait(model: &Model, raw: &RawClip) -> Result<Gait> {
     let Some((left, right)) = feet.filter(|_| seconds > 0.0) else {
         return Ok(gait);
     };
-    let (mut character, dt) = (Character::playing(&model.clip(&raw.name)?), seconds / SAMPLES as f64);
+    let (mut character, dt) = (Character::looping(&model.clip(&raw.name)?), seconds / SAMPLES as f64);
     let mut paths = [Vec::new(), Vec::new()];
     for sample in 0..SAMPLES {
         character.seek(character.root(), sample as f64 * dt)?;

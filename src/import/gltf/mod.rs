@@ -15,7 +15,6 @@ use draco_gltf::{DecodeLimits, GltfError, ImportOptions, ResourceLimits, Resourc
 use super::confine::{self, BUFFERS_WAY_OUT};
 use super::files::{Files, NamedBy, beside};
 use crate::error::{Error, ErrorKind, Result};
-
 use crate::model::Contents;
 
 use document::Document;

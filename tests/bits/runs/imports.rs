@@ -39,7 +39,7 @@ fn played(name: &str, model: &Model, clips: usize) -> Result<Sums> {
         }
         let mut scheduler = Scheduler::new().with_simd(level);
         let graph = scheduler.add(Graph::new());
-        clips.iter().for_each(|clip| _ = scheduler[graph].insert(Character::playing(clip)));
+        clips.iter().for_each(|clip| _ = scheduler[graph].insert(Character::looping(clip)));
         for _ in 0..24 {
             scheduler.update(0.043)?;
             scheduler[graph].characters().iter().for_each(|character| sums.character(character));

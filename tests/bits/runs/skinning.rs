@@ -63,7 +63,7 @@ fn posed(name: &'static str, read: fn(&Model, &Character, SkinSettings, &mut Sum
         let model = loader().load_model("mannequin.glb")?;
         let clip = model.clip("wave")?;
         Sums::at_every_level(name, |level, sums| {
-            let mut character = Character::playing(&clip);
+            let mut character = Character::looping(&clip);
             (0..4).try_for_each(|_| {
                 character.step(if with { 0.37 } else { 0.0 })?;
                 read(&model, &character, SkinSettings::new().simd(level), sums)

@@ -58,7 +58,7 @@ fn an_added_animator_can_be_set_up_before_its_first_step() {
     });
     let [a, b] = [(); 2].map(|()| game.spawn(MANNEQUIN, HERO, ()));
     assert_eq!(game.state(b), "dead");
-    assert_ne!(game.get::<Animator>(a).seed(), game.get::<Animator>(b).seed());
+    assert_ne!(game.get::<Animator>(a).seed_fraction(), game.get::<Animator>(b).seed_fraction());
 }
 
 #[test]

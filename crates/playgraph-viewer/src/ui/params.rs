@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) 
             let control = format!("param {name}");
             match def {
                 ParamDef::Float(_) | ParamDef::Damped(..) => row(ui, name, |ui| {
-                    let is_free = character.is_follower(name) == Ok(false);
+                    let is_free = character.follows_expression(name) == Ok(false);
                     let mut value = now.number(name);
                     let range = ranges.of(name, value, report);
                     let pace = (range.end() - range.start()) / 200.0;

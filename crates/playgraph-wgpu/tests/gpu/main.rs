@@ -19,7 +19,7 @@ fn mannequin() -> Model {
 }
 
 fn posed(model: &Model, clip: &str, seconds: f64) -> Character {
-    let mut character = Character::playing(&model.clip(clip).unwrap());
+    let mut character = Character::looping(&model.clip(clip).unwrap());
     character.step(seconds).unwrap();
     character
 }
