@@ -31,9 +31,9 @@ pub use spring::Spring;
 pub use twist::Twist;
 pub use two_bone::{IkState, TwoBoneIk};
 
-fn full_weight() -> Value {
 const MOST_JOINTS: Limit = Limit::ceiling(limits::JOINTS_IN_A_JOB);
-fn full_weight() -> NumberArg {
+
+fn full_weight() -> Value {
     1.into()
 }
 
