@@ -153,6 +153,9 @@ pub(crate) const FLOAT_CHANNELS: usize = 65_535;
 const NAME_BYTES: usize = 1024;
 /// The size of a number in a rest pose or a key. Its square is still finite.
 pub(crate) const POSE_NUMBER: f32 = 1e15;
+/// The sizes of a scale at rest. Layers and mirroring divide by it, so a smaller one counts as 0, and IK takes its
+/// fourth power.
+pub(crate) const REST_SCALES: std::ops::RangeInclusive<f32> = 1e-12..=1e9;
 /// A window's state is one bit of a `u64`.
 pub(crate) const WINDOWS_IN_A_CLIP: usize = 64;
 const NODES: usize = 65_535;

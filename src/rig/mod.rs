@@ -85,6 +85,8 @@ impl Rig {
         check(&joints, &channels)?;
         for (index, joint) in joints.iter_mut().enumerate() {
             joint.rest.rotation = quat::normalize(joint.rest.rotation);
+            joint.rest.scale =
+                joint.rest.scale.map(|by| if by != 0.0 && by.abs() < *limits::REST_SCALES.start() { 0.0 } else { by });
             if joint.name.is_empty() {
                 joint.name = format!("node{}", joint.file_node.unwrap_or(index));
             }
@@ -111,7 +113,9 @@ impl Rig {
         for (index, parent) in hierarchy.parents_first() {
             let above = parent.map_or(JointMatrix::IDENTITY, |parent| rest_matrices[parent]);
             rest_matrices[index] = above * joints[index].rest.into();
-            if !in_range(rest_matrices[index].rows.as_flattened()) {
+            let rows = &rest_matrices[index].rows;
+            let is_huge = rows.iter().flat_map(|row| &row[..3]).any(|by| by.abs() > *limits::REST_SCALES.end());
+            if is_huge || !in_range(rows.as_flattened()) {
                 let name = joint_names.name(index);
                 return Err(Error::invalid(format!("joint `{name}` is moved or scaled out of range at rest")));
             }

@@ -119,7 +119,7 @@ fn numbers_that_would_overflow_a_pose_are_refused_by_name() {
         let rest = Transform::new([0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0], [scale; 3]);
         Rig::new((0..5usize).map(|at| RawJoint::new(format!("j{at}"), at.checked_sub(1), rest)).collect(), Vec::new())
     };
-    refused(grown(1e6), &["`j2`", "out of range"]);
+    refused(grown(1e4), &["`j2`", "out of range"]);
     let tracks = (0..5).map(|joint| RawTrack::linear(Target::Scale(joint), [(0.0, [1.0; 3]), (1.0, [1e10; 3])]));
     let clip = Clip::new(&grown(1.0).unwrap(), &RawClip::new("grow", tracks.collect()), &ClipSettings::new());
     refused(clip, &["`grow`", "`j2`", "out of range"]);
@@ -132,4 +132,13 @@ fn root_motion_that_overflows_is_not_reported() {
     let mut character = Character::new(&def);
     character.step(0.1).unwrap();
     assert_eq!(character.root_motion().translation, glam::Vec3::ZERO);
+}
+
+#[test]
+fn a_rest_scale_too_small_to_divide_by_counts_as_zero() {
+    let mut file = samples::gltf();
+    file.json["nodes"][2]["scale"] = vec![1.0, 1e-45, 1.0].into();
+    let text = br#"Graph(rig: "body.glb", params: {"p": Bool(true)},
+        root: Mirror(by: "p", input: Direct([(2, Loop("jump"))])))"#;
+    assert!(crate::harness::graph_on(&file.glb(), text));
 }
