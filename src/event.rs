@@ -1,5 +1,6 @@
 //! What a step reports to the host: events and root motion.
 
+use std::fmt;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -21,7 +22,8 @@ pub enum EventKind {
     Enter,
     /// A state was left. Every `Enter` has one.
     Exit,
-    /// A one-shot clip or a slot's play reached its end.
+    /// A one-shot clip or a slot's play reached its end. A clip that is [outgoing](Event::is_outgoing) may do so after
+    /// its state's `Exit`.
     Finished,
     /// A slot's play was cut short.
     Interrupted,
@@ -99,6 +101,13 @@ impl Event {
     /// Whether the clip was fading out, its state having been left or its play interrupted.
     pub fn is_outgoing(&self) -> bool {
         self.outgoing
+    }
+}
+
+/// Its kind and name, as in `enter roll`.
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.kind.as_str(), self.name)
     }
 }
 

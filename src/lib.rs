@@ -52,7 +52,7 @@ pub use rayon;
 
 pub use bake::{BakeSettings, BakedClip, BakedMap, Frame, FrameMix, Handover, MapKind, MapLayout};
 pub use builtin::{
-    ChainIk, Corrective, Foot, IkState, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, TwoBoneTurns, TwoBones,
+    ChainIk, Corrective, FeetState, Foot, IkState, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, TwoBoneTurns, TwoBones,
 };
 pub use clip::{
     BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Target,
@@ -90,7 +90,9 @@ pub use slices::{HierarchyExport, NewNode, Spawner};
 /// Runs the Rust in the manual as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/tutorial.md")]
 #[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/jobs.md")]
 #[doc = include_str!("../docs/debugging.md")]
 #[doc = include_str!("../docs/limits.md")]
 struct Manual;

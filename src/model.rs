@@ -126,6 +126,11 @@ impl Model {
         &self.0.clips
     }
 
+    /// Those clips' names.
+    pub fn clip_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.clip_names.iter()
+    }
+
     /// What the file holds that was left out, such as animated materials.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings

@@ -67,7 +67,7 @@ struct Bound {
 
 impl Job for Bound {
     fn pose(&mut self, pose: &mut PoseContext) {
-        let turn = quat::mul(self.from_rest, pose.local(self.joint).rotation);
+        let turn = quat::mul(self.from_rest, pose.local_rotation(self.joint));
         let angle = self.axis.map_or_else(|| quat::angle(turn), |axis| quat::angle_about(turn, axis));
         pose.set_float(self.channel, ((angle - self.from) / self.span).clamp(0.0, 1.0));
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::two_bone::{Goal, IkState, Limb, Tip};
+use super::two_bone::{Goal, Limb, Tip};
 use super::{ancestry, full_weight};
 use crate::def::NodeDef;
 use crate::error::{Error, Result, check_range};
@@ -14,7 +14,7 @@ use crate::rig::Joint;
 const MOST_FEET: usize = 8;
 
 /// Raises and tilts each foot from the level floor that the clips assume (y = 0) to the ground under it, and moves the
-/// pelvis with the lowest. Its kind is `plant_feet`, and its [state](crate::Character::job_state) an [`IkState`].
+/// pelvis with the lowest. Its kind is `plant_feet`, and its [state](crate::Character::job_state) a [`FeetState`].
 ///
 /// The ground is read from parameters when the character is posed, so the host can cast its rays between `advance`
 /// and `pose`.
@@ -105,6 +105,26 @@ impl PlantFeet {
     }
 }
 
+/// What [`PlantFeet`] found when the character was last posed. Feet are numbered as they were given, and the methods
+/// return None past the last.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FeetState {
+    feet: [(Vec3, bool); MOST_FEET],
+    count: usize,
+}
+
+impl FeetState {
+    /// Where the clips put a foot, in model space, before it was raised. It is the place to cast a ray from.
+    pub fn animated_position(&self, foot: usize) -> Option<Vec3> {
+        self.feet[..self.count].get(foot).map(|&(position, _)| position)
+    }
+
+    /// Whether a foot got to its ground.
+    pub fn reached(&self, foot: usize) -> Option<bool> {
+        self.feet[..self.count].get(foot).map(|&(_, reached)| reached)
+    }
+}
+
 struct Bound {
     pelvis: Vec<Joint>,
     legs: Vec<(Limb, BoundPoint, BoundPoint)>,
@@ -112,7 +132,7 @@ struct Bound {
     weight: BoundValue,
 }
 
-fn model_position(batch: &Batch<IkState>, ancestry: &[Joint]) -> LaneVec3 {
+fn model_position(batch: &Batch<FeetState>, ancestry: &[Joint]) -> LaneVec3 {
     let mut point = LaneVec3::default();
     for &joint in ancestry.iter().rev() {
         point = batch.local(joint).apply(point);
@@ -121,14 +141,17 @@ fn model_position(batch: &Batch<IkState>, ancestry: &[Joint]) -> LaneVec3 {
 }
 
 impl BatchJob for Bound {
-    type State = IkState;
+    type State = FeetState;
 
-    fn pose(&self, batch: &mut Batch<IkState>) {
+    fn pose(&self, batch: &mut Batch<FeetState>) {
         let (up, weight) = (LaneVec3::from(Vec3::Y), batch.value(&self.weight).max(0.0).min(1.0));
         let mut goals = [(up, LaneQuat::IDENTITY); MOST_FEET];
         let mut lowest = Lanes::from(f32::INFINITY);
-        for ((limb, ground, normal), goal) in self.legs.iter().zip(&mut goals) {
+        for (index, ((limb, ground, normal), goal)) in self.legs.iter().zip(&mut goals).enumerate() {
             let (foot, ground) = (model_position(batch, &limb.joints), batch.point(ground));
+            for (axis, numbers) in [foot.x, foot.y, foot.z].into_iter().enumerate() {
+                batch.write(numbers, |state, number| state.feet[index].0[axis] = number);
+            }
             let normal = batch.point(normal).normalize_or(0.0, up);
             // A wall or a ceiling is nothing to stand on.
             let normal = normal.y.less_than(0.2).select_vec3(up, normal);
@@ -145,12 +168,10 @@ impl BatchJob for Bound {
             pelvis = batch.local(joint).undo(pelvis);
         }
         batch.set_local_translation(self.pelvis[self.pelvis.len() - 1], pelvis);
-        let mut missed = Lanes::default();
-        for ((limb, ..), (target, tilt)) in self.legs.iter().zip(goals) {
+        for (index, ((limb, ..), (target, tilt))) in self.legs.iter().zip(goals).enumerate() {
             let weight = Lanes::default().less_than(weight).select(1.0, 0.0);
-            missed =
-                missed.max(limb.reach(batch, Goal { target, pole: None, tip: Tip::Turned(tilt), soft: 0.0, weight }));
+            let missed = limb.reach(batch, Goal { target, pole: None, tip: Tip::Turned(tilt), soft: 0.0, weight });
+            batch.write(missed, |state, missed| (state.feet[index].1, state.count) = (missed <= 1e-4, index + 1));
         }
-        batch.write(missed, |state, missed| state.reached = missed <= 1e-4);
     }
 }

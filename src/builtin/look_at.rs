@@ -88,7 +88,7 @@ impl Job for Bound {
     fn pose(&mut self, pose: &mut PoseContext) {
         let (target, weight) = (pose.point(&self.target), pose.value(&self.weight).clamp(0.0, 1.0));
         let before: smallvec::SmallVec<[Quat; 8]> =
-            self.joints.iter().map(|&(joint, _)| pose.local(joint).rotation).collect();
+            self.joints.iter().map(|&(joint, _)| pose.local_rotation(joint)).collect();
         for (index, &(joint, limit)) in
             self.joints.iter().enumerate().filter(|(_, (_, limit))| *limit > 0.0 && weight > 0.0)
         {
@@ -101,7 +101,7 @@ impl Job for Bound {
             }
         }
         for (&(joint, _), before) in self.joints.iter().zip(before).filter(|_| weight < 1.0) {
-            pose.set_local_rotation(joint, quat::nlerp(before, pose.local(joint).rotation, weight));
+            pose.set_local_rotation(joint, quat::nlerp(before, pose.local_rotation(joint), weight));
         }
     }
 }

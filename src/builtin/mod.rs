@@ -24,7 +24,7 @@ use crate::rig::Joint;
 
 pub use chain_ik::ChainIk;
 pub use corrective::Corrective;
-pub use feet::{Foot, PlantFeet};
+pub use feet::{FeetState, Foot, PlantFeet};
 pub use look_at::LookAt;
 pub use solver::{TwoBoneTurns, TwoBones};
 pub use spring::Spring;
@@ -66,5 +66,5 @@ fn swing(pose: &PoseContext, joint: Joint, from: Vec3, to: Vec3) -> Quat {
 
 /// Turns a joint in its parent's space.
 fn turn(pose: &mut PoseContext, joint: Joint, by: Quat) {
-    pose.set_local_rotation(joint, quat::mul(by, pose.local(joint).rotation));
+    pose.set_local_rotation(joint, quat::mul(by, pose.local_rotation(joint)));
 }

@@ -90,10 +90,10 @@ struct Bound {
 
 impl Job for Bound {
     fn pose(&mut self, pose: &mut PoseContext) {
-        let roll = quat::angle_about(quat::mul(self.from_rest, pose.local(self.source).rotation), self.axis);
+        let roll = quat::angle_about(quat::mul(self.from_rest, pose.local_rotation(self.source)), self.axis);
         for helper in self.helpers.iter() {
             let turn = quat::from_axis_angle(helper.axis, roll * helper.share);
-            pose.set_local_rotation(helper.joint, quat::mul(pose.local(helper.joint).rotation, turn));
+            pose.set_local_rotation(helper.joint, quat::mul(pose.local_rotation(helper.joint), turn));
             for &child in &helper.children {
                 let local = pose.local(child);
                 pose.set_local_translation(child, quat::rotate(turn.conjugate(), local.translation));

@@ -29,7 +29,7 @@ pub struct TwoBoneIk {
     weight: Value,
 }
 
-/// What an IK job found when the character was last posed.
+/// What [`TwoBoneIk`] found when the character was last posed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct IkState {

@@ -55,6 +55,21 @@ impl ClipSet {
         self.clips.iter().map(|(name, clip)| (name.as_str(), clip))
     }
 
+    /// Whether it has a clip of this name.
+    pub fn contains(&self, name: &str) -> bool {
+        self.clips.contains_key(name)
+    }
+
+    /// How many clips it has.
+    pub fn len(&self) -> usize {
+        self.clips.len()
+    }
+
+    /// Whether it has none.
+    pub fn is_empty(&self) -> bool {
+        self.clips.is_empty()
+    }
+
     pub(crate) fn find(&self, name: &str) -> Option<&Clip> {
         self.clips.get(name)
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::Loader;
-use super::reader::{Reader, decode, options};
+use super::reader::{Reader, decode};
 use super::syntax::{Leaf, Table};
 use crate::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::import::files::{Files, NamedBy};
@@ -17,6 +17,7 @@ use crate::rig::{AvatarSettings, Part};
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, bound = "'de: 'a")]
 struct Avatar<'a> {
+    version: Option<Leaf<'a>>,
     joints: Table<'a, Leaf<'a>>,
     root: Option<Leaf<'a>>,
     facing: Option<(f32, f32, f32)>,
@@ -52,8 +53,8 @@ pub(super) fn apply(files: &Files, model: &Model, path: &Path, by: NamedBy) -> R
             .at(text, ())
             .locate(Error::invalid("the file is empty; an avatar file is `Avatar(joints: {..})`")));
     }
-    let written: Avatar =
-        options().from_str(text).map_err(|error| reader.fail_within(text, &error)).unwrap_or_default();
+    let written =
+        reader.parse(|file: &Avatar| file.version, "an avatar file is `Avatar(joints: {..})`").unwrap_or_default();
     let mut settings = AvatarSettings::new().clamp(written.clamp);
     settings.facing = written.facing.map(Into::into);
     let check = |reader: &mut Reader, name: &Name| {

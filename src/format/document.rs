@@ -58,7 +58,7 @@ impl Document {
         fits.map_err(|error| error.located(&name, None))?;
         let source = decode(&name, bytes)?;
         let mut reader = Reader::new(&source, path);
-        if let Some(graph) = reader.parse() {
+        if let Some(graph) = reader.parse(|graph: &Graph| graph.version, r#"a graph is `Graph(rig: "..", root: ..)`"#) {
             self.open.push(tidy(path));
             for include in &graph.include {
                 let file = reader.file(include);

@@ -8,7 +8,7 @@ use ron::error::SpannedError;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
-use super::syntax::{Graph, Leaf, Table};
+use super::syntax::{Leaf, Table};
 use crate::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range, suggestion};
 use crate::import::files::beside;
 use crate::limits::{self, Limit};
@@ -69,6 +69,9 @@ pub(super) fn explain(error: &ron::Error) -> Error {
         ron::Error::InvalidEscape(_) => {
             Error::invalid("a backslash in a string starts an escape; in a path, write `/`")
         }
+        ron::Error::ExpectedIdentifier => {
+            Error::invalid("expected a name, such as a node's, or a field's in `(field: value)`")
+        }
         ron::Error::ExpectedString => Error::invalid("expected text in double quotes"),
         ron::Error::Eof => Error::invalid("the file ends too soon; is a bracket or a quote not closed?"),
         other => {
@@ -92,37 +95,40 @@ impl<'a> Reader<'a> {
     pub fn new(source: &'a Arc<Source>, path: &'a Path) -> Self {
         Self { source, path, errors: Vec::new(), bytes: 0 }
     }
-    pub fn parse(&mut self) -> Option<Graph<'a>> {
+
+    /// Parses the whole file as a `T`, whose own version is `version_of` it. `example` is for one who left it empty.
+    pub fn parse<T: Deserialize<'a>>(&mut self, version_of: fn(&T) -> Option<Leaf<'a>>, example: &str) -> Option<T> {
         #[derive(Deserialize)]
-        #[serde(rename = "Graph", bound = "'de: 'a")]
-        struct Versioned<'a> {
+        #[serde(bound = "'de: 'a")]
+        struct Graph<'a> {
+            version: Option<Leaf<'a>>,
+        }
+
+        #[derive(Deserialize)]
+        #[serde(bound = "'de: 'a")]
+        struct Avatar<'a> {
             version: Option<Leaf<'a>>,
         }
 
         let text = self.source.text.as_str();
-        let parsed = options().from_str::<Graph>(text);
+        let parsed = options().from_str::<T>(text);
         // A newer file has fields that are unknown here, and its version is the thing to report.
         let version = match &parsed {
-            Ok(graph) => graph.version,
+            Ok(file) => version_of(file),
             Err(error) if error.code == ron::Error::ExceededRecursionLimit => None,
-            Err(_) => options().from_str::<Versioned>(text).ok().and_then(|graph| graph.version),
+            Err(_) => {
+                let graph = options().from_str::<Graph>(text).map(|file| file.version);
+                graph.or_else(|_| options().from_str::<Avatar>(text).map(|file| file.version)).ok().flatten()
+            }
         };
         match (version.map(|leaf| self.get::<u32>(leaf)), parsed) {
             (Some(version), _) if version.value != VERSION && self.errors.is_empty() => {
-                self.fail(
-                    &version,
-                    Error::invalid(format!(
-                        "the file is version {}; this playgraph reads version {VERSION}",
-                        version.value
-                    )),
-                );
+                let message = format!("the file is version {}; this playgraph reads version {VERSION}", version.value);
+                self.fail(&version, Error::invalid(message));
             }
-            (_, Ok(graph)) => return Some(graph),
+            (_, Ok(file)) => return Some(file),
             (_, Err(_)) if text.trim().is_empty() => {
-                self.fail(
-                    &self.at(text, ()),
-                    Error::invalid("the file is empty; a graph is `Graph(rig: \"..\", root: ..)`"),
-                );
+                self.fail(&self.at(text, ()), Error::invalid(format!("the file is empty; {example}")));
             }
             (_, Err(error)) => self.fail_within(text, &error),
         }

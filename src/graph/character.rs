@@ -135,6 +135,13 @@ impl Character {
         def.0.template.clone()
     }
 
+    /// A new character with this [seed](Self::set_seed). Give each of a crowd its own.
+    pub fn with_seed(def: &GraphDef, seed: u64) -> Self {
+        let mut character = Self::new(def);
+        character.set_seed(seed);
+        character
+    }
+
     /// A character that loops one clip, with no graph to write.
     ///
     /// ```

@@ -69,6 +69,9 @@ impl Character {
     /// Plays a clip once in some slots, over whatever shows there, and then fades back. The play ends with one
     /// `Finished` or `Interrupted` event, which carries the id returned.
     ///
+    /// The clip is one that the graph knows by name, or any `&Clip` for its rig, such as one of a
+    /// [pack](crate::Loader::load_pack_for) that was loaded later.
+    ///
     /// # Errors
     /// If there are no such slots or no such clip, or the clip is for another rig.
     pub fn play<'a>(&mut self, slots: impl Into<NodeRef<'a>>, clip: impl Into<ClipRef<'a>>) -> Result<PlayId> {
@@ -148,6 +151,28 @@ impl Character {
         Ok(status.filter(|_| self.tree.is_current(key)))
     }
 
+    /// Whether a machine is running, and this is its current state.
+    ///
+    /// # Errors
+    /// If there is no such machine or state.
+    pub fn in_state<'a>(&self, machine: impl Into<NodeRef<'a>>, state: &str) -> Result<bool> {
+        let (key, table) = self.machine_table(machine.into())?;
+        Ok(self.tree.node(key).current_input() == Some(table.find_state(state)?) && self.tree.is_current(key))
+    }
+
+    /// Whether a window of this name has reported `Open`, and not yet `Close`.
+    pub fn in_window(&self, name: &str) -> bool {
+        let mut is_open = false;
+        self.tree.root.walk(&mut |node| {
+            is_open |= match &node.kind {
+                Kind::Clip(playback) => playback.has_open(name),
+                Kind::Slots(slots) => slots.plays().any(|(playback, _)| playback.has_open(name)),
+                _ => false,
+            };
+        });
+        is_open
+    }
+
     /// The name and current state of every running machine, outer ones first.
     pub fn states(&self) -> impl Iterator<Item = (&str, &str)> {
         let mut pending = smallvec::SmallVec::<[&Node; 32]>::from_slice(&[&self.tree.root]);
@@ -207,8 +232,8 @@ impl Character {
     ///
     /// # Errors
     /// If there is no such node, it is not a clip, or the time is not finite.
-    pub fn seek<'a>(&mut self, node: impl Into<NodeRef<'a>>, seconds: f64) -> Result<()> {
-        let key = self.tree.key(node.into())?;
+    pub fn seek<'a>(&mut self, node: impl Into<NodeRef<'a>>, seconds: impl Into<f64>) -> Result<()> {
+        let (key, seconds) = (self.tree.key(node.into())?, seconds.into());
         check_range("the time", seconds, f64::NEG_INFINITY..=f64::INFINITY)?;
         if !matches!(self.tree.node(key).kind, Kind::Clip(_)) {
             return Err(self.tree.wrong_kind(key, "a clip; `restart` takes any node to a phase"));
@@ -227,9 +252,9 @@ impl Character {
     ///
     /// # Errors
     /// If there is no such node, or the phase is outside `0..=1`.
-    pub fn restart<'a>(&mut self, node: impl Into<NodeRef<'a>>, phase: f32) -> Result<()> {
-        let key = self.tree.key(node.into())?;
-        check_range("the phase", phase.into(), 0.0..=1.0)?;
+    pub fn restart<'a>(&mut self, node: impl Into<NodeRef<'a>>, phase: impl Into<f64>) -> Result<()> {
+        let (key, phase) = (self.tree.key(node.into())?, phase.into());
+        let phase = check_range("the phase", phase, 0.0..=1.0).map(|()| phase as f32)?;
         self.note(|own| Some(Input::Restart(own.address(key)?, phase)));
         self.end_calm();
         let node = self.tree.node_mut(key);

@@ -135,6 +135,7 @@ impl Shown {
     pub fn coast(&mut self, lod: &mut Lod, matrices: &mut [JointMatrix], floats: &mut [f32]) {
         if let Some(goal) = self.goal.as_mut().filter(|goal| goal.steps_left > 0 && lod.may_coast) {
             goal.approach(matrices, floats);
+            lod.moved = true;
         }
         lod.may_coast = false;
     }

@@ -48,7 +48,11 @@ pub(crate) struct Lod {
     stale: u8,
     /// The last step is one to pose.
     pub is_due: bool,
-    pub posed: bool,
+    posed: bool,
+    /// Interpolation has moved the matrices in this step, or they were new at its start.
+    pub moved: bool,
+    /// No step has followed the making, restoring or reloading of its matrices.
+    pub is_new: bool,
     pub unposed_seconds: f64,
 }
 
@@ -65,6 +69,8 @@ impl Default for Lod {
             stale: u8::MAX,
             is_due: false,
             posed: false,
+            moved: false,
+            is_new: true,
             unposed_seconds: 0.0,
         }
     }
@@ -94,6 +100,11 @@ impl Lod {
         // One that has just changed its rate takes its turn, so that a crowd changing together makes no spike.
         self.is_due = wait.unwrap_or(placed) == last || (wait.is_none() && self.stale > last);
         self.wait = Some(placed);
+    }
+
+    #[inline]
+    pub fn clear_reports(&mut self) {
+        (self.posed, self.moved) = (false, std::mem::take(&mut self.is_new));
     }
 
     /// Notes a pose, and returns the seconds since the one before.
@@ -186,6 +197,12 @@ impl Character {
     /// Whether it has been posed since its last step began.
     pub fn was_posed(&self) -> bool {
         self.lod.posed
+    }
+
+    /// Whether its matrices or floats may differ from those after the step before, and so need uploading: it was posed
+    /// or interpolated, or is new, restored or reloaded.
+    pub fn matrices_changed(&self) -> bool {
+        self.lod.posed || self.lod.moved || self.lod.is_new
     }
 
     #[inline]

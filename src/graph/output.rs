@@ -25,7 +25,8 @@ pub struct ClipWeight<'a> {
 }
 
 impl Character {
-    /// What happened in the last step, in order.
+    /// What happened in the last step, in order. To change the character in answer, first copy them into a list that
+    /// you keep, with `clone_into`; that soon stops allocating.
     pub fn events(&self) -> &[Event] {
         &self.events[..self.reported]
     }
@@ -40,7 +41,7 @@ impl Character {
         &self.matrices
     }
 
-    /// One joint's model-space matrix as last posed.
+    /// One joint's model-space matrix as last posed. [`Rig::joint`](crate::Rig::joint) finds a joint by name.
     ///
     /// # Panics
     /// If the joint belongs to another rig, which [`Rig::has_joint`](crate::Rig::has_joint) tells.

@@ -53,13 +53,14 @@ impl LodPolicy {
     }
 
     /// Gives a character the level for its distance or size, and returns that level; 0 is full detail.
-    /// `None` culls it, so that it only advances; it is posed in the first step after it is seen again.
+    /// The measure is an `f32`, or `None` to cull it, so that it only advances; it is posed in the first step after it
+    /// is seen again.
     ///
     /// # Errors
     /// If the measure is negative or NaN, or the level's output is for another rig.
-    pub fn apply(&self, character: &mut Character, measure: Option<f32>) -> Result<usize> {
+    pub fn apply(&self, character: &mut Character, measure: impl Into<Option<f32>>) -> Result<usize> {
         let mut level = usize::from(character.lod.level).min(self.levels.len() - 1);
-        let Some(measure) = measure else { return character.set_pose_rate(PoseRate::Never).map(|()| level) };
+        let Some(measure) = measure.into() else { return character.set_pose_rate(PoseRate::Never).map(|()| level) };
         if measure.is_nan() || measure < 0.0 {
             return Err(Error::invalid(format!("the distance or size is {measure}")));
         }

@@ -65,6 +65,7 @@ impl Character {
             self.inherit_detail(&old.shown);
         }
         (self.lod, self.recorder) = (old.lod, old.recorder);
+        self.lod.is_new = true;
         self.recorder.note_change();
     }
 }

@@ -70,8 +70,7 @@ impl Graph {
     /// Adds a new character. Its seed comes from how many this graph has spawned, and from the graph's place in its
     /// scheduler, so the same calls give the same seeds on every machine.
     pub fn spawn(&mut self, def: &GraphDef) -> CharacterId {
-        let mut character = Character::new(def);
-        character.set_seed(self.next_seed);
+        let character = Character::with_seed(def, self.next_seed);
         self.next_seed = self.next_seed.wrapping_add(1);
         self.insert(character)
     }

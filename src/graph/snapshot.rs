@@ -48,12 +48,15 @@ impl Character {
 
     /// Becomes what the snapshot was taken of, so that the same inputs give the same bits again. That allocates
     /// nothing, unless it undoes a live edit. Handles to nodes that it takes away are stale.
+    ///
+    /// Until the next step, its events and root motion are those of the step before the snapshot.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.restore_from(&snapshot.0);
     }
 
     pub(super) fn restore_from(&mut self, source: &Self) {
         self.assign(source);
+        self.lod.is_new = true;
         self.recorder.note_change();
     }
 

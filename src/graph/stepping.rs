@@ -23,26 +23,31 @@ pub(crate) fn check_dt(dt: f64) -> Result<()> {
 impl Character {
     /// Advances by `dt` seconds and, if its [rate](Self::set_pose_rate) says so, poses it, on this thread.
     ///
+    /// `dt` may be an `f32` or an `f64`. A sixtieth is another number in each, so machines in lockstep need the same.
+    ///
     /// # Errors
     /// If `dt` is negative, not finite or over an hour, and nothing changes. If a job panicked, after the step.
-    pub fn step(&mut self, dt: f64) -> Result<()> {
-        check_dt(dt)?;
-        self.lod.count_step(None, self.seed);
-        Workspace::with(SimdLevel::best(), |workspace| {
-            self.advance_in(dt, workspace);
-            self.pose_alone(workspace);
-        });
-        self.take_failure()
+    pub fn step(&mut self, dt: impl Into<f64>) -> Result<()> {
+        self.step_alone(dt.into(), true)
     }
 
     /// Runs the logic alone: clocks, transitions, events and root motion.
     ///
     /// # Errors
     /// As for [`step`](Self::step).
-    pub fn advance(&mut self, dt: f64) -> Result<()> {
+    pub fn advance(&mut self, dt: impl Into<f64>) -> Result<()> {
+        self.step_alone(dt.into(), false)
+    }
+
+    fn step_alone(&mut self, dt: f64, poses: bool) -> Result<()> {
         check_dt(dt)?;
         self.lod.count_step(None, self.seed);
-        Workspace::with(SimdLevel::best(), |workspace| self.advance_in(dt, workspace));
+        Workspace::with(SimdLevel::best(), |workspace| {
+            self.advance_in(dt, workspace);
+            if poses {
+                self.pose_alone(workspace);
+            }
+        });
         self.take_failure()
     }
 
@@ -58,7 +63,7 @@ impl Character {
             self.events.drain(..std::mem::take(&mut self.reported));
         }
         self.root_motion = RootMotion::default();
-        self.lod.posed = false;
+        self.lod.clear_reports();
     }
 
     #[inline]

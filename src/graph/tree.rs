@@ -187,7 +187,20 @@ impl Tree {
     }
 
     pub fn wrong_kind(&self, key: NodeKey, wanted: &str) -> Error {
-        Error::invalid(format!("{} is not {wanted}", self.describe(key)))
+        let found = match &self.node(key).kind {
+            Kind::Clip(_) => "a clip",
+            Kind::Scrub(_) => "a scrub",
+            Kind::Mixer(_) => "a mixer",
+            Kind::Direct(_) => "a direct node",
+            Kind::Blend(_) => "a blend",
+            Kind::Layers(_) => "a layers node",
+            Kind::Switch(switch) if switch.machine().is_some() => "a state machine",
+            Kind::Switch(_) => "a choice",
+            Kind::Slots(_) => "slots",
+            Kind::Job(_) => "a job",
+            Kind::Mirror(_) => "a mirror",
+        };
+        Error::invalid(format!("{}, which is {found}, is not {wanted}", self.describe(key)))
     }
 }
 

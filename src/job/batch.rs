@@ -176,6 +176,10 @@ impl<J: BatchJob> AnyJob for Batched<J> {
         std::any::type_name::<J>()
     }
 
+    fn state_name(&self) -> &'static str {
+        std::any::type_name::<J::State>()
+    }
+
     fn duplicate(&self) -> Box<dyn AnyJob> {
         Box::new(Self { shared: self.shared.clone(), state: self.state.clone() })
     }

@@ -22,6 +22,16 @@ impl PoseView<'_> {
         self.pose.local(self.rig.rest(), self.rig.joint_index(joint))
     }
 
+    /// The joint's rotation relative to its parent.
+    pub fn local_rotation(&self, joint: Joint) -> Quat {
+        quat::normalize(self.pose.rotation(self.rig.joint_index(joint)))
+    }
+
+    /// The joint's translation relative to its parent.
+    pub fn local_translation(&self, joint: Joint) -> Vec3 {
+        self.local(joint).translation
+    }
+
     /// The joint's model-space matrix. It costs one multiplication for each ancestor.
     pub fn model(&self, joint: Joint) -> JointMatrix {
         self.model_of(Some(self.rig.joint_index(joint)))
@@ -110,6 +120,16 @@ impl PoseContext<'_> {
     /// See [`PoseView::local`].
     pub fn local(&self, joint: Joint) -> Transform {
         self.input(0).local(joint)
+    }
+
+    /// See [`PoseView::local_rotation`].
+    pub fn local_rotation(&self, joint: Joint) -> Quat {
+        self.input(0).local_rotation(joint)
+    }
+
+    /// See [`PoseView::local_translation`].
+    pub fn local_translation(&self, joint: Joint) -> Vec3 {
+        self.input(0).local_translation(joint)
     }
 
     /// See [`PoseView::model`].

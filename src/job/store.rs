@@ -41,6 +41,9 @@ impl JobEnv<'_> {
 /// [`Job`] without its type.
 pub(crate) trait AnyJob: Any + Send + Sync {
     fn type_name(&self) -> &'static str;
+    fn state_name(&self) -> &'static str {
+        self.type_name()
+    }
     fn duplicate(&self) -> Box<dyn AnyJob>;
     /// Becomes a clone of `source`, and says so, if that is of its type.
     fn copy_from(&mut self, source: &dyn AnyJob) -> bool;
@@ -167,12 +170,12 @@ impl Jobs {
 
     pub fn get<T: Any>(&self, key: JobKey) -> Result<&T> {
         let job = &*self.entry(key).job;
-        job.state().downcast_ref().ok_or_else(|| wrong_type::<T>(job.type_name()))
+        job.state().downcast_ref().ok_or_else(|| wrong_type::<T>(job.state_name()))
     }
 
     pub fn get_mut<T: Any>(&mut self, key: JobKey) -> Result<&mut T> {
         let job = &mut *self.store().entries[key].job;
-        let name = job.type_name();
+        let name = job.state_name();
         job.state_mut().downcast_mut().ok_or_else(|| wrong_type::<T>(name))
     }
 
@@ -239,7 +242,7 @@ impl Jobs {
 }
 
 fn wrong_type<J>(found: &str) -> Error {
-    Error::invalid(format!("the job is a `{found}`, which keeps no `{}`", std::any::type_name::<J>()))
+    Error::invalid(format!("the job keeps a `{found}`, and not a `{}`", std::any::type_name::<J>()))
 }
 
 impl fmt::Debug for Jobs {

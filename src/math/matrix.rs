@@ -3,7 +3,7 @@
 use std::ops::Mul;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec3};
+use glam::{Affine3A, Mat4, Quat, Vec3};
 
 use super::{Transform, quat};
 
@@ -42,6 +42,11 @@ impl JointMatrix {
     /// Where the origin goes: the joint's position.
     pub fn translation(&self) -> Vec3 {
         self.column(3)
+    }
+
+    /// The joint's rotation, as [`to_transform`](Self::to_transform) finds it.
+    pub fn rotation(&self) -> Quat {
+        self.to_transform().rotation
     }
 
     /// Transforms a direction, without the translation.
@@ -121,5 +126,24 @@ impl From<Transform> for JointMatrix {
 impl From<JointMatrix> for Mat4 {
     fn from(matrix: JointMatrix) -> Self {
         Mat4::from_cols_array(&matrix.to_cols_array())
+    }
+}
+
+/// The bottom row is ignored.
+impl From<Mat4> for JointMatrix {
+    fn from(matrix: Mat4) -> Self {
+        Self::from_cols_array(&matrix.to_cols_array())
+    }
+}
+
+impl From<JointMatrix> for Affine3A {
+    fn from(matrix: JointMatrix) -> Self {
+        Self::from_cols_array_2d(&[0, 1, 2, 3].map(|index| matrix.column(index).to_array()))
+    }
+}
+
+impl From<Affine3A> for JointMatrix {
+    fn from(affine: Affine3A) -> Self {
+        Self::from_columns(affine.to_cols_array_2d().map(Vec3::from))
     }
 }

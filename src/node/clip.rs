@@ -159,6 +159,11 @@ impl Playback {
         windows.any(|window| *window.name == *name && window.holds(self.clock.time, self.clock.backward))
     }
 
+    pub fn has_open(&self, name: &str) -> bool {
+        let mut windows = self.clip.timeline().windows.iter().enumerate();
+        self.open != 0 && windows.any(|(index, window)| self.open >> index & 1 == 1 && *window.name == *name)
+    }
+
     fn report_windows(&self, kind: EventKind, mut bits: u64, weight: f32, reports: &mut Reports) {
         while bits != 0 {
             self.report(kind, &self.clip.timeline().windows[bits.trailing_zeros() as usize].name, weight, reports);

@@ -71,11 +71,17 @@ impl Default for Fade {
     }
 }
 
-impl From<f64> for Fade {
-    fn from(seconds: f64) -> Self {
-        Self::new(seconds, Ease::Linear)
-    }
+macro_rules! from_seconds {
+    ($($type:ty),*) => {
+        $(impl From<$type> for Fade {
+            fn from(seconds: $type) -> Self {
+                Self::new(seconds.into(), Ease::Linear)
+            }
+        })*
+    };
 }
+
+from_seconds!(f32, f64, i32);
 
 state_as_number!(Ease => |ease| ease as u64);
 state!(Fade { logic: seconds, ease; other: });

@@ -54,13 +54,13 @@ impl PlayOptions {
     }
 
     /// Its speed. A negative one plays it backward, from its end.
-    pub fn speed(self, speed: f64) -> Self {
-        Self { speed, ..self }
+    pub fn speed(self, speed: impl Into<f64>) -> Self {
+        Self { speed: speed.into(), ..self }
     }
 
     /// The time in the clip to start from.
-    pub fn start_seconds(self, seconds: f64) -> Self {
-        Self { start_seconds: Some(seconds), ..self }
+    pub fn start_seconds(self, seconds: impl Into<f64>) -> Self {
+        Self { start_seconds: Some(seconds.into()), ..self }
     }
 
     /// How much of its share it takes, from 0 to 1, in place of the clip's base weight.

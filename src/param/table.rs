@@ -170,7 +170,15 @@ impl ParamTable {
         };
         if !T::fits(entry.def) {
             let (name, found) = (&entry.name, entry.def.type_name());
-            return Err(Error::invalid(format!("parameter `{name}` is of type {found}, and was used as {}", T::NAME)));
+            let way_out = match entry.def {
+                ParamDef::Float(_) | ParamDef::Damped(..) => "give it an f32",
+                ParamDef::Int(_) => "give it an i32",
+                ParamDef::Bool(_) => "give it a bool",
+                ParamDef::Vec3(..) => "give it a Vec3 or [f32; 3]",
+                ParamDef::Trigger | ParamDef::Buffered(_) => "call `fire`",
+            };
+            let message = format!("parameter `{name}` is of type {found}, and was used as {}; {way_out}", T::NAME);
+            return Err(Error::invalid(message));
         }
         Ok(entry)
     }

@@ -8,16 +8,27 @@ use crate::workspace::Workspace;
 /// Steps characters on the host's own job system, with the same results as a [`Scheduler`](crate::Scheduler).
 ///
 /// ```
-/// # use playgraph::{Character, GraphDef, HostScheduler};
+/// # use playgraph::{Character, GraphDef, HostScheduler, JointMatrix};
 /// let mut crowd = vec![Character::new(&GraphDef::load("graphs/hero.ron")?); 64];
-/// let mut scheduler = HostScheduler::new();
-/// let mut tasks = scheduler.begin(crowd.iter_mut().map(|character| (character, 1.0 / 60.0, Vec::new())))?;
-/// for chunk in tasks.chunks_mut(32) {
-///     // Each chunk can go to another thread.
-///     HostScheduler::run(chunk, |locals, _, pose| {
-///         pose.inspect(|pose| pose.for_each(|index, local| locals.push((index, local))));
-///     })?;
-/// }
+/// let mut hips = vec![JointMatrix::IDENTITY; 64];
+/// let (mut scheduler, joint) = (HostScheduler::new(), crowd[0].rig().joint("hips")?);
+///
+/// let mut tasks = scheduler.begin(crowd.iter_mut().zip(&mut hips).map(|(one, hips)| (one, 1.0 / 60.0, hips)))?;
+/// std::thread::scope(|scope| {
+///     let run = |chunk| {
+///         scope.spawn(move || {
+///             HostScheduler::run(chunk, |hips: &mut &mut JointMatrix, character, _| {
+///                 if character.matrices_changed() {
+///                     **hips = character.joint_matrix(joint); // or write its palette
+///                 }
+///                 Ok(())
+///             })
+///         })
+///     };
+///     let workers: Vec<_> = tasks.chunks_mut(32).map(run).collect();
+///     workers.into_iter().try_for_each(|worker| worker.join().unwrap())
+/// })?;
+/// assert!(hips.iter().all(|hips| hips.translation().y > 0.8));
 /// # Ok::<(), playgraph::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -40,11 +51,14 @@ impl HostScheduler {
     ///
     /// # Errors
     /// If a `dt` is negative, not finite or over an hour, and nothing changes.
-    pub fn begin<'a, T>(
+    pub fn begin<'a, D: Into<f64>, T>(
         &mut self,
-        characters: impl IntoIterator<Item = (&'a mut Character, f64, T)>,
+        characters: impl IntoIterator<Item = (&'a mut Character, D, T)>,
     ) -> Result<Vec<HostTask<'a, T>>> {
-        let task = |(character, dt, host)| check_dt(dt).map(|()| HostTask(Task { character, scale: Some(dt), host }));
+        let task = |(character, dt, host): (_, D, _)| {
+            let dt = dt.into();
+            check_dt(dt).map(|()| HostTask(Task { character, scale: Some(dt), host }))
+        };
         let mut tasks = characters.into_iter().map(task).collect::<Result<Vec<_>>>()?;
         self.stagger.begin_pass();
         tasks.iter_mut().for_each(|task| task.0.character.count_step(&mut self.stagger));
@@ -55,12 +69,19 @@ impl HostScheduler {
     /// each, in any order, with its pose if it was posed.
     ///
     /// # Errors
-    /// If a job panicked, after all have been stepped.
-    pub fn run<T>(tasks: &mut [HostTask<T>], done: impl FnMut(&mut T, &Character, Option<LocalPose>)) -> Result<()> {
+    /// If a job panicked or `done` failed, after all have been stepped.
+    pub fn run<T>(
+        tasks: &mut [HostTask<T>],
+        mut done: impl FnMut(&mut T, &Character, Option<LocalPose>) -> Result<()>,
+    ) -> Result<()> {
+        let mut failures = Vec::new();
+        let done = |host: &mut T, character: &Character, pose: Option<LocalPose>| {
+            failures.extend(done(host, character, pose).err());
+        };
         // Each one's own `dt` is its scale.
         Workspace::with(SimdLevel::best(), |workspace| {
             step_chunk(tasks, Phases::Step(1.0), workspace, |task| &mut task.0, done)
         });
-        Error::gather(tasks.iter_mut().filter_map(|task| task.0.character.take_failure().err()))
+        Error::gather(tasks.iter_mut().filter_map(|task| task.0.character.take_failure().err()).chain(failures))
     }
 }

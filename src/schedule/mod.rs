@@ -140,16 +140,16 @@ impl Scheduler {
     ///
     /// # Errors
     /// If `dt` is refused, or a job panicked.
-    pub fn update(&mut self, dt: f64) -> Result<()> {
-        self.run_automatic(Phases::Step(dt))
+    pub fn update(&mut self, dt: impl Into<f64>) -> Result<()> {
+        self.run_automatic(Phases::Step(dt.into()))
     }
 
     /// The first half of [`update`](Self::update): the logic alone.
     ///
     /// # Errors
     /// If `dt` is refused, or a job panicked.
-    pub fn advance(&mut self, dt: f64) -> Result<()> {
-        self.run_automatic(Phases::Advance(dt))
+    pub fn advance(&mut self, dt: impl Into<f64>) -> Result<()> {
+        self.run_automatic(Phases::Advance(dt.into()))
     }
 
     /// The second half of [`update`](Self::update): poses the characters whose turn it is.
@@ -164,16 +164,16 @@ impl Scheduler {
     ///
     /// # Errors
     /// If an id is stale or of an automatic graph, `dt` is refused, or a job panicked.
-    pub fn step_manual(&mut self, graphs: &[GraphId], dt: f64) -> Result<()> {
-        self.run_manual(graphs, Phases::Step(dt))
+    pub fn step_manual(&mut self, graphs: &[GraphId], dt: impl Into<f64>) -> Result<()> {
+        self.run_manual(graphs, Phases::Step(dt.into()))
     }
 
     /// The first half of [`step_manual`](Self::step_manual).
     ///
     /// # Errors
     /// As for [`step_manual`](Self::step_manual).
-    pub fn advance_manual(&mut self, graphs: &[GraphId], dt: f64) -> Result<()> {
-        self.run_manual(graphs, Phases::Advance(dt))
+    pub fn advance_manual(&mut self, graphs: &[GraphId], dt: impl Into<f64>) -> Result<()> {
+        self.run_manual(graphs, Phases::Advance(dt.into()))
     }
 
     /// The second half of [`step_manual`](Self::step_manual).
@@ -188,13 +188,13 @@ impl Scheduler {
     ///
     /// # Errors
     /// If `dt` is refused, or a job panicked.
-    pub fn step_characters<'a, I>(&mut self, characters: I, dt: f64) -> Result<()>
+    pub fn step_characters<'a, I>(&mut self, characters: I, dt: impl Into<f64>) -> Result<()>
     where
         I: IntoIterator<Item = &'a mut Character, IntoIter: Send>,
     {
         let tasks = characters.into_iter().map(|character| Task { character, scale: Some(1.0), host: () });
         let many = tasks.size_hint().1.is_none_or(|count| count >= 64);
-        self.workers.run(tasks, Phases::Step(dt), &mut self.named, many)
+        self.workers.run(tasks, Phases::Step(dt.into()), &mut self.named, many)
     }
 
     fn run_automatic(&mut self, phases: Phases) -> Result<()> {

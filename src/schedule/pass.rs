@@ -141,16 +141,16 @@ impl Graph {
     ///
     /// # Errors
     /// If `dt` is negative, not finite or over an hour, and nothing changes. If a job panicked, after the whole pass.
-    pub fn step(&mut self, dt: f64) -> Result<()> {
-        self.run(&mut Workers::default(), Phases::Step(dt))
+    pub fn step(&mut self, dt: impl Into<f64>) -> Result<()> {
+        self.run(&mut Workers::default(), Phases::Step(dt.into()))
     }
 
     /// The first half of [`step`](Self::step): the logic alone.
     ///
     /// # Errors
     /// As for [`step`](Self::step).
-    pub fn advance(&mut self, dt: f64) -> Result<()> {
-        self.run(&mut Workers::default(), Phases::Advance(dt))
+    pub fn advance(&mut self, dt: impl Into<f64>) -> Result<()> {
+        self.run(&mut Workers::default(), Phases::Advance(dt.into()))
     }
 
     /// The second half of [`step`](Self::step): poses the characters whose turn it is.

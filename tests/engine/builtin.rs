@@ -199,7 +199,9 @@ fn feet_land_on_ground_given_after_the_advance() {
     near(["foot.L", "foot.R", "hips"].map(|joint| (stairs.at(joint) - level.at(joint)).y), [0.1, -0.2, -0.2], 1e-4);
     near([(slope.at("foot.L") - level.at("foot.L")).y], [level.at("foot.L").x * 20f32.to_radians().tan()], 1e-4);
     slope.faces("foot.L", turn(Vec3::Z, 20.0) * level.rotation("foot.L"));
-    assert!(reached(&stairs));
+    let feet = stairs.job_state::<FeetState>(stairs.root()).unwrap();
+    assert_eq!([0, 1, 2].map(|foot| feet.reached(foot)), [Some(true), Some(true), None]);
+    near(feet.animated_position(1).unwrap().to_array(), level.at("foot.R").to_array(), 1e-4);
 }
 
 #[test]

@@ -173,10 +173,16 @@ fn the_graphs_that_ship_load_without_warnings() {
 
 #[test]
 fn the_manuals_graphs_load_and_run() {
-    let pages = ["README.md", "docs/graph-files.md", "docs/jobs.md"].map(|page| std::fs::read_to_string(page).unwrap());
+    let pages = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
+    let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    let pages: Vec<_> = pages.map(|page| std::fs::read_to_string(page).unwrap().replace('\r', "")).collect();
+    let tutorial = std::fs::read_to_string("graphs/tutorial.ron").unwrap().replace('\r', "");
+    assert!(pages.iter().any(|page| page.contains(&tutorial)));
     let blocks = pages.iter().flat_map(|page| page.split("```ron").skip(1)).filter_map(|rest| rest.split("```").next());
     let run = |text| {
         Character::new(&playgraph::Loader::new().load_str(text, "graphs/manual.ron").unwrap()).step(0.1).unwrap()
     };
-    assert_eq!(blocks.map(run).count(), 4);
+    // The others are avatar files, or need the reader's own models.
+    let whole = blocks.filter(|text| text.contains("mannequin.glb") || text.contains("hero.ron"));
+    assert!(whole.map(run).count() >= 7);
 }

@@ -117,3 +117,60 @@ fn the_same_controller_drives_a_real_rig() {
         &Body { head: "DEF-head", hand: "DEF-hand.R", roll_metres: 4.99 },
     );
 }
+
+#[test]
+fn states_and_windows_can_be_asked_for_as_they_were_reported() {
+    let mut hero = Character::new(&GraphDef::load("graphs/hero.ron").unwrap());
+    let (mut is_open, mut open_steps, roll) = (false, 0, "roll".to_owned());
+    hero.fire(&roll).unwrap();
+    for _ in 0..100 {
+        hero.step(0.02f32).unwrap();
+        is_open ^= hero.events().iter().any(|event| event.name() == "dodging");
+        assert_eq!(hero.in_window("dodging"), is_open);
+        assert_eq!(hero.in_state("body", &roll), Ok(hero.state("body") == roll));
+        open_steps += usize::from(is_open);
+    }
+    assert_eq!(open_steps, 35);
+    assert!(hero.in_state("body", "rol").is_err());
+}
+
+#[test]
+fn a_damped_parameter_has_a_goal() {
+    let mut hero = Character::new(&GraphDef::load("graphs/hero.ron").unwrap());
+    hero.set("speed", 3.0).and(hero.set("aiming", true)).and(hero.set("aim_pitch", 5.0)).unwrap();
+    hero.run(2, 0.01);
+    assert!(hero.get::<f32>("speed").unwrap() < 1.0);
+    assert_eq!(["speed", "aim_weight", "aim_pitch"].map(|name| hero.goal(name).unwrap()), [3.0, 1.0, 5.0]);
+}
+
+#[test]
+fn matrices_never_change_without_saying_so() {
+    let def = GraphDef::load("graphs/hero.ron").unwrap();
+    let (mut hero, mut dice) = (Character::new(&def), fastrand::Rng::with_seed(3));
+    hero.set_pose_rate(playgraph::PoseRate::Never).unwrap();
+    let (mut uploaded, mut uploads, saved) = (None, 0, hero.snapshot());
+    for _ in 0..2000 {
+        hero.step(0.02).unwrap();
+        if hero.matrices_changed() {
+            (uploaded, uploads) = (Some(hero.pose_hash()), uploads + 1);
+        }
+        assert_eq!(uploaded, Some(hero.pose_hash()));
+        match dice.u32(..60) {
+            0 => hero.restore(&saved),
+            1 => hero.set_interpolation(dice.bool()),
+            rate @ 2..8 => hero.set_pose_rate(playgraph::PoseRate::Every(rate)).unwrap(),
+            _ => {}
+        }
+    }
+    assert!(uploads < 1500, "{uploads}");
+}
+
+#[test]
+fn a_joint_matrix_converts_to_glam_and_back() {
+    use playgraph::glam::{Affine3A, Mat4, Quat, Vec3};
+    let (rotation, at) = (Quat::from_rotation_y(1.0), Vec3::new(1.0, 2.0, 3.0));
+    let affine = Affine3A::from_scale_rotation_translation(Vec3::splat(2.0), rotation, at);
+    let matrix = playgraph::JointMatrix::from(affine);
+    assert_eq!((Affine3A::from(matrix), Mat4::from(affine).into(), matrix.translation()), (affine, matrix, at));
+    assert!(matrix.rotation().abs_diff_eq(rotation, 1e-6));
+}

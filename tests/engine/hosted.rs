@@ -28,12 +28,13 @@ fn hosted_pass_gives_the_schedulers_bits_and_locals_that_compose_to_them() {
         let mut tasks = host.begin(ours.iter_mut().zip(&mut locals).map(|(hero, out)| (hero, 0.05, out))).unwrap();
         for chunk in tasks.chunks_mut(20) {
             let record = |out: &mut &mut Vec<_>, hero: &Character, pose: Option<LocalPose>| {
-                let Some(pose) = pose else { return };
+                let Some(pose) = pose else { return Ok(()) };
                 pose.for_each(|index, local| out.insert(index, local));
                 for joint in hero.rig().joints() {
                     let [one, bulk] = [pose.get(joint).unwrap(), out[joint.index()]].map(JointMatrix::from);
                     near(one.to_cols_array(), bulk.to_cols_array(), 1e-6);
                 }
+                Ok(())
             };
             HostScheduler::run(chunk, record).unwrap();
         }

@@ -21,6 +21,7 @@ mod recording;
 mod reloading;
 mod reports;
 mod root_motion;
+mod samples;
 mod scheduling;
 mod slots;
 mod warnings;

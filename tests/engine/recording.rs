@@ -35,7 +35,7 @@ fn a_saved_recording_of_every_kind_of_input_replays_with_the_same_bits() {
             7 => hero.play_with("gesture", "wave", PlayOptions::new().speed(1.1).fade_in(0.07)).map(drop),
             8 => hero.stop_with("gesture", Fade::new(0.1, Ease::Inertial)),
             9 => hero.fade_to("body", "move", 0.3),
-            10 => hero.seek(walk, number.into()),
+            10 => hero.seek(walk, number),
             11 => hero.set_speed(walk, number + 0.5),
             12 => hero.set_weight(layer, number),
             13 => hero.set_paused("reaction", number < 0.3),

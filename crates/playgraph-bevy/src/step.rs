@@ -33,7 +33,10 @@ pub(crate) fn step_animators(
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
     let work = || {
         while let Some(chunk) = next() {
-            if let Err(panicked) = HostScheduler::run(chunk, |joints, character, pose| joints.record(character, pose)) {
+            if let Err(panicked) = HostScheduler::run(chunk, |joints, character, pose| {
+                joints.record(character, pose);
+                Ok(())
+            }) {
                 error!("{panicked}");
             }
         }

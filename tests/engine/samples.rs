@@ -1,0 +1,115 @@
+//! Files of each format's version 1 mean what they did. The samples are never edited.
+
+use playgraph::{Avatar, Character, ErrorKind, GraphDef, Loader, Model, Part};
+
+use crate::common::probe::Probe;
+use crate::common::{near, refused};
+
+const MACHINE: i32 = 14;
+
+fn graph() -> GraphDef {
+    GraphDef::load("tests/samples/graph-v1.ron").unwrap()
+}
+
+/// Each clip that shows, with its weight and time.
+fn shown(character: &Character) -> Vec<(&str, [f32; 2])> {
+    character.clip_weights().map(|clip| (clip.clip.name(), [clip.weight, clip.seconds as f32])).collect()
+}
+
+#[track_caller]
+fn shows(character: &Character, want: &[(&str, [f32; 2])]) {
+    let got = shown(character);
+    assert!(got.iter().map(|clip| clip.0).eq(want.iter().map(|clip| clip.0)), "{got:?} is not {want:?}");
+    got.iter().zip(want).for_each(|(got, want)| near(got.1, want.1, 1e-5));
+}
+
+#[test]
+fn every_node_of_a_version_1_graph_shows_its_clips() {
+    let quarter = [("idle", [0.75, 0.5]), ("talk", [0.25, 0.5])];
+    let wanted: [&[_]; MACHINE as usize] = [
+        &[("idle", [0.25, 0.5]), ("talk", [0.75, 0.5])],
+        &quarter,
+        &[("wave", [1.0, 1.0])],
+        &[("aim", [1.0, 0.5])],
+        &[("idle", [0.5, 0.5])],
+        &quarter,
+        &quarter,
+        &quarter,
+        &quarter,
+        &[("idle", [1.0, 0.5]), ("talk", [0.5, 0.5]), ("flinch", [0.25, 0.5])],
+        &[("talk", [1.0, 0.5])],
+        &[("idle", [1.0, 0.1])],
+        &[("left_wave", [1.0, 0.5])],
+        &[("idle", [1.0, 0.5])],
+    ];
+    let def = graph();
+    for (show, want) in wanted.into_iter().enumerate() {
+        let mut character = Character::new(&def);
+        character.set("show", show as i32).and_then(|()| character.step(0.5)).unwrap();
+        shows(&character, want);
+        match show {
+            12 => assert!(character.at("hand.R").y > 1.4, "mirrored twice, it waves with its right hand"),
+            13 => near(character.at("hand.L").to_array(), [0.2, 1.3, 0.3], 1e-3),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn the_transitions_of_a_version_1_graph_are_taken() {
+    let mut character = Character::new(&graph());
+    character.set("show", MACHINE).and_then(|()| character.step(0.25)).unwrap();
+    character.fire("go").and_then(|()| character.fire("soon")).and_then(|()| character.step(2.0)).unwrap();
+    let entered = character.events().iter().filter(|event| event.kind().as_str() == "enter");
+    let (names, seconds): (Vec<_>, Vec<_>) = entered.map(|event| (event.name(), event.seconds() as f32)).unzip();
+    assert_eq!(names, ["b", "c", "a", "d"]);
+    near(seconds, [0.0, 0.05, 1.35, 1.6], 1e-5);
+    near([character.root_motion().translation.z], [2.5], 1e-3);
+}
+
+#[test]
+fn a_version_1_pack_has_its_settings() {
+    let pack = Loader::new().load_pack("tests/samples/pack-v1.ron").unwrap();
+    assert!(pack.iter().map(|(name, _)| name).eq(["dash", "flinch", "jab", "lean", "left_wave", "walk"]));
+    let [jab, walk] = ["jab", "walk"].map(|name| pack.get(name).unwrap());
+    assert_eq!((jab.weight(), jab.meta("means")), (0.5, Some("attack")));
+    assert!(jab.has_root_motion() && !walk.has_root_motion());
+    let grip = |clip| {
+        let mut character = Character::looping(clip);
+        character.step(0.3).unwrap();
+        character.float(pack.rig().channel("grip").unwrap())
+    };
+    near([jab.seconds() as f32, grip(jab), grip(walk)], [0.4, 0.75, 0.25], 1e-4);
+}
+
+#[test]
+fn a_version_1_avatar_file_corrects_the_mapping() {
+    let (path, model) = ("tests/samples/avatar-v1.ron", Model::load("assets/mannequin.glb").unwrap());
+    let avatar = Avatar::new(Loader::new().load_avatar(&model, path).unwrap().rig()).unwrap();
+    assert_eq!([Part::LeftHand, Part::Neck].map(|part| avatar.joint(part)), [model.rig().joint("hand.L").ok(), None]);
+    assert!(format!("{:?}", avatar.range(Part::LeftLowerArm)).contains("1.5707964"));
+
+    let newer = std::fs::read_to_string(path).unwrap().replace("version: 1", "version: 2, wings: true");
+    let result = Loader::new().files(move |_| Ok(newer.clone().into())).load_avatar(&model, path);
+    assert_eq!(result.as_ref().unwrap_err().kind(), ErrorKind::Invalid);
+    refused(result, &["avatar-v1.ron:3:", "version 2"]);
+}
+
+#[test]
+fn every_input_of_a_version_1_recording_is_given() {
+    let recording = Loader::new().load_recording("tests/samples/recording-v1.json", &graph()).unwrap();
+    let wanted: [&[_]; 5] = [
+        &[("idle", [0.25, 0.25]), ("talk", [0.75, 0.25])],
+        &[("idle", [0.4, 0.75]), ("talk", [0.6, 1.0])],
+        &[("jab", [1.0, 0.125])],
+        &[("idle", [1.0, 0.25]), ("wave", [0.25, 1.0])],
+        &[("idle", [1.0, 0.75])],
+    ];
+    let mut replay = recording.replay();
+    for want in wanted {
+        assert!(replay.step().unwrap());
+        shows(replay.character(), want);
+    }
+    let character = replay.character();
+    assert_eq!((character.seed(), character.get("slow"), character.get("at")), (7, Ok(0.75f32), Ok([0.0, 1.0, 0.5])));
+}
