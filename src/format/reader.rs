@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::syntax::{Leaf, Table};
 use crate::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range, suggestion};
 use crate::import::files::beside;
+use crate::import::utf16;
 use crate::limits::{self, Limit};
 use crate::origin::{At, Name, Origin, Source};
 use crate::param::Value;
@@ -19,14 +20,11 @@ const VERSION: u32 = 1;
 
 /// UTF-8 with or without a byte order mark, or UTF-16 with one.
 pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
-        char::decode_utf16(units).collect::<Result<String, _>>().ok().filter(|_| bytes.len().is_multiple_of(2))
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes).ok_or_else(String::new),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes).ok_or_else(String::new),
-        _ => {
+    let text = match utf16::units(bytes) {
+        Some(units) => {
+            String::from_utf16(&units).ok().filter(|_| bytes.len().is_multiple_of(2)).ok_or_else(String::new)
+        }
+        None => {
             let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
             let valid = |length| String::from_utf8_lossy(&bytes[..length]).into_owned();
             str::from_utf8(bytes).map(str::to_owned).map_err(|error| valid(error.valid_up_to()))

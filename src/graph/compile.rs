@@ -139,6 +139,11 @@ impl<'a> Compiler<'a> {
         !self.errors.is_empty()
     }
 
+    /// Whether every clip that has been named is there.
+    pub fn has_all_clips(&self) -> bool {
+        self.errors.is_empty() && self.library.broken.is_empty()
+    }
+
     /// Whether so much has gone wrong that it is not worth looking for more.
     pub fn has_given_up(&self) -> bool {
         self.errors.len() >= MAX_DIAGNOSTICS || self.errors.last().is_some_and(|last| last.kind() == ErrorKind::Limit)

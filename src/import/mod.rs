@@ -11,6 +11,7 @@ pub(crate) mod files;
 mod gltf;
 #[cfg(any(feature = "gltf", feature = "fbx"))]
 mod order;
+pub(crate) mod utf16;
 
 use std::path::Path;
 
@@ -47,7 +48,8 @@ pub(crate) fn load(files: &Files, path: &Path, by: NamedBy) -> Result<Model> {
 }
 
 fn parse(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
-    let mut contents = parse_format(from_utf16(bytes).as_ref().map_or(bytes, String::as_bytes), files, path)?;
+    let text = utf16::units(bytes).map(|units| String::from_utf16_lossy(&units));
+    let mut contents = parse_format(text.as_ref().map_or(bytes, String::as_bytes), files, path)?;
     files.spend((contents.rig.joint_count() + contents.rig.channel_count()) * limits::BYTES_IN_A_JOINT)?;
     contents.clips.iter().try_for_each(|clip| limits::check_name(&clip.name))?;
     if contents.meshes.iter().any(|mesh| mesh.is_skinned()) {
@@ -55,16 +57,6 @@ fn parse(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
         contents.rig = rig.edited(|joints| bind_pose::record(joints, rig.rest_matrices(), meshes))?;
     }
     Ok(contents)
-}
-
-/// The text of a file that starts with a UTF-16 byte order mark.
-fn from_utf16(bytes: &[u8]) -> Option<String> {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return None,
-    };
-    Some(String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()))
 }
 
 /// Tells the format by the contents, since names are often wrong.

@@ -70,10 +70,13 @@ fn the_transitions_of_a_version_1_graph_are_taken() {
 #[test]
 fn a_version_1_pack_has_its_settings() {
     let pack = Loader::new().load_pack("tests/samples/pack-v1.ron").unwrap();
-    assert!(pack.iter().map(|(name, _)| name).eq(["dash", "flinch", "jab", "lean", "left_wave", "walk"]));
+    assert!(pack.iter().map(|(name, _)| name).eq(["dash", "flinch", "hop", "jab", "lean", "left_wave", "walk"]));
     let [jab, walk] = ["jab", "walk"].map(|name| pack.get(name).unwrap());
     assert_eq!((jab.weight(), jab.meta("means")), (0.5, Some("attack")));
     assert!(jab.has_root_motion() && !walk.has_root_motion());
+    let mut hopper = Character::looping(pack.get("hop").unwrap());
+    let heights = [0.25, 0.5].map(|dt| hopper.step(dt).map(|()| hopper.at("hips").y).unwrap());
+    near([heights[1] - heights[0]], [0.1], 1e-4);
     let grip = |clip| {
         let mut character = Character::looping(clip);
         character.step(0.3).unwrap();
