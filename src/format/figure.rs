@@ -1,7 +1,5 @@
 //! The model that a graph file animates, for tools that draw it.
 
-use std::path::Path;
-
 use super::Loader;
 use super::document::Document;
 use crate::error::{Error, Result};
@@ -9,14 +7,16 @@ use crate::import::{self, files::NamedBy};
 use crate::model::Model;
 
 impl Loader {
-    /// Reads the model that a graph file names as its `rig`, at the graph's `scale`. A [`GraphDef`](crate::GraphDef)
-    /// keeps no meshes; this model's fit the poses of its characters.
+    /// Has each graph keep the model that it names as its `rig`, for [`GraphDef::model`](crate::GraphDef::model). By
+    /// default its meshes and keys are dropped once the clips are made.
     ///
-    /// # Errors
-    /// If the graph file, one that it includes or the model cannot be read, or no `rig` is named.
-    pub fn load_model_of(&self, graph: impl AsRef<Path>) -> Result<Model> {
-        let loader = self.afresh();
-        loader.model_of(&loader.document(graph.as_ref())?)
+    /// ```
+    /// let def = playgraph::Loader::new().keep_models().load("graphs/hero.ron")?;
+    /// assert!(def.model().is_some_and(|model| !model.meshes().is_empty()));
+    /// # Ok::<(), playgraph::Error>(())
+    /// ```
+    pub fn keep_models(self) -> Self {
+        Self { keeps_models: true, ..self }
     }
 
     pub(super) fn model_of(&self, document: &Document) -> Result<Model> {

@@ -46,6 +46,7 @@ use jobs::JobKinds;
 pub struct Loader {
     files: Files,
     jobs: JobKinds,
+    keeps_models: bool,
 }
 
 impl Loader {
@@ -158,7 +159,7 @@ impl Loader {
 
     /// A loader for one load.
     fn afresh(&self) -> Self {
-        Self { files: self.files.afresh(), jobs: self.jobs.clone() }
+        Self { files: self.files.afresh(), jobs: self.jobs.clone(), ..*self }
     }
 
     /// Runs a load, and returns the files that it tried to read.
@@ -185,6 +186,7 @@ impl Loader {
         let mut builder = GraphDef::builder(&rig).limits(self.files.limits);
         ClipMaker { files: &self.files, document, model: &model, rig: &rig, others: Default::default() }
             .add_to(&mut builder, all)?;
+        builder.model = self.keeps_models.then_some(model);
         Ok(builder)
     }
 

@@ -46,13 +46,26 @@ pub struct GraphBuilder {
     pub(crate) errors: Vec<Error>,
     pub(crate) warnings: Vec<Error>,
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) model: Option<Model>,
     pub(crate) limits: Limits,
 }
 
 impl GraphBuilder {
     pub(crate) fn new(rig: &Rig) -> Self {
         let (params, goals, masks, subgraphs, broken, errors, warnings, files, limits) = Default::default();
-        Self { clips: ClipSet::new(rig), params, goals, masks, subgraphs, broken, errors, warnings, files, limits }
+        Self {
+            clips: ClipSet::new(rig),
+            model: None,
+            params,
+            goals,
+            masks,
+            subgraphs,
+            broken,
+            errors,
+            warnings,
+            files,
+            limits,
+        }
     }
 
     /// Holds the graph, and its characters' live edits and steps, to these limits in place of the default ones.

@@ -61,7 +61,7 @@ impl Compiler<'_> {
         let checks_windows = def.transitions.len().saturating_mul(self.index.links.len()) < 10_000_000;
         for transition in &def.transitions {
             let rule = self.rule(&table, transition);
-            if let Some(window) = transition.in_window.as_ref().filter(|_| checks_windows && !self.has_failed()) {
+            if let Some(window) = transition.in_window.as_ref().filter(|_| checks_windows && self.has_all_clips()) {
                 self.check(window, check_window(&rule, &inputs));
             }
             fader.prepare_for(rule.fade, inputs.len(), self.rig.rest().layout());

@@ -10,6 +10,7 @@ use super::tree::{Batch, NodeId};
 use crate::clip::ClipSet;
 use crate::def::NodeDef;
 use crate::error::{Diagnostic, Result};
+use crate::model::Model;
 use crate::param::{Param, ParamDef, ParamType};
 use crate::rig::Rig;
 
@@ -51,7 +52,7 @@ impl GraphDef {
     pub fn with_clips(&self, clips: &ClipSet) -> Result<Self> {
         let mut recipe = GraphBuilder { warnings: Vec::new(), ..self.0.recipe.clone() };
         if !self.rig().accepts(clips.rig()) {
-            recipe.clips = ClipSet::new(clips.rig());
+            (recipe.clips, recipe.model) = (ClipSet::new(clips.rig()), None);
         }
         recipe.clips(clips).build_as(self.0.root.clone(), self.0.batch)
     }
@@ -96,6 +97,12 @@ impl GraphDef {
     /// If there is none of that name.
     pub fn node(&self, name: &str) -> Result<NodeId> {
         self.0.template.node(name)
+    }
+
+    /// The model that its file names as its `rig`, at the file's `scale`, if the loader was told to
+    /// [keep it](crate::Loader::keep_models). Its meshes fit the characters' poses.
+    pub fn model(&self) -> Option<&Model> {
+        self.0.recipe.model.as_ref()
     }
 
     /// The files that it was read from: graph files, models and their buffers.

@@ -70,14 +70,14 @@ pub fn main(args: &Args, written: &ArgMatches, loader: &Loader, out: &mut Output
     let dt = args.inputs.dt();
     let count = picture_count(args, dt, is_gif)?;
     let loading = progress::spinner("loading");
-    let def = loader.load(&args.graph).or_else(|error| match loader.load_model(&args.graph) {
+    let def = loader.clone().keep_models().load(&args.graph).or_else(|error| match loader.load_model(&args.graph) {
         Ok(_) => bail!("{} is a model; `playgraph new` writes a graph for it", args.graph.display()),
         Err(_) => Err(error.into()),
     })?;
-    let model = loader.load_model_of(&args.graph)?;
+    let model = def.model().expect("the loader keeps it");
     drop(loading);
     def.warnings().iter().for_each(|warning| complain("warning", warning));
-    let figure = Figure { rig: def.rig(), meshes: shown_meshes(args, &model)? };
+    let figure = Figure { rig: def.rig(), meshes: shown_meshes(args, model)? };
     let (moments, captions) = run(args, written, Character::new(&def), dt, count)?;
 
     let bounds: Vec<_> = moments.par_iter().map(|moment| figure.bounds(moment)).collect::<Result<_>>()?;

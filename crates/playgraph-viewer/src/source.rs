@@ -61,15 +61,15 @@ fn follow(path: &Path, owner: &Weak<()>, sender: &Sender<Outcome>, wake: impl Fn
     let (loader, graph) =
         if is_graph(path) { (Loader::new(), path) } else { (with_starter(path, &unsaved), &*unsaved) };
     let problems = |all: &[Diagnostic]| all.iter().map(|one| Problem::of(one, &unsaved)).collect();
-    let mut watcher = Watcher::new(loader.clone(), graph);
+    let mut watcher = Watcher::new(loader.keep_models(), graph);
     while owner.strong_count() > 0 {
         let Some(def) = watcher.poll() else {
             thread::sleep(Duration::from_millis(15));
             continue;
         };
-        let loaded = def.and_then(|def| {
-            let model = loader.load_model_of(graph)?;
-            Ok(Loaded { warnings: problems(&[def.warnings(), model.warnings()].concat()), def, model })
+        let loaded = def.map(|def| {
+            let model = def.model().expect("the loader keeps it").clone();
+            Loaded { warnings: problems(&[def.warnings(), model.warnings()].concat()), def, model }
         });
         drop(sender.send(loaded.map_err(|error| problems(error.diagnostics()))));
         wake();

@@ -37,7 +37,8 @@ mod tests {
 
     #[test]
     fn a_roll_leaves_a_trail_as_long_as_itself_behind_the_character() {
-        let (mut session, model) = (hero(), playgraph::Loader::new().load_model_of(HERO).unwrap());
+        let def = playgraph::Loader::new().keep_models().load(HERO).unwrap();
+        let (mut session, model) = (hero(), def.model().unwrap().clone());
         let figure = Figure::new(&model, &session.now().character).unwrap();
         run(&mut session, 5);
         assert!(triangles(&session, &figure).is_empty());
