@@ -14,7 +14,7 @@ static WEB_CLOCK: OnceLock<fn() -> Duration> = OnceLock::new();
 /// as `performance.now()`. Only the first call counts, and other platforms keep their own clocks.
 ///
 /// Until then no time seems to pass: a [budget](crate::Scheduler::set_budget) is always met, a [`Profile`](crate::Profile)
-/// holds zeros, and a [`Spawner`](crate::Spawner) with any time to spend finishes in one call.
+/// holds zeros, and a [`CrowdSpawner`](crate::CrowdSpawner) with any time to spend finishes in one call.
 pub fn set_web_clock(now: fn() -> Duration) {
     _ = WEB_CLOCK.set(now);
 }

@@ -19,6 +19,7 @@ mod bake;
 mod builtin;
 mod clip;
 mod clock;
+mod convert;
 mod def;
 mod error;
 mod event;
@@ -50,7 +51,7 @@ pub use glam;
 #[cfg(feature = "threads")]
 pub use rayon;
 
-pub use bake::{BakeSettings, BakedClip, BakedMap, Frame, FrameMix, Handover, MapKind, MapLayout};
+pub use bake::{BakeSettings, BakedClip, BakedFrame, BakedMap, FrameMix, Handover, MapKind, MapLayout};
 pub use builtin::{
     ChainIk, Corrective, FeetState, Foot, IkState, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, TwoBoneTurns, TwoBones,
 };
@@ -61,9 +62,9 @@ pub use clock::set_web_clock;
 pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, SlotsDef, StateMachineDef, Transition};
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use event::{Event, EventKind, PlayId, RootMotion};
-pub use format::{Loader, Loading, Starter, Watcher};
+pub use format::{Loader, Loading, StarterGraph, Watcher};
 pub use graph::{
-    BlendReport, Blocker, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
+    BlendAxisReport, BlendReport, TransitionBlocker, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
     GraphDef, GraphSnapshot, LocalPose, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport,
     Output, PlayStatus, PoseRate, Recording, Replay, Snapshot, TransitionReport, UpdateMode,
 };
@@ -74,7 +75,7 @@ pub use job::{
 };
 pub use limits::Limits;
 pub use math::{JointMatrix, SimdLevel, Transform};
-pub use mesh::{Influences, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
+pub use mesh::{InfluenceLimit, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
 pub use model::Model;
 pub use node::blend_space::Blend2dKind;
 pub use node::fade::{Ease, Fade};
@@ -84,8 +85,8 @@ pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Point, Trigger
 pub use retarget::{Avatar, HumanClip, HumanPose, Muscle};
 pub use rig::{AvatarSettings, Channel, Joint, Mask, Part, RawChannel, RawJoint, Rig};
 pub use schedule::{FrameStats, GraphId, HostScheduler, HostTask, Profile, Scheduler, WorkerStats};
-pub use skin::{Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, Skinner, Vertices};
-pub use slices::{HierarchyExport, NewNode, Spawner};
+pub use skin::{Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, SkinnedVertices, Skinner};
+pub use slices::{CrowdSpawner, ExportedJoint, HierarchyExport};
 
 /// Runs the Rust in the manual as tests.
 #[cfg(doctest)]

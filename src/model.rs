@@ -121,6 +121,16 @@ impl Model {
         &self.0.meshes
     }
 
+    /// Its meshes, bound to another rig by joint name. See [`Mesh::bind_to`].
+    ///
+    /// # Errors
+    /// If `rig` lacks a joint that a vertex follows. The error names them all, mesh by mesh.
+    pub fn meshes_for(&self, rig: &Rig) -> Result<Vec<Mesh>> {
+        let bound: Vec<_> = self.meshes().iter().map(|mesh| mesh.bind_to(self.rig(), rig)).collect();
+        Error::gather(bound.iter().filter_map(|mesh| mesh.as_ref().err().cloned()))?;
+        bound.into_iter().collect()
+    }
+
     /// Its clips' keys, in the file's order. An unnamed clip is `#3`, after its index; a second `walk` is `walk#2`.
     pub fn raw_clips(&self) -> &[RawClip] {
         &self.0.clips

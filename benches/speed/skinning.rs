@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use playgraph::glam::Vec3;
-use playgraph::{Influences, SimdLevel, SkinMethod, SkinSettings, Skinner, Vertices};
+use playgraph::{InfluenceLimit, SimdLevel, SkinMethod, SkinSettings, SkinnedVertices, Skinner};
 
 use crate::lab::Lab;
 use crate::report::Report;
@@ -17,10 +17,10 @@ pub fn run(Lab { model, .. }: &Lab, _: &Report) -> std::io::Result<()> {
     let (joints, floats) = (model.rig().rest_matrices(), vec![0.0; model.rig().channel_count()]);
     let (mut positions, mut normals) = (vec![Vec3::ZERO; mesh.positions().len()], mesh.normals().to_vec());
     println!("\n| Skinning {} vertices | Median nanoseconds for each |\n|---|---|", positions.len());
-    let four = SkinSettings::new().influences(Influences::Four);
+    let four = SkinSettings::new().influences(InfluenceLimit::Four);
     for (name, settings, parallel) in [
-        ("1 influence", four.influences(Influences::One), false),
-        ("2 influences", four.influences(Influences::Two), false),
+        ("1 influence", four.influences(InfluenceLimit::One), false),
+        ("2 influences", four.influences(InfluenceLimit::Two), false),
         ("4 influences", four, false),
         ("4, all threads", four, true),
         ("4, baseline SIMD", four.simd(SimdLevel::baseline()), false),
@@ -28,7 +28,7 @@ pub fn run(Lab { model, .. }: &Lab, _: &Report) -> std::io::Result<()> {
     ] {
         let (skinner, mut times) = (Skinner::new(mesh, settings), Vec::new());
         for _ in 0..2000 {
-            let (out, start) = (Vertices::new(black_box(&mut positions)).normals(&mut normals), Instant::now());
+            let (out, start) = (SkinnedVertices::new(black_box(&mut positions)).normals(&mut normals), Instant::now());
             if parallel { skinner.skin_parallel(joints, &floats, out) } else { skinner.skin(joints, &floats, out) }
                 .unwrap();
             times.push(start.elapsed());

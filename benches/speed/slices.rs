@@ -36,7 +36,7 @@ fn compare<T, F: FnMut(Duration) -> Option<T>>(
 pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
     let def = lab.def(lab.two_clips());
     compare("spawns", "Spawning 10,000 characters", report, || {
-        let mut spawner = Spawner::new(Graph::new(), &def, 10_000);
+        let mut spawner = CrowdSpawner::new(Graph::new(), &def, 10_000);
         move |budget| spawner.work(budget, |_, _| {})
     })?;
 

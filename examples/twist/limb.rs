@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use playgraph::glam::{Quat, Vec3};
 use playgraph::{
-    JointMatrix, Mesh, RawJoint, RawMesh, Result, Rig, SkinMethod, SkinSettings, Skinner, Transform, Vertices,
+    JointMatrix, Mesh, RawJoint, RawMesh, Result, Rig, SkinMethod, SkinSettings, SkinnedVertices, Skinner, Transform,
 };
 
 pub const RADIUS: f32 = 0.16;
@@ -47,7 +47,7 @@ pub fn twisted(joints: usize, method: SkinMethod) -> Result<Limb> {
     let pose: Vec<JointMatrix> = (0..joints).map(|joint| turned(joint).into()).collect();
     let (mut positions, mut normals) = (mesh.positions().to_vec(), mesh.normals().to_vec());
     let skinner = Skinner::new(&mesh, SkinSettings::new().method(method));
-    skinner.skin(&pose, &[], Vertices::new(&mut positions).normals(&mut normals))?;
+    skinner.skin(&pose, &[], SkinnedVertices::new(&mut positions).normals(&mut normals))?;
     Ok(Limb { positions, normals, triangles: mesh.triangles().to_vec() })
 }
 

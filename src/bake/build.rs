@@ -6,18 +6,26 @@ use std::sync::Arc;
 use glam::Vec3;
 use half::f16;
 
-use super::{BakedClip, BakedMap, Description, Frame, MapKind, MapLayout, file, fingerprint};
-use crate::clip::Clip;
+use super::{BakedClip, BakedFrame, BakedMap, Description, MapKind, MapLayout, file, fingerprint};
+use crate::clip::{Clip, Sampler};
 use crate::error::{Error, Result, check_range};
-use crate::skin::{Aabb, MeshSet, Sampler, SkinMethod, Skinner, Vertices};
+use crate::skin::{Aabb, MeshSet, SkinMethod, SkinnedVertices, Skinner};
 
 /// How clips are baked.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
 pub struct BakeSettings {
     kind: MapKind,
     frames_per_second: f64,
     max_texture_size: u32,
     closed: Vec<String>,
+}
+
+impl Default for BakeSettings {
+    /// For a vertex map.
+    fn default() -> Self {
+        Self::new(MapKind::default())
+    }
 }
 
 impl BakeSettings {
@@ -26,12 +34,12 @@ impl BakeSettings {
         Self { kind, frames_per_second: 30.0, max_texture_size: 8192, closed: Vec::new() }
     }
 
-    /// The least frame rate, from 0.01 to 1000. The rate that the clips were keyed at is the one to start from.
+    /// Sets the least frame rate, from 0.01 to 1000. The rate that the clips were keyed at is the one to start from.
     pub fn frames_per_second(self, frames_per_second: f64) -> Self {
         Self { frames_per_second, ..self }
     }
 
-    /// The most texels across or down, from 1 to 65,536. WebGPU promises 8192, and WebGL2 2048.
+    /// Sets the most texels across or down, from 1 to 65,536. WebGPU promises 8192, and WebGL2 2048.
     pub fn max_texture_size(self, texels: u32) -> Self {
         Self { max_texture_size: texels, ..self }
     }
@@ -142,7 +150,7 @@ struct Live<'a> {
 
 impl<'a> Live<'a> {
     fn new(set: &'a MeshSet, skinners: &'a [Skinner], clip: &'a Clip) -> Result<Self> {
-        Ok(Self { set, skinners, clip, sampler: Sampler::new(clip)?, steps: 0 })
+        Ok(Self { set, skinners, clip, sampler: Sampler::for_every_frame(clip)?, steps: 0 })
     }
 
     fn seconds(&self, frame: f64) -> f64 {
@@ -155,7 +163,8 @@ impl<'a> Live<'a> {
         let (joints, floats) = self.sampler.at(seconds);
         let (mut positions, mut normals) = (vec![Vec3::ZERO; count], vec![Vec3::ZERO; count]);
         for (skinner, part) in self.skinners.iter().zip(self.set.parts()) {
-            let out = Vertices::new(&mut positions[part.vertices.clone()]).normals(&mut normals[part.vertices.clone()]);
+            let out = SkinnedVertices::new(&mut positions[part.vertices.clone()])
+                .normals(&mut normals[part.vertices.clone()]);
             skinner
                 .skin(joints, floats, out)
                 .map_err(|error| error.context(format_args!("clip `{}`", self.clip.name())))?;
@@ -228,7 +237,7 @@ impl<'a> Live<'a> {
     /// Plays the finished map back against the live clip.
     fn measure(&mut self, map: &BakedMap, clip: &mut BakedClip) -> Result<()> {
         for half in 0..=2 * self.steps {
-            let frame = Frame::new(clip.first_frame + half / 2, (half % 2) as f32 * 0.5);
+            let frame = BakedFrame::new(clip.first_frame + half / 2, (half % 2) as f32 * 0.5);
             let [live, _] = self.vertices(f64::from(half) * 0.5)?;
             let worst = if half % 2 == 0 { &mut clip.error_at_frames } else { &mut clip.error_between_frames };
             *worst = worst.max(furthest(&live, &map.play(self.set, &frame.into())));

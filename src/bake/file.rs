@@ -28,7 +28,7 @@ fn format(kind: MapKind) -> Format {
 
 impl BakedMap {
     /// The description that goes into its file, as JSON.
-    pub fn description(&self) -> String {
+    pub fn description_json(&self) -> String {
         serde_json::to_string(&self.0.description).expect("a description has only string keys")
     }
 
@@ -92,7 +92,7 @@ impl BakedMap {
         let descriptor = [&(block.len() as u32 + 4).to_le_bytes()[..], &block].concat();
         let mut pairs = Vec::new();
         // The format wants keys in order.
-        for (key, value) in [("KTXwriter", "playgraph"), (KEY, &self.description())] {
+        for (key, value) in [("KTXwriter", "playgraph"), (KEY, &self.description_json())] {
             let pair = format!("{key}\0{value}\0");
             pairs.extend((pair.len() as u32).to_le_bytes().into_iter().chain(pair.bytes()));
             pairs.resize(pairs.len().next_multiple_of(4), 0);

@@ -1,12 +1,13 @@
 //! From a clip and a time to the frames that a shader reads.
 
-use serde::{Deserialize, Serialize};
+/// The moments that a mix keeps.
+pub(super) const KEPT: usize = 4;
 
 /// One clip's part of a map.
 ///
 /// Its frames are evenly spaced, and include both its start and its end. So playback only ever blends a frame with
 /// the next one of the same clip: a loop needs no wrap in the shader, and no clip bleeds into another.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BakedClip {
     /// The clip's name.
@@ -32,30 +33,30 @@ pub struct BakedClip {
 impl BakedClip {
     /// Where playback is after `seconds`, holding the first and the last pose outside the clip.
     #[inline]
-    pub fn once(&self, seconds: f64) -> Frame {
+    pub fn once(&self, seconds: f64) -> BakedFrame {
         self.at(if seconds > self.seconds { self.seconds } else { seconds })
     }
 
     /// Where playback is after `seconds`, going round and round. The time may be negative.
     #[inline]
-    pub fn looped(&self, seconds: f64) -> Frame {
+    pub fn looped(&self, seconds: f64) -> BakedFrame {
         self.at(seconds.rem_euclid(self.loop_seconds))
     }
 
     #[inline]
-    fn at(&self, seconds: f64) -> Frame {
+    fn at(&self, seconds: f64) -> BakedFrame {
         // The cast takes NaN and what is negative to 0.
-        let steps = (seconds * self.frames_per_second * f64::from(Frame::ONE) + 0.5) as u32;
-        let last = self.frames.saturating_sub(1).saturating_mul(Frame::ONE);
-        Frame(self.first_frame.saturating_mul(Frame::ONE).saturating_add(steps.min(last)))
+        let steps = (seconds * self.frames_per_second * f64::from(BakedFrame::ONE) + 0.5) as u32;
+        let last = self.frames.saturating_sub(1).saturating_mul(BakedFrame::ONE);
+        BakedFrame(self.first_frame.saturating_mul(BakedFrame::ONE).saturating_add(steps.min(last)))
     }
 }
 
 /// A moment in a map: a frame, and how far it is from there to the next.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Frame(u32);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct BakedFrame(u32);
 
-impl Frame {
+impl BakedFrame {
     const ONE: u32 = 1 << 12;
 
     pub(super) fn new(index: u32, fraction: f32) -> Self {
@@ -80,11 +81,22 @@ impl Frame {
 }
 
 /// Up to four moments of one map, with weights: what one baked instance shows.
+///
+/// ```
+/// # use playgraph::{BakeSettings, BakedMap, FrameMix, MapKind, MeshSet, Model, SkinSettings};
+/// # let model = Model::load("assets/mannequin.glb")?;
+/// # let meshes = MeshSet::new(model.meshes(), SkinSettings::new());
+/// # let map = BakedMap::bake(&meshes, &[model.clip("walk")?, model.clip("run")?], &BakeSettings::new(MapKind::Joints))?;
+/// let (walk, run) = (map.clip("walk")?.looped(0.2), map.clip("run")?.looped(0.1));
+/// let mix = FrameMix::crossfade(walk, run, 0.75);
+/// assert_eq!((mix.frames(), mix.weights()), ([run, walk], [0.75, 0.25]));
+/// # Ok::<(), playgraph::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct FrameMix {
     /// Heaviest first.
-    frames: [Frame; 4],
-    weights: [f32; 4],
+    frames: [BakedFrame; KEPT],
+    weights: [f32; KEPT],
 }
 
 impl FrameMix {
@@ -94,16 +106,16 @@ impl FrameMix {
     }
 
     /// `share` of the way from one moment to another.
-    pub fn crossfade(from: Frame, to: Frame, share: f32) -> Self {
+    pub fn crossfade(from: BakedFrame, to: BakedFrame, share: f32) -> Self {
         let mut mix = Self::new();
         mix.add(from, 1.0 - share);
         mix.add(to, share);
         mix
     }
 
-    /// Adds a moment. Only the four heaviest are kept, and none whose weight is not finite and above 0.
+    /// Adds a moment. Only the four heaviest are kept, and none whose weight is not above 0 and at most 1e30.
     #[inline]
-    pub fn add(&mut self, mut frame: Frame, mut weight: f32) {
+    pub fn add(&mut self, mut frame: BakedFrame, mut weight: f32) {
         if !(f32::MIN_POSITIVE..=1e30).contains(&weight) {
             return;
         }
@@ -115,23 +127,24 @@ impl FrameMix {
         }
     }
 
-    /// Its moments, heaviest first.
+    /// Its `N` heaviest moments, heaviest first, for a shader with that many places.
     #[inline]
-    pub fn frames(&self) -> [Frame; 4] {
-        self.frames
+    pub fn frames<const N: usize>(&self) -> [BakedFrame; N] {
+        std::array::from_fn(|place| self.frames.get(place).copied().unwrap_or_default())
     }
 
     /// Their weights, scaled to sum to 1. Unused places have 0.
     #[inline]
-    pub fn weights(&self) -> [f32; 4] {
-        let [a, b, c, d] = self.weights;
-        if b == 0.0 { [1.0, 0.0, 0.0, 0.0] } else { self.weights.map(|weight| weight / ((a + b) + (c + d))) }
+    pub fn weights<const N: usize>(&self) -> [f32; N] {
+        let kept @ [a, b, c, d] = std::array::from_fn(|place| if place < N { self.weights[place] } else { 0.0 });
+        let shares = if b == 0.0 { [1.0, 0.0, 0.0, 0.0] } else { kept.map(|weight| weight / ((a + b) + (c + d))) };
+        std::array::from_fn(|place| shares.get(place).copied().unwrap_or(0.0))
     }
 }
 
-impl From<Frame> for FrameMix {
+impl From<BakedFrame> for FrameMix {
     #[inline]
-    fn from(frame: Frame) -> Self {
-        Self { frames: [frame, Frame(0), Frame(0), Frame(0)], weights: [1.0, 0.0, 0.0, 0.0] }
+    fn from(frame: BakedFrame) -> Self {
+        Self { frames: [frame, BakedFrame(0), BakedFrame(0), BakedFrame(0)], weights: [1.0, 0.0, 0.0, 0.0] }
     }
 }

@@ -30,9 +30,24 @@ impl BakedMap {
 /// Moves one character between baked and live without a pop.
 ///
 /// A lone clip looks the same in both. Blends, layers and IK do not, so the vertices fade from one to the other.
-#[derive(Clone, Copy, Debug)]
+///
+/// ```
+/// use playgraph::{Character, GraphDef, Handover};
+///
+/// let mut soldier = Character::new(&GraphDef::load("graphs/two_clips.ron")?);
+/// let mut handover = Handover::default();
+/// for distance in [40.0, 5.0] {
+///     handover.set_live(distance < 10.0);
+///     handover.update(&mut soldier, 0.125)?;
+///     soldier.step(0.125)?;
+/// }
+/// assert!(handover.live_share() == 0.5 && soldier.was_posed());
+/// # Ok::<(), playgraph::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Handover {
     fade_seconds: f64,
+    live: bool,
     /// From 0 (baked) to 1 (live). None until the first update, which takes no time.
     progress: Option<f64>,
 }
@@ -40,7 +55,7 @@ pub struct Handover {
 impl Default for Handover {
     /// A fade of a quarter of a second.
     fn default() -> Self {
-        Self { fade_seconds: 0.25, progress: None }
+        Self { fade_seconds: 0.25, live: false, progress: None }
     }
 }
 
@@ -51,20 +66,26 @@ impl Handover {
     /// If that is negative or not finite.
     pub fn new(fade_seconds: f64) -> Result<Self> {
         check_range("the fade", fade_seconds, 0.0..=f64::INFINITY)?;
-        Ok(Self { fade_seconds, progress: None })
+        Ok(Self { fade_seconds, live: false, progress: None })
     }
 
-    /// Call this before each step of `dt` seconds, saying whether the character should be live. It stops posing the
-    /// character when nothing of its pose shows, and has it posed on every step from when something does again.
+    /// Says whether the character should be live. It is baked until then.
+    #[inline]
+    pub fn set_live(&mut self, live: bool) {
+        self.live = live;
+    }
+
+    /// Call this before each step of `dt` seconds. It stops posing the character when nothing of its pose shows, and
+    /// has it posed on every step from when something does again. The first call does not fade.
     ///
     /// # Errors
     /// If `dt` is negative or not finite.
     #[inline]
-    pub fn update(&mut self, character: &mut Character, live: bool, dt: f64) -> Result<()> {
+    pub fn update(&mut self, character: &mut Character, dt: f64) -> Result<()> {
         if !(0.0..=f64::MAX).contains(&dt) {
             return check_range("`dt`", dt, 0.0..=f64::INFINITY);
         }
-        let goal = f64::from(u8::from(live));
+        let goal = f64::from(u8::from(self.live));
         let progress = match self.progress {
             Some(now) if now != goal && dt < self.fade_seconds => {
                 let most = dt / self.fade_seconds;

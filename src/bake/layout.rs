@@ -1,13 +1,11 @@
 //! Fitting a table of frames into a texture of limited size.
 
-use serde::{Deserialize, Serialize};
-
 use super::MapKind;
 use crate::error::{Error, Result};
 use crate::limits;
 
 /// A map's texture. A frame too wide for it is folded onto several rows; frames too many go on into further layers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MapLayout {
     /// The texels that one frame needs.

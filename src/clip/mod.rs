@@ -1,8 +1,7 @@
 //! Clips: checked and packed once from raw keys, then shared and sampled with no state.
 
-mod bind;
 mod budget;
-mod convert;
+mod curves;
 mod frames;
 mod grid;
 mod motion;
@@ -10,6 +9,7 @@ mod pack;
 mod pack_rotations;
 mod raw;
 mod rebase;
+mod sampler;
 mod set;
 mod settings;
 mod size;
@@ -24,11 +24,11 @@ use crate::math::{Fnv, INSTANT, SimdLevel};
 use crate::rig::Rig;
 use crate::state::{Assign, Logic};
 
-pub use bind::BindReport;
-pub(crate) use convert::frame_times;
+pub(crate) use curves::{frame_times, leaves_rest, local_at};
 pub(crate) use frames::{Moment, Sum};
 pub(crate) use motion::{MotionTrack, Travel};
 pub use raw::{Interpolation, RawClip, RawTrack, Target};
+pub(crate) use sampler::Sampler;
 pub use set::ClipSet;
 pub use settings::{ClipSettings, Reference, RootMotionSettings};
 pub(crate) use timeline::Timeline;
@@ -54,18 +54,19 @@ struct Data {
     report: BindReport,
 }
 
-impl Clip {
-    /// A clip from plain arrays, whose tracks refer to `rig` by index.
-    ///
-    /// # Errors
-    /// If a track is malformed or its target missing, a setting is out of range or names what the rig lacks, or it is
-    /// past a limit.
-    pub fn new(rig: &Rig, raw: &RawClip, settings: &ClipSettings) -> Result<Self> {
-        raw.check(rig)?;
-        Self::from_checked(rig, raw, rig, settings)
-    }
+/// What matched by name when a clip was bound to a rig other than its file's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BindReport {
+    /// How many of the joints and channels that the clip animates were found.
+    pub matched: usize,
+    /// The names of those that were not. Their tracks are left out.
+    pub unmatched: Vec<String>,
+}
 
-    fn build(
+impl Clip {
+    /// From curves that are on `rig` already.
+    pub(crate) fn build(
         rig: &Rig,
         mut curves: Curves,
         seconds: f64,
@@ -202,7 +203,7 @@ impl fmt::Debug for Clip {
 }
 
 /// The part to keep of a clip that lasts `seconds`. Less than a few instants is a pose.
-fn range(settings: &ClipSettings, seconds: f64) -> Result<(f64, f64)> {
+pub(crate) fn range(settings: &ClipSettings, seconds: f64) -> Result<(f64, f64)> {
     // People write 0.667 for the end of a 20-frame clip.
     const ROUNDING: f64 = 0.005;
     let (from, to) = settings.range.unwrap_or((0.0, seconds));

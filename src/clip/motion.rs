@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Quat, Vec3, Vec4};
 
+use super::curves::{corners, leaves_rest, local_at, value_at};
 use super::raw::{Curve, Curves, Interpolation, Target};
 use super::settings::RootMotionSettings;
 use crate::error::{Error, Result};
@@ -81,7 +82,8 @@ impl MotionTrack {
     ) -> Result<Self> {
         let joint = rig.joint(&settings.joint)?.index();
         let chain: Vec<usize> = rig.hierarchy().upward(joint).collect();
-        let model = |time| chain.iter().fold(JointMatrix::IDENTITY, |below, &j| local(rig, curves, j, time) * below);
+        let local = |joint, time| JointMatrix::from(local_at(rig, curves, joint, time));
+        let model = |time| chain.iter().fold(JointMatrix::IDENTITY, |below, &joint| local(joint, time) * below);
         let first = model(start);
         let (pivot, facing) = (first.translation(), first.to_transform().rotation.conjugate());
         let mut keys = 0usize;
@@ -126,8 +128,8 @@ impl MotionTrack {
         let Some(parent_inverse) = parent.inverse() else { return };
         let held = times.iter().map(|&time| {
             let undo = parent_inverse * self.at(time).inverse_matrix() * parent;
-            let translation = sample(rig, curves, Target::Translation(joint), time).truncate();
-            let rotation = Quat::from_vec4(sample(rig, curves, Target::Rotation(joint), time));
+            let translation = value_at(rig, curves, Target::Translation(joint), time).truncate();
+            let rotation = Quat::from_vec4(value_at(rig, curves, Target::Rotation(joint), time));
             (
                 undo.transform_point(translation).extend(0.0),
                 Vec4::from(quat::mul(undo.to_transform().rotation, rotation)),
@@ -142,15 +144,6 @@ impl MotionTrack {
     pub fn bytes(&self) -> usize {
         size_of_val(&self.path.times[..]) + size_of_val(&self.path.values[..])
     }
-}
-
-fn sample(rig: &Rig, curves: &Curves, target: Target, time: f64) -> Vec4 {
-    curves.get(&target).map_or_else(|| target.rest(rig), |curve| curve.sample(time))
-}
-
-fn local(rig: &Rig, curves: &Curves, joint: usize, time: f64) -> JointMatrix {
-    let [translation, rotation, scale] = Target::all_of(joint).map(|target| sample(rig, curves, target, time));
-    Transform::new(translation.truncate(), rotation, scale.truncate()).into()
 }
 
 /// The turn about +Y in `rotation`, with whole turns added to bring it nearest to `previous`.
@@ -169,10 +162,7 @@ fn sample_times(curves: &Curves, joints: &[usize], start: f64, end: f64) -> impl
     const RATE: f64 = 120.0;
     const MOST_PARTS: f64 = 256.0;
     let own = || joints.iter().flat_map(|&joint| Target::all_of(joint)).filter_map(|target| curves.get(&target));
-    let mut keys: Vec<f64> = own().flat_map(Curve::breaks).filter(|&time| start < time && time < end).collect();
-    keys.extend([start, end]);
-    keys.sort_by(f64::total_cmp);
-    keys.dedup();
+    let keys = corners(own(), start, end);
     let bends = |curve: &Curve| curve.is_rotation || curve.interpolation == Interpolation::CubicSpline;
     let most = if own().any(|curve| bends(curve) && curve.spread(curve.values[0]) > 1e-6) { MOST_PARTS } else { 1.0 };
     let between = (1..keys.len()).flat_map(move |next| {
@@ -186,10 +176,7 @@ fn sample_times(curves: &Curves, joints: &[usize], start: f64, end: f64) -> impl
 /// The tops of the branches that the clip moves: the travelling joint (`chain[0]`) or its highest moving ancestor,
 /// and any beside them, such as feet that are not children of the hips. What the clip leaves at rest rides along.
 fn branches_to_hold_back(rig: &Rig, curves: &Curves, chain: &[usize]) -> Vec<usize> {
-    let moves = |joint| {
-        let moved = |target: Target| curves.get(&target).is_some_and(|curve| curve.spread(target.rest(rig)) > 1e-5);
-        Target::all_of(joint).into_iter().any(moved)
-    };
+    let moves = |joint| leaves_rest(rig, curves, joint);
     let highest = chain.iter().rposition(|&joint| moves(joint)).unwrap_or(0);
     let mut resting_above = vec![false; rig.joint_count()];
     chain[highest + 1..].iter().for_each(|&joint| resting_above[joint] = true);

@@ -5,7 +5,7 @@ use glam::{Quat, Vec4};
 use super::raw::{Curve, Curves, Target};
 use super::settings::Reference;
 use crate::error::{Error, Result, check_range};
-use crate::math::{SimdLevel, quat, ratio_or};
+use crate::math::{quat, ratio_or};
 use crate::pose::Pose;
 use crate::rig::Rig;
 
@@ -39,9 +39,7 @@ fn reference_values(rig: &Rig, curves: &Curves, reference: &Reference, start: f6
         return Err(Error::handle(format!("the reference clip `{}` is for another rig", clip.name())));
     }
     let mut pose = Pose::default();
-    pose.clear(rig.rest().layout());
-    let sum = super::Sum { pose: &mut pose, empty: true, blocks: None };
-    clip.add_to(SimdLevel::baseline(), sum, (time - clip.start()).clamp(0.0, clip.seconds()), 1.0);
+    clip.sample(rig, time - clip.start(), &mut pose);
     let joints = (0..rig.joint_count()).flat_map(|joint| {
         let local = pose.local(rig.rest(), joint);
         let values = [local.translation.extend(0.0), local.rotation.into(), local.scale.extend(0.0)];

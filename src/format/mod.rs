@@ -5,8 +5,9 @@ mod background;
 mod clips;
 mod document;
 mod expansion;
-mod figure;
+
 mod jobs;
+mod model;
 mod nodes;
 mod reader;
 mod starter;
@@ -33,7 +34,7 @@ use crate::model::Model;
 use crate::rig::Rig;
 
 pub use background::Loading;
-pub use starter::Starter;
+pub use starter::StarterGraph;
 pub use watcher::Watcher;
 
 use clips::ClipMaker;

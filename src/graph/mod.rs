@@ -41,7 +41,8 @@ pub use policy::LodPolicy;
 
 pub use replay::{Recording, Replay};
 pub use report::{
-    BlendReport, Blocker, ClipReport, ConditionReport, MachineReport, NodeKind, NodeReport, TransitionReport,
+    BlendAxisReport, BlendReport, ClipReport, ConditionReport, MachineReport, NodeKind, NodeReport, TransitionBlocker,
+    TransitionReport,
 };
 pub use set::{CharacterId, Graph, UpdateMode};
 pub use snapshot::{GraphSnapshot, Snapshot};

@@ -6,20 +6,8 @@ use std::sync::Arc;
 use super::{Binding, Mesh, MorphWeight, Skin};
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::JointMatrix;
-use crate::model::Model;
-use crate::rig::{Joint, Rig};
 
-impl Model {
-    /// Its meshes, bound to another rig by joint name. See [`Mesh::bind_to`].
-    ///
-    /// # Errors
-    /// If `rig` lacks a joint that a vertex follows. The error names them all, mesh by mesh.
-    pub fn meshes_for(&self, rig: &Rig) -> Result<Vec<Mesh>> {
-        let bound: Vec<_> = self.meshes().iter().map(|mesh| mesh.bind_to(self.rig(), rig)).collect();
-        Error::gather(bound.iter().filter_map(|mesh| mesh.as_ref().err().cloned()))?;
-        bound.into_iter().collect()
-    }
-}
+use crate::rig::{Joint, Rig};
 
 impl Mesh {
     /// This mesh of the rig `from`, moved by the joints of `to` that have the same names, in whatever order.
@@ -38,7 +26,7 @@ impl Mesh {
         } else if to.accepts(from) {
             return Ok(self.clone());
         }
-        let skin = if self.is_skinned() { self.skin_by_name(&skin, from, to) } else { holder_by_name(&skin, from, to) };
+        let skin = if self.is_skinned() { self.skin_by_name(skin, from, to) } else { holder_by_name(skin, from, to) };
         let morphs = weights.into_iter().map(|weight| weight_by_name(weight, from, to)).collect();
         let binding = Binding::Worn { skin: Arc::new(skin.map_err(at)?), morphs, skinned: self.is_skinned() };
         Ok(Self { binding, ..self.clone() })
@@ -46,8 +34,9 @@ impl Mesh {
 
     /// This mesh as a rigid prop on `joint`, such as a sword in a hand. `offset` takes its stored vertices to the
     /// joint's space. Its morph targets are off.
+    #[must_use]
     pub fn attached_to(&self, joint: Joint, offset: impl Into<JointMatrix>) -> Self {
-        let skin = Arc::new(Skin { joints: vec![joint.index()], inverse_binds: vec![offset.into()] });
+        let skin = Arc::new(Skin::of_one_joint(joint.index(), offset.into()));
         let morphs = self.channels.clone().map(|_| MorphWeight::Fixed(0.0)).collect();
         Self { binding: Binding::Worn { skin, morphs, skinned: false }, ..self.clone() }
     }
@@ -81,7 +70,7 @@ fn holder_by_name(skin: &Skin, from: &Rig, to: &Rig) -> Result<Skin> {
         // Two files may well both have a `Cube`, and mean nothing by it.
         let meant = |&found: &usize| joint != own || raw.is_bone || to.raw_joints()[found].is_bone;
         match to.joint_names().index(name).filter(meant) {
-            Some(found) => return Ok(Skin { joints: vec![found], inverse_binds: vec![offset] }),
+            Some(found) => return Ok(Skin::of_one_joint(found, offset)),
             None if raw.is_bone => return Err(lacks(vec![name], to)),
             None => offset = JointMatrix::from(raw.rest) * offset,
         }

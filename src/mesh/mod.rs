@@ -3,6 +3,7 @@
 mod equip;
 mod raw;
 
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
@@ -14,7 +15,7 @@ use crate::math::JointMatrix;
 pub use raw::{RawMesh, RawMorph};
 
 /// The joints that a mesh is bound to, and where they were when it was bound.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Skin {
     /// Indices in the rig.
     pub(crate) joints: Vec<usize>,
@@ -22,8 +23,12 @@ pub struct Skin {
 }
 
 impl Skin {
-    /// For each entry of the palette, its joint's index in the rig.
-    pub fn joints(&self) -> &[usize] {
+    fn of_one_joint(joint: usize, inverse_bind: JointMatrix) -> Self {
+        Self { joints: vec![joint], inverse_binds: vec![inverse_bind] }
+    }
+
+    /// For each entry of the palette, its joint's [index](crate::Joint::index) in the rig.
+    pub fn joint_indices(&self) -> &[usize] {
         &self.joints
     }
 
@@ -34,9 +39,9 @@ impl Skin {
 }
 
 /// How many joints may pull on one vertex. The heaviest are kept, and their weights scaled to sum to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Influences {
+pub enum InfluenceLimit {
     /// The heaviest alone.
     One,
     /// At most two.
@@ -49,7 +54,7 @@ pub enum Influences {
 }
 
 /// What one morph target adds to each vertex at weight 1. A slice is empty where it adds nothing.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MorphTarget<'a> {
     /// Added to the positions.
@@ -62,7 +67,7 @@ pub struct MorphTarget<'a> {
 
 impl MorphTarget<'_> {
     /// What it adds to a vertex's position, normal and tangent, unless that is nothing.
-    pub fn at(&self, vertex: usize) -> Option<[Vec3; 3]> {
+    pub(crate) fn at(&self, vertex: usize) -> Option<[Vec3; 3]> {
         let moves =
             [self.positions, self.normals, self.tangents].map(|all| all.get(vertex).copied().unwrap_or_default());
         (moves != [Vec3::ZERO; 3]).then_some(moves)
@@ -146,9 +151,9 @@ pub(crate) fn normalize_weights(influences: &mut [Influence]) {
 #[cfg_attr(not(any(feature = "gltf", feature = "fbx")), expect(dead_code, reason = "only importers bind these"))]
 pub(crate) enum Binding {
     Skin(Arc<Skin>),
-    /// The index in the rig of the node that holds it.
-    Rigid(usize),
-    /// Bound to another rig than its file's. This replaces the mesh's `channels`.
+    /// Its one joint is the node that holds it.
+    Rigid(Arc<Skin>),
+    /// Made from arrays, or bound to another rig than its file's. This replaces the mesh's `channels`.
     Worn {
         skin: Arc<Skin>,
         morphs: Arc<[MorphWeight]>,
@@ -156,11 +161,30 @@ pub(crate) enum Binding {
     },
 }
 
-/// Triangles of one material at one node of a model: a glTF primitive.
-#[derive(Clone, Debug)]
+#[cfg(any(feature = "gltf", feature = "fbx"))]
+impl Binding {
+    pub fn rigid(joint: usize) -> Self {
+        Self::Rigid(Arc::new(Skin::of_one_joint(joint, JointMatrix::IDENTITY)))
+    }
+}
+
+/// Triangles of one material at one node of a model: a glTF primitive. Cloning shares its vertices.
+///
+/// ```
+/// use playgraph::{Character, Model};
+///
+/// let model = Model::load("assets/mannequin.glb")?;
+/// let mut character = Character::playing(&model.clip("wave")?);
+/// character.step(0.5)?;
+/// let body = &model.meshes()[0];
+/// let posed = body.posed_positions(character.joint_matrices(), character.floats())?;
+/// assert_eq!(posed.len(), body.positions().len());
+/// # Ok::<(), playgraph::Error>(())
+/// ```
+#[derive(Clone)]
 pub struct Mesh {
     pub(crate) name: String,
-    pub(crate) file_node: usize,
+    pub(crate) file_node: Option<usize>,
     pub(crate) primitive: usize,
     pub(crate) geometry: Arc<Geometry>,
     pub(crate) binding: Binding,
@@ -174,8 +198,8 @@ impl Mesh {
         &self.name
     }
 
-    /// Its node's index in the file.
-    pub fn file_node(&self) -> usize {
+    /// Its node's index in the file; None for a mesh from plain arrays.
+    pub fn file_node(&self) -> Option<usize> {
         self.file_node
     }
 
@@ -246,22 +270,26 @@ impl Mesh {
     }
 
     /// Its skin, which other meshes may share. A rigid mesh has a skin of one joint, so that all meshes draw alike.
-    pub fn skin(&self) -> Arc<Skin> {
-        match &self.binding {
-            Binding::Skin(skin) | Binding::Worn { skin, .. } => skin.clone(),
-            Binding::Rigid(joint) => {
-                Arc::new(Skin { joints: vec![*joint], inverse_binds: vec![JointMatrix::IDENTITY] })
-            }
-        }
+    pub fn skin(&self) -> &Skin {
+        self.shared_skin()
+    }
+
+    pub(crate) fn shared_skin(&self) -> &Arc<Skin> {
+        let (Binding::Skin(skin) | Binding::Rigid(skin) | Binding::Worn { skin, .. }) = &self.binding;
+        skin
     }
 
     /// The palette entries that pull on a vertex, each once and heaviest first, with weights above 0 that sum to 1.
     /// Past the last vertex there are none.
-    pub fn influences(&self, vertex: usize, limit: Influences) -> impl ExactSizeIterator<Item = (usize, f32)> + use<> {
+    pub fn influences(
+        &self,
+        vertex: usize,
+        limit: InfluenceLimit,
+    ) -> impl ExactSizeIterator<Item = (usize, f32)> + use<> {
         self.pulls(vertex, limit).into_iter().map(|influence| (influence.joint.into(), influence.weight))
     }
 
-    pub(crate) fn pulls(&self, vertex: usize, limit: Influences) -> SmallVec<[Influence; 8]> {
+    pub(crate) fn pulls(&self, vertex: usize, limit: InfluenceLimit) -> SmallVec<[Influence; 8]> {
         let (all, vertices) = (&self.geometry.influences, self.positions().len());
         if vertex >= vertices {
             return SmallVec::new();
@@ -278,10 +306,10 @@ impl Mesh {
         });
         pulls.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         pulls.truncate(match limit {
-            Influences::One => 1,
-            Influences::Two => 2,
-            Influences::Four => 4,
-            Influences::Unlimited => usize::MAX,
+            InfluenceLimit::One => 1,
+            InfluenceLimit::Two => 2,
+            InfluenceLimit::Four => 4,
+            InfluenceLimit::Unlimited => usize::MAX,
         });
         if pulls.is_empty() {
             pulls.push(Influence::default());
@@ -295,5 +323,14 @@ impl Mesh {
             Binding::Worn { morphs, .. } => morphs.to_vec(),
             _ => self.channels.clone().map(MorphWeight::Channel).collect(),
         }
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mesh")
+            .field("name", &self.name)
+            .field("vertices", &self.positions().len())
+            .finish_non_exhaustive()
     }
 }

@@ -11,7 +11,19 @@ use crate::math::JointMatrix;
 use crate::rig::{Channel, Joint, Rig};
 
 /// A mesh as given to [`Mesh::new`]. Start from the default and fill in what you have.
-#[derive(Clone, Debug, Default)]
+///
+/// ```
+/// use playgraph::{Mesh, Model, RawMesh, glam::Vec3};
+///
+/// let model = Model::load("assets/mannequin.glb")?;
+/// let mut badge = RawMesh::default();
+/// badge.positions = vec![Vec3::new(0.0, 1.3, 0.2), Vec3::new(0.1, 1.3, 0.2), Vec3::new(0.0, 1.4, 0.2)];
+/// badge.triangles = vec![0, 1, 2];
+/// badge.joints = vec![model.rig().joint("chest")?];
+/// assert_eq!(Mesh::new(model.rig(), badge)?.normals()[0], Vec3::Z);
+/// # Ok::<(), playgraph::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct RawMesh {
     /// For messages.
@@ -40,7 +52,7 @@ pub struct RawMesh {
 }
 
 /// A morph target of a [`RawMesh`]. Each list has an entry for each vertex, or none.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RawMorph {
     /// The channel that holds its weight.
@@ -87,7 +99,7 @@ impl Mesh {
             geometry.morph_tangents.push(morph.tangents);
         }
         let binding = Binding::Worn { skin: Arc::new(skin), morphs, skinned };
-        Ok(Self { name: raw.name, file_node: 0, primitive: 0, geometry: Arc::new(geometry), binding, channels })
+        Ok(Self { name: raw.name, file_node: None, primitive: 0, geometry: Arc::new(geometry), binding, channels })
     }
 }
 
@@ -105,6 +117,7 @@ fn check(rig: &Rig, raw: &RawMesh) -> Result<()> {
     list("normals", &raw.normals, vertices)?;
     list("tangents", &raw.tangents, vertices)?;
     list("texture coordinates", &raw.tex_coords, vertices)?;
+    list("colour's numbers", raw.color.as_slice(), 1)?;
     for morph in &raw.morphs {
         if !rig.has_channel(morph.channel) {
             return Err(Error::handle("a morph target's channel belongs to another rig"));

@@ -6,52 +6,13 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::calibrate::Figure;
+use super::corrections::mapping;
 use super::solve::Solver;
 use super::stance::Placed;
 use super::{HumanPose, Mapping, Muscle, Parts, Stance, body, detect};
 use crate::error::{Error, Result};
 use crate::math::{JointMatrix, Transform, quat};
-use crate::rig::{AvatarSettings, Joint, Part, Rig};
-
-impl AvatarSettings {
-    /// No corrections.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Says which joint a part is.
-    pub fn joint(mut self, part: Part, joint: impl Into<String>) -> Self {
-        self.joints.insert(part, Some(joint.into()));
-        self
-    }
-
-    /// Says that the rig has no such part.
-    pub fn without(mut self, part: Part) -> Self {
-        self.joints.insert(part, None);
-        self
-    }
-
-    /// Names the joint above the hips that carries root motion.
-    pub fn root(self, joint: impl Into<String>) -> Self {
-        Self { root: Some(joint.into()), ..self }
-    }
-
-    /// The direction in model space that its clips treat as forward. By default it is the way that the rig rests.
-    pub fn facing(self, direction: impl Into<Vec3>) -> Self {
-        Self { facing: Some(direction.into()), ..self }
-    }
-
-    /// Holds a part within a range of motion whenever the avatar is posed.
-    pub fn range(mut self, part: Part, least: Muscle, most: Muscle) -> Self {
-        self.ranges.insert(part, [least, most].map(Muscle::to_vector));
-        self
-    }
-
-    /// Whether the other parts are held within the standard ranges too. Off by default: cartoons go past them.
-    pub fn clamp(self, clamp: bool) -> Self {
-        Self { clamp, ..self }
-    }
-}
+use crate::rig::{Joint, Part, Rig};
 
 /// A rig mapped onto the standard body, so that it can trade poses with any other. Cloning shares it.
 ///
@@ -90,9 +51,10 @@ impl Avatar {
         Self::build(rig, None)
     }
 
-    /// The parts that can be found, even where they are too few to make an avatar.
+    /// The parts that can be found, with any corrections, even where they are too few to make an avatar.
     pub fn find_parts(rig: &Rig) -> Vec<(Part, Joint)> {
-        let joints = detect::detect(rig, &Stance::rest(rig), &[]);
+        let rest = Stance::rest(rig);
+        let joints = mapping(rig, &rest, rig.avatar_settings()).unwrap_or_else(|_| detect::detect(rig, &rest, &[]));
         Part::all().filter_map(|part| Some((part, rig.joint_at(joints[part]?)))).collect()
     }
 
@@ -134,7 +96,7 @@ impl Avatar {
         let is_bound = bound.is_some_and(|bound| std::ptr::eq(bound.stance, reference.stance));
         let measured = resting.or(moving).unwrap_or(standing);
         let solver = Solver::new(&rest, measured, reference, is_bound, stage);
-        let muscle = |Vec3 { x, y, z }| Muscle { bend: x, spread: y, twist: z };
+        let muscle = |Vec3 { x, y, z }| Muscle::radians(x, y, z);
         let range = |part| {
             settings.ranges.get(&part).map(|range| range.map(muscle)).or(settings.clamp.then(|| body::range(part)))
         };
@@ -239,32 +201,5 @@ impl fmt::Debug for Avatar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = |part| Some((part, self.rig().joint_name(self.joint(part)?)));
         f.debug_map().entries(Part::all().filter_map(name)).finish()
-    }
-}
-
-fn mapping(rig: &Rig, rest: &Stance, settings: &AvatarSettings) -> Result<Mapping> {
-    if settings.facing.is_some_and(|facing| facing.try_normalize().is_none()) {
-        return Err(Error::invalid("`facing` must be a direction"));
-    }
-    for (part, &[least, most]) in &settings.ranges {
-        if !least.cmple(most).all() {
-            return Err(Error::invalid(format!("the range of {} must go from least to most", part.name())));
-        }
-    }
-    let mut given: Vec<(Part, Option<usize>)> = Vec::new();
-    for (&part, name) in &settings.joints {
-        let joint = name.as_deref().map(|name| rig.joint(name)).transpose()?.map(Joint::index);
-        if let (Some((other, _)), Some(name)) = (given.iter().find(|(_, other)| *other == joint), name) {
-            return Err(Error::invalid(format!("`{name}` cannot be both {} and {}", other.name(), part.name())));
-        }
-        given.push((part, joint));
-    }
-    let joints = detect::detect(rig, rest, &given);
-    let missing = Part::all().filter(|&part| part.is_required() && joints[part].is_none());
-    match missing.map(Part::name).collect::<Vec<_>>().join(", ") {
-        names if names.is_empty() => Ok(joints),
-        names => Err(Error::invalid(format!(
-            "it is not a humanoid: no joint was found for {names}; if it has them, name them in an avatar file"
-        ))),
     }
 }

@@ -5,7 +5,7 @@
 use glam::{Quat, Vec3};
 
 use super::calibrate::USUAL_ANKLE;
-use super::muscle::Turns;
+use super::human_pose::Turns;
 use super::solve::{Placement, Solver};
 use super::stance::arc;
 use crate::math::quat;
@@ -70,7 +70,7 @@ pub(super) fn lock(
     let needed: Vec<f32> = (0..frames.len()).map(|frame| shortfall(frame, 0).max(shortfall(frame, 1))).collect();
     for (frame, turns) in frames.iter_mut().enumerate() {
         let crouch = Vec3::Y * track.envelope(&needed, frame);
-        turns.frame.position -= crouch;
+        turns.carriage.position -= crouch;
         for (side, thigh) in [LeftUpperLeg, RightUpperLeg].into_iter().enumerate() {
             let ([hip, knee], ankle) = (legs[frame][side], feet[frame][side][0]);
             reach(turns, thigh, knee - hip, ankle - knee, ankle + offsets[side][frame] + crouch - hip);

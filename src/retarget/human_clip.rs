@@ -7,9 +7,9 @@ use std::sync::Arc;
 use glam::{Quat, Vec3, Vec4};
 
 use super::feet::{self, Feet};
-use super::muscle::Turns;
-use super::{Avatar, HumanPose, Parts, local_at};
-use crate::clip::{Clip, ClipSettings, Curve, Curves, RawClip, RootMotionSettings, Target, frame_times};
+use super::human_pose::Turns;
+use super::{Avatar, HumanPose, Parts};
+use crate::clip::{ClipSettings, Curve, Curves, RawClip, RootMotionSettings, Target, frame_times, local_at};
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::math::{Transform, quat};
@@ -81,7 +81,7 @@ impl HumanClip {
         &self.0.name
     }
 
-    /// Its length.
+    /// Its length, which no setting has cut yet.
     pub fn seconds(&self) -> f64 {
         self.0.seconds
     }
@@ -97,14 +97,6 @@ impl HumanClip {
                 poses[next - 1].between(&poses[next], t as f32)
             }
         }
-    }
-
-    /// Converts it for one rig. The result is an ordinary clip, and costs as little to play.
-    ///
-    /// # Errors
-    /// If a setting is out of range or names what the rig lacks.
-    pub fn clip_for(&self, avatar: &Avatar, settings: &ClipSettings) -> Result<Clip> {
-        Clip::from_human(avatar, self, settings)
     }
 
     pub(crate) fn floats(&self) -> &(Rig, Curves) {
@@ -187,11 +179,11 @@ fn finer(times: &[f64], frames: &[Turns]) -> (Vec<f64>, Vec<Turns>) {
 fn follow_hips(frames: &mut [Turns], settings: &RootMotionSettings) {
     let (start, end) = (frames[0].clone(), frames[frames.len() - 1].clone());
     let still = |turns: &Turns| {
-        let (now, first) = (turns.frame.root, start.frame.root);
+        let (now, first) = (turns.carriage.root, start.carriage.root);
         now.0.distance(first.0) < 1e-4 && quat::small_angle(now.1, first.1) < 1e-4
     };
     let counted = Vec3::new(1.0, f32::from(settings.vertical), 1.0);
-    let travel = |turns: &Turns| (turns.frame.position - start.frame.position) * counted;
+    let travel = |turns: &Turns| (turns.carriage.position - start.carriage.position) * counted;
     let heading = |Parts(parts): &Parts<Quat>| {
         let turn = quat::mul(parts[Part::Hips as usize], start.parts[Part::Hips].conjugate());
         quat::normalize(Quat::from_xyzw(0.0, turn.y, 0.0, turn.w))
@@ -199,9 +191,9 @@ fn follow_hips(frames: &mut [Turns], settings: &RootMotionSettings) {
     // Less than this is the sway of a cycle on the spot.
     let (travels, turns_round) = (travel(&end).length() > 0.25, settings.turn && heading(&end.parts).w.abs() < 0.966);
     if frames.iter().all(still) && (travels || turns_round) {
-        let under = start.frame.position * Vec3::new(1.0, 0.0, 1.0);
+        let under = start.carriage.position * Vec3::new(1.0, 0.0, 1.0);
         for turns in frames {
-            turns.frame.root =
+            turns.carriage.root =
                 (under + travel(turns), if turns_round { heading(&turns.parts) } else { Quat::IDENTITY });
         }
     }

@@ -6,9 +6,11 @@
 mod avatar;
 mod body;
 mod calibrate;
+mod corrections;
 mod detect;
 mod feet;
 mod human_clip;
+mod human_pose;
 mod mirror;
 mod muscle;
 mod solve;
@@ -17,9 +19,10 @@ mod stance;
 pub use avatar::Avatar;
 pub(crate) use body::range as standard_range;
 pub use human_clip::HumanClip;
+pub use human_pose::HumanPose;
 pub(crate) use mirror::Mirror;
-pub use muscle::{HumanPose, Muscle};
-pub(crate) use stance::{Stance, local_at};
+pub use muscle::Muscle;
+pub(crate) use stance::Stance;
 
 use crate::rig::Part;
 

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use smallvec::SmallVec;
 
 use super::calibrate::{Figure, Stage};
-use super::muscle::{Frame, Turns};
+use super::human_pose::{Carriage, Turns};
 use super::stance::{Placed, arc};
 use super::{Parts, Stance, body};
 use crate::math::{Transform, quat};
@@ -137,7 +137,10 @@ impl Solver {
                 quat::mul(to_body, quat::mul(turn, self.stage.rotation)),
             )
         });
-        Turns { parts, frame: Frame { position: (socket(LeftUpperLeg) + socket(RightUpperLeg)) * 0.5, root, posed } }
+        Turns {
+            parts,
+            carriage: Carriage { position: (socket(LeftUpperLeg) + socket(RightUpperLeg)) * 0.5, root, posed },
+        }
     }
 
     /// Goes down the tree. `visit` is given each joint, and must call the function that comes with it once, on the
@@ -175,15 +178,15 @@ impl Solver {
     ) -> Option<(Quat, Option<Vec3>)> {
         let stage = self.stage.rotation;
         if Some(step.joint) == root {
-            let (travel, turn) = turns.frame.root;
+            let (travel, turn) = turns.carriage.root;
             let turn = quat::mul(stage, quat::mul(turn, stage.conjugate()));
             return Some((quat::mul(turn, step.rest.rotation), Some(step.rest.position() + self.to_model(travel))));
         }
         let (part, bone) = step.part.and_then(|part| Some((part, self.bones[part]?)))?;
-        let posed = (part as usize..=bone.follows as usize).any(|index| turns.frame.posed >> index & 1 == 1);
+        let posed = (part as usize..=bone.follows as usize).any(|index| turns.carriage.posed >> index & 1 == 1);
         let rotation = quat::mul(stage, quat::mul(turns.parts[bone.follows], bone.t_pose));
         let position = if part == Hips {
-            Some(self.stage.origin + self.to_model(turns.frame.position) - quat::rotate(rotation, self.sockets))
+            Some(self.stage.origin + self.to_model(turns.carriage.position) - quat::rotate(rotation, self.sockets))
         } else {
             bone.anchor.map(|(step, offset)| placed[step].position() + quat::rotate(placed[step].rotation, offset))
         };

@@ -2,7 +2,6 @@
 
 use glam::{Quat, Vec3};
 
-use crate::clip::{Curves, Target};
 use crate::math::{JointMatrix, Transform, quat};
 use crate::rig::Rig;
 
@@ -81,12 +80,6 @@ impl Stance {
     pub fn at(&self, joint: usize) -> Vec3 {
         self.0[joint].position()
     }
-}
-
-pub(crate) fn local_at(rig: &Rig, curves: &Curves, joint: usize, time: f64) -> Transform {
-    let sample = |target: Target| curves.get(&target).map_or_else(|| target.rest(rig), |curve| curve.sample(time));
-    let [translation, rotation, scale] = Target::all_of(joint).map(sample);
-    Transform::new(translation.truncate(), rotation, scale.truncate())
 }
 
 /// The shortest turn from one direction to another; none if either has no length.

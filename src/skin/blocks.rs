@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use crate::math::lanes::{LANES, Row};
-use crate::mesh::{Influences, Mesh};
+use crate::mesh::{InfluenceLimit, Mesh};
 
 /// Vertices are regrouped only within runs of this many, so that threads write apart and results stay in cache.
 pub(super) const CHUNK: usize = 512;
@@ -43,7 +43,7 @@ fn rows(lanes: [Vec3; LANES]) -> [Row; 3] {
 }
 
 impl Chunk {
-    pub fn new(mesh: &Mesh, vertices: Range<usize>, limit: Influences) -> Self {
+    pub fn new(mesh: &Mesh, vertices: Range<usize>, limit: InfluenceLimit) -> Self {
         let mut pulls: Vec<_> = vertices.clone().map(|vertex| mesh.pulls(vertex, limit)).collect();
         let heaviest: Vec<u16> = pulls.iter().map(|pulls| pulls[0].joint).collect();
         pulls.iter_mut().for_each(|pulls| pulls.sort_by_key(|pull| pull.joint));

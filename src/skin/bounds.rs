@@ -2,75 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use glam::{BVec3, Vec3};
+use glam::Vec3;
 
-use super::{DualQuaternion, MeshSet, Sampler, SkinMethod};
-use crate::clip::Clip;
+use super::palette::missing_joint;
+use super::{Aabb, DualQuaternion, MeshSet, SkinMethod};
+use crate::clip::{Clip, Sampler};
 use crate::error::{Error, Result};
 use crate::math::JointMatrix;
-use crate::mesh::{Influences, Mesh, MorphWeight};
-
-/// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aabb {
-    /// The lowest corner.
-    pub min: Vec3,
-    /// The highest corner.
-    pub max: Vec3,
-}
-
-impl Aabb {
-    /// The box that holds nothing, and adds nothing to a union.
-    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
-
-    /// Whether it holds no point.
-    pub fn is_empty(&self) -> bool {
-        self.min.cmpgt(self.max).any()
-    }
-
-    /// Whether the point is inside it or on it.
-    pub fn contains(&self, point: Vec3) -> bool {
-        self.min.cmple(point).all() && point.cmple(self.max).all()
-    }
-
-    /// The smallest box round both.
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// Its middle.
-    pub fn center(&self) -> Vec3 {
-        (self.min + self.max) * 0.5
-    }
-
-    /// From its middle to its highest corner.
-    pub fn half_size(&self) -> Vec3 {
-        (self.max - self.min) * 0.5
-    }
-
-    /// The smallest box round this one after a transform, as from model space to the world.
-    pub fn transformed(self, by: &JointMatrix) -> Self {
-        if self.is_empty() {
-            return self;
-        }
-        let reach = Vec3::from_array(by.rows.map(|row| Vec3::from_slice(&row).abs().dot(self.half_size())));
-        Self::EMPTY.with(by.transform_point(self.center())).grown(reach)
-    }
-
-    pub(crate) fn with(self, point: Vec3) -> Self {
-        self.union(Self { min: point, max: point })
-    }
-
-    pub(crate) fn grown(self, by: Vec3) -> Self {
-        Self { min: self.min - by, max: self.max + by }
-    }
-
-    fn corners(self) -> [Vec3; 8] {
-        std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
-    }
-}
+use crate::mesh::{InfluenceLimit, Mesh, MorphWeight};
 
 /// Bounds for a set of meshes in any pose, from a box of vertices for each joint. The cost goes with the joints.
+///
+/// ```
+/// use playgraph::{MeshBounds, MeshSet, Model, SkinSettings};
+///
+/// let model = Model::load("assets/mannequin.glb")?;
+/// let bounds = MeshBounds::new(&MeshSet::new(model.meshes(), SkinSettings::new()));
+/// assert!(bounds.of_clip(&model.clip("walk")?)?.max.y > 1.5);
+/// # Ok::<(), playgraph::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct MeshBounds {
     regions: Vec<Region>,
@@ -80,29 +30,26 @@ pub struct MeshBounds {
 /// The vertices that one joint moves: all that it pulls on, or with dual quaternions those that it is heaviest on.
 #[derive(Clone, Debug)]
 struct Region {
-    bone: Bone,
+    entry: Entry,
     rest: Aabb,
     /// How far each morph target moves any of them.
     morphs: Vec<(MorphWeight, Vec3)>,
     /// With dual quaternions: the other joints, each with the box of these vertices that it pulls on, and the
     /// largest ratio of the others' weight to this joint's.
-    others: Vec<(Bone, Aabb)>,
+    others: Vec<(Entry, Aabb)>,
     ratio: f32,
 }
 
+/// Of a palette.
 #[derive(Clone, Copy, Debug)]
-struct Bone {
+struct Entry {
     joint: usize,
     inverse_bind: JointMatrix,
 }
 
-impl Bone {
+impl Entry {
     fn matrix(&self, joints: &[JointMatrix]) -> Result<JointMatrix> {
-        let (joint, count) = (self.joint, joints.len());
-        let other_rig = || {
-            Error::handle(format!("the mesh follows joint {joint}, and this pose has {count}: it is for another rig"))
-        };
-        Ok(*joints.get(joint).ok_or_else(other_rig)? * self.inverse_bind)
+        Ok(*joints.get(self.joint).ok_or_else(|| missing_joint(self.joint, joints.len()))? * self.inverse_bind)
     }
 }
 
@@ -118,12 +65,12 @@ impl MeshBounds {
     ///
     /// # Errors
     /// If the pose is too short to be from the meshes' rig.
-    pub fn posed(&self, joints: &[JointMatrix], floats: &[f32]) -> Result<Aabb> {
+    pub fn of_pose(&self, joints: &[JointMatrix], floats: &[f32]) -> Result<Aabb> {
         let (mut all, mut magnitude) = (Aabb::EMPTY, 0.0f32);
         for region in &self.regions {
             let reach =
                 |sum, (weight, reach): &(MorphWeight, Vec3)| Ok::<_, Error>(sum + *reach * weight.read(floats)?.abs());
-            let (morphed, matrix) = (region.morphs.iter().try_fold(Vec3::ZERO, reach)?, region.bone.matrix(joints)?);
+            let (morphed, matrix) = (region.morphs.iter().try_fold(Vec3::ZERO, reach)?, region.entry.matrix(joints)?);
             magnitude = magnitude.max(matrix.translation().abs().max_element());
             all = all.union(match self.method {
                 // A vertex is a weighted mean of points that each lie in one joint's box.
@@ -142,13 +89,13 @@ impl MeshBounds {
     ///
     /// # Errors
     /// If the clip's rig is too small to be the meshes', or it lasts over an hour.
-    pub fn clip(&self, clip: &Clip) -> Result<Aabb> {
-        let mut sampler = Sampler::new(clip)?;
+    pub fn of_clip(&self, clip: &Clip) -> Result<Aabb> {
+        let mut sampler = Sampler::for_every_frame(clip)?;
         let steps = ((clip.seconds() * 240.0).round() as usize).max(2);
         let (mut all, mut before) = (Aabb::EMPTY, None::<Aabb>);
         for step in 0..=steps {
             let (joints, floats) = sampler.at(clip.seconds() * step as f64 / steps as f64);
-            let now = self.posed(joints, floats)?;
+            let now = self.of_pose(joints, floats)?;
             if let Some(before) = before.replace(now).filter(|before| !before.is_empty()) {
                 let change = (now.min - before.min).abs().max((now.max - before.max).abs());
                 all = all.union(now.union(before).grown(change * 0.5));
@@ -162,7 +109,7 @@ impl Region {
     /// A dual quaternion blend can leave the hull of the points `yⱼ` that each joint alone would give. It stays within
     /// `Σ wⱼ |yⱼ − y₀| / |q|` of the heaviest joint's `y₀`, and the summed rotation `q` is no shorter than `w₀`.
     fn bulging(&self, own: DualQuaternion, morphed: Vec3, joints: &[JointMatrix]) -> Result<Aabb> {
-        let others = self.others.iter().map(|(bone, _)| bone.matrix(joints).map(DualQuaternion::from));
+        let others = self.others.iter().map(|(entry, _)| entry.matrix(joints).map(DualQuaternion::from));
         let others = others.collect::<Result<smallvec::SmallVec<[_; 16]>>>()?;
         let stretched = |rest: Aabb| {
             let each = others.iter().chain([&own]).map(|entry| rest.grown(morphed).transformed(&entry.stretch));
@@ -178,7 +125,7 @@ impl Region {
     }
 }
 
-fn regions(mesh: &Mesh, method: SkinMethod, limit: Influences) -> Vec<Region> {
+fn regions(mesh: &Mesh, method: SkinMethod, limit: InfluenceLimit) -> Vec<Region> {
     #[derive(Default)]
     struct Found {
         boxes: BTreeMap<u16, Aabb>,
@@ -205,15 +152,15 @@ fn regions(mesh: &Mesh, method: SkinMethod, limit: Influences) -> Vec<Region> {
         }
     }
     let (skin, weights) = (mesh.skin(), mesh.morph_weights());
-    let bone = |entry: u16| Bone {
+    let entry_at = |entry: u16| Entry {
         joint: skin.joints[usize::from(entry)],
         inverse_bind: skin.inverse_binds[usize::from(entry)],
     };
     let region = |(entry, mut found): (u16, Found)| Region {
-        bone: bone(entry),
+        entry: entry_at(entry),
         rest: found.boxes.remove(&entry).unwrap_or(Aabb::EMPTY),
         morphs: found.morphs.into_iter().map(|(index, reach)| (weights[index], reach)).collect(),
-        others: found.boxes.into_iter().map(|(other, shared)| (bone(other), shared)).collect(),
+        others: found.boxes.into_iter().map(|(other, shared)| (entry_at(other), shared)).collect(),
         ratio: found.ratio,
     };
     found.into_iter().map(region).collect()

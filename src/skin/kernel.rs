@@ -7,7 +7,8 @@ use fearless_simd::{dispatch, f32x8, f64x4, prelude::*};
 use glam::Vec3;
 
 use super::blocks::{CHUNK, Chunk};
-use super::{Bound, DualQuaternion, SkinMethod, SkinSettings, Vertices};
+use super::skinner::Bound;
+use super::{DualQuaternion, SkinMethod, SkinSettings, SkinnedVertices};
 use crate::math::JointMatrix;
 use crate::math::lanes::{LANES, Quats, Row};
 
@@ -19,7 +20,7 @@ thread_local! {
     static RESULTS: Cell<Option<Box<Results>>> = const { Cell::new(None) };
 }
 
-pub(super) fn skin(settings: SkinSettings, chunk: &Chunk, bound: &Bound, out: Vertices) {
+pub(super) fn skin(settings: SkinSettings, chunk: &Chunk, bound: &Bound, out: SkinnedVertices) {
     let mut results = RESULTS.take().unwrap_or_else(|| Box::new(Results(bytemuck::Zeroable::zeroed())));
     let job =
         Job { chunk, bound, method: settings.method, normals: out.normals.is_some(), tangents: out.tangents.is_some() };

@@ -7,7 +7,8 @@ use crate::error::{Error, Result};
 use crate::math::{JointMatrix, Transform, quat, ratio_or};
 use crate::mesh::Skin;
 
-/// A palette entry for dual quaternion skinning: a stretch, then a rigid move. It uploads as five `vec4`.
+/// A palette entry for dual quaternion skinning: a stretch, then a rigid move. It uploads as five `vec4`,
+/// and that layout will not change.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct DualQuaternion {
@@ -62,6 +63,11 @@ pub(super) fn normal_matrix(matrix: &JointMatrix) -> JointMatrix {
     JointMatrix { rows: cofactors.map(|row| [row.x * scale, row.y * scale, row.z * scale, 0.0]) }
 }
 
+pub(super) fn missing_joint(joint: usize, count: usize) -> Error {
+    let causes = "it is for another rig, or does not have every joint's matrix";
+    Error::handle(format!("the skin follows joint {joint}, and this pose has {count}: {causes}"))
+}
+
 impl Skin {
     /// The palette for a character's joint matrices, entry by entry. Map it through [`DualQuaternion::from`] for
     /// the other kind.
@@ -69,10 +75,8 @@ impl Skin {
     /// # Errors
     /// If `joints` is too short to be from this skin's rig.
     pub fn palette(&self, joints: &[JointMatrix]) -> Result<impl ExactSizeIterator<Item = JointMatrix>> {
-        if let Some(joint) = self.joints.iter().find(|&&joint| joint >= joints.len()) {
-            let count = joints.len();
-            let causes = "it is for another rig, or does not have every joint's matrix";
-            return Err(Error::handle(format!("the skin follows joint {joint}, and this pose has {count}: {causes}")));
+        if let Some(&joint) = self.joints.iter().find(|&&joint| joint >= joints.len()) {
+            return Err(missing_joint(joint, joints.len()));
         }
         Ok(self.joints.iter().zip(&self.inverse_binds).map(|(&joint, &inverse_bind)| joints[joint] * inverse_bind))
     }

@@ -3,15 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{DualQuaternion, SkinMethod, SkinSettings};
 use crate::error::{Error, Result};
 use crate::math::{Fnv, JointMatrix};
-use crate::mesh::{Influences, Mesh, MorphWeight, Skin};
+use crate::mesh::{InfluenceLimit, Mesh, MorphWeight, Skin};
 
 /// Where one mesh lies in a [`MeshSet`]. Meshes that share a skin or morph weights have the same range for them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MeshPart {
     /// The mesh's name.
@@ -25,6 +23,17 @@ pub struct MeshPart {
 }
 
 /// The meshes that are baked or drawn together: a body, its rigid parts, its equipment. Cloning shares it.
+///
+/// ```
+/// use playgraph::{Character, MeshSet, Model, SkinSettings};
+///
+/// let model = Model::load("assets/mannequin.glb")?;
+/// let meshes = MeshSet::new(model.meshes(), SkinSettings::new());
+/// let character = Character::playing(&model.clip("walk")?);
+/// let mut upload = vec![[0.0; 4]; meshes.pose_len()];
+/// meshes.write_pose(character.joint_matrices(), character.floats(), &mut upload)?;
+/// # Ok::<(), playgraph::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct MeshSet(Arc<Data>);
 
@@ -43,12 +52,12 @@ impl MeshSet {
     pub fn new<'a>(meshes: impl IntoIterator<Item = &'a Mesh>, settings: SkinSettings) -> Self {
         let meshes: Vec<Mesh> = meshes.into_iter().cloned().collect();
         let mut all = Skin { joints: Vec::new(), inverse_binds: Vec::new() };
-        let (mut skins, mut parts, mut morphs) = (Vec::<(Arc<Skin>, usize)>::new(), Vec::<MeshPart>::new(), Vec::new());
+        let (mut skins, mut parts, mut morphs) = (Vec::<(&Skin, usize)>::new(), Vec::<MeshPart>::new(), Vec::new());
         for mesh in &meshes {
             let (skin, weights) = (mesh.skin(), mesh.morph_weights());
-            let known = skins.iter().find(|(known, _)| Arc::ptr_eq(known, &skin) || *known == skin);
+            let known = skins.iter().find(|&&(known, _)| std::ptr::eq(known, skin) || known == skin);
             let first_joint = known.map(|&(_, first)| first).unwrap_or_else(|| {
-                skins.push((skin.clone(), all.joints.len()));
+                skins.push((skin, all.joints.len()));
                 all.joints.extend(&skin.joints);
                 all.inverse_binds.extend(&skin.inverse_binds);
                 all.joints.len() - skin.joints.len()
@@ -103,6 +112,7 @@ impl MeshSet {
     ///
     /// # Errors
     /// If the pose is too short to be from the meshes' rig, or `out` is not [`pose_len`](Self::pose_len) long.
+    /// Nothing is written then.
     pub fn write_pose(&self, joints: &[JointMatrix], floats: &[f32], out: &mut [[f32; 4]]) -> Result<()> {
         self.write_pose_as(self.0.settings.method, joints, floats, out)
     }
@@ -122,6 +132,7 @@ impl MeshSet {
         if out.len() != needed {
             return Err(Error::invalid(format!("a pose takes {needed} vectors, and the buffer has {}", out.len())));
         }
+        self.0.morphs.iter().try_for_each(|weight| weight.read(floats).map(drop))?;
         let bytes = match method {
             SkinMethod::Linear => self.0.skin.write_palette::<JointMatrix>(joints, bytemuck::cast_slice_mut(out)),
             SkinMethod::DualQuaternion => {
@@ -134,15 +145,19 @@ impl MeshSet {
         Ok(())
     }
 
-    /// A hash of the vertices, their weights and their skins, which tells a stale map from a current one.
+    /// A hash of the vertices, their normals, their weights and their skins, which tells a stale map from a current one.
+    /// Files hold it, so changing it makes every map stale.
     pub(crate) fn fingerprint(&self) -> u64 {
         let skin = &self.0.skin;
         let mut hash = Fnv::START.floats(bytemuck::cast_slice(&skin.inverse_binds));
         hash = skin.joints.iter().fold(hash, |hash, &joint| hash.number(joint as u64));
         for mesh in self.meshes() {
-            hash = hash.floats(bytemuck::cast_slice(mesh.positions())).number(mesh.morph_count() as u64);
-            hash = mesh.morphs().fold(hash, |hash, target| hash.floats(bytemuck::cast_slice(target.positions)));
-            let pulls = (0..mesh.positions().len()).flat_map(|vertex| mesh.influences(vertex, Influences::Unlimited));
+            let morphs = mesh.morphs().flat_map(|target| [target.positions, target.normals]);
+            for list in [mesh.positions(), mesh.normals()].into_iter().chain(morphs) {
+                hash = hash.number(list.len() as u64).floats(bytemuck::cast_slice(list));
+            }
+            let pulls =
+                (0..mesh.positions().len()).flat_map(|vertex| mesh.influences(vertex, InfluenceLimit::Unlimited));
             hash = pulls.fold(hash, |hash, (entry, weight)| hash.number(entry as u64).floats(&[weight]));
         }
         hash.0

@@ -114,7 +114,7 @@ fn a_budget_lowers_the_least_important_first_and_starves_none() {
 #[test]
 fn a_sliced_crowd_and_hierarchy_appear_only_when_whole() {
     let def = GraphDef::load("graphs/two_clips.ron").unwrap();
-    let mut spawner = Spawner::new(Graph::new(), &def, 4);
+    let mut spawner = CrowdSpawner::new(Graph::new(), &def, 4);
     let slices = [(); 5].map(|()| {
         (spawner.work(Duration::ZERO, |index, one| one.set("run", index as f32).unwrap()), spawner.progress())
     });
@@ -131,8 +131,8 @@ fn a_sliced_crowd_and_hierarchy_appear_only_when_whole() {
     )
     .unwrap();
     let mut export = HierarchyExport::<String>::new(&rig);
-    let path = |node: NewNode<String>| {
-        format!("{}/{}{}", node.parent.map_or("", |path| path), node.name, node.rest.map_or("", |_| "*"))
+    let path = |joint: ExportedJoint<String>| {
+        format!("{}/{}{}", joint.parent.map_or("", |path| path), joint.name, joint.rest.map_or("", |_| "*"))
     };
     assert_eq!(
         [(); 3].map(|()| export.work(Duration::ZERO, path).map(|paths| paths.join(" "))),

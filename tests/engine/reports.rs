@@ -1,6 +1,6 @@
 //! The live tree, why transitions are not taken, and diagrams.
 
-use playgraph::{Blocker, Character, EventKind, GraphDef, NodeKind, TransitionReport};
+use playgraph::{Character, EventKind, GraphDef, NodeKind, TransitionBlocker, TransitionReport};
 
 use crate::common::near;
 use crate::common::probe::{Probe, character};
@@ -14,7 +14,7 @@ fn transitions(character: &Character) -> Vec<TransitionReport> {
     character.report().nodes().find_map(|node| node.machine.clone()).unwrap().transitions
 }
 
-fn blockers(character: &Character) -> Vec<Option<Blocker>> {
+fn blockers(character: &Character) -> Vec<Option<TransitionBlocker>> {
     transitions(character).iter().map(|transition| transition.blocker).collect()
 }
 
@@ -51,7 +51,7 @@ fn expressions_are_shown_with_the_brackets_that_they_need() {
 
 #[test]
 fn a_transition_that_holds_says_what_blocks_it() {
-    use Blocker::*;
+    use TransitionBlocker::*;
     let mut character = with(
         "(from: 'A', to: 'B', when: 'p', fade: 1, interrupt: Never), (from: 'A', to: 'C', when: 'p'),
          (from: 'B', to: 'C', when: 'p'), (from: '*', to: 'B', when: 'q'), (from: '*', to: 'A', when: 'q')",

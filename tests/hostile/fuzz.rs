@@ -94,7 +94,7 @@ fn damaged_baked_maps_play_or_are_refused() {
         if dice.bool() {
             mutate::bytes(dice, &mut bytes);
         } else {
-            let mut json: Value = serde_json::from_str(&map.description()).unwrap();
+            let mut json: Value = serde_json::from_str(&map.description_json()).unwrap();
             mutate::json(dice, &mut json);
             // The new key/value data goes at the end, and the header is pointed at it.
             let pair = format!("playgraph.bake\0{json}\0");
@@ -232,9 +232,9 @@ fn odd_arrays_play_or_are_refused() {
         if let Ok(mesh) = Mesh::new(model.rig(), raw_mesh(dice, model.rig())) {
             let settings = SkinSettings::new().method(dice.pick(&[SkinMethod::Linear, SkinMethod::DualQuaternion]));
             let skinner =
-                Skinner::new(&mesh, settings.influences(dice.pick(&[Influences::One, Influences::Unlimited])));
+                Skinner::new(&mesh, settings.influences(dice.pick(&[InfluenceLimit::One, InfluenceLimit::Unlimited])));
             let [mut positions, mut normals] = [(); 2].map(|()| vec![Vec3::ZERO; mesh.positions().len()]);
-            let out = Vertices::new(&mut positions).normals(&mut normals);
+            let out = SkinnedVertices::new(&mut positions).normals(&mut normals);
             skinner.skin(model.rig().rest_matrices(), &[0.5], out).unwrap();
         }
         true

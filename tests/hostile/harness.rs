@@ -65,9 +65,9 @@ pub fn use_model(model: &Model) {
     }
     play(Character::new(&GraphDef::builder(rig).build(NodeDef::rest().mirrored("true", 0.1)).unwrap()));
     clips.retain(|clip| !(10.0..=3600.0).contains(&clip.seconds()));
-    drop(clips.first().map(|clip| MeshBounds::new(&meshes).clip(clip)));
+    drop(clips.first().map(|clip| MeshBounds::new(&meshes).of_clip(clip)));
     drop(BakedMap::bake(&meshes, &clips, &BakeSettings::new(MapKind::Joints).frames_per_second(2.0)));
-    drop((model.meshes_for(MODEL.rig()), model.scaled(100.0), Starter::new(model, "model", "graph.ron")));
+    drop((model.meshes_for(MODEL.rig()), model.scaled(100.0), StarterGraph::new(model, "model", "graph.ron")));
 }
 
 pub fn graph(bytes: &[u8]) -> bool {

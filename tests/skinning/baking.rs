@@ -67,7 +67,7 @@ fn a_loop_turns_back_to_its_own_start_and_never_into_the_next_clip() {
     for kind in KINDS {
         let settings = BakeSettings::new(kind).frames_per_second(1.0).close_loop("open").close_loop("closed");
         let map = BakedMap::bake(&set, &clips, &settings).unwrap();
-        let near = |frame: playgraph::Frame, x: f32| {
+        let near = |frame: playgraph::BakedFrame, x: f32| {
             let got = map.positions(&set, frame).unwrap()[0].x;
             assert!((got - x).abs() < 0.02, "{kind:?}: {got} for {x}");
         };
@@ -125,7 +125,7 @@ fn a_tiled_file_is_laid_out_as_documented() {
     assert!(number("/version") == 1 && rows > 1 && furthest(&decoded, &live(&model, &character)) < 0.002);
     let first = &model.meshes()[0];
     let (mut scratch, mut normals) = (first.positions().to_vec(), first.normals().to_vec());
-    let out = Vertices::new(&mut scratch).normals(&mut normals);
+    let out = SkinnedVertices::new(&mut scratch).normals(&mut normals);
     Skinner::new(first, SkinSettings::new()).skin(character.joint_matrices(), character.floats(), out).unwrap();
     assert!(furthest(&(0..normals.len()).map(|vertex| texel(count + vertex)).collect::<Vec<_>>(), &normals) < 1e-3);
 }
@@ -208,7 +208,8 @@ fn a_far_character_plays_its_graph_from_the_map_and_comes_near_without_a_pop() {
     let mut character = Character::new(&builder().build(NodeDef::layers(layers)).unwrap());
     let mut handover = Handover::default();
     let mut show = |character: &mut Character, near| {
-        handover.update(character, near, 1.0 / 60.0).unwrap();
+        handover.set_live(near);
+        handover.update(character, 1.0 / 60.0).unwrap();
         character.step(0.0).unwrap();
         let (share, far) = (handover.live_share(), map.positions(&set, map.frames_of(character).unwrap()).unwrap());
         assert_eq!(character.was_posed(), share > 0.0);

@@ -11,7 +11,7 @@ fn bounds_hold_every_vertex_of_any_pose() {
         let (joints, floats) = (random.pose(6, (round % 3) as f32), [random.number() * 3.0, random.number()]);
         for method in METHODS {
             let settings = SkinSettings::new().method(method);
-            let bounds = MeshBounds::new(&MeshSet::new([&mesh], settings)).posed(&joints, &floats).unwrap();
+            let bounds = MeshBounds::new(&MeshSet::new([&mesh], settings)).of_pose(&joints, &floats).unwrap();
             assert!(
                 positions(&mesh, settings, &joints, &floats).iter().all(|&at| bounds.contains(at)),
                 "{round} {method:?}"
@@ -26,9 +26,9 @@ fn bounds_follow_a_joint_that_travels() {
     let set = MeshSet::new([&mesh(&rig, &[[-0.5, 0.0, 0.0], [0.5, 0.0, 0.0]], &[(0, 1.0); 2])], SkinSettings::new());
     let track = RawTrack::linear(Target::Translation(0), [(0.0, [0.0; 3]), (1.0, [10.0, 0.0, 0.0])]);
     let clip = Clip::new(&rig, &RawClip::new("slide", vec![track]), &ClipSettings::new()).unwrap();
-    let half = MeshBounds::new(&set).posed(posed(&clip, 0.5).joint_matrices(), &[]).unwrap();
+    let half = MeshBounds::new(&set).of_pose(posed(&clip, 0.5).joint_matrices(), &[]).unwrap();
     assert!((half.min.x - 4.5).abs() < 1e-3 && (half.max.x - 5.5).abs() < 1e-3, "{half:?}");
-    let whole = MeshBounds::new(&set).clip(&clip).unwrap();
+    let whole = MeshBounds::new(&set).of_clip(&clip).unwrap();
     assert!((-0.53..=-0.5).contains(&whole.min.x) && (10.5..=10.53).contains(&whole.max.x), "{whole:?}");
 }
 
@@ -40,13 +40,13 @@ fn the_mannequins_bounds_hold_it_closely_through_every_clip() {
         let bounds = MeshBounds::new(&MeshSet::new(model.meshes(), settings));
         for raw in model.raw_clips() {
             let clip = model.clip(&raw.name).unwrap();
-            let whole = bounds.clip(&clip).unwrap();
+            let whole = bounds.of_clip(&clip).unwrap();
             for step in 0..13 {
                 let character = posed(&clip, clip.seconds() * f64::from(step) / 13.0);
                 let (joints, floats) = (character.joint_matrices(), character.floats());
                 let all = model.meshes().iter().flat_map(|mesh| positions(mesh, settings, joints, floats));
                 let exact = all.fold(Aabb::EMPTY, |all, at| all.union(Aabb { min: at, max: at }));
-                let now = bounds.posed(joints, floats).unwrap();
+                let now = bounds.of_pose(joints, floats).unwrap();
                 assert!(now.union(exact) == now && whole.union(exact) == whole, "{}", raw.name);
                 let spare = (now.max - exact.max).max(exact.min - now.min).max_element();
                 assert!(spare < slack, "{} {method:?}: {spare}", raw.name);
@@ -59,6 +59,8 @@ fn the_mannequins_bounds_hold_it_closely_through_every_clip() {
 fn no_mesh_has_empty_bounds_and_another_rigs_pose_is_refused() {
     let model = mannequin();
     let none = MeshBounds::new(&MeshSet::new([], SkinSettings::new()));
-    assert!(none.posed(&[], &[]).unwrap().is_empty() && none.clip(&model.clip("walk").unwrap()).unwrap().is_empty());
-    assert!(MeshBounds::new(&MeshSet::new(model.meshes(), SkinSettings::new())).posed(&[], &[0.0; 3]).is_err());
+    assert!(
+        none.of_pose(&[], &[]).unwrap().is_empty() && none.of_clip(&model.clip("walk").unwrap()).unwrap().is_empty()
+    );
+    assert!(MeshBounds::new(&MeshSet::new(model.meshes(), SkinSettings::new())).of_pose(&[], &[0.0; 3]).is_err());
 }

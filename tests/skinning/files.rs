@@ -1,6 +1,6 @@
 //! Third-party files, with their many influences, several skins, rigid parts and scaled armatures.
 
-use playgraph::{BakeSettings, BakedMap, Influences, MapKind, MeshBounds, MeshSet};
+use playgraph::{BakeSettings, BakedMap, InfluenceLimit, MapKind, MeshBounds, MeshSet};
 
 use super::*;
 
@@ -21,7 +21,7 @@ fn real_characters_stay_in_bounds_and_bake_to_a_thousandth_of_their_size() {
         let (joints, floats) = (character.joint_matrices(), character.floats());
         let [linear, dual] = METHODS.map(|method| {
             let settings = SkinSettings::new().method(method);
-            let bounds = MeshBounds::new(&MeshSet::new(model.meshes(), settings)).posed(joints, floats).unwrap();
+            let bounds = MeshBounds::new(&MeshSet::new(model.meshes(), settings)).of_pose(joints, floats).unwrap();
             let all: Vec<_> =
                 model.meshes().iter().flat_map(|mesh| positions(mesh, settings, joints, floats)).collect();
             assert!(all.iter().all(|&at| bounds.contains(at)), "{file}");
@@ -40,7 +40,7 @@ fn real_characters_stay_in_bounds_and_bake_to_a_thousandth_of_their_size() {
 fn ten_influences_and_tangents_are_read() {
     let Some(quad) = shared("formats/quad_skin.glb") else { return };
     let counts = |limit| (0..4).map(|vertex| quad.meshes()[0].influences(vertex, limit).len()).max();
-    assert!(counts(Influences::Unlimited) > Some(8) && counts(Influences::Four) == Some(4));
+    assert!(counts(InfluenceLimit::Unlimited) > Some(8) && counts(InfluenceLimit::Four) == Some(4));
     let Some(cube) = shared("khronos/AnimatedMorphCube.glb") else { return };
     let (mesh, target) = (&cube.meshes()[0], cube.meshes()[0].morphs().nth(1).unwrap());
     assert_eq!([mesh.normals().len(), mesh.tangents().len(), target.normals.len(), target.tangents.len()], [24; 4]);

@@ -14,7 +14,7 @@ use std::path::Path;
 use playgraph::glam::{Quat, Vec3};
 use playgraph::{
     Character, Clip, JointMatrix, Mesh, Model, RawChannel, RawJoint, RawMesh, RawMorph, Rig, SkinMethod, SkinSettings,
-    Skinner, Transform, Vertices,
+    SkinnedVertices, Skinner, Transform,
 };
 
 const METHODS: [SkinMethod; 2] = [SkinMethod::Linear, SkinMethod::DualQuaternion];
@@ -42,7 +42,7 @@ fn posed(clip: &Clip, seconds: f64) -> Character {
 
 fn positions(mesh: &Mesh, settings: SkinSettings, joints: &[JointMatrix], floats: &[f32]) -> Vec<Vec3> {
     let mut positions = mesh.positions().to_vec();
-    Skinner::new(mesh, settings).skin(joints, floats, Vertices::new(&mut positions)).unwrap();
+    Skinner::new(mesh, settings).skin(joints, floats, SkinnedVertices::new(&mut positions)).unwrap();
     positions
 }
 

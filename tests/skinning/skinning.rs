@@ -1,5 +1,5 @@
 use playgraph::glam::{DQuat, DVec3, Mat3, Mat4};
-use playgraph::{DualQuaternion, ErrorKind, Influences, SimdLevel};
+use playgraph::{DualQuaternion, ErrorKind, InfluenceLimit, SimdLevel};
 
 use super::*;
 
@@ -8,7 +8,7 @@ type Skinned = (Vec<Vec3>, Vec<Vec3>, Vec<[f32; 4]>);
 fn everything(mesh: &Mesh, settings: SkinSettings, joints: &[JointMatrix], floats: &[f32], parallel: bool) -> Skinned {
     let (skinner, count) = (Skinner::new(mesh, settings), mesh.positions().len());
     let mut all = (vec![Vec3::NAN; count], vec![Vec3::NAN; count], vec![[f32::NAN; 4]; count]);
-    let out = Vertices::new(&mut all.0).normals(&mut all.1).tangents(&mut all.2);
+    let out = SkinnedVertices::new(&mut all.0).normals(&mut all.1).tangents(&mut all.2);
     if parallel { skinner.skin_parallel(joints, floats, out) } else { skinner.skin(joints, floats, out) }.unwrap();
     all
 }
@@ -45,7 +45,7 @@ fn every_method_and_limit_follows_its_formula() {
     let (rig, mut random) = (loose_rig(12, 5), Random(1));
     let (mesh, joints, floats) = (random.mesh(&rig, 1301, 7), random.pose(12, 0.0), [0.5, 0.0, -1.0, 2.0, 0.25]);
     for method in METHODS {
-        for influences in [Influences::One, Influences::Two, Influences::Four, Influences::Unlimited] {
+        for influences in [InfluenceLimit::One, InfluenceLimit::Two, InfluenceLimit::Four, InfluenceLimit::Unlimited] {
             let settings = SkinSettings::new().method(method).influences(influences);
             let (all, normals, tangents) = everything(&mesh, settings, &joints, &floats, false);
             for vertex in 0..all.len() {
@@ -55,7 +55,7 @@ fn every_method_and_limit_follows_its_formula() {
             }
             assert_eq!(positions(&mesh, settings, &joints, &floats), all, "asking for less changes no bit");
             let (mut again, mut plain_normals) = (all.clone(), all.clone());
-            let out = Vertices::new(&mut again).normals(&mut plain_normals);
+            let out = SkinnedVertices::new(&mut again).normals(&mut plain_normals);
             Skinner::new(&mesh, settings).skin(&joints, &floats, out).unwrap();
             assert_eq!((again, plain_normals), (all, normals));
         }
@@ -91,7 +91,7 @@ fn a_half_turn_collapses_only_under_plain_linear_blending() {
 #[test]
 fn weights_that_sum_to_less_than_one_do_not_drag_a_far_character() {
     let mesh = mesh(&loose_rig(3, 0), &[[0.0, 1.0, 0.0]], &[(0, 0.49), (1, 0.39), (2, 0.1), (9999, 0.0)]);
-    for influences in [Influences::Two, Influences::Unlimited] {
+    for influences in [InfluenceLimit::Two, InfluenceLimit::Unlimited] {
         for method in METHODS {
             let settings = SkinSettings::new().influences(influences).method(method);
             let got = positions(&mesh, settings, &[moved([1000.0, 0.0, 0.0]); 3], &[]);
@@ -103,9 +103,9 @@ fn weights_that_sum_to_less_than_one_do_not_drag_a_far_character() {
 #[test]
 fn the_heaviest_influences_are_kept_and_a_repeated_joint_counts_once() {
     let mesh = mesh(&loose_rig(3, 0), &[[0.0; 3]], &[(0, 0.125), (1, 0.375), (2, 0.25), (2, 0.25)]);
-    assert_eq!(mesh.influences(0, Influences::One).collect::<Vec<_>>(), [(2, 1.0)]);
-    assert_eq!(mesh.influences(0, Influences::Four).collect::<Vec<_>>(), [(2, 0.5), (1, 0.375), (0, 0.125)]);
-    assert_eq!(mesh.influences(1, Influences::Four).len(), 0);
+    assert_eq!(mesh.influences(0, InfluenceLimit::One).collect::<Vec<_>>(), [(2, 1.0)]);
+    assert_eq!(mesh.influences(0, InfluenceLimit::Four).collect::<Vec<_>>(), [(2, 0.5), (1, 0.375), (0, 0.125)]);
+    assert_eq!(mesh.influences(1, InfluenceLimit::Four).len(), 0);
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn a_palette_goes_into_unaligned_bytes_as_rows() {
         RawJoint::new("a", None, Transform::IDENTITY),
         RawJoint::new("b", None, Transform::from_translation([0.0, 1.0, 0.0])),
     ];
-    let skin = mesh(&Rig::new(joints, Vec::new()).unwrap(), &[[0.0; 3]], &[(1, 1.0)]).skin();
+    let skin = mesh(&Rig::new(joints, Vec::new()).unwrap(), &[[0.0; 3]], &[(1, 1.0)]).skin().clone();
     let (pose, mut bytes) = ([JointMatrix::IDENTITY, moved([2.0, 4.0, 0.0])], [7u8; 170]);
     assert_eq!(skin.write_palette::<JointMatrix>(&pose, &mut bytes[1..]).unwrap(), 96);
     let second: [f32; 12] = bytemuck::pod_read_unaligned(&bytes[49..97]);
@@ -165,16 +165,19 @@ fn wrong_buffers_and_poses_are_refused() {
     let mut out = vec![Vec3::ZERO; skinner.vertex_count()];
     let mut tangents = vec![[0.0; 4]; out.len()];
     let message = |result: playgraph::Result<()>| result.unwrap_err().to_string();
-    assert!(message(skinner.skin(joints, &[0.0; 3], Vertices::new(&mut out[1..]))).contains("buffer of positions"));
     assert!(
-        message(skinner.skin(joints, &[0.0; 3], Vertices::new(&mut out).normals(&mut []))).contains("of normals 0")
+        message(skinner.skin(joints, &[0.0; 3], SkinnedVertices::new(&mut out[1..]))).contains("buffer of positions")
     );
     assert!(
-        message(skinner.skin(joints, &[0.0; 3], Vertices::new(&mut out).tangents(&mut tangents)))
+        message(skinner.skin(joints, &[0.0; 3], SkinnedVertices::new(&mut out).normals(&mut [])))
+            .contains("of normals 0")
+    );
+    assert!(
+        message(skinner.skin(joints, &[0.0; 3], SkinnedVertices::new(&mut out).tangents(&mut tangents)))
             .contains("no tangents")
     );
-    assert!(message(skinner.skin(&joints[..3], &[0.0; 3], Vertices::new(&mut out))).contains("another rig"));
-    assert!(message(skinner.skin(joints, &[], Vertices::new(&mut out))).starts_with("mesh `body`: "));
+    assert!(message(skinner.skin(&joints[..3], &[0.0; 3], SkinnedVertices::new(&mut out))).contains("another rig"));
+    assert!(message(skinner.skin(joints, &[], SkinnedVertices::new(&mut out))).starts_with("mesh `body`: "));
     assert!(out.iter().all(|position| *position == Vec3::ZERO));
 }
 

@@ -4,7 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use playgraph::{BakeSettings, BakedMap, Clip, Influences, Loader, MapKind, MeshSet, Model, SkinMethod, SkinSettings};
+use playgraph::{
+    BakeSettings, BakedMap, Clip, InfluenceLimit, Loader, MapKind, MeshSet, Model, SkinMethod, SkinSettings,
+};
 use serde_json::{Value, json};
 
 use crate::output::{Output, plain};
@@ -77,10 +79,10 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
         meshes.extend(bound.with_context(|| file.display().to_string())?);
     }
     let influences = match args.influences {
-        Limit::One => Influences::One,
-        Limit::Two => Influences::Two,
-        Limit::Four => Influences::Four,
-        Limit::All => Influences::Unlimited,
+        Limit::One => InfluenceLimit::One,
+        Limit::Two => InfluenceLimit::Two,
+        Limit::Four => InfluenceLimit::Four,
+        Limit::All => InfluenceLimit::Unlimited,
     };
     let method = if args.dual_quaternion { SkinMethod::DualQuaternion } else { SkinMethod::Linear };
     let set = MeshSet::new(&meshes, SkinSettings::new().influences(influences).method(method));
@@ -122,7 +124,7 @@ fn report(map: &BakedMap, path: &Path, out: &mut Output) -> Result<()> {
             "bytes": bytes,
             "error_at_frames": map.error_at_frames(),
             "error_between_frames": map.error_between_frames(),
-            "description": serde_json::from_str::<Value>(&map.description())?,
+            "description": serde_json::from_str::<Value>(&map.description_json())?,
         }))?);
     }
     let width = map.clips().iter().map(|clip| plain(&clip.name).chars().count()).fold(4, usize::max);

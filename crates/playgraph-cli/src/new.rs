@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use playgraph::{Loader, Starter};
+use playgraph::{Loader, StarterGraph};
 use serde_json::json;
 
 use crate::output::{Object, Output, complain, plain};
@@ -35,7 +35,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
         args.force || !path.exists(),
         "{name} exists; choose another name with `--out`, or replace it with `--force`"
     );
-    let starter = Starter::new(&model, &args.model, &path)?;
+    let starter = StarterGraph::new(&model, &args.model, &path)?;
     let def = loader.load_str(starter.text(), &path)?;
     write_with(&path, args.force, |file| Ok(file.write_all(starter.text().as_bytes())?))?;
     drop(progress);

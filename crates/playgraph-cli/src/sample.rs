@@ -89,7 +89,7 @@ fn sample<'a>(model: &'a Model, character: &Character, vertices: bool) -> Result
     let meshes = model.meshes().iter().map(|mesh| {
         let positions = mesh.posed_positions(character.joint_matrices(), character.floats())?;
         Ok(MeshSample {
-            node: mesh.file_node(),
+            node: mesh.file_node().unwrap_or_default(),
             primitive: mesh.primitive(),
             positions: positions.into_iter().map(Into::into).collect(),
         })

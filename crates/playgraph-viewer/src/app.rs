@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{self, CentralPanel, Context, Frame, Panel, ScrollArea, Ui, ViewportCommand};
 use eframe::egui_wgpu::RenderState;
-use playgraph::Starter;
+use playgraph::StarterGraph;
 
 use crate::scene::Scene;
 use crate::screenshot::{self, Screenshot};
@@ -88,7 +88,7 @@ impl<'a> App<'a> {
 
     fn save_starter(&mut self, context: &Context, path: PathBuf) -> Result<(), String> {
         let (Some(scene), Some(model)) = (&self.scene, self.path()) else { return Ok(()) };
-        let starter = Starter::new(&scene.model, model, &path).map_err(|error| error.to_string())?;
+        let starter = StarterGraph::new(&scene.model, model, &path).map_err(|error| error.to_string())?;
         save::create(&path, starter.text().as_bytes()).map_err(|error| match error.kind() {
             std::io::ErrorKind::AlreadyExists => format!("{} exists; choose another name", ui::file_name(&path)),
             kind => format!("cannot write {}: {kind}", path.display()),

@@ -20,8 +20,8 @@ impl Ranges {
 fn infer(name: &str, value: f32, report: &NodeReport) -> [f32; 2] {
     let mut points = Vec::new();
     for blend in report.nodes().filter_map(|node| node.blend.as_ref()) {
-        for axis in (0..2).filter(|&axis| blend.axes[axis] == name) {
-            points.extend(blend.points.iter().map(|point| point[axis] as f32));
+        for axis in blend.axes.iter().filter(|axis| axis.text == name) {
+            points.extend(axis.points.iter().map(|&point| point as f32));
         }
     }
     if points.iter().all(|point| *point == 0.0) {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 use std::{fs, thread};
 
-use playgraph::{Diagnostic, GraphDef, Loader, Model, Starter, Watcher};
+use playgraph::{Diagnostic, GraphDef, Loader, Model, StarterGraph, Watcher};
 
 /// Lines of a file that are shown before and after a mistake.
 const CONTEXT_LINES: usize = 1;
@@ -85,7 +85,7 @@ fn with_starter(model: &Path, graph: &Path) -> Loader {
         }
         // A graph that names a broken model reports what is wrong with it, and has it watched until it is mended.
         let bare = |_| format!("Graph(rig: {:?}, root: Rest)", model.file_name().unwrap_or_default().to_string_lossy());
-        let starter = Model::load(&model).and_then(|loaded| Starter::new(&loaded, &model, &graph));
+        let starter = Model::load(&model).and_then(|loaded| StarterGraph::new(&loaded, &model, &graph));
         Ok(starter.map_or_else(bare, |starter| starter.text().to_owned()).into())
     })
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use playgraph::{Character, Error, Frame, FrameMix, JointMatrix, MapKind, Result, SkinMethod};
+use playgraph::{BakedFrame, Character, Error, FrameMix, JointMatrix, MapKind, Result, SkinMethod};
 
 use crate::model::{GpuModel, check_size};
 
@@ -106,7 +106,7 @@ impl Batch {
         self.poses.clear();
     }
 
-    /// Adds an instance that plays the model's map, at a [`Frame`] or a [`FrameMix`].
+    /// Adds an instance that plays the model's map, at a [`BakedFrame`] or a [`FrameMix`].
     ///
     /// # Errors
     /// If the model has no map, or a frame is past its end. No push adds anything when it fails.
@@ -160,7 +160,7 @@ impl Batch {
             self.poses.resize(pose + set.pose_len(), [0.0; 4]);
             set.write_pose(joints, floats, &mut self.poses[pose..]).inspect_err(|_| self.poses.truncate(pose))?;
         }
-        let (Instance { transform, tint, user }, moments) = (instance, frames.frames().map(Frame::bits));
+        let (Instance { transform, tint, user }, moments) = (instance, frames.frames::<4>().map(BakedFrame::bits));
         self.records.push(Record {
             transform,
             tint,

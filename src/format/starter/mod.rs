@@ -1,5 +1,7 @@
 //! A first graph file for a model, guessed from its clips' names and measured from their keys.
 
+mod lines;
+mod machine;
 mod measure;
 mod roles;
 mod write;
@@ -7,7 +9,7 @@ mod write;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::Model;
 
 /// The text of a working, commented graph for a model, to be edited from there.
@@ -16,21 +18,21 @@ use crate::model::Model;
 /// clip can be played in slots. A model with none of those names gets a choice among its clips, or its rest pose.
 ///
 /// ```
-/// use playgraph::{Loader, Model, Starter};
+/// use playgraph::{Loader, Model, StarterGraph};
 ///
 /// let model = Model::load("assets/mannequin.glb")?;
-/// let starter = Starter::new(&model, "assets/mannequin.glb", "graphs/mine.ron")?;
+/// let starter = StarterGraph::new(&model, "assets/mannequin.glb", "graphs/mine.ron")?;
 /// assert!(starter.text().contains(r#"rig: "../assets/mannequin.glb""#));
 /// Loader::new().load_str(starter.text(), "graphs/mine.ron")?.param::<f32>("speed")?;
 /// # Ok::<(), playgraph::Error>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Starter {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StarterGraph {
     text: String,
     roles: Vec<(&'static str, String)>,
 }
 
-impl Starter {
+impl StarterGraph {
     /// A graph that will be saved at `graph_path`, for the model read from `model_path`. It writes nothing.
     ///
     /// # Errors
@@ -42,12 +44,12 @@ impl Starter {
         Ok(Self { text, roles: cast.iter().map(|(role, clip)| (*role, clip.name.clone())).collect() })
     }
 
-    /// The graph file's contents.
+    /// The graph file's contents. Later versions may guess better, and so write something else.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// Each part that it found a clip for, such as `walk`, with that clip's name in the model.
+    /// Each role that it found a clip for, such as `walk`, with that clip's name in the model.
     pub fn roles(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.roles.iter().map(|(role, clip)| (*role, clip.as_str()))
     }
@@ -58,7 +60,9 @@ fn rig_path(model: &Path, graph: &Path) -> Result<String> {
     // Links are resolved because `..` leads out of the real folder.
     let folder = |file: &Path| {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let fault = |error: io::Error| Error::invalid(format!("cannot use the folder {}: {error}", folder.display()));
+        let fault = |error: io::Error| {
+            Error::new(ErrorKind::Io, format!("cannot use the folder {}: {error}", folder.display()))
+        };
         folder.canonicalize().map_err(fault)
     };
     let (from, to) = (folder(graph)?, folder(model)?.join(model.file_name().unwrap_or_default()));

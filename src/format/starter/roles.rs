@@ -1,9 +1,9 @@
-//! Which clip plays which part, going by names such as `Armature|Man_Walk`, `Jog_Fwd_Loop` and `Running_A`.
+//! Which clip plays which role, going by names such as `Armature|Man_Walk`, `Jog_Fwd_Loop` and `Running_A`.
 
 use crate::clip::RawClip;
 use crate::rig::words::{unqualified, words};
 
-/// The parts that were filled, in the order that a graph lists them.
+/// The roles that were filled, in the order that a graph lists them.
 pub(super) type Cast<'a> = Vec<(&'static str, &'a RawClip)>;
 
 pub(super) const ATTACKS: [&str; 3] = ["attack_1", "attack_2", "attack_3"];
@@ -22,7 +22,7 @@ const SPECIAL: &str = "aim attack climb crawl crouch crouching death end hit jum
                        stop swim to turn up wall";
 const SIDEWAYS: &str = "left right back backward backwards bwd strafe";
 
-/// A part, and the ways to find it, best first. A way is groups of words: a name needs one word from every group.
+/// A role, and the ways to find it, best first. A way is groups of words: a name needs one word from every group.
 struct Rule {
     role: &'static str,
     ways: &'static [&'static [&'static str]],
@@ -73,7 +73,7 @@ pub(super) fn cast(clips: &[RawClip]) -> Cast<'_> {
     without_strays(cast)
 }
 
-/// Leaves out the parts that make no sense without another.
+/// Leaves out the roles that make no sense without another.
 fn without_strays(mut cast: Cast) -> Cast {
     let roles: Vec<_> = cast.iter().map(|(role, _)| *role).collect();
     let has = |role| roles.contains(&role);

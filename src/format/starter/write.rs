@@ -1,7 +1,8 @@
 //! Laying a starter graph out as a person would write it.
 
+use super::lines::{Lines, block, quoted, wrap};
 use super::measure::{self, Gait};
-use super::roles::{ATTACKS, Cast};
+use super::roles::Cast;
 use crate::clip::RawClip;
 use crate::error::Result;
 use crate::model::Model;
@@ -9,7 +10,7 @@ use crate::retarget::Avatar;
 use crate::rig::{Joint, Part};
 
 /// The moving clips: the direction of each as (left, forward), and a speed for when it cannot be measured.
-const GAITS: [(&str, [f32; 2], f32); 6] = [
+pub(super) const GAITS: [(&str, [f32; 2], f32); 6] = [
     ("walk", [0.0, 1.0], 1.5),
     ("run", [0.0, 1.0], 3.5),
     ("sprint", [0.0, 1.0], 6.0),
@@ -19,11 +20,7 @@ const GAITS: [(&str, [f32; 2], f32); 6] = [
 ];
 /// Metres from hip to ankle that a bare skeleton in unknown units is given.
 const LEG_METRES: f32 = 0.85;
-/// How much of an attack plays before the next may begin.
-const COMBO_PASSES: f64 = 0.55;
 const COMMENT_WIDTH: usize = 100;
-
-type Lines = Vec<String>;
 
 pub(super) fn graph(model: &Model, rig_path: &str, cast: &Cast) -> Result<String> {
     let legs = Avatar::new(model.rig())
@@ -71,23 +68,23 @@ pub(super) fn graph(model: &Model, rig_path: &str, cast: &Cast) -> Result<String
     Ok(format!("{heading}\n{}\n", block("Graph(", body, ")").join("\n")))
 }
 
-struct Draft<'a> {
+pub(super) struct Draft<'a> {
     model: &'a Model,
-    cast: &'a Cast<'a>,
+    pub cast: &'a Cast<'a>,
     /// A humanoid's.
     hips: Option<usize>,
     /// With their places in the blend.
     gaits: Vec<(&'static str, [f32; 2], Gait)>,
-    params: Lines,
+    pub params: Lines,
 }
 
 impl Draft<'_> {
-    fn has(&self, role: &str) -> bool {
+    pub fn has(&self, role: &str) -> bool {
         self.cast.iter().any(|(known, _)| *known == role)
     }
 
-    /// What the graph calls a part's clip: the part's name, unless that would hide another clip.
-    fn name(&self, role: &str) -> String {
+    /// What the graph calls a role's clip: the role's name, unless that would hide another clip.
+    pub fn name(&self, role: &str) -> String {
         let own = self.cast.iter().find(|(known, _)| *known == role).map_or(role, |(_, clip)| &clip.name);
         let is_taken = self.model.raw_clips().iter().any(|clip| clip.name == role);
         quoted(if is_taken { own } else { role })
@@ -116,7 +113,7 @@ impl Draft<'_> {
     fn root_motion(&self, clip: &RawClip) -> Option<String> {
         let (rig, clip) = (self.model.rig(), self.model.raw_clip(&clip.name).ok()?);
         let (joint, _) = measure::travel(rig, clip)?;
-        Some(format!("root_motion: (joint: {}, turn: false)", quoted(rig.joint_name(rig.joints().nth(joint)?))))
+        Some(format!("root_motion: (joint: {}, turn: false)", quoted(rig.joint_names().name(joint))))
     }
 
     fn clips(&self) -> Lines {
@@ -156,7 +153,7 @@ impl Draft<'_> {
         [lines, travelling].concat()
     }
 
-    /// The clips that have keys and no part.
+    /// The clips that have keys and no role.
     fn spare(&self) -> impl Iterator<Item = &RawClip> {
         let is_cast = |clip: &RawClip| self.cast.iter().any(|(_, cast)| cast.name == clip.name);
         self.model.raw_clips().iter().filter(move |clip| !clip.tracks.is_empty() && !is_cast(clip))
@@ -214,103 +211,4 @@ impl Draft<'_> {
         };
         [vec![note.to_owned()], wrap("\"locomotion\": ", blend, ",")].concat()
     }
-
-    fn machine(&mut self) -> Lines {
-        let mut states = vec!["\"move\": Use(\"locomotion\"),".to_owned()];
-        for (role, _) in
-            self.cast.iter().filter(|(role, _)| *role != "idle" && !GAITS.iter().any(|gait| gait.0 == *role))
-        {
-            states.push(format!("{role:?}: {}({}),", if *role == "fall" { "Loop" } else { "Once" }, self.name(role)));
-        }
-        let mut groups = vec![self.damage(), self.jumping(), self.attacking()];
-        if self.has("roll") {
-            self.params.push("\"roll\": Buffered(0.2),".into());
-            groups.push(vec![
-                edge("move", "roll", "when: \"roll\", ease: Inertial"),
-                edge("roll", "move", "after_passes: 1, ease: Inertial"),
-            ]);
-        }
-        groups.retain(|group| !group.is_empty());
-        let mut transitions = groups.join(&String::new());
-        if transitions.is_empty() {
-            transitions.push("// (from: \"move\", to: \"another state\", when: \"a parameter\", fade: 0.2),".into());
-        }
-        let name = vec!["name: \"body\",".to_owned()];
-        block(
-            "StateMachine(",
-            [name, block("states: {", states, "},"), block("transitions: [", transitions, "],")].concat(),
-            ")",
-        )
-    }
-
-    fn damage(&mut self) -> Lines {
-        let mut edges = Lines::new();
-        if self.has("death") {
-            self.params.push("\"dead\": Bool(false),".into());
-            edges.push(edge("*", "death", "when: \"dead\", fade: 0.15"));
-            edges.push(edge("death", "move", "when: \"!dead\", fade: 0.5"));
-        }
-        if self.has("hit") {
-            self.params.push("\"hit\": Trigger,".into());
-            let when = if self.has("death") { "hit && !dead" } else { "hit" };
-            edges.push(edge("*", "hit", &format!("when: {when:?}, fade: 0.05, restart: true")));
-            edges.push(edge("hit", "move", "after_passes: 0.8"));
-        }
-        edges
-    }
-
-    fn jumping(&mut self) -> Lines {
-        let (mut edges, down) = (Lines::new(), if self.has("land") { "land" } else { "move" });
-        if self.has("jump") {
-            self.params.push("\"jump\": Buffered(0.15), // a press is remembered for this many seconds".into());
-            edges.push(edge("move", "jump", "when: \"jump\", fade: 0.1"));
-            edges.push(edge("jump", if self.has("fall") { "fall" } else { down }, "after_passes: 0.9, fade: 0.1"));
-        }
-        if self.has("fall") {
-            self.params.push("\"grounded\": Bool(true), // false while in the air".into());
-            edges.push(edge("move", "fall", "when: \"!grounded\""));
-            edges.push(edge("fall", down, "when: \"grounded\", fade: 0.1"));
-        }
-        edges.extend(self.has("land").then(|| edge("land", "move", "after_passes: 0.7")));
-        edges
-    }
-
-    fn attacking(&mut self) -> Lines {
-        let attacks: Vec<_> = ATTACKS.into_iter().filter(|attack| self.has(attack)).collect();
-        let Some(first) = attacks.first() else { return Lines::new() };
-        // An early press has to last until the longest attack lets the next begin.
-        let chained = self.cast.iter().filter(|(role, _)| attacks[..attacks.len() - 1].contains(role));
-        let wait = chained.map(|(_, clip)| (10.0 * COMBO_PASSES * clip.seconds()).ceil() / 10.0).fold(0.2, f64::max);
-        self.params.push(format!("\"attack\": Buffered({}),", wait.min(3.0)));
-        let chain = format!("when: \"attack\", after_passes: {COMBO_PASSES}, fade: 0.1");
-        let mut edges = vec![edge("move", first, "when: \"attack\", fade: 0.1")];
-        edges.extend((attacks.len() > 1).then(|| "// Another press during an attack leads on to the next.".to_owned()));
-        edges.extend(attacks.windows(2).map(|pair| edge(pair[0], pair[1], &chain)));
-        edges.push(format!("(from: {attacks:?}, to: \"move\", after_passes: 0.85),"));
-        edges
-    }
-}
-
-fn edge(from: &str, to: &str, rest: &str) -> String {
-    format!("(from: {from:?}, to: {to:?}, {rest}),")
-}
-
-/// A RON string. It is on one line, so it is safe in a comment too.
-fn quoted(text: &str) -> String {
-    format!("{text:?}")
-}
-
-/// Indented lines between two others, or nothing if there are none.
-fn block(open: &str, lines: Lines, close: &str) -> Lines {
-    if lines.is_empty() {
-        return lines;
-    }
-    let indented = lines.into_iter().map(|line| if line.is_empty() { line } else { format!("    {line}") });
-    [open.to_owned()].into_iter().chain(indented).chain([close.to_owned()]).collect()
-}
-
-fn wrap(before: &str, mut lines: Lines, after: &str) -> Lines {
-    lines.first_mut().into_iter().for_each(|line| line.insert_str(0, before));
-    lines.last_mut().into_iter().for_each(|line| line.push_str(after));
-    lines
 }

@@ -1,8 +1,7 @@
 //! Loops whose ends do not meet.
 
-use crate::clip::{Clip, Sum};
-use crate::math::{JointMatrix, SimdLevel};
-use crate::pose::{LocalMatrices, Pose, local_to_model};
+use crate::clip::{Clip, Sampler};
+use crate::math::JointMatrix;
 use crate::rig::Rig;
 
 /// Many tools leave out a loop's last frame, so a gap of a frame or two's movement is no fault.
@@ -12,7 +11,8 @@ const SLIGHT: f32 = 0.02;
 
 pub(super) fn loop_warning(rig: &Rig, clip: &Clip) -> Option<String> {
     let (end, frame) = (clip.seconds(), FRAME.min(clip.seconds() / 8.0));
-    let [first, second, second_last, last] = [0.0, frame, end - frame, end].map(|time| posed(rig, clip, time));
+    let mut sampler = Sampler::new(clip);
+    let [first, second, second_last, last] = [0.0, frame, end - frame, end].map(|time| sampler.at(time).0.to_vec());
     let distance = |a: &[JointMatrix], b: &[JointMatrix], joint: usize| {
         let offset = (a[joint].translation() - b[joint].translation()).as_dvec3();
         offset.length() as f32
@@ -28,12 +28,4 @@ pub(super) fn loop_warning(rig: &Rig, clip: &Clip) -> Option<String> {
         let way_out = "cut it with `range`, play it `Once` or, if it travels, give it `root_motion`";
         format!("the ends of loop `{name}` do not meet: joint `{joint}` jumps by {gap:.3}; {way_out}")
     })
-}
-
-fn posed(rig: &Rig, clip: &Clip, time: f64) -> Vec<JointMatrix> {
-    let (level, mut pose, mut matrices) = (SimdLevel::best(), Pose::default(), rig.rest_matrices().to_vec());
-    pose.clear(rig.rest().layout());
-    clip.add_to(level, Sum { pose: &mut pose, empty: true, blocks: None }, time, 1.0);
-    local_to_model(level, &pose, rig.rest(), rig.hierarchy(), None, &mut LocalMatrices::default(), &mut matrices);
-    matrices
 }

@@ -29,11 +29,12 @@ impl NodeReport {
         for (machine, transition) in
             self.machine.iter().flat_map(|all| all.transitions.iter().map(move |one| (all, one)))
         {
-            let (sources, target) = ends(machine, transition);
+            let Some((sources, target)) = ends(machine, transition) else { continue };
+            let Some(target) = inputs.get(target) else { continue };
             let label = quoted(&arrow_text(transition));
-            for source in sources.iter().map(|source| source.map_or(id, |state| inputs[state])) {
+            for source in sources.iter().filter_map(|source| source.map_or(Some(&id), |state| inputs.get(state))) {
                 let style = format!("label=\"{label}\", color=\"{ARROW}\", fontcolor=\"{ARROW}\"");
-                *dot += &format!("  n{source} -> n{} [{style}];\n", inputs[target]);
+                *dot += &format!("  n{source} -> n{target} [{style}];\n");
             }
         }
         id
@@ -59,11 +60,12 @@ impl NodeReport {
     }
 }
 
-/// The states that a transition leaves, where None is any, and the one that it enters.
-fn ends(machine: &MachineReport, transition: &TransitionReport) -> (Vec<Option<usize>>, usize) {
+/// The states that a transition leaves, where None is any, and the one that it enters. A host may have pruned the
+/// report, so any of them may be missing.
+fn ends(machine: &MachineReport, transition: &TransitionReport) -> Option<(Vec<Option<usize>>, usize)> {
     let index = |name: &String| machine.states.iter().position(|state| state == name);
-    let sources = if transition.from_any { vec![None] } else { transition.from.iter().map(index).collect() };
-    (sources, index(&transition.to).unwrap_or(0))
+    let named = || transition.from.iter().filter_map(index).map(Some).collect();
+    Some((if transition.from_any { vec![None] } else { named() }, index(&transition.to)?))
 }
 
 fn arrow_text(transition: &TransitionReport) -> String {
@@ -138,9 +140,9 @@ impl Page {
             left = right + 12;
         }
         for transition in &machine.transitions {
+            let Some((sources, target)) = ends(machine, transition) else { continue };
             self.y += ROW;
-            let (y, (sources, target)) = (self.y, ends(machine, transition));
-            let to = columns[target];
+            let (y, to) = (self.y, columns[target]);
             for from in sources.iter().map(|source| columns[source.unwrap_or(machine.states.len())]) {
                 self.shapes += &format!("<circle cx=\"{from}\" cy=\"{y}\" r=\"4\" fill=\"{ARROW}\"/>\n");
                 let line = if from == to { "c24 -18 24 18 0 0".to_owned() } else { format!("H{to}") };

@@ -40,7 +40,7 @@ pub struct TransitionReport {
     /// Each part of its `when` that `&&` joins, and then its timing and window.
     pub conditions: Vec<ConditionReport>,
     /// None if the next step would take it, with things as they are.
-    pub blocker: Option<Blocker>,
+    pub blocker: Option<TransitionBlocker>,
 }
 
 /// One thing that a transition needs.
@@ -59,7 +59,7 @@ pub struct ConditionReport {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Blocker {
+pub enum TransitionBlocker {
     /// The machine is inside a state that is not current.
     NotRunning,
     /// It does not leave from the current state.
@@ -93,7 +93,7 @@ impl TransitionReport {
         self.conditions.iter().map(part).collect::<Vec<_>>().join(" && ")
     }
 
-    /// Its blocker, in words.
+    /// Its blocker, in words for people, which may change.
     pub fn why_not(&self) -> String {
         let unmet = |part: &ConditionReport| match part.values.split_once(" = ") {
             Some((name, value)) if name == part.text.trim_start_matches('!') => format!("{name} is {value}"),
@@ -102,14 +102,18 @@ impl TransitionReport {
         };
         match self.blocker {
             None => "it holds, and the next step takes it".to_owned(),
-            Some(Blocker::NotRunning) => "the machine is not running".to_owned(),
-            Some(Blocker::OtherState) => "the machine is in another state".to_owned(),
-            Some(Blocker::AlreadyThere) => format!("the machine is already in `{}`, and it has no `restart`", self.to),
-            Some(Blocker::Condition) => {
+            Some(TransitionBlocker::NotRunning) => "the machine is not running".to_owned(),
+            Some(TransitionBlocker::OtherState) => "the machine is in another state".to_owned(),
+            Some(TransitionBlocker::AlreadyThere) => {
+                format!("the machine is already in `{}`, and it has no `restart`", self.to)
+            }
+            Some(TransitionBlocker::Condition) => {
                 self.conditions.iter().filter(|part| !part.holds).map(unmet).collect::<Vec<_>>().join("; ")
             }
-            Some(Blocker::Fade) => "it holds, but the running fade's `interrupt` does not allow it".to_owned(),
-            Some(Blocker::Outranked(index)) => {
+            Some(TransitionBlocker::Fade) => {
+                "it holds, but the running fade's `interrupt` does not allow it".to_owned()
+            }
+            Some(TransitionBlocker::Outranked(index)) => {
                 format!("it holds, but so does transition {index}, which is tried first")
             }
         }
@@ -132,11 +136,11 @@ impl Character {
             let playing = state.filter(|&state| started && switch.uses(state)).map(|state| &node.inputs[state]);
             let conditions = self.report_conditions(rule, playing);
             let blocker = match current {
-                None => Some(Blocker::NotRunning),
-                _ if state.is_none() => Some(Blocker::OtherState),
-                Some(current) if rule.to == current && !rule.restart => Some(Blocker::AlreadyThere),
-                _ if conditions.iter().any(|part| !part.holds) => Some(Blocker::Condition),
-                _ => owner.is_none().then_some(Blocker::Fade),
+                None => Some(TransitionBlocker::NotRunning),
+                _ if state.is_none() => Some(TransitionBlocker::OtherState),
+                Some(current) if rule.to == current && !rule.restart => Some(TransitionBlocker::AlreadyThere),
+                _ if conditions.iter().any(|part| !part.holds) => Some(TransitionBlocker::Condition),
+                _ => owner.is_none().then_some(TransitionBlocker::Fade),
             };
             let (from, to) = (rule.states.iter().map(name).collect(), name(&rule.to));
             TransitionReport { from_any: rule.from_any, from, to, fade_seconds: rule.fade.seconds, conditions, blocker }
@@ -193,7 +197,7 @@ fn rank(transitions: &mut [TransitionReport], tried: impl Iterator<Item = usize>
     for index in tried {
         let transition = &mut transitions[index];
         if transition.blocker.is_none() && taken != Some(index) {
-            transition.blocker = taken.or(deciding.filter(|_| transition.from_any)).map(Blocker::Outranked);
+            transition.blocker = taken.or(deciding.filter(|_| transition.from_any)).map(TransitionBlocker::Outranked);
             taken = taken.or(transition.blocker.is_none().then_some(index));
         }
         if transition.from_any && transition.conditions.iter().all(|part| part.holds) {

@@ -18,7 +18,7 @@ use crate::node::{Kind, Node};
 use crate::param::Scalar;
 use crate::plan::Combine;
 
-pub use machine::{Blocker, ConditionReport, MachineReport, TransitionReport};
+pub use machine::{ConditionReport, MachineReport, TransitionBlocker, TransitionReport};
 
 /// A kind of node, by its name in graph files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -45,6 +45,9 @@ pub enum NodeKind {
 }
 
 /// One node and all below it, as of the end of the last step. It prints as an indented tree.
+///
+/// It serialises as `playgraph explain --json` shows it: by its fields' names, without `id`. Fields may be added. The
+/// wording of its text and the look of its pictures are for people, and may change.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct NodeReport {
@@ -73,7 +76,7 @@ pub struct NodeReport {
     pub blend: Option<BlendReport>,
     /// A state machine's states and transitions.
     pub machine: Option<MachineReport>,
-    /// A job's type, without its module.
+    /// A job's type, without its module. It is for people to read.
     pub job: Option<String>,
     /// Its inputs; a machine's are its states.
     pub inputs: Vec<NodeReport>,
@@ -93,16 +96,24 @@ pub struct ClipReport {
     pub share: f32,
 }
 
-/// Where a blend is among its points. A 1D blend's `y` is 0.
+/// Where a blend is among its points.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BlendReport {
-    /// The expressions for `x` and `y`. One that is a parameter's name can be set directly.
-    pub axes: [String; 2],
-    /// Their values.
-    pub position: [f64; 2],
-    /// One for each input.
-    pub points: Vec<[f64; 2]>,
+    /// One for a 1D blend; `x` and then `y` for a 2D one.
+    pub axes: Vec<BlendAxisReport>,
+}
+
+/// One axis of a blend.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BlendAxisReport {
+    /// Its expression. One that is a parameter's name can be set directly.
+    pub text: String,
+    /// That expression's value.
+    pub value: f64,
+    /// Where each input lies along it.
+    pub points: Vec<f64>,
 }
 
 impl NodeReport {
@@ -133,6 +144,7 @@ impl Character {
         refresh_probes(&character.tree, &character.table, &mut character.params);
         character.report_node(&character.tree.root, true, 1.0)
     }
+
     fn report_node(&self, node: &Node, is_running: bool, weight: f32) -> NodeReport {
         let Character { tree, jobs, table, .. } = self;
         let inputs = node.inputs.iter().enumerate().map(|(index, input)| {
@@ -172,12 +184,13 @@ impl Character {
                 report.clips.push(ClipReport { name, seconds: scrub.seconds(), length_seconds, share: 1.0 });
             }
             Kind::Blend(blend) => {
-                let text = |axis: &Scalar| axis.expr().map_or(axis.value.to_string(), |expr| table.text(expr, false));
-                report.blend = Some(BlendReport {
-                    axes: blend.position.each_ref().map(text),
-                    position: blend.position.each_ref().map(|axis| axis.evaluate(self.params.slots())),
-                    points: blend.space.points().iter().map(|point| point.to_array()).collect(),
-                });
+                let axis = |(index, axis): (usize, &Scalar)| BlendAxisReport {
+                    text: axis.expr().map_or(axis.value.to_string(), |expr| table.text(expr, false)),
+                    value: axis.evaluate(self.params.slots()),
+                    points: blend.space.points().iter().map(|point| point[index]).collect(),
+                };
+                let axes = blend.position.iter().take(if blend.space.is_line() { 1 } else { 2 });
+                report.blend = Some(BlendReport { axes: axes.enumerate().map(axis).collect() });
             }
             Kind::Job(job) => report.job = Some(short_name(jobs.type_name(job.job)).to_owned()),
             _ => {}

@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use super::{Blocker, ClipReport, NodeKind, NodeReport};
+use super::{ClipReport, NodeKind, NodeReport, TransitionBlocker};
 
 impl NodeReport {
     /// What it is, such as `move: Loop walk`.
     pub(super) fn heading(&self) -> String {
         let clip = self.clips.first().filter(|_| self.kind != NodeKind::Slots).map(|clip| clip.name.clone());
         let axes =
-            self.blend.as_ref().map(|blend| blend.axes[..1 + usize::from(self.kind == NodeKind::Blend2D)].join(", "));
+            self.blend.as_ref().map(|blend| blend.axes.iter().map(|axis| &*axis.text).collect::<Vec<_>>().join(", "));
         let name = self.name.as_ref().map(|name| format!("`{name}`"));
         let words = [self.label.as_ref().map(|label| format!("{label}:")), Some(format!("{:?}", self.kind))];
         let words = words.into_iter().chain([self.job.clone(), name, clip, axes.map(|axes| format!("by {axes}"))]);
@@ -24,9 +24,9 @@ impl NodeReport {
         };
         let mut parts = vec![format!("weight {:.2}", self.weight)];
         parts.extend(self.clips.iter().map(clock));
-        parts.extend(self.blend.as_ref().map(|blend| match blend.position {
-            [x, y] if self.kind == NodeKind::Blend2D => format!("at ({x:.2}, {y:.2})"),
-            [x, _] => format!("at {x:.2}"),
+        parts.extend(self.blend.as_ref().map(|blend| {
+            let values = blend.axes.iter().map(|axis| format!("{:.2}", axis.value)).collect::<Vec<_>>().join(", ");
+            if blend.axes.len() > 1 { format!("at ({values})") } else { format!("at {values}") }
         }));
         if let Some(machine) = &self.machine {
             parts.extend(machine.current.as_ref().map(|state| format!("in {state}")));
@@ -45,7 +45,7 @@ impl NodeReport {
         }
         line(format!("{}  [{}]", self.heading(), self.activity()))?;
         for (index, transition) in self.machine.iter().flat_map(|machine| &machine.transitions).enumerate() {
-            if !matches!(transition.blocker, Some(Blocker::NotRunning | Blocker::OtherState)) {
+            if !matches!(transition.blocker, Some(TransitionBlocker::NotRunning | TransitionBlocker::OtherState)) {
                 line(format!("  transition {index}, {}: {}", transition.title(), transition.why_not()))?;
             }
         }

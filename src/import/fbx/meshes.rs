@@ -31,12 +31,12 @@ pub(super) fn read(
         let deformer = mesh.skin_deformers.first().map(|skin| &**skin).filter(|skin| !skin.clusters.is_empty());
         let binding = match deformer {
             Some(deformer) => Binding::Skin(Arc::new(skin(node, joint, deformer, nodes).map_err(at)?)),
-            None => Binding::Rigid(joint),
+            None => Binding::rigid(joint),
         };
         if morphs(node).any(|morph| morph.keyframes.len() > 1) {
             warnings.push(format!("mesh `{name}`: left out the in-between shapes of its morphs"));
         }
-        let file_node = nodes.joint(owner).and_then(|joint| joints[joint].file_node).unwrap_or(0);
+        let file_node = nodes.joint(owner).and_then(|joint| joints[joint].file_node).or(Some(0));
         let channels = nodes.channels[id(node)].clone();
         for (primitive, part) in mesh.material_parts.iter().filter(|part| part.num_triangles > 0).enumerate() {
             let mut geometry = geometry(node, mesh, part, deformer).map_err(at)?;

@@ -45,12 +45,12 @@ pub(super) fn read(document: &Document, nodes: &Nodes) -> Result<Vec<Mesh>> {
                     ))));
                 }
                 (Some(skin), Some(_), _) => Binding::Skin(skin.clone()),
-                (_, _, Some(joint)) => Binding::Rigid(joint),
+                (_, _, Some(joint)) => Binding::rigid(joint),
                 (_, _, None) => continue,
             };
             document.files.spend(name(node).len())?;
             let (name, channels) = (name(node).to_owned(), nodes.channels[file_node].clone());
-            meshes.push(Mesh { name, file_node, primitive, geometry, binding, channels });
+            meshes.push(Mesh { name, file_node: Some(file_node), primitive, geometry, binding, channels });
         }
     }
     Ok(meshes)

@@ -3,7 +3,7 @@
 use playgraph::glam::Vec3;
 use playgraph::{
     Avatar, BakeSettings, BakedMap, Character, DualQuaternion, JointMatrix, MapKind, MeshBounds, MeshSet, Model,
-    Result, SkinMethod, SkinSettings, Skinner, Vertices,
+    Result, SkinMethod, SkinSettings, SkinnedVertices, Skinner,
 };
 
 use super::files::loader;
@@ -31,7 +31,7 @@ pub fn runs() -> Vec<Run> {
         }),
         posed("bounds", |model, character, settings, sums| {
             let bounds = MeshBounds::new(&MeshSet::new(model.meshes(), settings.method(SkinMethod::DualQuaternion)));
-            let bounds = bounds.posed(character.joint_matrices(), character.floats())?;
+            let bounds = bounds.of_pose(character.joint_matrices(), character.floats())?;
             sums.floats([bounds.min.to_array(), bounds.max.to_array()].as_flattened());
             Ok(())
         }),
@@ -75,7 +75,7 @@ fn posed(name: &'static str, read: fn(&Model, &Character, SkinSettings, &mut Sum
 fn vertices(model: &Model, character: &Character, settings: SkinSettings, sums: &mut Sums) -> Result<()> {
     for mesh in model.meshes() {
         let [mut positions, mut normals] = [(); 2].map(|()| vec![Vec3::ZERO; mesh.positions().len()]);
-        let out = Vertices::new(&mut positions).normals(&mut normals);
+        let out = SkinnedVertices::new(&mut positions).normals(&mut normals);
         Skinner::new(mesh, settings).skin_parallel(character.joint_matrices(), character.floats(), out)?;
         positions.iter().chain(&normals).for_each(|vector| sums.floats(&vector.to_array()));
     }

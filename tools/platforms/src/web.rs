@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use playgraph::{ErrorKind, Graph, GraphDef, HierarchyExport, Profile, Result, Scheduler, Spawner, Watcher};
+use playgraph::{CrowdSpawner, ErrorKind, Graph, GraphDef, HierarchyExport, Profile, Result, Scheduler, Watcher};
 
 use crate::runs::files::loader;
 
@@ -27,7 +27,7 @@ pub fn start() {
 
 fn check() -> Result<()> {
     let def = loads_need_no_thread()?;
-    let mut graph = Spawner::new(Graph::new(), &def, CROWD).work(Duration::from_millis(5), |_, _| {}).unwrap();
+    let mut graph = CrowdSpawner::new(Graph::new(), &def, CROWD).work(Duration::from_millis(5), |_, _| {}).unwrap();
     graph.step(0.1)?;
     assert!(graph.characters().iter().all(|hero| hero.joint_matrices() != def.rig().rest_matrices()));
     let (posed, profile) = under_a_budget(graph.clone())?;
@@ -40,7 +40,7 @@ fn check() -> Result<()> {
     assert!(posed < CROWD && profile.frames().mean_ms > 1.0 && !profile.work().is_empty(), "{posed}: {profile}");
     profile.write_trace(Vec::new()).unwrap();
 
-    let (mut spawner, mut export) = (Spawner::new(Graph::new(), &def, 10), HierarchyExport::new(def.rig()));
+    let (mut spawner, mut export) = (CrowdSpawner::new(Graph::new(), &def, 10), HierarchyExport::new(def.rig()));
     assert!(spawner.work(Duration::from_millis(5), |_, _| {}).is_none());
     assert_eq!(spawner.progress(), 0.5);
     let mut made = 0;

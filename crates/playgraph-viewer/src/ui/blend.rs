@@ -14,7 +14,7 @@ const SNAP: f32 = 7.0;
 pub fn show(ui: &mut Ui, now: &Moment, report: &NodeReport, out: &mut Out) {
     let spaces = report.nodes().filter(|node| node.kind == NodeKind::Blend2D);
     for (index, (node, blend)) in spaces.filter_map(|node| Some((node, node.blend.as_ref()?))).enumerate() {
-        let title = format!("Blend: {}, {}", blend.axes[0], blend.axes[1]);
+        let title = format!("Blend: {}, {}", blend.axes[0].text, blend.axes[1].text);
         section(ui, &title, &index.to_string(), true, |ui| pad(ui, now, node, blend, index, out));
     }
 }
@@ -23,7 +23,8 @@ fn pad(ui: &mut Ui, now: &Moment, node: &NodeReport, blend: &BlendReport, index:
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 190.0), Sense::click_and_drag());
     let (rect, response) = (response.rect, out.name(format!("blend {index}"), response));
     let point = |[x, y]: [f64; 2]| pos2(x as f32, y as f32);
-    let points: Vec<_> = blend.points.iter().copied().map(point).collect();
+    let axes = [&blend.axes[0], &blend.axes[1]];
+    let points: Vec<_> = axes[0].points.iter().zip(&axes[1].points).map(|(&x, &y)| point([x, y])).collect();
     let span = Rect::from_points(&points);
     let span = Rect::from_center_size(span.center(), span.size().max(vec2(1e-3, 1e-3)));
     let inner = rect.shrink2(vec2(36.0, 24.0)).translate(vec2(0.0, -5.0));
@@ -47,9 +48,9 @@ fn pad(ui: &mut Ui, now: &Moment, node: &NodeReport, blend: &BlendReport, index:
     }
 
     // An axis that is an expression cannot be set.
-    let free = blend.axes.each_ref().map(|axis| now.character.param::<f32>(axis).is_ok().then_some(axis));
-    let goal = point([0, 1].map(|axis| free[axis].map_or(blend.position[axis], |name| now.number(name).into())));
-    painter.circle_filled(rect.clamp(to_screen * point(blend.position)), 4.0, theme::BRIGHT);
+    let free = axes.map(|axis| now.character.param::<f32>(&axis.text).is_ok().then_some(&axis.text));
+    let goal = point([0, 1].map(|axis| free[axis].map_or(axes[axis].value, |name| now.number(name).into())));
+    painter.circle_filled(rect.clamp(to_screen * point(axes.map(|axis| axis.value))), 4.0, theme::BRIGHT);
     painter.circle_stroke(rect.clamp(to_screen * goal), 7.0, Stroke::new(2.0, theme::BLUE));
     if free == [None; 2] {
         response.on_hover_text("Its axes are expressions. Set the parameters that they read.");

@@ -1,7 +1,7 @@
 //! A state machine: its diagram, and why each transition is not being taken.
 
 use eframe::egui::{Align2, Color32, RichText, Sense, Ui, vec2};
-use playgraph::{Blocker, NodeReport, TransitionReport};
+use playgraph::{NodeReport, TransitionBlocker, TransitionReport};
 
 use super::{Out, diagram, section, text, theme};
 use crate::session::Session;
@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, out: &mut Out) {
 
 /// Whether it leaves from where the machine is.
 fn is_tried(transition: &TransitionReport) -> bool {
-    !matches!(transition.blocker, Some(Blocker::NotRunning | Blocker::OtherState))
+    !matches!(transition.blocker, Some(TransitionBlocker::NotRunning | TransitionBlocker::OtherState))
 }
 
 pub fn color(transition: &TransitionReport) -> Color32 {

@@ -162,7 +162,8 @@ impl Army {
             let live =
                 if mode == Mode::Tiers { distance_squared < LIVE_WITHIN * LIVE_WITHIN } else { mode != Mode::Baked };
             soldier.level = level(distance_squared).min(coarsest);
-            soldier.handover.update(character, live, dt)?;
+            soldier.handover.set_live(live);
+            soldier.handover.update(character, dt)?;
             character.step(dt)?;
             // `Batch::push_character` would do this, but here the character is in this core's cache.
             if soldier.handover.live_share() < 1.0 {

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use playgraph::{Influences, Mesh};
+use playgraph::{InfluenceLimit, Mesh};
 
 /// Merges the vertices that share a grid cell and a heaviest joint, and keeps the triangles that still have an area.
 pub fn triangles(mesh: &Mesh, cell: f32) -> Vec<u32> {
     let mut kept = HashMap::new();
     let merge = |(vertex, position): (usize, &playgraph::glam::Vec3)| {
-        let joint = mesh.influences(vertex, Influences::One).next().map(|(joint, _)| joint);
+        let joint = mesh.influences(vertex, InfluenceLimit::One).next().map(|(joint, _)| joint);
         *kept.entry(((*position / cell).floor().as_ivec3(), joint)).or_insert(vertex as u32)
     };
     let merged: Vec<u32> = mesh.positions().iter().enumerate().map(merge).collect();

@@ -21,7 +21,7 @@ fn pg_map_texel(map: texture_2d_array<f32>, tiles: PgLayout, frame: u32, column:
     return textureLoad(map, at.xy, at.z, 0);
 }
 
-// One column at a moment, which is `playgraph::Frame::bits`. On a whole frame, the next is not read.
+// One column at a moment, which is `playgraph::BakedFrame::bits`. On a whole frame, the next is not read.
 fn pg_map_sample(map: texture_2d_array<f32>, tiles: PgLayout, moment: u32, column: u32) -> vec4f {
     let before = pg_map_texel(map, tiles, moment >> 12u, column);
     let after = pg_map_texel(map, tiles, (moment + 4095u) >> 12u, column);

@@ -4,8 +4,8 @@ mod host;
 
 use playgraph::glam::{Mat4, Quat, Vec3, Vec4};
 use playgraph::{
-    BakeSettings, BakedMap, Character, FrameMix, Influences, JointMatrix, MapKind, Mesh, MeshSet, Model, RawChannel,
-    RawJoint, RawMesh, RawMorph, Rig, SkinMethod, SkinSettings, Skinner, Transform, Vertices,
+    BakeSettings, BakedMap, Character, FrameMix, InfluenceLimit, JointMatrix, MapKind, Mesh, MeshSet, Model,
+    RawChannel, RawJoint, RawMesh, RawMorph, Rig, SkinMethod, SkinSettings, SkinnedVertices, Skinner, Transform,
 };
 use playgraph_wgpu::{Batch, GpuModel, Instance, Renderer, RendererSettings};
 
@@ -34,7 +34,8 @@ fn baked(model: &Model, settings: &BakeSettings) -> (MeshSet, BakedMap) {
 fn skinned(set: &MeshSet, joints: &[JointMatrix], floats: &[f32]) -> [Vec<Vec3>; 2] {
     let [mut positions, mut normals] = [(); 2].map(|()| vec![Vec3::ZERO; set.vertex_count()]);
     for (mesh, part) in set.meshes().iter().zip(set.parts()) {
-        let out = Vertices::new(&mut positions[part.vertices.clone()]).normals(&mut normals[part.vertices.clone()]);
+        let out =
+            SkinnedVertices::new(&mut positions[part.vertices.clone()]).normals(&mut normals[part.vertices.clone()]);
         Skinner::new(mesh, set.settings()).skin(joints, floats, out).unwrap();
     }
     [positions, normals]
@@ -104,7 +105,7 @@ fn many_influences_morphs_tangents_and_uneven_scale_match_the_cpu() {
     };
     let (joints, floats): (Vec<_>, _) = ((0..9).map(joint).collect(), [0.3, -0.5, 0.0, 1.0, 0.7, 0.9]);
     for method in METHODS {
-        for influences in [Influences::One, Influences::Two, Influences::Four, Influences::Unlimited] {
+        for influences in [InfluenceLimit::One, InfluenceLimit::Two, InfluenceLimit::Four, InfluenceLimit::Unlimited] {
             let set = MeshSet::new([&prop, &skin], SkinSettings::new().method(method).influences(influences));
             let mut batch = Batch::new(&GpuModel::live(&host.device, &host.queue, &set).unwrap());
             batch.push_live(Instance::new(HERE), &joints, &floats).unwrap();
@@ -114,7 +115,7 @@ fn many_influences_morphs_tangents_and_uneven_scale_match_the_cpu() {
             assert_near(&seen, |seen| seen.normal, &normals, 2e-4);
             for (mesh, seen) in set.meshes().iter().zip(seen.chunks(300)) {
                 let mut tangents = [[0.0; 4]; 300];
-                let out = Vertices::new(&mut positions[..300]).tangents(&mut tangents);
+                let out = SkinnedVertices::new(&mut positions[..300]).tangents(&mut tangents);
                 Skinner::new(mesh, set.settings()).skin(&joints, &floats, out).unwrap();
                 assert!(seen.iter().zip(tangents).all(|(seen, wanted)| seen.tangent.abs_diff_eq(wanted.into(), 2e-4)));
             }

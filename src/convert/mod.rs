@@ -1,15 +1,25 @@
 //! The way from a file's keys to curves on the rig that will play them: by name or by retargeting, then mirrored.
 
-use super::bind::{BindReport, bind, bind_floats};
-use super::raw::{Curve, Curves, Interpolation, RawClip, Target};
-use super::{Clip, ClipSettings, range};
+mod bind;
+
+use crate::clip::{BindReport, Clip, ClipSettings, Curves, RawClip, local_at, range};
 use crate::error::{Error, Result, check_range};
-use crate::limits::Limits;
-use crate::retarget::{Avatar, HumanClip, Mirror, Stance, local_at};
+use crate::retarget::{Avatar, HumanClip, Mirror, Stance};
 use crate::rig::Rig;
 use crate::rig::words::other_side;
 
+use bind::{bind, bind_floats};
+
 impl Clip {
+    /// A clip from plain arrays, whose tracks refer to `rig` by index.
+    ///
+    /// # Errors
+    /// If a track is malformed or its target missing, a setting is out of range or names what the rig lacks, or it is
+    /// past a limit.
+    pub fn new(rig: &Rig, raw: &RawClip, settings: &ClipSettings) -> Result<Self> {
+        raw.check(rig)?;
+        Self::from_checked(rig, raw, rig, settings)
+    }
     /// Builds a clip that has been checked against `source`, for `rig`.
     pub(crate) fn from_checked(rig: &Rig, raw: &RawClip, source: &Rig, settings: &ClipSettings) -> Result<Self> {
         let name = settings.name.as_ref().unwrap_or(&raw.name);
@@ -18,16 +28,8 @@ impl Clip {
         built.map_err(|error| error.context(format_args!("clip `{name}`")))
     }
 
-    pub(crate) fn from_human(avatar: &Avatar, human: &HumanClip, settings: &ClipSettings) -> Result<Self> {
-        let name = settings.name.as_deref().unwrap_or(human.name());
-        let built = pose(avatar, human, settings)
-            .and_then(|(curves, report)| Self::finish(avatar.rig(), curves, human.seconds(), name, settings, report));
-        built.map_err(|error| error.context(format_args!("clip `{name}`")))
-    }
-
     fn finish(
         rig: &Rig,
-
         curves: Curves,
         seconds: f64,
         name: &str,
@@ -44,13 +46,32 @@ impl Clip {
     }
 }
 
+impl HumanClip {
+    /// Converts it for one rig. The result is an ordinary clip, and costs as little to play.
+    ///
+    /// # Errors
+    /// If a setting is out of range or names what the rig lacks, [`scale`](ClipSettings::scale) is set, or the clip is
+    /// past a limit.
+    pub fn clip_for(&self, avatar: &Avatar, settings: &ClipSettings) -> Result<Clip> {
+        let name = settings.name.as_deref().unwrap_or(self.name());
+        let posed = if settings.scale.is_some() { Err(scale_is_for_binding()) } else { pose(avatar, self, settings) };
+        let built = posed
+            .and_then(|(curves, report)| Clip::finish(avatar.rig(), curves, self.seconds(), name, settings, report));
+        built.map_err(|error| error.context(format_args!("clip `{name}`")))
+    }
+}
+
+fn scale_is_for_binding() -> Error {
+    Error::invalid("`scale` is for a clip that is bound by name from a file in other units")
+}
+
 fn convert(rig: &Rig, raw: &RawClip, source: &Rig, settings: &ClipSettings) -> Result<(Curves, BindReport)> {
     let (span, limits) = (range(settings, raw.seconds())?, settings.limits_or_default());
     let curves = raw.curves();
     if let Some(scale) = settings.scale {
         check_range("`scale`", scale.into(), 1e-6..=1e6)?;
         if settings.retarget || rig.accepts(source) {
-            return Err(Error::invalid("`scale` is for a clip that is bound by name from a file in other units"));
+            return Err(scale_is_for_binding());
         }
     }
     if settings.lock_feet && !settings.retarget {
@@ -78,41 +99,4 @@ fn pose(avatar: &Avatar, human: &HumanClip, settings: &ClipSettings) -> Result<(
     report.matched += joints.keys().filter(|target| target.is_rotation()).count();
     curves.extend(joints);
     Ok((curves, report))
-}
-
-/// The times at which to sample some joints so that straight lines follow them: their own keys, with more where
-/// those are far apart. Keys at a usual rate gain none, so the result takes no more room than the source.
-pub(crate) fn frame_times(
-    curves: &Curves,
-    joints: impl Iterator<Item = usize>,
-    (start, end): (f64, f64),
-    limits: &Limits,
-) -> Result<Vec<f64>> {
-    const LONGEST_GAP: f64 = 1.0 / 23.0;
-    const RATE: f64 = 60.0;
-    let own = joints.flat_map(Target::all_of).filter_map(|target| curves.get(&target));
-    let mut moving: Vec<&Curve> = own.filter(|curve| curve.spread(curve.values[0]) > 1e-6).collect();
-    let longest =
-        if moving.iter().any(|c| c.interpolation == Interpolation::CubicSpline) { 1.0 / RATE } else { LONGEST_GAP };
-    moving.dedup_by(|a, b| {
-        a.interpolation == Interpolation::Linear && b.interpolation == a.interpolation && a.times == b.times
-    });
-    let mut keys: Vec<f64> =
-        moving.iter().flat_map(|c| c.breaks()).filter(|&time| start < time && time < end).collect();
-    keys.extend([start, end]);
-    keys.sort_by(f64::total_cmp);
-    keys.dedup();
-    let parts = |pair: &[f64]| match pair[1] - pair[0] {
-        gap if gap > longest && !moving.is_empty() => (gap * RATE - 0.01).ceil().clamp(1.0, 1024.0) as usize,
-        _ => 1,
-    };
-    let frames = keys.windows(2).map(parts).fold(0, usize::saturating_add);
-    let what = format_args!("converting its {frames} frames makes too many keys, unless `range` cuts it");
-    // A humanoid has about a hundred tracks.
-    limits.on_keys().check(frames.saturating_mul(100), what)?;
-    let between = keys.windows(2).flat_map(|pair| {
-        let parts = parts(pair);
-        (0..parts).map(move |part| pair[0] + (pair[1] - pair[0]) * part as f64 / parts as f64)
-    });
-    Ok(between.chain([end]).collect())
 }

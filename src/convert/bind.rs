@@ -5,24 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use glam::{Quat, Vec3, Vec4};
 
-use super::convert::frame_times;
-use super::raw::{Curve, Curves, Target};
+use crate::clip::{BindReport, Curve, Curves, Target, frame_times, leaves_rest, local_at};
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 use crate::math::{JointMatrix, Transform, quat, ratio_or};
-use crate::retarget::local_at;
+
 use crate::rig::Rig;
 use crate::rig::words::{side, unqualified};
-
-/// What matched by name when a clip was bound to a rig other than its file's.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BindReport {
-    /// How many of the joints and channels that the clip animates were found.
-    pub matched: usize,
-    /// The names of those that were not. Their tracks are left out.
-    pub unmatched: Vec<String>,
-}
 
 /// The curves as they apply to `to`. `unit` is one unit of `from`'s model space in `to`'s, if it is known.
 pub(super) fn bind(
@@ -249,11 +238,7 @@ impl Binding<'_> {
             after.rotation = Quat::IDENTITY;
             scaled(1.0 / after.scale.x)
         });
-        let moves = |&j: &usize| {
-            let moved = |t: Target| curves.get(&t).is_some_and(|curve| curve.spread(t.rest(self.from)) > 1e-5);
-            Target::all_of(j).into_iter().any(moved)
-        };
-        if own_extra.iter().any(moves) {
+        if own_extra.iter().any(|&j| leaves_rest(self.from, curves, j)) {
             let chain = || [joint].into_iter().chain(own_extra.iter().copied());
             let times = frame_times(curves, chain(), (0.0, seconds), self.limits)?;
             self.made.set(self.made.get().saturating_add(3 * times.len()));
