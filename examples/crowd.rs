@@ -70,9 +70,7 @@ fn draw(heroes: &[Character], path: &str) -> Result<(), Box<dyn Error>> {
     }
     let mut scene = Scene::default();
     for (mesh, positions, place) in &parts {
-        scene
-            .meshes
-            .push(Mesh::new(positions, mesh.triangles(), Vec3::from_slice(&mesh.color())).with_transform(*place));
+        scene.push(Mesh::new(positions, mesh.triangles(), Vec3::from_slice(&mesh.color())).with_transform(*place));
     }
     let camera = Camera::perspective(scene.bounds(), Vec3::new(0.0, 0.55, 1.0), 20.0);
     Ok(scene.render(&camera, 1400, 560)?.write_png(path)?)

@@ -41,7 +41,7 @@ fn draw(model: &Model, character: &Character) -> Result<Image, Box<dyn Error>> {
     let posed = posed.collect::<Result<Vec<_>, _>>()?;
     let mut scene = Scene::default();
     for (mesh, positions) in model.meshes().iter().zip(&posed) {
-        scene.meshes.push(Mesh::new(positions, mesh.triangles(), Vec4::from(mesh.color()).truncate()));
+        scene.push(Mesh::new(positions, mesh.triangles(), Vec4::from(mesh.color()).truncate()));
     }
     Ok(scene.render(&Camera::orthographic(scene.bounds(), Vec3::new(0.6, 0.2, 1.0)), 240, 300)?)
 }

@@ -19,11 +19,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let (sides, caps) = limb.triangles.split_at(limb.triangles.len() - 6 * (limb::AROUND as usize - 2));
         let stripe = |which| sides.chunks(6 * 4).skip(which).step_by(2).flatten().copied().collect::<Vec<_>>();
         let (stripes, colors) = ([stripe(0), stripe(1)], [Vec3::new(0.9, 0.35, 0.1), Vec3::splat(0.85)]);
-        let mut scene = Scene { ground: None, ..Scene::default() };
+        let mut scene = Scene::default().with_ground(None);
         for (triangles, color) in stripes.iter().zip(colors) {
-            scene.meshes.push(Mesh::new(&limb.positions, triangles, color).with_normals(&limb.normals));
+            scene.push(Mesh::new(&limb.positions, triangles, color).with_normals(&limb.normals));
         }
-        scene.meshes.push(Mesh::new(&limb.positions, caps, Vec3::splat(0.3)));
+        scene.push(Mesh::new(&limb.positions, caps, Vec3::splat(0.3)));
         pictures.push(scene.render(&Camera::orthographic(scene.bounds(), Vec3::new(0.35, 0.2, 1.0)), 320, 160)?);
     }
     if let Some(path) = std::env::args().nth(1) {

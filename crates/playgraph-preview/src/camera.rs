@@ -24,6 +24,7 @@ impl Bounds {
     }
 
     /// The smallest box around both boxes.
+    #[must_use]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
@@ -34,7 +35,7 @@ impl Bounds {
 }
 
 /// A view of a box from a direction. The box fits at any aspect ratio.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     bounds: Bounds,
     direction: Vec3,

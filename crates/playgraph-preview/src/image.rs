@@ -1,6 +1,6 @@
 //! Finished pictures: tiling them and saving them.
 
-use std::{fmt, fs, io, path::Path};
+use std::{fmt, fs, path::Path};
 
 use crate::Error;
 
@@ -18,7 +18,8 @@ impl Image {
 
     pub(crate) fn blank(width: u64, height: u64) -> Result<Self, Error> {
         if ![width, height].iter().all(|side| (1..=Self::MAX_SIDE.into()).contains(side)) {
-            return Err(Error::Size { width, height });
+            let most = Self::MAX_SIDE;
+            return Err(Error(format!("cannot make a {width}x{height} picture; use 1 to {most} pixels a side")));
         }
         Ok(Self { width: width as u32, height: height as u32, pixels: vec![[255; 3]; (width * height) as usize] })
     }
@@ -26,7 +27,7 @@ impl Image {
     /// Lays `tiles` out in reading order on white, in cells the size of the largest. One row makes a strip.
     ///
     /// # Errors
-    /// [`Error::Size`] if there are no tiles or no columns, or if a side would be over [`Image::MAX_SIDE`].
+    /// If there are no tiles or no columns, or if a side would be over [`Image::MAX_SIDE`].
     pub fn sheet(tiles: &[Image], columns: usize) -> Result<Self, Error> {
         let cell_width = tiles.iter().map(|tile| tile.width as usize).max().unwrap_or(0);
         let cell_height = tiles.iter().map(|tile| tile.height as usize).max().unwrap_or(0);
@@ -60,7 +61,7 @@ impl Image {
     /// The bytes of a PNG file.
     ///
     /// # Errors
-    /// [`Error::Encode`] if the encoder fails.
+    /// If the encoder fails.
     pub fn to_png(&self) -> Result<Vec<u8>, Error> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.width, self.height);
@@ -70,17 +71,17 @@ impl Image {
             writer.write_image_data(self.pixels.as_flattened())?;
             writer.finish()
         });
-        written.map_err(|error| Error::Encode(io::Error::other(error)))?;
+        written.map_err(|error| Error(format!("cannot encode the PNG: {error}")))?;
         Ok(bytes)
     }
 
     /// Writes a PNG file, replacing any that is there.
     ///
     /// # Errors
-    /// [`Error::Write`] if the file cannot be written, and those of [`Image::to_png`].
+    /// If the encoder fails, or the file cannot be written. Part of it may have been.
     pub fn write_png(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        fs::write(path, self.to_png()?).map_err(|source| Error::Write { path: path.to_owned(), source })
+        fs::write(path, self.to_png()?).map_err(|error| Error(format!("cannot write {}: {error}", path.display())))
     }
 }
 

@@ -3,12 +3,11 @@
 //! Space is right-handed with +Y up, front faces wind counter-clockwise and colours are linear RGB, all as in glTF.
 //!
 //! ```
-//! use glam::Vec3;
+//! use playgraph_preview::glam::Vec3;
 //! use playgraph_preview::{Camera, Image, Mesh, Scene};
 //!
 //! let positions = [Vec3::NEG_X, Vec3::X, Vec3::Y];
-//! let mut scene = Scene::default();
-//! scene.meshes.push(Mesh::new(&positions, &[0, 1, 2], Vec3::new(0.9, 0.3, 0.1)));
+//! let scene = Scene::new([Mesh::new(&positions, &[0, 1, 2], Vec3::new(0.9, 0.3, 0.1))]);
 //!
 //! let front = scene.render(&Camera::orthographic(scene.bounds(), Vec3::Z), 64, 64)?;
 //! let above = scene.render(&Camera::perspective(scene.bounds(), Vec3::ONE, 30.0), 64, 64)?;
@@ -17,17 +16,22 @@
 //! # Ok::<(), playgraph_preview::Error>(())
 //! ```
 
-#![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
 mod camera;
 mod error;
+mod ground;
 mod image;
+mod mesh;
 mod raster;
 mod scene;
 mod shade;
 
+pub use glam;
+
 pub use camera::{Bounds, Camera};
 pub use error::Error;
+pub use ground::Ground;
 pub use image::Image;
-pub use scene::{Ground, Mesh, Scene};
+pub use mesh::Mesh;
+pub use scene::Scene;

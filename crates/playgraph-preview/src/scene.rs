@@ -1,102 +1,57 @@
 //! What is in a picture, and the passes that draw it.
 
-use glam::{Mat3, Mat4, Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3};
 
 use crate::camera::View;
 use crate::raster::{Band, Point};
-use crate::{Bounds, Camera, Error, Image, shade};
+use crate::{Bounds, Camera, Error, Ground, Image, Mesh, shade};
 
 /// Samples held at once. Larger pictures are drawn in bands, which bounds the memory used.
 const BAND_SAMPLES: usize = 1 << 22;
 
-/// Triangles of one colour. Both sides are drawn.
-#[derive(Clone, Copy, Debug)]
-pub struct Mesh<'a> {
-    /// Vertices in model space. A triangle with a corner that is not finite is left out.
-    pub positions: &'a [Vec3],
-    /// One for each position. Without them, triangles are shaded flat.
-    pub normals: Option<&'a [Vec3]>,
-    /// Three for each triangle.
-    pub indices: &'a [u32],
-    /// Linear RGB.
-    pub color: Vec3,
-    /// From model space to world space.
-    pub transform: Mat4,
-}
-
-impl<'a> Mesh<'a> {
-    /// A flat-shaded mesh at the origin.
-    pub fn new(positions: &'a [Vec3], indices: &'a [u32], color: Vec3) -> Self {
-        Self { positions, normals: None, indices, color, transform: Mat4::IDENTITY }
-    }
-
-    /// Shades it smoothly.
-    pub fn with_normals(self, normals: &'a [Vec3]) -> Self {
-        Self { normals: Some(normals), ..self }
-    }
-
-    /// Places it in the world.
-    pub fn with_transform(self, transform: Mat4) -> Self {
-        Self { transform, ..self }
-    }
-
-    fn world_positions(&self) -> impl Iterator<Item = Vec3> {
-        self.positions.iter().map(|&position| self.transform.transform_point3(position))
-    }
-
-    fn problem(&self) -> Option<String> {
-        let count = self.positions.len();
-        if let Some(normals) = self.normals.filter(|normals| normals.len() != count) {
-            return Some(format!("{} normals for {count} positions; give one each, or none", normals.len()));
-        }
-        if !self.indices.len().is_multiple_of(3) {
-            return Some(format!("{} indices do not make whole triangles", self.indices.len()));
-        }
-        let index = self.indices.iter().find(|&&index| index as usize >= count)?;
-        Some(format!("index {index} is past the end of its {count} positions"))
-    }
-}
-
-/// A level floor that takes shadows and hides what is under it. It is invisible edge-on and from below.
-#[derive(Clone, Copy, Debug)]
-pub struct Ground {
-    /// World Y of the floor.
-    pub height: f32,
-    /// Distance between grid lines; zero draws none.
-    pub grid_spacing: f32,
-    /// World X and Z of one crossing. Move it to put a treadmill under a clip that plays in place.
-    pub grid_offset: Vec2,
-    /// Linear RGB.
-    pub color: Vec3,
-}
-
-impl Default for Ground {
-    fn default() -> Self {
-        Self { height: 0.0, grid_spacing: 0.5, grid_offset: Vec2::ZERO, color: Vec3::new(0.74, 0.76, 0.79) }
-    }
-}
-
-/// Meshes on a floor. The default is a pale, empty studio.
+/// Meshes on a floor.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Scene<'a> {
-    /// What to draw.
-    pub meshes: Vec<Mesh<'a>>,
-    /// The floor, if any.
-    pub ground: Option<Ground>,
-    /// Linear RGB.
-    pub background: Vec3,
-    /// Samples along each side of a pixel, held between 1 and 8. The default is 3.
-    pub supersampling: u32,
+    meshes: Vec<Mesh<'a>>,
+    ground: Option<Ground>,
+    background: Vec3,
+    supersampling: u32,
 }
 
 impl Default for Scene<'_> {
     fn default() -> Self {
-        let background = Vec3::new(0.86, 0.88, 0.91);
-        Self { meshes: Vec::new(), ground: Some(Ground::default()), background, supersampling: 3 }
+        Self::new([])
     }
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    /// These meshes in a pale studio, on the default [`Ground`].
+    pub fn new(meshes: impl IntoIterator<Item = Mesh<'a>>) -> Self {
+        let (meshes, background) = (meshes.into_iter().collect(), Vec3::new(0.86, 0.88, 0.91));
+        Self { meshes, ground: Some(Ground::new()), background, supersampling: 3 }
+    }
+
+    /// Adds a mesh.
+    pub fn push(&mut self, mesh: Mesh<'a>) {
+        self.meshes.push(mesh);
+    }
+
+    /// Sets the floor, or takes it away.
+    pub fn with_ground(self, ground: Option<Ground>) -> Self {
+        Self { ground, ..self }
+    }
+
+    /// Sets the colour behind everything.
+    pub fn with_background(self, background: Vec3) -> Self {
+        Self { background, ..self }
+    }
+
+    /// Sets the samples along each side of a pixel, held between 1 and 8. The default is 3.
+    pub fn with_supersampling(self, samples: u32) -> Self {
+        Self { supersampling: samples.clamp(1, 8), ..self }
+    }
+
     /// The world-space box around every mesh.
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self.meshes.iter().flat_map(Mesh::world_positions))
@@ -105,15 +60,15 @@ impl Scene<'_> {
     /// Draws the scene, `width` by `height` pixels.
     ///
     /// # Errors
-    /// [`Error::Size`] if a side is zero or over [`Image::MAX_SIDE`]; [`Error::Mesh`] if a mesh is malformed.
+    /// If a side is 0 or over [`Image::MAX_SIDE`], or a mesh's indices or normals do not fit its positions.
     pub fn render(&self, camera: &Camera, width: u32, height: u32) -> Result<Image, Error> {
         for (index, mesh) in self.meshes.iter().enumerate() {
             if let Some(problem) = mesh.problem() {
-                return Err(Error::Mesh { index, problem });
+                return Err(Error(format!("mesh {index}: {problem}")));
             }
         }
         let mut image = Image::blank(width.into(), height.into())?;
-        let (width, height, side) = (width as usize, height as usize, self.supersampling.clamp(1, 8) as usize);
+        let (width, height, side) = (width as usize, height as usize, self.supersampling as usize);
         let view = camera.view(Vec2::new(width as f32, height as f32) * side as f32);
         let band_height = (BAND_SAMPLES / (width * side * side)).max(1);
         for (index, pixels) in image.pixels.chunks_mut(width * band_height).enumerate() {
@@ -145,7 +100,7 @@ impl Scene<'_> {
                 (Point { position, normal: Vec3::ZERO }, height > 0.0)
             };
             let points: Vec<_> = mesh.world_positions().map(flatten).collect();
-            for corners in triangles(mesh.indices, &points).filter(|corners| corners.iter().any(|corner| corner.1)) {
+            for corners in mesh.triangles(&points).filter(|corners| corners.iter().any(|corner| corner.1)) {
                 band.triangle(view, corners.map(|corner| corner.0), |index, _| shadowed[index] = true);
             }
         }
@@ -165,10 +120,6 @@ struct Sample {
     color: Vec3,
 }
 
-fn triangles<T: Copy>(indices: &[u32], vertices: &[T]) -> impl Iterator<Item = [T; 3]> {
-    indices.chunks_exact(3).map(|triangle| std::array::from_fn(|corner| vertices[triangle[corner] as usize]))
-}
-
 fn draw(mesh: &Mesh, view: &View, band: &Band, samples: &mut [Sample]) {
     let light = view.axes.transpose() * shade::key_light(view);
     // The cofactor matrix turns normals as the inverse transpose does, and exists even at zero scale.
@@ -179,7 +130,7 @@ fn draw(mesh: &Mesh, view: &View, band: &Band, samples: &mut [Sample]) {
         normal: mesh.normals.map_or(Vec3::ZERO, |normals: &[Vec3]| turn * Vec3::normalize_or_zero(normals[i])),
     };
     let points: Vec<_> = mesh.world_positions().enumerate().map(point).collect();
-    for corners in triangles(mesh.indices, &points) {
+    for corners in mesh.triangles(&points) {
         let [a, b, c] = corners.map(|corner| corner.position);
         let flat = (b - a).cross(c - a).normalize_or(Vec3::Z);
         let [a, b, c] = [a, b, c].map(|position| view.project(position).0);

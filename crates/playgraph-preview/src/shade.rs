@@ -4,6 +4,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::{Ground, camera::View};
 
+const GROUND_COLOR: Vec3 = Vec3::new(0.74, 0.76, 0.79);
+
 /// Towards the key light in world space. It follows the camera round, so every view is lit from the upper left.
 pub(crate) fn key_light(view: &View) -> Vec3 {
     let right = view.axes.x_axis;
@@ -34,7 +36,7 @@ pub(crate) fn ground(
         (direction.y < -1e-6 && depth > 0.0).then(|| (depth, (origin + direction * depth).xz()))
     };
     let (depth, at) = hit(sample)?;
-    let mut color = ground.color;
+    let mut color = GROUND_COLOR;
     if ground.grid_spacing > 0.0 {
         // Lines keep their width in the picture, and fade where they would crowd together.
         let footprint = (hit(sample + Vec2::X)?.1 - at).abs() + (hit(sample + Vec2::Y)?.1 - at).abs();

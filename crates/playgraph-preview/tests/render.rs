@@ -1,7 +1,7 @@
 //! Pictures of squares, checked pixel by pixel.
 
 use glam::{Mat4, Vec3, vec3};
-use playgraph_preview::{Bounds, Camera, Error, Ground, Image, Mesh, Scene};
+use playgraph_preview::{Bounds, Camera, Ground, Image, Mesh, Scene};
 
 const SQUARE: [Vec3; 4] = [vec3(-1.0, -1.0, 0.0), vec3(1.0, -1.0, 0.0), vec3(1.0, 1.0, 0.0), vec3(-1.0, 1.0, 0.0)];
 const INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
@@ -13,7 +13,7 @@ fn square(color: Vec3, at: Vec3) -> Mesh<'static> {
 }
 
 fn in_the_dark(meshes: Vec<Mesh>) -> Scene {
-    Scene { meshes, ground: None, background: Vec3::ZERO, supersampling: 1 }
+    Scene::new(meshes).with_ground(None).with_background(Vec3::ZERO).with_supersampling(1)
 }
 
 fn front() -> Camera {
@@ -40,7 +40,7 @@ fn a_framed_square_fills_the_short_side_but_for_the_margin() {
 
 #[test]
 fn bands_of_a_large_picture_join_up() {
-    let scene = Scene { supersampling: 8, ..in_the_dark(vec![square(RED, Vec3::ZERO)]) };
+    let scene = in_the_dark(vec![square(RED, Vec3::ZERO)]).with_supersampling(8);
     assert_eq!(count_red(&scene.render(&front(), 312, 312).unwrap()), 300 * 300);
 }
 
@@ -77,8 +77,8 @@ fn a_triangle_that_passes_the_camera_is_cut_not_dropped() {
 #[test]
 fn the_ground_takes_a_shadow_and_hides_what_is_under_it() {
     let camera = Camera::orthographic(Bounds { min: Vec3::splat(-3.0), max: Vec3::splat(3.0) }, vec3(0.0, 1.0, 0.2));
-    let ground = Some(Ground { grid_spacing: 0.0, ..Ground::default() });
-    let render = |meshes| Scene { ground, ..in_the_dark(meshes) }.render(&camera, 32, 32).unwrap();
+    let ground = Some(Ground::new().with_grid_spacing(0.0));
+    let render = |meshes| in_the_dark(meshes).with_ground(ground).render(&camera, 32, 32).unwrap();
     let (empty, standing) = (render(vec![]), render(vec![square(RED, Vec3::Y)]));
     let shaded = |(with, without): (&[u8; 3], &[u8; 3])| with[2] > with[0] && with[2] < without[2];
     assert!(standing.pixels().iter().zip(empty.pixels()).any(shaded));
@@ -89,7 +89,7 @@ fn the_ground_takes_a_shadow_and_hides_what_is_under_it() {
 fn corners_that_are_not_finite_draw_nothing() {
     for bad in [f32::NAN, f32::INFINITY] {
         let positions = [Vec3::ZERO, Vec3::Y, Vec3::splat(bad)];
-        let scene = Scene { meshes: vec![Mesh::new(&positions, &[0, 1, 2], RED)], ..Scene::default() };
+        let scene = Scene::new([Mesh::new(&positions, &[0, 1, 2], RED)]);
         assert_eq!(count_red(&scene.render(&Camera::perspective(scene.bounds(), Vec3::ONE, 30.0), 8, 8).unwrap()), 0);
     }
 }
@@ -101,14 +101,15 @@ fn malformed_meshes_and_sizes_are_errors() {
     assert!(message(Mesh::new(&SQUARE, &[0, 1], RED)).contains("whole triangles"));
     assert!(message(square(RED, Vec3::ZERO).with_normals(&[])).contains("0 normals for 4 positions"));
     for (width, height) in [(0, 4), (4, u32::MAX)] {
-        assert!(matches!(Scene::default().render(&front(), width, height), Err(Error::Size { .. })));
+        let message = Scene::default().render(&front(), width, height).unwrap_err().to_string();
+        assert_eq!(message, format!("cannot make a {width}x{height} picture; use 1 to 16384 pixels a side"));
     }
-    assert!(matches!(Image::sheet(&[], 3), Err(Error::Size { .. })));
+    assert!(Image::sheet(&[], 3).unwrap_err().to_string().contains("a 0x0 picture"));
 }
 
 #[test]
 fn a_sheet_reads_across_then_down_and_survives_png() {
-    let tile = |background| Scene { background, ..in_the_dark(vec![]) }.render(&front(), 3, 2).unwrap();
+    let tile = |background| in_the_dark(vec![]).with_background(background).render(&front(), 3, 2).unwrap();
     let sheet = Image::sheet(&[tile(RED), tile(BLUE), tile(Vec3::splat(0.5))], 2).unwrap();
     assert_eq!((sheet.width(), sheet.height()), (6, 4));
     let cells = [(2, 1), (3, 0), (0, 2), (5, 3)].map(|(x, y)| pixel(&sheet, x, y));

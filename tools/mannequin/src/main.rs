@@ -17,7 +17,7 @@ mod tests;
 use std::{env, error::Error, ffi::OsString, fs, path::Path, process::ExitCode};
 
 const ASSET: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/mannequin.glb");
-const USAGE: &str = "usage: playgraph-mannequin [FILE]        write the character (default: assets/mannequin.glb)
+const USAGE: &str = "usage: playgraph-mannequin [FILE.glb]    write the character (default: assets/mannequin.glb)
        playgraph-mannequin --strips DIR  draw every clip into DIR";
 
 fn main() -> ExitCode {
@@ -29,7 +29,7 @@ fn main() -> ExitCode {
             Ok(())
         }
         [flag, folder] if flag == "--strips" => write_strips(folder.as_ref()),
-        [path] if !path.to_string_lossy().starts_with('-') => write_glb(path.as_ref()),
+        [path] if Path::new(path).extension().is_some_and(|extension| extension == "glb") => write_glb(path.as_ref()),
         _ => Err(USAGE.into()),
     };
     if let Err(error) = result {

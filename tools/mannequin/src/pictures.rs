@@ -48,7 +48,7 @@ pub fn write_all(body: &Body, clips: &[Clip], folder: &Path) -> Result<(), Error
         let clip = clips.iter().find(|clip| clip.name == name).expect("the sheet lists only clips that exist");
         let pose = &clip.poses[(seconds * KEYS_PER_SECOND).round() as usize];
         let camera = Camera::orthographic(frame(body, pose), vec3(-0.8, 0.25, 1.0));
-        tiles.push(draw(body, pose, Ground { grid_spacing: 0.0, ..Ground::default() }, &camera, [160, 240])?);
+        tiles.push(draw(body, pose, Ground::new().with_grid_spacing(0.0), &camera, [160, 240])?);
     }
     Image::sheet(&tiles, 10)?.write_png(folder.join("mannequin.png"))
 }
@@ -66,8 +66,7 @@ fn strip(body: &Body, clip: &Clip) -> Result<Image, Error> {
         for step in 0..STRIP_FRAMES {
             let key = (step * (clip.poses.len() - 1) + steps / 2) / steps;
             let pose = &clip.poses[key];
-            let ground =
-                Ground { grid_offset: -clip.velocity.xz() * key as f32 / KEYS_PER_SECOND, ..Ground::default() };
+            let ground = Ground::new().with_grid_offset(-clip.velocity.xz() * key as f32 / KEYS_PER_SECOND);
             tiles.push(draw(body, pose, ground, &Camera::orthographic(frame(body, pose), direction), [width, 270])?);
         }
     }
@@ -80,11 +79,11 @@ fn model(body: &Body) -> Result<Image, Error> {
     let face = Bounds { min: vec3(-0.15, 1.45, -0.1), max: vec3(0.15, 1.82, 0.1) };
     let mut tiles = Vec::new();
     for direction in [vec3(0.0, 0.1, 1.0), THREE_QUARTER, SIDE, vec3(0.5, 0.25, -1.0)] {
-        tiles.push(draw(body, &rest, Ground::default(), &Camera::perspective(whole, direction, 20.0), [480, 480])?);
+        tiles.push(draw(body, &rest, Ground::new(), &Camera::perspective(whole, direction, 20.0), [480, 480])?);
     }
     for morphs in [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z] {
         let camera = Camera::orthographic(face, vec3(-0.3, 0.0, 1.0));
-        tiles.push(draw(body, &Pose { morphs, ..rest.clone() }, Ground::default(), &camera, [480, 480])?);
+        tiles.push(draw(body, &Pose { morphs, ..rest.clone() }, Ground::new(), &camera, [480, 480])?);
     }
     Image::sheet(&tiles, 4)
 }
@@ -100,6 +99,5 @@ fn frame(body: &Body, pose: &Pose) -> Bounds {
 fn draw(body: &Body, pose: &Pose, ground: Ground, camera: &Camera, [width, height]: [u32; 2]) -> Result<Image, Error> {
     let (positions, normals) = body.skin(pose);
     let mesh = |i: usize| Mesh::new(&positions, &body.indices[i], MATERIALS[i].1).with_normals(&normals);
-    let meshes = (0..MATERIALS.len()).map(mesh).collect();
-    Scene { meshes, ground: Some(ground), ..Scene::default() }.render(camera, width, height)
+    Scene::new((0..MATERIALS.len()).map(mesh)).with_ground(Some(ground)).render(camera, width, height)
 }
