@@ -2,55 +2,15 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use playgraph::{BakedFrame, Character, Error, FrameMix, JointMatrix, MapKind, Result, SkinMethod};
+use playgraph::{Character, Error, BakedFrame, FrameMix, MapKind, Result, SkinMethod};
 
 use crate::model::{GpuModel, check_size};
+use crate::records::InstanceRecord;
+use crate::{Instance, LivePose};
 
-/// Where one character stands, and how it looks.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Instance {
-    /// From model space to the world.
-    pub transform: JointMatrix,
-    /// Multiplies the materials' colours, as linear RGBA.
-    pub tint: [f32; 4],
-    /// Passed on to your shader as it is: an id for picking, a texture layer.
-    pub user: [u32; 2],
-}
-
-impl Instance {
-    /// An untinted instance, placed by a [`Transform`](playgraph::Transform) or a matrix.
-    #[inline]
-    pub fn new(transform: impl Into<JointMatrix>) -> Self {
-        Self { transform: transform.into(), tint: [1.0; 4], user: [0; 2] }
-    }
-
-    /// Sets its tint.
-    #[inline]
-    pub fn tint(self, tint: [f32; 4]) -> Self {
-        Self { tint, ..self }
-    }
-
-    /// Sets what is passed on to your shader.
-    #[inline]
-    pub fn user(self, user: [u32; 2]) -> Self {
-        Self { user, ..self }
-    }
-}
-
-/// `PgInstance` in the shader.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-struct Record {
-    transform: JointMatrix,
-    tint: [f32; 4],
-    moments: [u32; 4],
-    weights: [f32; 4],
-    pose: u32,
-    live: f32,
-    user: [u32; 2],
-}
+/// The shader's `override`s, in the order of the bits of [`Batch::uses`].
+pub(crate) const OVERRIDES: [&str; 5] =
+    ["pg_uses_live_poses", "pg_uses_dual_quaternions", "pg_uses_vertex_map", "pg_uses_joint_map", "pg_uses_tiles"];
 
 /// Instances of one [`GpuModel`], drawn in one call. On each frame: [`clear`](Self::clear), push,
 /// [`upload`](Self::upload), then [`draw`](Self::draw) in as many passes as you like.
@@ -59,7 +19,7 @@ struct Record {
 #[derive(Debug)]
 pub struct Batch {
     model: GpuModel,
-    records: Vec<Record>,
+    records: Vec<InstanceRecord>,
     poses: Vec<[f32; 4]>,
     /// For the records, and for the poses.
     buffers: [wgpu::Buffer; 2],
@@ -72,7 +32,7 @@ pub struct Batch {
 impl Batch {
     /// An empty batch.
     pub fn new(model: &GpuModel) -> Self {
-        let buffers = [(); 2].map(|()| buffer(model, size_of::<Record>() as u64));
+        let buffers = [(); 2].map(|()| buffer(model, size_of::<InstanceRecord>() as u64));
         let bind_group = model.shared.bind_group(&buffers[0], &buffers[1]);
         Self {
             model: model.clone(),
@@ -112,15 +72,15 @@ impl Batch {
     /// If the model has no map, or a frame is past its end. No push adds anything when it fails.
     #[inline]
     pub fn push_baked(&mut self, instance: Instance, frames: impl Into<FrameMix>) -> Result<()> {
-        self.push_mixed(instance, &frames.into(), (&[], &[]), 0.0)
+        self.push_mixed(instance, frames, LivePose::new(&[], &[]), 0.0)
     }
 
-    /// Adds an instance that is morphed and skinned by a character's joint matrices and floats.
+    /// Adds an instance that is morphed and skinned by a [`LivePose`], or by a `&Character`'s.
     ///
     /// # Errors
     /// If the pose is too short to be from the model's rig.
-    pub fn push_live(&mut self, instance: Instance, joints: &[JointMatrix], floats: &[f32]) -> Result<()> {
-        self.push_mixed(instance, &FrameMix::new(), (joints, floats), 1.0)
+    pub fn push_live<'a>(&mut self, instance: Instance, pose: impl Into<LivePose<'a>>) -> Result<()> {
+        self.push_mixed(instance, FrameMix::new(), pose, 1.0)
     }
 
     /// Adds a character as its graph has it: its clips from the map, its last pose, or a mix of the two.
@@ -134,40 +94,42 @@ impl Batch {
             Some(map) if live_share < 1.0 => map.frames_of(character)?,
             _ => FrameMix::new(),
         };
-        self.push_mixed(instance, &frames, (character.joint_matrices(), character.floats()), live_share)
+        self.push_mixed(instance, frames, character, live_share)
     }
 
     /// Adds an instance whose vertices are `live_share` of the way from the baked frames to the live pose. At 0 the
     /// pose is not read, and at 1 the frames are not.
     ///
     /// # Errors
-    /// If the share is not from 0 to 1, or as for the other two.
+    /// If the share is not from 0 to 1, or as for [`push_baked`](Self::push_baked) and
+    /// [`push_live`](Self::push_live).
     #[inline]
-    pub fn push_mixed(
+    pub fn push_mixed<'a>(
         &mut self,
         instance: Instance,
-        frames: &FrameMix,
-        (joints, floats): (&[JointMatrix], &[f32]),
+        frames: impl Into<FrameMix>,
+        pose: impl Into<LivePose<'a>>,
         live_share: f32,
     ) -> Result<()> {
+        let (frames, LivePose { joints, floats }) = (frames.into(), pose.into());
         if !(0.0..=1.0).contains(&live_share) {
             return Err(Error::invalid(format!("the live share is {live_share}; it must be from 0 to 1")));
         } else if live_share < 1.0 {
-            self.model.map().ok_or_else(no_map)?.check_mix(frames)?;
+            self.model.map().ok_or_else(no_map)?.check_mix(&frames)?;
         }
         let (set, pose) = (self.model.meshes(), self.poses.len());
         if live_share > 0.0 {
             self.poses.resize(pose + set.pose_len(), [0.0; 4]);
             set.write_pose(joints, floats, &mut self.poses[pose..]).inspect_err(|_| self.poses.truncate(pose))?;
         }
-        let (Instance { transform, tint, user }, moments) = (instance, frames.frames::<4>().map(BakedFrame::bits));
-        self.records.push(Record {
+        let (Instance { transform, tint, user }, frame_bits) = (instance, frames.frames::<4>().map(BakedFrame::bits));
+        self.records.push(InstanceRecord {
             transform,
             tint,
-            moments,
+            frame_bits,
             weights: frames.weights(),
             pose: pose as u32,
-            live: live_share,
+            live_share,
             user,
         });
         Ok(())
@@ -201,27 +163,36 @@ impl Batch {
 
     /// Draws what was last uploaded, with the pipeline that is set, and returns the draw calls made: 1, or 0 with
     /// nothing to draw. It sets bind group `group` and the index buffer, and leaves the rest of the pass alone.
+    ///
+    /// A pipeline that does not fit, or a pass from another device, goes to the device's error handler.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, group: u32) -> u32 {
         self.draw_indices(pass, group, 0..3 * self.model.triangle_count())
     }
 
-    /// The same for one mesh of the set, for when each has a material of its own. Past the last, it draws nothing.
+    /// The same for one mesh of the set, by its place in [`MeshSet::parts`](playgraph::MeshSet::parts), for when each
+    /// has a material of its own. Past the last, it draws nothing.
     pub fn draw_part(&self, pass: &mut wgpu::RenderPass, group: u32, part: usize) -> u32 {
         self.draw_indices(pass, group, self.model.parts.get(part).cloned().unwrap_or_default())
     }
 
     /// Pipeline constants that strip the shader down to what was last uploaded. They are optional: a pipeline
-    /// without them draws any batch, more slowly. With one model, only the first ever changes.
-    pub fn constants(&self) -> [(&'static str, f64); 5] {
-        let (map, method) = (self.model.map(), self.model.meshes().settings().method);
-        [
-            ("pg_uses_poses", self.uploaded_poses),
-            ("pg_uses_duals", method == SkinMethod::DualQuaternion),
-            ("pg_uses_vertex_map", map.is_some_and(|map| map.kind() == MapKind::Vertices)),
-            ("pg_uses_joint_map", map.is_some_and(|map| map.kind() == MapKind::Joints)),
-            ("pg_uses_tiles", map.is_some_and(|map| map.layout().rows_per_frame > 1 || map.layout().layers > 1)),
-        ]
-        .map(|(name, used)| (name, u8::from(used).into()))
+    /// without them draws any batch, more slowly. With one model, they change only with whether any instance is live.
+    pub fn constants(&self) -> Vec<(&'static str, f64)> {
+        let uses = self.uses();
+        OVERRIDES.into_iter().enumerate().map(|(bit, name)| (name, f64::from((uses >> bit) & 1))).collect()
+    }
+
+    /// A bit for each of [`OVERRIDES`].
+    pub(crate) fn uses(&self) -> u8 {
+        let map = self.model.map();
+        let used: [bool; OVERRIDES.len()] = [
+            self.uploaded_poses,
+            self.model.meshes().settings().method == SkinMethod::DualQuaternion,
+            map.is_some_and(|map| map.kind() == MapKind::Vertices),
+            map.is_some_and(|map| map.kind() == MapKind::Joints),
+            map.is_some_and(|map| map.layout().rows_per_frame > 1 || map.layout().layers > 1),
+        ];
+        used.into_iter().enumerate().map(|(bit, used)| u8::from(used) << bit).sum()
     }
 
     /// Its bindings, for a compute pass. An upload may replace them.

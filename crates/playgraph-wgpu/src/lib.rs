@@ -30,12 +30,15 @@
 //! ```
 
 mod batch;
+mod instance;
 mod model;
+mod records;
 mod renderer;
 pub mod wgsl;
 
-pub use wgpu;
+pub use {playgraph, wgpu};
 
-pub use batch::{Batch, Instance};
+pub use batch::Batch;
+pub use instance::{Instance, LivePose};
 pub use model::GpuModel;
 pub use renderer::{Renderer, RendererSettings};

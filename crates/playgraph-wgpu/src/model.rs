@@ -3,50 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
-use playgraph::{BakedMap, Error, MapKind, MeshSet, Result, SkinMethod};
+use bytemuck::Pod;
+use playgraph::{BakedMap, Error, MapKind, MeshSet, Result};
 use wgpu::util::{BufferInitDescriptor, DeviceExt, TextureDataOrder};
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
+use crate::records::{header, vertices};
+
 /// The storage buffers that `batch.wgsl` reads in the vertex stage.
 const STORAGE_BUFFERS: u32 = 4;
-
-/// `PgModel` in the shader.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-struct Header {
-    tiles: [u32; 4],
-    map_center: [f32; 3],
-    has_vertex_map: u32,
-    map_half_size: [f32; 3],
-    is_dual: u32,
-    vertex_count: u32,
-    palette_len: u32,
-    padding: [u32; 2],
-}
-
-/// `PgRest`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Rest {
-    position: [f32; 3],
-    first: u32,
-    normal: [f32; 3],
-    influences: u32,
-    tangent: [f32; 4],
-    color: [f32; 4],
-    tex_coord: [f32; 2],
-    morphs: u32,
-    part: u32,
-}
-
-/// `PgEntry`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Entry {
-    value: [f32; 3],
-    index: u32,
-}
 
 /// A [`MeshSet`] on the GPU, with its baked map if it has one. Cloning shares it.
 #[derive(Clone, Debug)]
@@ -76,17 +41,17 @@ impl GpuModel {
     ///
     /// # Errors
     /// If they have no vertex, they are past the device's limits, or its vertex shaders cannot read storage buffers.
-    pub fn live(device: &wgpu::Device, queue: &wgpu::Queue, set: &MeshSet) -> Result<Self> {
-        Self::new(device, queue, set, None)
+    pub fn live(device: &wgpu::Device, queue: &wgpu::Queue, meshes: &MeshSet) -> Result<Self> {
+        Self::new(device, queue, meshes, None)
     }
 
     /// Uploads meshes and their map, of either kind. Its instances can be baked, live, or on the way between.
     ///
     /// # Errors
     /// As for [`live`](Self::live), and if the map is for other meshes or is too large for the device.
-    pub fn baked(device: &wgpu::Device, queue: &wgpu::Queue, set: &MeshSet, map: &BakedMap) -> Result<Self> {
-        map.check_fits(set)?;
-        Self::new(device, queue, set, Some(map))
+    pub fn baked(device: &wgpu::Device, queue: &wgpu::Queue, meshes: &MeshSet, map: &BakedMap) -> Result<Self> {
+        map.check_fits(meshes)?;
+        Self::new(device, queue, meshes, Some(map))
     }
 
     fn new(device: &wgpu::Device, queue: &wgpu::Queue, set: &MeshSet, map: Option<&BakedMap>) -> Result<Self> {
@@ -207,57 +172,6 @@ fn upload(
     let (label, contents) = (format!("playgraph {what}"), bytemuck::cast_slice(items));
     check_size(what, contents.len(), limit)?;
     Ok(device.create_buffer_init(&BufferInitDescriptor { label: Some(&label), contents, usage }))
-}
-
-fn header(set: &MeshSet, map: Option<&BakedMap>) -> Header {
-    let live = Header {
-        is_dual: (set.settings().method == SkinMethod::DualQuaternion).into(),
-        vertex_count: set.vertex_count() as u32,
-        palette_len: set.palette_len() as u32,
-        ..Header::default()
-    };
-    let Some(map) = map else { return live };
-    let layout = map.layout();
-    Header {
-        tiles: [layout.width, layout.rows_per_frame, layout.frames_per_layer, layout.layers],
-        map_center: map.bounds().center().into(),
-        map_half_size: map.bounds().half_size().into(),
-        has_vertex_map: (map.kind() == MapKind::Vertices).into(),
-        ..live
-    }
-}
-
-/// Each vertex lists only the joints and the morph targets that move it, so neither has a fixed limit or cost.
-fn vertices(set: &MeshSet) -> (Vec<Rest>, Vec<Entry>) {
-    let (mut rest, mut lists) = (Vec::with_capacity(set.vertex_count()), Vec::new());
-    for (index, (mesh, part)) in (0..).zip(set.meshes().iter().zip(set.parts())) {
-        for (vertex, (&position, &normal)) in mesh.positions().iter().zip(mesh.normals()).enumerate() {
-            let first = lists.len();
-            let pull =
-                |(entry, weight)| Entry { value: [weight, 0.0, 0.0], index: (part.palette.start + entry) as u32 };
-            lists.extend(mesh.influences(vertex, set.settings().influences).map(pull));
-            let first_morph = lists.len();
-            for (weight, target) in part.morphs.clone().zip(mesh.morphs()) {
-                let moves = [target.positions, target.normals, target.tangents];
-                let moves = moves.map(|all| all.get(vertex).map_or([0.0; 3], |by| by.to_array()));
-                if moves != [[0.0; 3]; 3] {
-                    lists.extend(moves.map(|value| Entry { value, index: weight as u32 }));
-                }
-            }
-            rest.push(Rest {
-                position: position.into(),
-                first: first as u32,
-                normal: normal.into(),
-                influences: (first_morph - first) as u32,
-                tangent: mesh.tangents().get(vertex).copied().unwrap_or([0.0, 0.0, 0.0, 1.0]),
-                color: mesh.color(),
-                tex_coord: mesh.tex_coords().get(vertex).copied().unwrap_or_default().into(),
-                morphs: (lists.len() - first_morph) as u32 / 3,
-                part: index,
-            });
-        }
-    }
-    (rest, lists)
 }
 
 /// With no map, one texel fills the binding.

@@ -4,20 +4,21 @@ use std::sync::OnceLock;
 
 use playgraph::glam::Vec3;
 
+use crate::batch::OVERRIDES;
 use crate::{Batch, GpuModel, wgsl};
 
 /// The render pass that a [`Renderer`] draws into.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RendererSettings {
     /// Its one colour target. The shader's output is linear.
     pub color: wgpu::ColorTargetState,
     /// By default `Depth32Float`, with the lesser depth in front.
-    pub depth: Option<wgpu::DepthStencilState>,
+    pub depth_stencil: Option<wgpu::DepthStencilState>,
     /// Samples for each pixel; 1 by default.
-    pub samples: u32,
+    pub sample_count: u32,
     /// Back faces, by default. A mirrored instance needs `None`.
-    pub cull: Option<wgpu::Face>,
+    pub cull_mode: Option<wgpu::Face>,
 }
 
 impl RendererSettings {
@@ -30,7 +31,7 @@ impl RendererSettings {
             stencil: Default::default(),
             bias: Default::default(),
         };
-        Self { color: color.into(), depth: Some(depth), samples: 1, cull: Some(wgpu::Face::Back) }
+        Self { color: color.into(), depth_stencil: Some(depth), sample_count: 1, cull_mode: Some(wgpu::Face::Back) }
     }
 }
 
@@ -43,7 +44,7 @@ pub struct Renderer {
     module: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
     /// One for each combination of [`Batch::constants`].
-    pipelines: [OnceLock<wgpu::RenderPipeline>; 32],
+    pipelines: [OnceLock<wgpu::RenderPipeline>; 1 << OVERRIDES.len()],
     view: wgpu::Buffer,
     bind_group: wgpu::BindGroup,
 }
@@ -82,7 +83,8 @@ impl Renderer {
         }
     }
 
-    /// Sets the camera, as a column-major matrix, and the direction that the light comes from.
+    /// Sets the camera, as a column-major matrix, and the direction that the light comes from. It takes effect at the
+    /// start of the next submit, so two views in one submit need two renderers.
     pub fn set_view(&self, queue: &wgpu::Queue, world_to_clip: [f32; 16], toward_light: impl Into<Vec3>) {
         let mut view = [0.0; 20];
         view[..16].copy_from_slice(&world_to_clip);
@@ -96,10 +98,9 @@ impl Renderer {
         let mut current = None;
         pass.set_bind_group(0, &self.bind_group, &[]);
         for batch in batches {
-            let constants = batch.constants();
-            let kind = constants.iter().fold(0, |kind, (_, used)| 2 * kind + *used as usize);
+            let kind = usize::from(batch.uses());
             if current.replace(kind) != Some(kind) {
-                pass.set_pipeline(self.pipelines[kind].get_or_init(|| self.compile(&constants)));
+                pass.set_pipeline(self.pipelines[kind].get_or_init(|| self.compile(&batch.constants())));
             }
             calls += batch.draw(pass, 1);
         }
@@ -119,9 +120,9 @@ impl Renderer {
                 compilation_options: Default::default(),
                 targets,
             }),
-            primitive: wgpu::PrimitiveState { cull_mode: self.settings.cull, ..Default::default() },
-            depth_stencil: self.settings.depth.clone(),
-            multisample: wgpu::MultisampleState { count: self.settings.samples, ..Default::default() },
+            primitive: wgpu::PrimitiveState { cull_mode: self.settings.cull_mode, ..Default::default() },
+            depth_stencil: self.settings.depth_stencil.clone(),
+            multisample: wgpu::MultisampleState { count: self.settings.sample_count, ..Default::default() },
             multiview_mask: None,
             cache: None,
         })

@@ -94,7 +94,7 @@ impl Stage {
         for (character, [x, z]) in [(&now.character, [0, 0])].into_iter().chain(others) {
             let at = Vec3::new(x as f32 * figure.size, now.position.y, z as f32 * figure.size);
             let place = Instance::new(Transform::new(at, Quat::from_rotation_y(now.yaw), Vec3::ONE));
-            batch.push_live(place, character.joint_matrices(), character.floats())?;
+            batch.push_live(place, character)?;
         }
         batch.upload(&self.gpu.queue)
     }
@@ -164,7 +164,7 @@ fn pipeline(
         bias: Default::default(),
     };
     // Nothing here is baked or skinned by dual quaternions.
-    let constants = &[("pg_uses_duals", 0.0), ("pg_uses_vertex_map", 0.0), ("pg_uses_joint_map", 0.0)];
+    let constants = &[("pg_uses_dual_quaternions", 0.0), ("pg_uses_vertex_map", 0.0), ("pg_uses_joint_map", 0.0)];
     let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(name),

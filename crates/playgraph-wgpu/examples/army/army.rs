@@ -7,7 +7,7 @@ use playgraph::{
     BakeSettings, BakedMap, Character, FrameMix, GraphDef, Handover, MapKind, Mesh, MeshSet, Model, NodeDef, RawMesh,
     SkinMethod, SkinSettings, StateMachineDef, Transform, Transition,
 };
-use playgraph_wgpu::{Batch, GpuModel, Instance, Renderer, RendererSettings};
+use playgraph_wgpu::{Batch, GpuModel, Instance, LivePose, Renderer, RendererSettings};
 
 use crate::gpu::{Gpu, Target};
 use crate::{Args, Mode, Result, simplify};
@@ -100,7 +100,7 @@ fn ground(gpu: &Gpu, model: &Model) -> playgraph::Result<Batch> {
     raw.joints = vec![model.rig().joint("root")?];
     let set = MeshSet::new([&Mesh::new(model.rig(), raw)?], SkinSettings::new());
     let mut batch = Batch::new(&GpuModel::live(&gpu.device, &gpu.queue, &set)?);
-    batch.push_live(Instance::new(Transform::IDENTITY), model.rig().rest_matrices(), &[])?;
+    batch.push_live(Instance::default(), LivePose::new(model.rig().rest_matrices(), &[]))?;
     batch.upload(&gpu.queue)?;
     Ok(batch)
 }
@@ -179,8 +179,7 @@ impl Army {
                 0.0 => batch.push_baked(soldier.instance, soldier.frames)?,
                 share => {
                     counts.live += 1;
-                    let pose = (character.joint_matrices(), character.floats());
-                    batch.push_mixed(soldier.instance, &soldier.frames, pose, share)?;
+                    batch.push_mixed(soldier.instance, soldier.frames, character, share)?;
                 }
             }
         }

@@ -1,13 +1,13 @@
 // The bindings of a `Batch`, and `pg_vertex`, which reads them. `wgsl::batch` fills in the group.
 
 // With these defaults, one pipeline draws every batch. `Batch::constants` turns off what a batch does not use.
-override pg_uses_poses: bool = true;
-override pg_uses_duals: bool = true;
+override pg_uses_live_poses: bool = true;
+override pg_uses_dual_quaternions: bool = true;
 override pg_uses_vertex_map: bool = true;
 override pg_uses_joint_map: bool = true;
 
 struct PgModel {
-    tiles: PgLayout,
+    map_layout: PgMapLayout,
     map_center: vec3f,
     has_vertex_map: u32,
     map_half_size: vec3f,
@@ -39,11 +39,11 @@ struct PgEntry {
 struct PgInstance {
     transform: PgMatrix,
     tint: vec4f,
-    moments: vec4u,
+    frame_bits: vec4u,
     weights: vec4f,
     // Where its pose starts in `pg_poses`, and how much of it shows.
     pose: u32,
-    live: f32,
+    live_share: f32,
     user: vec2u,
 }
 
@@ -69,7 +69,8 @@ struct PgVertex {
 }
 
 fn pg_baked_column(instance: u32, column: u32) -> vec4f {
-    return pg_map_mix(pg_map, pg_model.tiles, pg_instances[instance].moments, pg_instances[instance].weights, column);
+    let frame_bits = pg_instances[instance].frame_bits;
+    return pg_map_mix(pg_map, pg_model.map_layout, frame_bits, pg_instances[instance].weights, column);
 }
 
 // A live pose and a frame of a joint map have one layout.
@@ -91,7 +92,7 @@ fn pg_pose_matrix(instance: u32, live: bool, column: u32) -> PgMatrix {
 // Morphs and skins a vertex, by the instance's live pose or else by the joint map.
 fn pg_skinned(vertex: u32, instance: u32, live: bool) -> PgSurface {
     let rest = pg_rest[vertex];
-    let is_dual = pg_uses_duals && live && pg_model.is_dual != 0u;
+    let is_dual = pg_uses_dual_quaternions && live && pg_model.is_dual != 0u;
     let first_weight = pg_model.palette_len * select(3u, 5u, is_dual);
     let end = rest.first + rest.influences;
     var surface = PgSurface(rest.position, rest.normal, rest.tangent);
@@ -104,17 +105,17 @@ fn pg_skinned(vertex: u32, instance: u32, live: bool) -> PgSurface {
     }
     if is_dual {
         let pivot = pg_pose_column(instance, true, 5u * pg_lists[rest.first].index);
-        var sum = PgDual();
+        var sum = PgDualQuaternion();
         for (var at = rest.first; at < end; at++) {
             let column = 5u * pg_lists[at].index;
-            let joint = PgDual(
+            let joint = PgDualQuaternion(
                 pg_pose_column(instance, true, column),
                 pg_pose_column(instance, true, column + 1u),
                 pg_pose_matrix(instance, true, column + 2u),
             );
-            sum = pg_add_dual(sum, joint, pg_lists[at].value.x, pivot);
+            sum = pg_add_dual_quaternion(sum, joint, pg_lists[at].value.x, pivot);
         }
-        return pg_transform(pg_dual_matrix(sum), surface);
+        return pg_transform(pg_dual_quaternion_matrix(sum), surface);
     }
     var blend = PgMatrix();
     var normal = vec3f();
@@ -132,9 +133,14 @@ fn pg_from_vertex_map(vertex: u32, instance: u32) -> PgSurface {
     return PgSurface(position, pg_baked_column(instance, pg_model.vertex_count + vertex).xyz, vec4(0.0, 0.0, 0.0, 1.0));
 }
 
+// The vertices of one instance.
+fn pg_vertex_count() -> u32 {
+    return pg_model.vertex_count;
+}
+
 // Call this with the builtins `vertex_index` and `instance_index`. The pipeline needs no vertex buffers.
 fn pg_vertex(vertex: u32, instance: u32) -> PgVertex {
-    let share = pg_instances[instance].live;
+    let share = pg_instances[instance].live_share;
     var surface = PgSurface();
     if pg_uses_vertex_map && share < 1.0 && pg_model.has_vertex_map != 0u {
         surface = pg_from_vertex_map(vertex, instance);
@@ -142,7 +148,7 @@ fn pg_vertex(vertex: u32, instance: u32) -> PgVertex {
     if pg_uses_joint_map && share < 1.0 && pg_model.has_vertex_map == 0u {
         surface = pg_skinned(vertex, instance, false);
     }
-    if pg_uses_poses && share > 0.0 {
+    if pg_uses_live_poses && share > 0.0 {
         let live = pg_skinned(vertex, instance, true);
         surface = PgSurface(
             mix(surface.position, live.position, share),

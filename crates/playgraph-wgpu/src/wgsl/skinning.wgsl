@@ -11,7 +11,7 @@ struct PgSurface {
 }
 
 // `playgraph::DualQuaternion`, or a weighted sum of them.
-struct PgDual {
+struct PgDualQuaternion {
     real: vec4f,
     dual: vec4f,
     stretch: PgMatrix,
@@ -45,13 +45,19 @@ fn pg_transform(m: PgMatrix, surface: PgSurface) -> PgSurface {
     );
 }
 
-// Adds one joint to a sum that starts as `PgDual()`. `pivot` is the real part of the vertex's heaviest joint.
-fn pg_add_dual(sum: PgDual, joint: PgDual, weight: f32, pivot: vec4f) -> PgDual {
+// Adds one joint to a sum that starts as `PgDualQuaternion()`. `pivot` is the real part of the vertex's heaviest joint.
+fn pg_add_dual_quaternion(
+    sum: PgDualQuaternion,
+    joint: PgDualQuaternion,
+    weight: f32,
+    pivot: vec4f,
+) -> PgDualQuaternion {
     let turned = select(weight, -weight, dot(joint.real, pivot) < 0.0);
-    return PgDual(sum.real + joint.real * turned, sum.dual + joint.dual * turned, sum.stretch + joint.stretch * weight);
+    let stretch = sum.stretch + joint.stretch * weight;
+    return PgDualQuaternion(sum.real + joint.real * turned, sum.dual + joint.dual * turned, stretch);
 }
 
-fn pg_dual_matrix(sum: PgDual) -> PgMatrix {
+fn pg_dual_quaternion_matrix(sum: PgDualQuaternion) -> PgMatrix {
     let q = sum.real;
     let twice = q * (2.0 / max(dot(q, q), 1e-37));
     let x = q.x * twice;

@@ -37,7 +37,7 @@ struct Targets { @location(0) a: vec4u, @location(1) b: vec4u }
 
 @vertex fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Out {
     let v = pg_vertex(vertex, instance);
-    let index = instance * pg_model.vertex_count + vertex;
+    let index = instance * pg_vertex_count() + vertex;
     let pixel = (vec2(f32(index % 128u), f32(index / 128u)) + 0.5) / 64.0;
     return Out(
         vec4(pixel.x - 1.0, 1.0 - pixel.y, 0.0, 1.0),

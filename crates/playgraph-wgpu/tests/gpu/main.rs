@@ -1,18 +1,18 @@
 //! Renders on whatever adapter there is, and compares what the vertex stage computes with the CPU's results.
 
 mod host;
+mod promises;
 
 use playgraph::glam::{Mat4, Quat, Vec3, Vec4};
 use playgraph::{
     BakeSettings, BakedMap, Character, FrameMix, InfluenceLimit, JointMatrix, MapKind, Mesh, MeshSet, Model,
     RawChannel, RawJoint, RawMesh, RawMorph, Rig, SkinMethod, SkinSettings, SkinnedVertices, Skinner, Transform,
 };
-use playgraph_wgpu::{Batch, GpuModel, Instance, Renderer, RendererSettings};
+use playgraph_wgpu::{Batch, GpuModel, Instance, LivePose, Renderer, RendererSettings};
 
 use host::{Host, SIDE, Seen, host};
 
 const METHODS: [SkinMethod; 2] = [SkinMethod::Linear, SkinMethod::DualQuaternion];
-const HERE: JointMatrix = JointMatrix::IDENTITY;
 
 fn mannequin() -> Model {
     Model::from_bytes(include_bytes!("../../../../assets/mannequin.glb")).unwrap()
@@ -108,7 +108,7 @@ fn many_influences_morphs_tangents_and_uneven_scale_match_the_cpu() {
         for influences in [InfluenceLimit::One, InfluenceLimit::Two, InfluenceLimit::Four, InfluenceLimit::Unlimited] {
             let set = MeshSet::new([&prop, &skin], SkinSettings::new().method(method).influences(influences));
             let mut batch = Batch::new(&GpuModel::live(&host.device, &host.queue, &set).unwrap());
-            batch.push_live(Instance::new(HERE), &joints, &floats).unwrap();
+            batch.push_live(Instance::default(), LivePose::new(&joints, &floats)).unwrap();
             let (seen, [mut positions, normals]) =
                 (host.vertices(&mut batch).remove(0), skinned(&set, &joints, &floats));
             assert_near(&seen, |seen| seen.position, &positions, 2e-5);
@@ -145,7 +145,7 @@ fn both_kinds_of_map_match_the_cpu_tiled_or_not() {
             four,
         ];
         let mut batch = Batch::new(&GpuModel::baked(&host.device, &host.queue, &set, &map).unwrap());
-        mixes.iter().for_each(|mix| batch.push_baked(Instance::new(HERE), *mix).unwrap());
+        mixes.iter().for_each(|mix| batch.push_baked(Instance::default(), *mix).unwrap());
         let seen = host.vertices(&mut batch);
         for (seen, mix) in seen.iter().zip(mixes) {
             assert_near(seen, |seen| seen.position, &map.positions(&set, mix).unwrap(), 2e-5);
@@ -168,7 +168,7 @@ fn a_live_share_moves_vertices_from_the_map_to_the_pose() {
     character.advance(0.3).unwrap();
     let [near, _] = skinned(&set, character.joint_matrices(), character.floats());
     let (far, shares) = (map.positions(&set, map.clip("run").unwrap().once(0.4)).unwrap(), [0.0, 0.25, 1.0]);
-    shares.iter().for_each(|&share| batch.push_character(Instance::new(HERE), &character, share).unwrap());
+    shares.iter().for_each(|&share| batch.push_character(Instance::default(), &character, share).unwrap());
     for (seen, share) in host.vertices(&mut batch).iter().zip(shares) {
         let wanted: Vec<_> = far.iter().zip(&near).map(|(far, near)| far.lerp(*near, share)).collect();
         assert_near(seen, |seen| seen.position, &wanted, 2e-5);
@@ -181,7 +181,7 @@ fn one_draw_call_puts_every_instance_where_the_cpu_has_it() {
     let (set, map) = baked(&model, &BakeSettings::new(MapKind::Vertices));
     let gpu_model = GpuModel::baked(&host.device, &host.queue, &set, &map).unwrap();
     let mut settings = RendererSettings::new(wgpu::TextureFormat::Rgba8Unorm);
-    settings.depth = None;
+    settings.depth_stencil = None;
     let renderer = Renderer::new(&host.device, &settings);
     let to_clip = Mat4::from_translation(Vec3::new(0.0, -0.9, 0.5)) * Mat4::from_scale(Vec3::new(1.0, 1.0, -0.2));
     renderer.set_view(&host.queue, to_clip.to_cols_array(), Vec3::Z);
@@ -221,7 +221,7 @@ fn one_draw_call_puts_every_instance_where_the_cpu_has_it() {
     let mut holed = Batch::new(&gpu_model.with_triangles(&triangles).unwrap());
     for batch in [&mut batch, &mut holed] {
         batch.clear();
-        batch.push_character(Instance::new(HERE), &character, 0.0).unwrap();
+        batch.push_character(Instance::default(), &character, 0.0).unwrap();
         batch.upload(&host.queue).unwrap();
     }
     let [by_parts] = host.render([wgpu::TextureFormat::Rgba8Unorm], |pass| {
@@ -231,7 +231,7 @@ fn one_draw_call_puts_every_instance_where_the_cpu_has_it() {
     });
     assert!(by_parts == draw(&holed).1 && by_parts != draw(&batch).1);
     let mut hidden = Batch::new(&gpu_model.with_triangles(&[[0u32; 0]; 3]).unwrap());
-    hidden.push_character(Instance::new(HERE), &character, 0.0).unwrap();
+    hidden.push_character(Instance::default(), &character, 0.0).unwrap();
     hidden.upload(&host.queue).unwrap();
     assert_eq!(draw(&hidden).0, 0);
 }
@@ -257,20 +257,20 @@ fn mistakes_and_device_limits_are_errors_and_not_panics() {
     );
     refused(GpuModel::live(&device, &queue, &MeshSet::new([], set.settings())).map(drop), "no vertex");
     let mut live = Batch::new(&GpuModel::live(&device, &queue, &set).unwrap());
-    refused(live.push_baked(Instance::new(HERE), FrameMix::new()), "no baked map");
+    refused(live.push_baked(Instance::default(), FrameMix::new()), "no baked map");
 
     let mut batch = Batch::new(&GpuModel::baked(&device, &queue, &set, &map).unwrap());
     refused(batch.model().with_triangles(&[[0, 1, 9999]; 3]).map(drop), "whole triangles");
     refused(batch.model().with_triangles(&[[0, 1, 2]]).map(drop), "1 lists of triangles for 3 meshes");
-    refused(batch.push_baked(Instance::new(HERE), wide.clips()[2].once(1.0)), "another map's");
-    refused(batch.push_live(Instance::new(HERE), &[], &[]), "another rig");
-    refused(batch.push_character(Instance::new(HERE), &posed(&model, "walk", 0.1), 0.5), "no baked clip `walk`");
-    refused(batch.push_character(Instance::new(HERE), &posed(&model, "run", 0.1), f32::NAN), "from 0 to 1");
+    refused(batch.push_baked(Instance::default(), wide.clips()[2].once(1.0)), "another map's");
+    refused(batch.push_live(Instance::default(), LivePose::new(&[], &[])), "another rig");
+    refused(batch.push_character(Instance::default(), &posed(&model, "walk", 0.1), 0.5), "no baked clip `walk`");
+    refused(batch.push_character(Instance::default(), &posed(&model, "run", 0.1), f32::NAN), "from 0 to 1");
     assert!(batch.is_empty());
     for _ in 0..(1 << 18) / 112 {
-        batch.push_baked(Instance::new(HERE), FrameMix::new()).unwrap();
+        batch.push_baked(Instance::default(), FrameMix::new()).unwrap();
     }
     batch.upload(&queue).unwrap();
-    batch.push_baked(Instance::new(HERE), FrameMix::new()).unwrap();
+    batch.push_baked(Instance::default(), FrameMix::new()).unwrap();
     refused(batch.upload(&queue), "this device's buffers hold 262144");
 }
