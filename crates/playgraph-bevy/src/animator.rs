@@ -23,10 +23,21 @@ use crate::{GraphAsset, RootMotion, convert};
 #[require(Transform, RootMotion)]
 pub struct AnimatorGraph(pub Handle<GraphAsset>);
 
+impl From<Handle<GraphAsset>> for AnimatorGraph {
+    fn from(graph: Handle<GraphAsset>) -> Self {
+        Self(graph)
+    }
+}
+
 /// A running character. It dereferences to [`Character`], for `set`, `fire`, `play` and the rest; the plugin steps it.
 ///
 /// It arrives in `PreUpdate`, so a system in `Update` that asks for `Added<Animator>` runs before its first step.
 /// Animators are seeded in the order of their arrival.
+///
+/// Joint entities show only the poses that the plugin's own step makes. So they jump from pose to pose at a low
+/// [rate](Character::set_pose_rate), even with [interpolation](Character::set_interpolation), and they do not follow a
+/// call of [`Character::pose`]. Sockets, morph weights and the skins of [`NoJointEntities`](crate::NoJointEntities)
+/// follow both.
 #[derive(Component, Debug)]
 #[require(Bound, JointPose)]
 pub struct Animator {

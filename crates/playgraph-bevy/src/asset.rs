@@ -5,7 +5,8 @@ use bevy_reflect::TypePath;
 use playgraph::GraphDef;
 
 /// A checked graph. `AssetServer::load` reads one from a graph file of any extension, and reloads it when that file, an
-/// included file, a model or a buffer is saved.
+/// included file, a model or a buffer is saved. A load that names no type, as of a folder, takes files that end in
+/// `.playgraph.ron`.
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct GraphAsset {
     def: GraphDef,
@@ -20,5 +21,11 @@ impl GraphAsset {
     /// The graph, with its rig, clips and parameters.
     pub fn def(&self) -> &GraphDef {
         &self.def
+    }
+}
+
+impl From<GraphDef> for GraphAsset {
+    fn from(def: GraphDef) -> Self {
+        Self::new(def)
     }
 }

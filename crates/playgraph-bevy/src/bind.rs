@@ -3,6 +3,7 @@
 use std::iter::{once, successors};
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
 use bevy_ecs::system::SystemParam;
 use bevy_transform::components::Transform;
 use bevy_world_serialization::{WorldAssetRoot, WorldInstance, WorldInstanceReady, WorldInstanceSpawner};
@@ -30,14 +31,16 @@ pub(crate) struct Bound {
 impl Bound {
     /// From the model's space to that of the animator's entity. They differ if the scene is on a child, or if Bevy
     /// has turned it to face -Z.
-    pub fn entity_from_model(
+    pub fn entity_from_model<F: QueryFilter>(
         &self,
         animator: Entity,
-        step: impl Fn(Entity) -> Option<(Transform, Entity)>,
+        nodes: &Query<(&Transform, &ChildOf), F>,
     ) -> Transform {
         let (mut whole, mut at) = (Transform::IDENTITY, self.model.unwrap_or(animator));
-        while let Some((transform, parent)) = Some(at).filter(|&at| at != animator).and_then(&step) {
-            (whole, at) = (transform * whole, parent);
+        while at != animator
+            && let Ok((transform, child_of)) = nodes.get(at)
+        {
+            (whole, at) = (*transform * whole, child_of.parent());
         }
         whole
     }
@@ -64,10 +67,10 @@ pub(crate) struct Scenes<'w, 's> {
     spawner: Option<Res<'w, WorldInstanceSpawner>>,
 }
 
-type Character<'a> =
+type Bindable<'a> =
     (Entity, &'a Animator, &'a mut Bound, &'a mut JointPose, Has<NoJointEntities>, Option<Ref<'a, Children>>);
 
-pub(crate) fn bind_scenes(mut commands: Commands, mut animators: Query<Character>, scenes: Scenes) {
+pub(crate) fn bind_scenes(mut commands: Commands, mut animators: Query<Bindable>, scenes: Scenes) {
     for (entity, animator, mut bound, mut pose, prune, children) in &mut animators {
         let rig = animator.rig();
         let stands = match bound.model {

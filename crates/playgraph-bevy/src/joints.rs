@@ -9,8 +9,9 @@ use crate::convert;
 use crate::propagate::Forecast;
 use crate::scene::{Hierarchy, Skeleton, parents_first};
 
-/// How far from rest a node that is no bone has to be posed to count as animated. It allows for the clips' compression.
-const AT_REST: f32 = 1e-3;
+/// How far from rest a morph weight, or a node that is no bone, has to be posed to count as animated. It allows for the
+/// clips' compression.
+pub(crate) const AT_REST: f32 = 1e-3;
 
 /// What a joint's entity is a child of.
 #[derive(Clone, Copy, PartialEq)]

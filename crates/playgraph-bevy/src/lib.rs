@@ -18,6 +18,11 @@
 //!     .add_systems(Update, walk)
 //!     .run();
 //! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `render`, on by default | drawing characters that have [`NoJointEntities`] |
+//! | `fbx`, `bvh` | clips from those formats |
 
 mod animator;
 mod asset;

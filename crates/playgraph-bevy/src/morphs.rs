@@ -5,10 +5,8 @@ use bevy_mesh::morph::MorphWeights;
 use playgraph::Rig;
 
 use crate::Animator;
+use crate::joints::AT_REST;
 use crate::scene::Skeleton;
-
-/// How far from rest a weight has to be posed to count as animated. It allows for the clips' compression.
-const AT_REST: f32 = 1e-3;
 
 #[derive(Component)]
 pub(crate) struct MorphLink {

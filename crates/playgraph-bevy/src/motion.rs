@@ -10,7 +10,7 @@ use crate::Animator;
 use crate::bind::Bound;
 
 /// How far the last step's clips would move a character, in its entity's own frame. Every animator has one, for a
-/// character controller to read.
+/// character controller to read. The library's own [`playgraph::RootMotion`] is in the model's space.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -48,7 +48,7 @@ pub(crate) fn measure_root_motion(
             motion.set_if_neq(RootMotion { weight, ..RootMotion::default() });
             continue;
         }
-        let model = bound.entity_from_model(entity, |node| nodes.get(node).ok().map(|(at, of)| (*at, of.parent())));
+        let model = bound.entity_from_model(entity, &nodes);
         let rotation = model.rotation * Quat::from_rotation_y(yaw) * model.rotation.inverse();
         // The turn is about the model's origin, which need not be the entity's.
         let translation = model.transform_point(translation) - rotation * model.translation;

@@ -16,7 +16,7 @@ use crate::{
 
 /// Loads graph files, and animates every entity that has an [`AnimatorGraph`](crate::AnimatorGraph). Add it after
 /// `DefaultPlugins`.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PlaygraphPlugin {
     loader: Loader,
 }
@@ -37,9 +37,12 @@ pub enum PlaygraphSystems {
 }
 
 impl PlaygraphPlugin {
-    /// Reads graph files with a loader that knows the game's own jobs. The bytes still come from Bevy's asset sources.
-    pub fn with_loader(loader: Loader) -> Self {
-        Self { loader }
+    /// Reads graph files with a loader that knows the game's own jobs and limits. The bytes still come from Bevy's
+    /// asset sources, whatever [`Loader::files`] was given.
+    #[must_use]
+    pub fn with_loader(mut self, loader: Loader) -> Self {
+        self.loader = loader;
+        self
     }
 }
 

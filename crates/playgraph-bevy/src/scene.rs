@@ -12,8 +12,8 @@ use crate::{AnimatorGraph, Socket};
 
 #[derive(SystemParam)]
 pub(crate) struct Hierarchy<'w, 's> {
-    pub children: Query<'w, 's, &'static Children>,
-    pub parents: Query<'w, 's, &'static ChildOf>,
+    children: Query<'w, 's, &'static Children>,
+    parents: Query<'w, 's, &'static ChildOf>,
     names: Query<'w, 's, (&'static Name, Has<Mesh3d>)>,
     separate: Query<'w, 's, (), Or<(With<AnimatorGraph>, With<Socket>)>>,
 }

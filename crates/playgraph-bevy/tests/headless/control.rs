@@ -104,7 +104,8 @@ fn a_graph_file_can_use_the_games_own_job() {
         Ok(Lift(setup.rig().joint("arm")?, height["by"]))
     });
     let graph = br#"Graph(rig: "puppet.gltf", root: Job(kind: "lift", args: { "by": 3 }, inputs: [Rest]))"#;
-    let mut game = Game::with(&[("lift.ron", graph)], PlaygraphPlugin::with_loader(loader), GltfPlugin::default());
+    let mut game =
+        Game::with(&[("lift.ron", graph)], PlaygraphPlugin::default().with_loader(loader), GltfPlugin::default());
     let puppet = game.spawn("puppet.gltf", "lift.ron", ());
     near(game.position(puppet, "arm"), [0.0, 4.0, 0.0]);
 }
