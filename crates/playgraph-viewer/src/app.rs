@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{self, CentralPanel, Context, Frame, Panel, ScrollArea, Ui, ViewportCommand};
 use eframe::egui_wgpu::RenderState;
 use playgraph::StarterGraph;
+use playgraph_tooling::save;
+use playgraph_tooling::terminal::plain;
 
 use crate::scene::Scene;
 use crate::screenshot::{self, Screenshot};
@@ -13,7 +15,7 @@ use crate::source::{Loaded, Problem, Source};
 use crate::stage::Stage;
 use crate::ui::browser::{Browser, Choice};
 use crate::ui::{self, Out, theme};
-use crate::{Args, save, status};
+use crate::{Args, status};
 
 pub struct App<'a> {
     stage: Stage,
@@ -89,7 +91,7 @@ impl<'a> App<'a> {
     fn save_starter(&mut self, context: &Context, path: PathBuf) -> Result<(), String> {
         let (Some(scene), Some(model)) = (&self.scene, self.path()) else { return Ok(()) };
         let starter = StarterGraph::new(&scene.model, model, &path).map_err(|error| error.to_string())?;
-        save::create(&path, starter.text().as_bytes()).map_err(|error| match error.kind() {
+        save::write(&path, save::Mode::Create, starter.text().as_bytes()).map_err(|error| match error.kind() {
             std::io::ErrorKind::AlreadyExists => format!("{} exists; choose another name", ui::file_name(&path)),
             kind => format!("cannot write {}: {kind}", path.display()),
         })?;
@@ -169,14 +171,14 @@ impl<'a> App<'a> {
         if let Some(path) = &self.status {
             let frame = context.cumulative_frame_nr();
             let status = status::describe(frame, self.path(), self.scene.as_ref(), &self.errors, &out.controls);
-            if let Err(error) = save::replace(path, status.to_string().as_bytes()) {
+            if let Err(error) = save::write(path, save::Mode::Refresh, status.to_string().as_bytes()) {
                 return self.exit(context, Some(format!("cannot write {}: {error}", path.display())));
             }
             context.request_repaint_after_secs(0.05);
         }
         let is_loading = self.source.is_some() && self.scene.is_none() && self.errors.is_empty();
         if let Some(written) = self.screenshot.as_mut().filter(|_| !is_loading).and_then(|shot| shot.frame(context)) {
-            let errors = self.errors.iter().map(|error| format!("{} {}", error.place, error.message).trim().to_owned());
+            let errors = self.errors.iter().map(|error| plain(format!("{} {}", error.place, error.message).trim()));
             let errors = errors.reduce(|all, next| all + "\n" + &next);
             self.exit(context, written.err().or(errors));
         }

@@ -5,7 +5,6 @@ mod crowd;
 mod input;
 mod layout;
 mod ranges;
-mod save;
 mod scene;
 mod screenshot;
 mod session;
@@ -32,8 +31,8 @@ struct Args {
     /// Draw a few frames, write the window to this PNG file, and exit
     #[arg(long, value_name = "FILE", value_parser = png_path)]
     screenshot: Option<PathBuf>,
-    /// Keep this JSON file up to date with the viewer's state and the places of its controls, for scripts
-    #[arg(long, value_name = "FILE", value_parser = json_path)]
+    /// For the viewer's own tests: keep this JSON file up to date with its state and the places of its controls
+    #[arg(long, hide = true, value_name = "FILE", value_parser = json_path)]
     status: Option<PathBuf>,
 }
 

@@ -1,11 +1,11 @@
 //! `--screenshot`: a few frames, then a picture.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 
-use eframe::egui::{Context, ScreenshotCallback, ViewportCommand};
-
-use crate::save;
+use eframe::egui::{ColorImage, Context, ScreenshotCallback, ViewportCommand};
+use playgraph_tooling::save;
 
 /// Panels take a few frames to settle on their sizes.
 const FRAMES: u32 = 6;
@@ -31,10 +31,21 @@ impl Screenshot {
             let (path, (sender, written)) = (self.path.clone(), channel());
             self.written = Some(written);
             context.send_viewport_cmd(ViewportCommand::Screenshot(ScreenshotCallback::new(move |image| {
-                let saved = save::png(&path, &image);
+                let saved = write_png(&path, &image);
                 drop(sender.send(saved.map_err(|error| format!("cannot write {}: {error}", path.display()))));
             })));
         }
         self.written.as_ref()?.try_recv().ok()
     }
+}
+
+fn write_png(path: &Path, image: &ColorImage) -> io::Result<()> {
+    let pixels: Vec<_> = image.pixels().iter().map(|pixel| [pixel.r(), pixel.g(), pixel.b()]).collect();
+    save::write_with(path, save::Mode::Replace, |file| {
+        let mut encoder = png::Encoder::new(file, image.width() as u32, image.height() as u32);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(pixels.as_flattened())?;
+        Ok(writer.finish()?)
+    })
 }

@@ -104,7 +104,9 @@ impl Problem {
             problem.place += &format!(":{}:{}", place.line, place.column);
             problem.at = Some((place.line, place.column));
             let text = fs::read_to_string(file).unwrap_or_default();
-            let near = (1..).zip(text.lines()).filter(|(number, _)| place.line.abs_diff(*number) <= CONTEXT_LINES);
+            // Columns do not count a byte order mark.
+            let lines = text.trim_start_matches('\u{feff}').lines();
+            let near = (1..).zip(lines).filter(|(number, _)| place.line.abs_diff(*number) <= CONTEXT_LINES);
             problem.lines = near.map(|(number, line)| (number, line.replace('\t', " "))).collect();
         }
         problem
@@ -122,7 +124,7 @@ mod tests {
     }
 
     fn save(path: &Path, bytes: impl AsRef<[u8]>) {
-        crate::save::replace(path, bytes.as_ref()).unwrap();
+        playgraph_tooling::save::write(path, playgraph_tooling::save::Mode::Replace, bytes.as_ref()).unwrap();
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! `--status`: what the window shows, as JSON.
+//! The hidden `--status`: what the window shows, as JSON. It is for `tests/window.rs`, and may change with it.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -3,7 +3,7 @@
 #![cfg(target_os = "linux")]
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -40,7 +40,8 @@ impl Desk {
         let has_driver = fs::read_dir("/usr/share/vulkan/icd.d").is_ok_and(|mut drivers| drivers.next().is_some());
         if !(has("Xvfb") && has("xdotool") && has_driver) {
             assert!(std::env::var_os("CI").is_none(), "Xvfb, xdotool or a Vulkan driver is missing");
-            eprintln!("skipped: Xvfb, xdotool or a Vulkan driver is missing");
+            // The test runner hides what `eprintln!` prints for a test that passes.
+            writeln!(std::io::stderr(), "skipped: Xvfb, xdotool or a Vulkan driver is missing").ok();
             return None;
         }
         let mut server = Command::new("Xvfb");

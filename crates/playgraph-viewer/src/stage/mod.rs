@@ -8,8 +8,8 @@ use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
 use playgraph::glam::{Quat, Vec3, Vec4};
 use playgraph::{Character, Result, Transform};
+use playgraph_tooling::figure::grid_spacing;
 use playgraph_wgpu::{Batch, GpuModel, Instance, wgsl};
-
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use crate::crowd;
@@ -108,7 +108,8 @@ impl Stage {
         trail: &[Vec4],
         size: [u32; 2],
     ) -> TextureId {
-        let (world_to_clip, spacing) = (camera.world_to_clip(size[0] as f32 / size[1] as f32), figure.grid_spacing());
+        let (world_to_clip, spacing) =
+            (camera.world_to_clip(size[0] as f32 / size[1] as f32), grid_spacing(figure.size));
         let grid = [origin.x % spacing, origin.z % spacing, spacing, 2.0 * figure.size + 1.5 * camera.distance];
         let (forward, back) = (world_to_clip.to_cols_array(), world_to_clip.inverse().to_cols_array());
         let view = [&forward[..], &back, &camera.eye().extend(figure.floor).to_array(), &grid].concat();

@@ -1,0 +1,86 @@
+//! Writing a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+/// What becomes of a file that is already there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// It stays, and the error is [`io::ErrorKind::AlreadyExists`].
+    Create,
+    /// It is replaced, and keeps its permissions.
+    Replace,
+    /// The same without waiting for the disk, for a file that is rewritten many times a second.
+    Refresh,
+}
+
+/// As [`write_with`], for bytes that are at hand.
+///
+/// # Errors
+/// If the file cannot be written.
+pub fn write(path: &Path, mode: Mode, bytes: &[u8]) -> io::Result<()> {
+    write_with(path, mode, |file| file.write_all(bytes))
+}
+
+/// Writes beside `path`, which is untouched unless `fill` succeeds.
+///
+/// # Errors
+/// If `fill` fails, or the file cannot be written.
+pub fn write_with<T, E: From<io::Error>>(
+    path: &Path,
+    mode: Mode,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T, E>,
+) -> Result<T, E> {
+    // A link stays a link, and what it points to is replaced.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let old = fs::metadata(&path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a plain file").into());
+    }
+    // `tempfile`'s own files are private to their owner.
+    let draft = tempfile::Builder::new().make_in(path.with_file_name(""), |path| File::create_new(path))?;
+    let mut writer = BufWriter::new(draft.as_file());
+    let filled = fill(&mut writer)?;
+    let file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+    if mode != Mode::Refresh {
+        file.sync_all()?;
+    }
+    old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+    let saved = if mode == Mode::Create { draft.persist_noclobber(&path) } else { draft.persist(&path) };
+    saved.map_err(|error| error.error)?;
+    Ok(filled)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_or_failed_write_leaves_only_the_old_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a");
+        write(&path, Mode::Create, b"old").unwrap();
+        assert_eq!(write(&path, Mode::Create, b"new").unwrap_err().kind(), io::ErrorKind::AlreadyExists);
+        let half = |file: &mut dyn Write| file.write_all(b"ne").and(Err::<(), _>(io::Error::other("full")));
+        assert_eq!(write_with(&path, Mode::Replace, half).unwrap_err().to_string(), "full");
+        assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"old".into(), 1));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_replaced_file_keeps_its_link_and_its_permissions() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        let folder = tempfile::tempdir().unwrap();
+        let (path, link) = (folder.path().join("a"), folder.path().join("link"));
+        fs::write(&path, "old").unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&path, &link).unwrap();
+        for (mode, text) in [(Mode::Replace, "one"), (Mode::Refresh, "two")] {
+            write(&link, mode, text.as_bytes()).unwrap();
+            assert!(link.is_symlink() && fs::read_to_string(&path).unwrap() == text);
+            assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        }
+    }
+}
