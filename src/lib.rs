@@ -64,9 +64,9 @@ pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use event::{Event, EventKind, PlayId, RootMotion};
 pub use format::{Loader, Loading, StarterGraph, Watcher};
 pub use graph::{
-    BlendAxisReport, BlendReport, TransitionBlocker, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
+    BlendAxisReport, BlendReport, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
     GraphDef, GraphSnapshot, LocalPose, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport,
-    Output, PlayStatus, PoseRate, Recording, Replay, Snapshot, TransitionReport, UpdateMode,
+    Output, PlayStatus, PoseRate, Recording, Replay, Snapshot, TransitionBlocker, TransitionReport, UpdateMode,
 };
 
 pub use job::{
@@ -85,7 +85,9 @@ pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Point, Trigger
 pub use retarget::{Avatar, HumanClip, HumanPose, Muscle};
 pub use rig::{AvatarSettings, Channel, Joint, Mask, Part, RawChannel, RawJoint, Rig};
 pub use schedule::{FrameStats, GraphId, HostScheduler, HostTask, Profile, Scheduler, WorkerStats};
-pub use skin::{Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, SkinnedVertices, Skinner};
+pub use skin::{
+    Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, SkinnedVertices, Skinner,
+};
 pub use slices::{CrowdSpawner, ExportedJoint, HierarchyExport};
 
 /// Runs the Rust in the manual as tests.

@@ -158,6 +158,14 @@ impl SimdLevel {
     }
 }
 
+impl PartialEq for SimdLevel {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for SimdLevel {}
+
 impl Default for SimdLevel {
     fn default() -> Self {
         Self::best()

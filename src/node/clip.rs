@@ -131,7 +131,7 @@ impl Playback {
     }
 
     #[inline(always)]
- pub(super) fn set_rate(&mut self, flow: Flow) {
+    pub(super) fn set_rate(&mut self, flow: Flow) {
         self.steer(flow.speed);
         self.clock.rate = flow.beat.map_or(flow.speed.abs(), |beat| beat.segments_a_second * self.segment_length());
         // Reversed on the very end of a pass, it has already fired what is there.

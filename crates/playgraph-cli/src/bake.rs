@@ -10,6 +10,7 @@ use playgraph::{
 use serde_json::{Value, json};
 
 use crate::output::{Output, plain};
+use crate::save::spare_inputs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,11 +68,7 @@ enum Limit {
 }
 
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
-    let same_as_out =
-        |input: &&PathBuf| args.out.canonicalize().is_ok_and(|out| input.canonicalize().is_ok_and(|at| at == out));
-    if let Some(input) = [&args.file].into_iter().chain(&args.graph).chain(&args.equip).find(same_as_out) {
-        bail!("{}: this is an input, and `--out` would replace it", input.display());
-    }
+    spare_inputs("--out", &args.out, [&args.file].into_iter().chain(&args.graph).chain(&args.equip))?;
     let model = loader.load_model(&args.file)?;
     let mut meshes = model.meshes().to_vec();
     for file in &args.equip {
@@ -102,7 +99,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
 
 fn clips(args: &Args, loader: &Loader, model: &Model) -> Result<Vec<Clip>> {
     let Some(path) = &args.graph else {
-        let all: Vec<_> = model.raw_clips().iter().map(|raw| raw.name.clone()).collect();
+        let all: Vec<_> = model.clip_names().map(str::to_owned).collect();
         let names = if args.clips.is_empty() { &all } else { &args.clips };
         return Ok(names.iter().map(|name| model.clip(name)).collect::<Result<_, _>>()?);
     };

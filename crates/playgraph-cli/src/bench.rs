@@ -6,11 +6,12 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::value_parser;
 use playgraph::{FrameStats, Graph, Loader, Scheduler};
+use playgraph_tooling::save;
 use serde_json::json;
 
 use crate::crowd::Crowd;
 use crate::output::Output;
-use crate::save::write_file;
+use crate::save::{spare_inputs, write_file};
 
 const WARM_UP: u32 = 30;
 const DT: f64 = 1.0 / 60.0;
@@ -41,6 +42,7 @@ enum Mode {
 }
 
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
+    args.profile.iter().try_for_each(|file| spare_inputs("--profile", file, [&args.crowd.graph]))?;
     let (template, mut scheduler) = (args.crowd.character(loader)?, args.crowd.scheduler()?);
     let mut graphs = Vec::new();
     for index in 0..args.crowd.characters {
@@ -67,7 +69,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
         (0..args.frames).try_for_each(|_| frame(&mut scheduler))?;
         let (profile, mut trace) = (scheduler.stop_profile(), Vec::new());
         profile.write_trace(&mut trace)?;
-        write_file(path, &trace)?;
+        write_file(path, save::Mode::Replace, &trace)?;
         // The results matter more than this aside.
         _ = writeln!(std::io::stderr(), "with the profiler on, {profile}");
     }

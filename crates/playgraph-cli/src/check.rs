@@ -36,13 +36,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     warnings.iter().for_each(|warning| complain("warning", warning));
     let (clips, warnings) = loaded?;
     if !out.json {
-        writeln!(
-            out,
-            "{}: ok, with {} clips and {} warnings",
-            args.graph.display(),
-            clips.iter().len(),
-            warnings.len()
-        )?;
+        writeln!(out, "{}: ok, with {} clips and {} warnings", args.graph.display(), clips.len(), warnings.len())?;
     }
     Ok(())
 }

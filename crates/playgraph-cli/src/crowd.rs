@@ -11,7 +11,7 @@ use playgraph::{Character, JointMatrix, Loader, PoseRate, Scheduler, SimdLevel};
 #[derive(clap::Args)]
 pub struct Crowd {
     /// A graph file
-    graph: PathBuf,
+    pub graph: PathBuf,
     /// How many characters
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..=1_000_000))]
     pub characters: u32,

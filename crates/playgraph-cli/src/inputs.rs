@@ -6,6 +6,8 @@ use anyhow::{Context, Result, anyhow};
 use clap::ArgMatches;
 use playgraph::{Character, ParamDef};
 
+use crate::output::complain;
+
 #[derive(clap::Args)]
 pub struct Inputs {
     /// Seconds in a step; 1/60 if left out
@@ -69,6 +71,12 @@ impl Inputs {
             by_frame.entry(frame).or_default().push(input);
         }
         Ok(by_frame)
+    }
+}
+
+pub fn warn_of_late(inputs: &BTreeMap<u64, Vec<Input<'_>>>, frames: u64) {
+    if let Some((frame, _)) = inputs.range(frames..).next() {
+        complain("warning", format_args!("the run ends before the input at frame {frame}; raise `--frames`"));
     }
 }
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use playgraph::{Loader, StarterGraph};
+use playgraph_tooling::save::Mode;
 use serde_json::json;
 
 use crate::output::{Object, Output, complain, plain};
 use crate::progress;
-use crate::save::write_with;
+use crate::save::{spare_inputs, write_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +30,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     let beside = || Path::new(args.model.file_name().unwrap_or_default()).with_extension("ron");
     let path = args.out.clone().unwrap_or_else(beside);
     let name = plain(&path.to_string_lossy());
-    ensure!(path.canonicalize().ok() != args.model.canonicalize().ok(), "{name} is the model; choose another `--out`");
+    spare_inputs("--out", &path, [&args.model])?;
     ensure!(!path.is_dir(), "{name} is a folder; `--out` takes the name of a file");
     ensure!(
         args.force || !path.exists(),
@@ -37,7 +38,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     );
     let starter = StarterGraph::new(&model, &args.model, &path)?;
     let def = loader.load_str(starter.text(), &path)?;
-    write_with(&path, args.force, |file| Ok(file.write_all(starter.text().as_bytes())?))?;
+    write_file(&path, if args.force { Mode::Replace } else { Mode::Create }, starter.text().as_bytes())?;
     drop(progress);
 
     model.warnings().iter().chain(def.warnings()).for_each(|warning| complain("warning", warning));

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Stdout, Write};
 
+pub use playgraph_tooling::terminal::plain;
 use serde::{Serialize, Serializer};
 
 use crate::loading::for_the_command;
@@ -41,11 +42,6 @@ pub fn named(error: io::Error) -> io::Error {
 pub fn complain(severity: &str, message: impl Display) {
     // There is nowhere left to report that this failed.
     let _ = writeln!(io::stderr(), "{severity}: {}", plain(&for_the_command(&message.to_string())));
-}
-
-/// Text from a file, with control characters spelled out so that a terminal does not act on them.
-pub fn plain(text: &str) -> String {
-    text.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect()
 }
 
 /// A JSON object whose keys stay in this order.

@@ -4,6 +4,7 @@ use anyhow::Result;
 use playgraph::glam::{Mat4, Vec3, Vec3Swizzles};
 use playgraph::{Character, JointMatrix, Rig};
 use playgraph_preview::{Bounds, Camera, Ground, Image, Mesh, Scene};
+use playgraph_tooling::figure::{bones, floor_height, grid_spacing};
 
 const BONE_COLOR: Vec3 = Vec3::new(0.85, 0.35, 0.08);
 /// White is what a textured material is without its texture, and would vanish against the studio.
@@ -56,12 +57,8 @@ impl Figure<'_> {
     /// A spindle from each bone to the one above it, and a knob on each.
     fn bones(&self, joints: &[JointMatrix]) -> Shape {
         let (rig, at) = (self.rig, |joint: playgraph::Joint| joints[joint.index()].translation());
-        let any_bones = rig.joints().any(|joint| rig.raw_joint(joint).is_bone);
-        let is_bone = |joint: &playgraph::Joint| {
-            !any_bones || rig.raw_joint(*joint).is_bone || rig.raw_joint(*joint).part.is_some()
-        };
-        let rest =
-            Bounds::of(rig.joints().filter(is_bone).map(|joint| rig.rest_matrices()[joint.index()].translation()));
+        let bones = bones(rig);
+        let rest = Bounds::of(bones.iter().map(|(joint, _)| rig.rest_matrices()[joint.index()].translation()));
         let size = Some((rest.max - rest.min).max_element()).filter(|size| *size > 0.0).unwrap_or(1.0);
         let mut shape = Shape { positions: Vec::new(), triangles: Vec::new(), color: BONE_COLOR };
         let mut spindle = |from: Vec3, to: Vec3, waist: f32, radius: f32| {
@@ -72,16 +69,10 @@ impl Figure<'_> {
             let faces = (0..4).flat_map(|side| [4, (side + 1) % 4, side, 5, side, (side + 1) % 4]);
             shape.triangles.extend(faces.map(|corner| first + corner));
         };
-        // A model's joints come after their parents.
-        let mut bones_above = vec![None; rig.joint_count()];
-        for joint in rig.joints() {
-            bones_above[joint.index()] =
-                rig.parent(joint).and_then(|parent| Some(parent).filter(is_bone).or(bones_above[parent.index()]));
-        }
-        for joint in rig.joints().filter(is_bone) {
+        for (joint, above) in bones {
             let knob = Vec3::Y * size * 0.012;
             spindle(at(joint) - knob, at(joint) + knob, 0.5, knob.y);
-            if let Some(above) = bones_above[joint.index()] {
+            if let Some(above) = above {
                 spindle(at(above), at(joint), 0.2, (0.14 * at(above).distance(at(joint))).min(0.025 * size));
             }
         }
@@ -95,18 +86,14 @@ impl Figure<'_> {
 
     /// `bounds` holds every moment of the run.
     pub fn draw(&self, moment: &Moment, bounds: Bounds, degrees: f32, [width, height]: [u32; 2]) -> Result<Image> {
-        let (shapes, size) = (self.shapes(moment)?, bounds.max - bounds.min);
-        // The floor is at 0 unless the model plainly does not stand on it.
-        let is_standing = bounds.min.y.abs() < 0.15 * size.y;
-        let ground = Ground {
-            height: if is_standing { 0.0 } else { bounds.min.y },
-            grid_spacing: 0.5 * 10f32.powf((size.max_element().max(1e-6) / 2.0).log10().round()),
-            grid_offset: -moment.position.xz(),
-            ..Ground::default()
-        };
+        let (shapes, size) = (self.shapes(moment)?, (bounds.max - bounds.min).max_element());
+        let ground = Ground::new()
+            .with_height(floor_height(bounds.min.y, size))
+            .with_grid_spacing(0.5 * grid_spacing(size))
+            .with_grid_offset(-moment.position.xz());
         let meshes = shapes.iter().map(|shape| Mesh::new(&shape.positions, &shape.triangles, shape.color));
-        let meshes = meshes.map(|mesh| mesh.with_transform(moment.place())).collect();
-        let scene = Scene { meshes, ground: Some(ground), supersampling: 2, ..Scene::default() };
+        let meshes = meshes.map(|mesh| mesh.with_transform(moment.place()));
+        let scene = Scene::new(meshes).with_ground(Some(ground)).with_supersampling(2);
         let (sin, cos) = degrees.to_radians().sin_cos();
         Ok(scene.render(&Camera::perspective(bounds, Vec3::new(sin, 0.22, cos), 20.0), width, height)?)
     }

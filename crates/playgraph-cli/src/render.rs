@@ -10,9 +10,10 @@ use playgraph::glam::Vec3;
 use playgraph::rayon::prelude::*;
 use playgraph::{Character, Loader, Mesh, Model};
 use playgraph_preview::Image;
+use playgraph_tooling::save::Mode;
 use serde_json::{Value, json};
 
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, warn_of_late};
 use crate::output::{Object, Output, complain, plain};
 use crate::picture::{Figure, Moment};
 use crate::progress;
@@ -87,7 +88,7 @@ pub fn main(args: &Args, written: &ArgMatches, loader: &Loader, out: &mut Output
     let draw_all = |moments: &[Moment]| -> Result<Vec<Image>> {
         moments.par_iter().map(|moment| draw(moment).inspect(|_| progress.inc(1))).collect()
     };
-    let [width, height] = write_with(&args.out, true, |file| {
+    let [width, height] = write_with(&args.out, Mode::Replace, |file| {
         if is_gif {
             let palette = palette(&[draw(&moments[0])?, draw(&moments[moments.len() / 2])?]);
             let seconds = args.frames as f64 * dt / count as f64;
@@ -145,9 +146,7 @@ fn run(
     count: u64,
 ) -> Result<(Vec<Moment>, Vec<Value>)> {
     let inputs = args.inputs.begin(written, &mut character)?;
-    if let Some((frame, _)) = inputs.range(args.frames..).next() {
-        complain("warning", format_args!("the run ends before the input at frame {frame}; raise `--frames`"));
-    }
+    warn_of_late(&inputs, args.frames);
     let (mut position, mut yaw, mut moments, mut captions) = (Vec3::ZERO, 0.0, Vec::new(), Vec::new());
     let progress = progress::bar("stepping", args.frames);
     for frame in 0..args.frames {

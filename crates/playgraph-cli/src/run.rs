@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use playgraph::glam::Vec3;
 use playgraph::{Character, Event, Graph, Loader};
+use playgraph_tooling::save::Mode;
 use serde::Serialize;
 
 use crate::crowd::Crowd;
-use crate::inputs::Inputs;
+use crate::inputs::{Inputs, warn_of_late};
 use crate::output::{Object, Output, plain};
-use crate::save::write_file;
+use crate::save::{spare_inputs, write_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -70,8 +71,10 @@ impl<'a> From<&'a Event> for EventLine<'a> {
 }
 
 pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
+    args.record.iter().try_for_each(|file| spare_inputs("--record", file, [&args.crowd.graph]))?;
     let mut character = args.crowd.character(loader)?;
     let inputs = args.inputs.begin(written, &mut character)?;
+    warn_of_late(&inputs, args.frames);
     let mut scheduler = args.crowd.scheduler()?;
     let crowd = scheduler.add(Graph::new());
     for _ in 0..args.crowd.characters {
@@ -89,7 +92,7 @@ pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut 
         printer.print(scheduler[crowd].characters(), out)?;
     }
     if let Some((file, recording)) = args.record.as_ref().zip(scheduler[crowd].characters_mut()[0].stop_recording()) {
-        write_file(file, recording.to_json()?.as_bytes())?;
+        write_file(file, Mode::Replace, recording.to_json()?.as_bytes())?;
     }
     Ok(())
 }

@@ -1,30 +1,24 @@
-//! Writing a file whole or not at all.
+//! Writing a file whole or not at all, and never over an input.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
+use playgraph_tooling::save::{self, Mode};
 
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_with(path, true, |file| Ok(file.write_all(bytes)?))
+/// Refuses an `option` whose file, `out`, is one of the `inputs`.
+pub fn spare_inputs<'a>(option: &str, out: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let Ok(out) = out.canonicalize() else { return Ok(()) };
+    match inputs.into_iter().find(|input| input.canonicalize().is_ok_and(|input| input == out)) {
+        Some(input) => bail!("{}: this is an input, and `{option}` would replace it", input.display()),
+        None => Ok(()),
+    }
 }
 
-/// Writes beside `path`, which is untouched unless `write` succeeds.
-pub fn write_with<T>(path: &Path, may_replace: bool, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    // A link stays a link, and what it points to is replaced.
-    let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let save = || {
-        let old = fs::metadata(&real).ok();
-        ensure!(old.as_ref().is_none_or(|old| old.is_file()), "it is not a plain file");
-        // `tempfile`'s own files are private to their owner.
-        let draft = tempfile::Builder::new().make_in(real.with_file_name(""), |path| File::create_new(path))?;
-        let mut writer = BufWriter::new(draft.as_file());
-        let written = write(&mut writer)?;
-        writer.into_inner().map_err(|error| error.into_error())?.sync_all()?;
-        old.map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
-        if may_replace { draft.persist(&real) } else { draft.persist_noclobber(&real) }.map_err(|error| error.error)?;
-        Ok(written)
-    };
-    save().with_context(|| format!("cannot write {}", path.display()))
+pub fn write_file(path: &Path, mode: Mode, bytes: &[u8]) -> Result<()> {
+    write_with(path, mode, |file| Ok(file.write_all(bytes)?))
+}
+
+pub fn write_with<T>(path: &Path, mode: Mode, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    save::write_with(path, mode, fill).with_context(|| format!("cannot write {}", path.display()))
 }

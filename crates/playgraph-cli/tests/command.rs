@@ -72,6 +72,20 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
 }
 
 #[test]
+fn an_output_never_replaces_the_graph() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("graph.ron");
+    let text =
+        format!("Graph(rig: {:?}, root: Rest)", concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/mannequin.glb"));
+    std::fs::write(&path, &text).unwrap();
+    for args in ["run --frames 1 --record", "bench --frames 1 --profile"] {
+        let output = playgraph(args).args([&path, &path]).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("this is an input"), "{args}");
+        assert_eq!((output.status.code(), std::fs::read_to_string(&path).unwrap()), (Some(1), text.clone()));
+    }
+}
+
+#[test]
 fn a_closed_pipe_is_a_quiet_exit() {
     let mut child = playgraph("run graphs/hero.ron --frames 1000000 --json")
         .stdout(Stdio::piped())

@@ -66,7 +66,7 @@ fn new_replaces_a_file_only_when_forced_and_never_the_model() {
     fs::write(&graph, "mine").unwrap();
     assert!(refusal(folder, "new man.glb").contains("--force"));
     assert_eq!(fs::read_to_string(&graph).unwrap(), "mine");
-    assert!(refusal(folder, "new man.glb --out man.glb --force").contains("is the model"));
+    assert!(refusal(folder, "new man.glb --out man.glb --force").contains("man.glb: this is an input"));
     assert!(refusal(folder, "new man.glb --out missing/man.ron").contains("missing"));
     json(folder, "new man.glb --force");
     assert_eq!((&json(folder, "check man.ron")["ok"], fs::read_dir(folder).unwrap().count()), (&json!(true), 2));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use playgraph::{Character, Error, BakedFrame, FrameMix, MapKind, Result, SkinMethod};
+use playgraph::{BakedFrame, Character, Error, FrameMix, MapKind, Result, SkinMethod};
 
 use crate::model::{GpuModel, check_size};
 use crate::records::InstanceRecord;

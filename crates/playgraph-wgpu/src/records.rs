@@ -83,10 +83,10 @@ pub(crate) fn vertices(set: &MeshSet) -> (Vec<Rest>, Vec<Entry>) {
             let first_morph = lists.len();
             for (weight, target) in part.morphs.clone().zip(mesh.morphs()) {
                 let moves = [target.positions, target.normals, target.tangents];
- let moves = moves.map(|all| all.get(vertex).map_or([0.0; 3], |by| by.to_array()));
- if moves != [[0.0; 3]; 3] {
-   lists.extend(moves.map(|value| Entry { value, index: weight as u32 }));
- }
+                let moves = moves.map(|all| all.get(vertex).map_or([0.0; 3], |by| by.to_array()));
+                if moves != [[0.0; 3]; 3] {
+                    lists.extend(moves.map(|value| Entry { value, index: weight as u32 }));
+                }
             }
             rest.push(Rest {
                 position: position.into(),
