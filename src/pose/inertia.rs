@@ -52,8 +52,7 @@ impl Offset {
     pub fn apply(&self, level: SimdLevel, pose: &mut Pose, progress: f32) {
         #[inline(always)]
         fn kernel<S: Simd>(simd: S, offset: &Offset, pose: &mut Pose, progress: f32) {
-            let left = (1.0 - progress) * (1.0 - progress);
-            let curve = Curve { start: left * (1.0 + 2.0 * progress), drift: left * progress };
+            let curve = Curve::new(progress);
             let ((blocks, floats), start, drift) = (pose.parts_mut(), offset.start.parts(), offset.drift.parts());
             for (block, (start, drift)) in blocks.iter_mut().zip(start.0.iter().zip(drift.0)) {
                 let x = curve.at(simd, &start.rotation[0], &drift.rotation[0]);
@@ -75,9 +74,11 @@ impl Offset {
     }
 }
 
+/// They have a pole at a whole turn, which a joint that has just jumped by half a turn can land on.
 #[inline(always)]
 fn to_parameters<S: Simd>(turn: Quats<S>) -> Quats<S> {
-    turn.scale(f32x8::splat(turn.w.token(), 1.0) / (turn.w + 1.0))
+    let (below, least) = (turn.w + 1.0, f32x8::splat(turn.w.token(), 0.01));
+    turn.scale(f32x8::splat(turn.w.token(), 1.0) / below.simd_lt(least).select(least, below))
 }
 
 /// The two Hermite weights at one moment.
@@ -88,6 +89,16 @@ struct Curve {
 }
 
 impl Curve {
+    /// A fade that interrupts a young one looks back past its start. There the curve goes on straight: the cubic
+    /// would show a higher speed than it began with, and each interruption would multiply that.
+    #[inline(always)]
+    fn new(progress: f32) -> Self {
+        if progress < 0.0 {
+            return Self { start: 1.0, drift: progress };
+        }
+        let left = (1.0 - progress) * (1.0 - progress);
+        Self { start: left * (1.0 + 2.0 * progress), drift: left * progress }
+    }
     #[inline(always)]
     fn at<S: Simd>(self, simd: S, start: &Row, drift: &Row) -> f32x8<S> {
         start.load(simd) * self.start + drift.load(simd) * self.drift

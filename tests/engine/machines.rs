@@ -1,6 +1,6 @@
 //! State machines, fades, and the small nodes that pick an input.
 
-use playgraph::{Character, Ease, Fade};
+use playgraph::*;
 
 use crate::common::probe::{Probe, character, loader, text, try_def};
 use crate::common::{near, refused};
@@ -187,6 +187,41 @@ fn an_inertial_fade_keeps_pose_and_velocity_and_does_not_overshoot() {
         assert!((0.0..=before).contains(&character.weight("a")) && character.at("a").y >= 0.0);
     }
     character.weighs(&[("b", 1.0)]);
+}
+
+#[test]
+fn inertial_fades_in_quick_succession_gain_no_speed() {
+    for dt in [0.0, 1e-4, 1e-3, 4e-3, 1.0 / 60.0] {
+        let mut character = with("");
+        character.run(1, 0.5);
+        for fade in 0..500 {
+            let before = character.at("a").y;
+            character.fade_to("m", ["B", "C"][fade % 2], Fade::new(0.05, Ease::Inertial)).unwrap();
+            character.run(1, dt);
+            // It was rising by 1 a second, and has no cause to rise faster.
+            let now = character.at("a").y;
+            assert!((-1e-3..=before + dt as f32 + 1e-4).contains(&now), "{before} to {now} in {dt} s");
+        }
+    }
+}
+
+#[test]
+fn an_inertial_fade_just_after_a_jump_of_half_a_turn_starts_from_the_pose() {
+    let rig = Rig::new(vec![RawJoint::new("arm", None, Transform::IDENTITY)], Vec::new()).unwrap();
+    let looping = |keys: [[f32; 4]; 3]| {
+        let track = RawTrack::new(Target::Rotation(0), Interpolation::Step, vec![0.0, 0.5, 1.0], keys.concat());
+        NodeDef::looping(&Clip::new(&rig, &RawClip::new("flip", vec![track]), &ClipSettings::new()).unwrap())
+    };
+    let (ahead, about) = ([0.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 0.0]);
+    for sign in [1.0, -1.0] {
+        let machine = StateMachineDef::new("m").state("flip", looping([about, ahead, ahead]));
+        let machine = machine.state("about", looping([[0.0, sign, 0.0, 0.0]; 3]));
+        let mut character = Character::new(&GraphDef::builder(&rig).build(machine).unwrap());
+        character.run(1, 0.501);
+        character.fade_to("m", "about", Fade::new(0.2, Ease::Inertial)).unwrap();
+        character.run(1, 0.0);
+        near(character.joint_matrices()[0].rows[0], [1.0, 0.0, 0.0, 0.0], 1e-4);
+    }
 }
 
 #[test]

@@ -17,7 +17,11 @@ pub fn assert_finite(character: &Character) {
     character.root_motion().apply(&mut position, &mut yaw);
     assert!(position.is_finite() && yaw.is_finite(), "the root motion is {:?}", character.root_motion());
     let matrices = character.joint_matrices().iter().flat_map(|matrix| matrix.to_cols_array());
-    assert!(matrices.chain(character.floats().iter().copied()).all(f32::is_finite), "the pose is not finite");
+    assert!(
+        matrices.chain(character.floats().iter().copied()).all(f32::is_finite),
+        "the pose is not finite: {}",
+        character.describe_plan()
+    );
     assert!(character.events().iter().all(|event| event.weight().is_finite() && event.seconds().is_finite()));
 }
 
