@@ -97,5 +97,7 @@ pub use slices::{CrowdSpawner, ExportedJoint, HierarchyExport};
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/jobs.md")]
 #[doc = include_str!("../docs/debugging.md")]
+#[doc = include_str!("../docs/skinning.md")]
 #[doc = include_str!("../docs/limits.md")]
+#[doc = include_str!("../docs/compatibility.md")]
 struct Manual;

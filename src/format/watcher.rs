@@ -45,7 +45,7 @@ enum Source {
     /// Takes requests. Dropping it ends the thread.
     Thread(Sender<()>),
     Caller {
-        loader: Loader,
+        loader: Box<Loader>,
         path: PathBuf,
         loaded: Sender<Result<GraphDef>>,
     },
@@ -56,7 +56,8 @@ impl Watcher {
     pub fn new(mut loader: Loader, path: impl Into<PathBuf>) -> Self {
         let (path, (loaded, results)) = (path.into(), channel());
         if !CAN_SPAWN {
-            let watcher = Self { results: Mutex::new(results), source: Source::Caller { loader, path, loaded } };
+            let source = Source::Caller { loader: Box::new(loader), path, loaded };
+            let watcher = Self { results: Mutex::new(results), source };
             watcher.load_again();
             return watcher;
         }

@@ -174,7 +174,7 @@ impl Binding {
 /// use playgraph::{Character, Model};
 ///
 /// let model = Model::load("assets/mannequin.glb")?;
-/// let mut character = Character::playing(&model.clip("wave")?);
+/// let mut character = Character::looping(&model.clip("wave")?);
 /// character.step(0.5)?;
 /// let body = &model.meshes()[0];
 /// let posed = body.posed_positions(character.joint_matrices(), character.floats())?;

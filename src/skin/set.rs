@@ -29,7 +29,7 @@ pub struct MeshPart {
 ///
 /// let model = Model::load("assets/mannequin.glb")?;
 /// let meshes = MeshSet::new(model.meshes(), SkinSettings::new());
-/// let character = Character::playing(&model.clip("walk")?);
+/// let character = Character::looping(&model.clip("walk")?);
 /// let mut upload = vec![[0.0; 4]; meshes.pose_len()];
 /// meshes.write_pose(character.joint_matrices(), character.floats(), &mut upload)?;
 /// # Ok::<(), playgraph::Error>(())

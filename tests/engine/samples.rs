@@ -1,6 +1,7 @@
 //! Files of each format's version 1 mean what they did. The samples are never edited.
 
-use playgraph::{Avatar, Character, ErrorKind, GraphDef, Loader, Model, Part};
+use playgraph::glam::Vec3;
+use playgraph::*;
 
 use crate::common::probe::Probe;
 use crate::common::{near, refused};
@@ -115,4 +116,27 @@ fn every_input_of_a_version_1_recording_is_given() {
     }
     let character = replay.character();
     assert_eq!((character.seed(), character.get("slow"), character.get("at")), (7, Ok(0.75f32), Ok([0.0, 1.0, 0.5])));
+}
+
+/// What the sample maps were baked from, with a clip `rise` that lifts the joint by 2 and turns `bulge` on in a second.
+fn triangle() -> MeshSet {
+    let rig = Rig::new(vec![RawJoint::new("base", None, Transform::IDENTITY)], vec![RawChannel::curve("bulge", 0.0)])
+        .unwrap();
+    let mut raw = RawMesh::default();
+    (raw.positions, raw.triangles) = (vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![0, 1, 2]);
+    raw.joints = vec![rig.joint("base").unwrap()];
+    raw.morphs = vec![RawMorph::new(rig.channel("bulge").unwrap(), vec![Vec3::Z, Vec3::ZERO, Vec3::ZERO])];
+    MeshSet::new(&[Mesh::new(&rig, raw).unwrap()], SkinSettings::new())
+}
+
+#[test]
+fn version_1_baked_maps_play() {
+    for (name, kind) in [("vertices", MapKind::Vertices), ("joints", MapKind::Joints)] {
+        let map = BakedMap::load(format!("tests/samples/{name}-v1.ktx2")).unwrap();
+        let rise = map.clip("rise").unwrap();
+        assert!(map.kind() == kind && rise.frames == 5 && map.layout().layers > 1);
+        let positions = map.positions(&triangle(), rise.once(0.625)).unwrap();
+        near(positions[0].to_array(), [0.0, 1.25, 0.625], 1e-3);
+        near(positions[2].to_array(), [0.0, 2.25, 0.0], 1e-3);
+    }
 }

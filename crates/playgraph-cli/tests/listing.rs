@@ -9,7 +9,7 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 /// Objects whose keys are names from the user's files.
 const MAPS: [&str; 6] = ["states", "joints", "floats", "morph_weights", "roles", "parts"];
 
-/// Between them they print every field. `TMP` is a scratch folder.
+/// The fields that these print are listed. `TMP` is a scratch folder.
 const RUNS: [&str; 13] = [
     "inspect assets/mannequin.glb",
     "new assets/mannequin.glb --out TMP/new.ron",
@@ -23,7 +23,7 @@ const RUNS: [&str; 13] = [
     "explain tests/samples/graph-v1.ron --set 0:show=14",
     "render graphs/hero.ron --frames 1 --size 16x16 --out TMP/strip.png",
     "bench graphs/two_clips.ron --frames 1",
-    "bake assets/mannequin.glb --clip nod --kind joints --out TMP/map.ktx2",
+    "bake assets/mannequin.glb --clip wave --kind joints --out TMP/map.ktx2",
 ];
 
 fn printed<'a>(args: impl IntoIterator<Item = &'a str>) -> String {

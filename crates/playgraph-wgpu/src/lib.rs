@@ -42,3 +42,8 @@ pub use batch::Batch;
 pub use instance::{Instance, LivePose};
 pub use model::GpuModel;
 pub use renderer::{Renderer, RendererSettings};
+
+/// The manual's code is compiled as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/gpu.md")]
+struct Manual;
