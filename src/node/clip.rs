@@ -110,7 +110,7 @@ impl Playback {
 
     #[inline]
     pub(super) fn calm_seconds(&self) -> f64 {
-        if self.clip.has_root_motion() { 0.0 } else { self.clock.seconds_to_end() }
+        if self.clip.has_root_motion() || self.clock.is_waiting() { 0.0 } else { self.clock.seconds_to_end() }
     }
 
     #[inline]

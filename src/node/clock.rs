@@ -121,6 +121,12 @@ impl Clock {
         self.time == self.end() && (self.mode == Mode::Once || self.length == 0.0)
     }
 
+    /// Whether it has to stand for a while: it was put on a stop early, at a much higher rate than it now has.
+    #[inline]
+    pub fn is_waiting(&self) -> bool {
+        self.rate > 0.0 && -self.owed > 2.0 * INSTANT * self.rate
+    }
+
     /// If a repeating clip stands at the end of a pass, begins the next.
     #[inline]
     pub fn turn_over(&mut self) -> bool {
@@ -144,7 +150,7 @@ impl Clock {
     /// The nearest of `stops` ahead, or else the end of the pass.
     #[inline]
     fn next_stop(&self, stops: &[f64]) -> f64 {
-        debug_assert_eq!(self.stretch, self.find_stretch(stops));
+        debug_assert_eq!(self.stretch, self.find_stretch(stops), "{self:?} among {stops:?}");
         stops.get((self.stretch as usize).wrapping_sub(self.backward.into())).copied().unwrap_or(self.end())
     }
 

@@ -205,3 +205,17 @@ fn real_clips_stay_within_a_tenth_of_a_millimetre() {
         }
     }
 }
+
+#[test]
+fn a_clip_that_slows_from_a_huge_speed_stays_within_its_length() {
+    let mut character = character("clips: {'c': (events: [(0, 'e')])}, root: Speed(by: 'v', input: Loop('c'))");
+    character.set("v", 1e6).unwrap();
+    character.run(1, 1e-7);
+    character.set("v", 1.0).unwrap();
+    for step in 1..30 {
+        character.run(1, 0.07);
+        let seconds = character.clip_weights().next().unwrap().seconds;
+        // The short step moved it by 0.1 s, which is within an instant of the next pass. It waits there.
+        near([seconds as f32], [(0.07 * step as f32 - 0.4).max(0.0) % 0.5], 1e-4);
+    }
+}
