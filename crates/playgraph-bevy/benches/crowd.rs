@@ -159,7 +159,7 @@ impl Crowd {
         for (index, &character) in self.characters.iter().enumerate() {
             let mut animator = self.app.world_mut().get_mut::<Animator>(character).ok_or("no animator")?;
             for (clip, name) in setup.clips.into_iter().enumerate() {
-                animator.seek(name, (phase(index, clip) * setup.seconds[clip]).into())?;
+                animator.seek(name, phase(index, clip) * setup.seconds[clip])?;
             }
         }
         Ok(())
