@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::math::Fnv;
 use crate::reserved::Reserved;
 
 /// As `clone_from`, which derived types implement by cloning. This reuses memory, and leaves alone what both share,
@@ -11,9 +10,22 @@ pub(crate) trait Assign {
     fn assign(&mut self, source: &Self);
 }
 
+/// A checksum in the making. It takes a whole number in one round, where FNV takes eight.
+#[derive(Default)]
+pub(crate) struct Checksum(pub u64);
+
+impl Checksum {
+    /// Each round can be undone, so sums that differ in one number always differ.
+    #[inline]
+    pub fn add(&mut self, number: u64) {
+        let mixed = (self.0 ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.0 = (mixed ^ mixed >> 32).wrapping_add(0xbf58_476d_1ce4_e5b9);
+    }
+}
+
 /// A part of the logic: the same on every machine that has had the same inputs, at any level of detail.
 pub(crate) trait Logic {
-    fn add_to(&self, sum: &mut Fnv);
+    fn add_to(&self, sum: &mut Checksum);
 }
 
 /// Implements both for a struct. It has to name every field, so a new one cannot be forgotten.
@@ -29,7 +41,7 @@ macro_rules! state {
         }
 
         impl $crate::state::Logic for $type {
-            fn add_to(&self, _sum: &mut $crate::math::Fnv) {
+            fn add_to(&self, _sum: &mut $crate::state::Checksum) {
                 $($crate::state::Logic::add_to(&self.$logic, _sum);)*
             }
         }
@@ -54,9 +66,9 @@ macro_rules! state_as_number {
         $($crate::state::assign_by_clone!($type);
 
         impl $crate::state::Logic for $type {
-            fn add_to(&self, sum: &mut $crate::math::Fnv) {
+            fn add_to(&self, sum: &mut $crate::state::Checksum) {
                 let number: fn($type) -> u64 = $number;
-                *sum = sum.number(number(*self));
+                sum.add(number(*self));
             }
         })*
     };
@@ -76,7 +88,7 @@ macro_rules! state_of_variants {
         }
 
         impl $crate::state::Logic for $type {
-            fn add_to(&self, sum: &mut $crate::math::Fnv) {
+            fn add_to(&self, sum: &mut $crate::state::Checksum) {
                 match self {
                     $(Self::$variant(own) => $crate::state::Logic::add_to(own, sum),)*
                 }
@@ -165,39 +177,48 @@ impl<A: Assign, B: Assign> Assign for (A, B) {
     }
 }
 
+impl Logic for str {
+    fn add_to(&self, sum: &mut Checksum) {
+        self.len().add_to(sum);
+        for word in self.as_bytes().chunks(8) {
+            sum.add(word.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+        }
+    }
+}
+
 impl<T: Logic> Logic for Box<T> {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         (**self).add_to(sum);
     }
 }
 
 impl<T: Logic> Logic for Option<T> {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         self.as_slice().add_to(sum);
     }
 }
 
 impl<T: Logic> Logic for [T] {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         self.len().add_to(sum);
         self.iter().for_each(|item| item.add_to(sum));
     }
 }
 
 impl<T: Logic> Logic for Vec<T> {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         self[..].add_to(sum);
     }
 }
 
 impl<T: Logic> Logic for Reserved<T> {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         self[..].add_to(sum);
     }
 }
 
 impl<A: Logic, B: Logic> Logic for (A, B) {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         self.0.add_to(sum);
         self.1.add_to(sum);
     }

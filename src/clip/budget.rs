@@ -2,7 +2,7 @@
 //!
 //! An error in a joint moves a point by at most that error times the joint's reach, and errors add along a chain. So
 //! bounding each chain's sum bounds the pose, and no pose has to be computed. Four tenths of the tolerance go to
-//! interpolation, as much to 16-bit rotations, and the rest to values that are taken to be at rest.
+//! interpolation, as much to rounding rotations, and the rest to values that are taken to be at rest.
 
 use glam::Vec4;
 
@@ -20,6 +20,8 @@ pub(super) struct Budget {
     /// For a person; also the bound on angles, scales and floats, which may move a mesh far larger than the rig.
     relative: f32,
     model: f32,
+    /// The part of that for rounded rotations.
+    rounding: f32,
     joints: Vec<JointBudget>,
     depth: usize,
 }
@@ -66,7 +68,13 @@ impl Budget {
             let chain = own.changing_above + own.changing_below;
             parent.changing_below = parent.changing_below.max(chain - parent.changing_above);
         }
-        Self { relative: tolerance, model: tolerance * size, joints, depth: depths.into_iter().max().unwrap_or(1) }
+        Self {
+            relative: tolerance,
+            model: tolerance * size,
+            rounding: 0.4 * (tolerance * size),
+            joints,
+            depth: depths.into_iter().max().unwrap_or(1),
+        }
     }
 
     /// The error in the curve's own units that moves a point by `share` of the tolerance.
@@ -100,13 +108,27 @@ impl Budget {
         }
     }
 
+    /// How much of what its chain may lose to rounding a joint takes with this error.
+    pub fn share_of_rounding(&self, joint: usize, error: f32) -> f32 {
+        if error > self.relative { f32::INFINITY } else { error * self.joints[joint].reach / self.rounding }
+    }
+
+    /// Whether every chain can afford its joints' rounding: each one's error, less what its interpolation had to spare.
+    pub fn holds(&self, rig: &Rig, excess: impl Fn(usize) -> f32) -> bool {
+        let mut chains = vec![0.0f32; self.joints.len()];
+        rig.hierarchy().parents_first().all(|(joint, parent)| {
+            chains[joint] = parent.map_or(0.0, |parent| chains[parent]) + excess(joint) * self.joints[joint].reach;
+            chains[joint] <= self.rounding
+        })
+    }
+
     /// For each joint, whether its rotation and those of all below it may be rounded, which turns each by this `error`.
     pub fn may_round(&self, rig: &Rig, error: impl Fn(usize) -> f32) -> Vec<bool> {
         let (mut chains, mut allowed) = (vec![0.0f32; self.joints.len()], vec![false; self.joints.len()]);
         for (joint, parent) in rig.hierarchy().parents_first().rev() {
             let own = error(joint);
             let chain = chains[joint] + own * self.joints[joint].reach;
-            allowed[joint] = own <= self.relative && chain <= 0.4 * self.model;
+            allowed[joint] = own <= self.relative && chain <= self.rounding;
             parent.inspect(|&parent| chains[parent] = chains[parent].max(chain));
         }
         allowed

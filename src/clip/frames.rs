@@ -3,7 +3,7 @@
 use std::ops::{Add, Mul};
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{dispatch, f32x8, i16x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, i8x16, i16x8, prelude::*};
 use glam::{Quat, Vec4};
 
 use super::grid::{Between, Grid};
@@ -30,12 +30,25 @@ static ONE_LANE: [Row; LANES] = {
 #[repr(C, align(64))]
 pub(super) struct Narrow(pub [[i16; LANES]; 4]);
 
+/// Eight rotations that stray little, as steps from the middle of their [`Span`].
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(super) struct Small(pub [[i8; LANES]; 4]);
+
+/// The middle of each number's values, and what one step from it is worth.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    pub middle: [Row; 4],
+    pub step: [Row; 4],
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Storage {
     /// One frame in `wide`.
     Constant,
     Wide,
     Narrow,
+    Small,
 }
 
 /// The rotations of neighbouring blocks that are stored alike. Each frame holds all of them together.
@@ -48,6 +61,7 @@ pub(super) struct Rotations {
     /// Whether a joint turns so fast that a straight line between two frames would not do.
     pub arcs: bool,
     pub first: usize,
+    pub first_span: u16,
 }
 
 /// The frames of one row, or of one cell, of a pose.
@@ -74,6 +88,8 @@ pub(crate) struct Frames {
     pub(super) rotations: Vec<Rotations>,
     pub(super) wide: Vec<[Row; 4]>,
     pub(super) narrow: Vec<Narrow>,
+    pub(super) small: Vec<Small>,
+    pub(super) spans: Vec<Span>,
     pub(super) constant_rows: Vec<(u32, Row)>,
     pub(super) streams: Vec<Stream>,
     pub(super) rows: Vec<Row>,
@@ -220,6 +236,20 @@ impl Frames {
                         }
                     }
                 }
+                Storage::Small => {
+                    let mix = Mix::new(simd, tap, weight, 1.0, false);
+                    let (from, to) = self.small[first..][..2 * count].split_at(count);
+                    let frames = from.iter().zip(to).zip(&self.spans[run.first_span.into()..]);
+                    for (index, (sum, ((from, to), span))) in sums.iter_mut().zip(frames).enumerate() {
+                        if wanted.is_none_or(|wanted| wanted[index]) {
+                            let (Quats { x, y, z, w }, step) =
+                                (mix.between(from.load(simd), to.load(simd)), Quats::load(simd, &span.step));
+                            let steps = Quats { x: x * step.x, y: y * step.y, z: z * step.z, w: w * step.w };
+                            let middle = Quats::load(simd, &span.middle).scale(f32x8::splat(simd, weight));
+                            put::<S, EMPTY>(sum, middle.plus(steps), weight);
+                        }
+                    }
+                }
             }
         }
         let rows = sum.rows_within(self.moved);
@@ -254,7 +284,8 @@ impl Frames {
             size_of::<Sparse>() + of(&curve.times) + of(&curve.values) + of(&curve.tangents)
         });
         let tables = of(&self.rotations) + of(&self.constant_rows) + of(&self.streams);
-        let frames = of(&self.wide) + of(&self.narrow) + of(&self.rows) + of(&self.cells);
+        let frames =
+            of(&self.wide) + of(&self.narrow) + of(&self.small) + of(&self.spans) + of(&self.rows) + of(&self.cells);
         size_of::<Self>() + self.grid.bytes() + tables + frames + sparse.sum::<usize>()
     }
 }
@@ -275,12 +306,31 @@ impl Narrow {
     fn load<S: Simd>(&self, simd: S) -> Quats<S> {
         #[inline(always)]
         fn row<S: Simd>(simd: S, row: &[i16; LANES]) -> f32x8<S> {
-            let (low, high) = i16x8::load_array_ref(simd, row).widen();
-            low.combine(high).to_float()
+            widened(i16x8::load_array_ref(simd, row))
         }
         let [x, y, z, w] = &self.0;
         Quats { x: row(simd, x), y: row(simd, y), z: row(simd, z), w: row(simd, w) }
     }
+}
+
+impl Small {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> Quats<S> {
+        #[inline(always)]
+        fn rows<S: Simd>(simd: S, rows: &[i8; 2 * LANES]) -> (f32x8<S>, f32x8<S>) {
+            let (first, second) = i8x16::load_array_ref(simd, rows).widen();
+            (widened(first), widened(second))
+        }
+        let [first, second]: &[[i8; 2 * LANES]; 2] = bytemuck::cast_ref(&self.0);
+        let ((x, y), (z, w)) = (rows(simd, first), rows(simd, second));
+        Quats { x, y, z, w }
+    }
+}
+
+#[inline(always)]
+fn widened<S: Simd>(row: i16x8<S>) -> f32x8<S> {
+    let (low, high) = row.widen();
+    low.combine(high).to_float()
 }
 
 impl Sparse {

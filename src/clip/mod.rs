@@ -20,9 +20,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::error::{Error, Result, check_range};
-use crate::math::{Fnv, INSTANT, SimdLevel};
+use crate::math::{INSTANT, SimdLevel};
 use crate::rig::Rig;
-use crate::state::{Assign, Logic};
+use crate::state::{Assign, Checksum, Logic};
 
 pub(crate) use curves::{frame_times, leaves_rest, local_at};
 pub(crate) use frames::{Moment, Sum};
@@ -224,7 +224,7 @@ impl Assign for Clip {
 }
 
 impl Logic for Clip {
-    fn add_to(&self, sum: &mut Fnv) {
-        *sum = sum.text(self.name());
+    fn add_to(&self, sum: &mut Checksum) {
+        self.name().add_to(sum);
     }
 }

@@ -20,11 +20,12 @@ const CELLS_FOR_A_ROW: usize = 3;
 #[derive(Clone, Copy)]
 pub(super) enum Form<'a> {
     Constant(Vec4),
-    /// At this level, it is within `allowed` of the curve.
+    /// At this level, along arcs, it is within `error` of the curve, which is no more than is `allowed`.
     Moving {
         curve: &'a Curve,
         level: usize,
         allowed: f32,
+        error: f32,
     },
     Sparse,
 }
@@ -47,9 +48,11 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     let grid = Grid::new(start, end, &moving.iter().map(|&(_, curve, _)| curve).collect::<Vec<_>>());
     let mut sparse = Vec::new();
     for (target, curve, allowed) in moving {
-        let level = grid.levels().find(|&level| follows(&grid, level, curve, allowed, true));
-        forms.insert(target, level.map_or(Form::Sparse, |level| Form::Moving { curve, level, allowed }));
-        if level.is_none() {
+        let moving =
+            |level| Some(Form::Moving { curve, level, allowed, error: strays(&grid, level, curve, allowed, true)? });
+        let form = grid.levels().find_map(moving);
+        forms.insert(target, form.unwrap_or(Form::Sparse));
+        if form.is_none() {
             sparse.push(Sparse { target, curve: curve.clone(), rest: target.rest(rig) });
         }
     }
@@ -59,6 +62,8 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
         rotations: Vec::new(),
         wide: Vec::new(),
         narrow: Vec::new(),
+        small: Vec::new(),
+        spans: Vec::new(),
         constant_rows: Vec::new(),
         streams: Vec::new(),
         rows: Vec::new(),
@@ -74,21 +79,25 @@ pub(super) fn pack(rig: &Rig, curves: &Curves, start: f64, end: f64, tolerance: 
     frames.grid.shrink();
     frames.wide.shrink_to_fit();
     frames.narrow.shrink_to_fit();
+    frames.small.shrink_to_fit();
+    frames.spans.shrink_to_fit();
     frames.rows.shrink_to_fit();
     frames.cells.shrink_to_fit();
     frames
 }
 
-/// Whether straight lines, or a rotation's arcs, between the frames of a level stay within `allowed` of the curve.
-pub(super) fn follows(grid: &Grid, level: usize, curve: &Curve, allowed: f32, arcs: bool) -> bool {
+/// How far straight lines, or a rotation's arcs, between the frames of a level stray from the curve, if that is within
+/// `allowed`.
+pub(super) fn strays(grid: &Grid, level: usize, curve: &Curve, allowed: f32, arcs: bool) -> Option<f32> {
     let mut keys = curve.breaks().peekable();
     let (mut from_time, mut from) = (grid.time(level, 0), curve.sample(grid.time(level, 0)));
-    (1..grid.frames(level)).all(|frame| {
+    (1..grid.frames(level)).try_fold(0.0, |most, frame| {
         let (to_time, to) = (grid.time(level, frame), curve.sample(grid.time(level, frame)));
         // A straight line errs most at a key, a spline near the middle, and an arc at 21% from either end.
         let inside = [0.21, 0.5, 0.79].map(|fraction| from_time + (to_time - from_time) * fraction);
         let keys_inside = std::iter::from_fn(|| keys.next_if(|&time| time < to_time));
-        let close = keys_inside.chain(inside).filter(|&time| from_time < time && time < to_time).all(|time| {
+        let mut times = keys_inside.chain(inside).filter(|&time| from_time < time && time < to_time);
+        let most = times.try_fold(most, |most: f32, time| {
             let t = ((time - from_time) / (to_time - from_time)) as f32;
             let stored = if curve.is_rotation {
                 let (from, to) = (Quat::from_vec4(from), quat::toward(Quat::from_vec4(from), Quat::from_vec4(to)));
@@ -98,10 +107,11 @@ pub(super) fn follows(grid: &Grid, level: usize, curve: &Curve, allowed: f32, ar
             } else {
                 from * (1.0 - t) + to * t
             };
-            curve.distance(stored, curve.sample(time)) <= allowed
+            let distance = curve.distance(stored, curve.sample(time));
+            (distance <= allowed).then(|| most.max(distance))
         });
         (from_time, from) = (to_time, to);
-        close
+        most
     })
 }
 

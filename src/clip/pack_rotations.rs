@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use glam::{Quat, Vec4};
 
 use super::budget::Budget;
-use super::frames::{Frames, NARROW_ONE, Narrow, Rotations, Storage};
+use super::frames::{Frames, NARROW_ONE, Narrow, Rotations, Small, Span, Storage};
 use super::grid::Grid;
-use super::pack::{Form, follows};
+use super::pack::{Form, strays};
 use super::raw::Target;
 use crate::math::lanes::{LANES, Row};
-use crate::math::quat;
+use crate::math::{quat, ratio_or};
 use crate::rig::Rig;
 
 /// Eight joints' rotations.
@@ -20,17 +20,30 @@ struct Block {
     level: usize,
     /// Straight lines between its frames are not close enough.
     arcs: bool,
+    span: Span,
+    /// The radians of error that each joint was allowed between frames and does not have.
+    spare: [f32; LANES],
 }
 
 impl Block {
     fn new(grid: &Grid, lanes: [Form; LANES]) -> Self {
-        let moving = lanes.iter().filter_map(|&form| match form {
-            Form::Moving { curve, level, allowed } => Some((curve, level, allowed)),
+        let moving = lanes.map(|form| match form {
+            Form::Moving { curve, level, allowed, error } => Some((curve, level, allowed, error)),
             _ => None,
         });
-        let finest = moving.clone().map(|(_, level, _)| level).max();
+        let finest = moving.iter().flatten().map(|&(_, level, ..)| level).max();
         let level = finest.unwrap_or(0);
-        let arcs = level > 0 || !moving.clone().all(|(curve, _, allowed)| follows(grid, 0, curve, allowed, false));
+        let straight = moving.map(|moving| match moving {
+            Some((curve, _, allowed, _)) if level == 0 => strays(grid, 0, curve, allowed, false),
+            _ => (level == 0).then_some(0.0),
+        });
+        let arcs = straight.contains(&None);
+        let spare = std::array::from_fn(|lane| match moving[lane] {
+            Some((_, own, allowed, error)) if own == level => {
+                allowed - straight[lane].filter(|_| !arcs).map_or(error, |straight| straight.max(error))
+            }
+            _ => 0.0,
+        });
         let mut latest = [Quat::IDENTITY; LANES];
         let frames = (0..finest.map_or(1, |_| grid.frames(level))).map(|frame| {
             for (rotation, form) in latest.iter_mut().zip(lanes) {
@@ -43,18 +56,88 @@ impl Block {
             }
             latest
         });
-        Self { frames: frames.collect(), level, arcs }
+        let frames: Vec<_> = frames.collect();
+        Self { span: Span::of(&frames), frames, level, arcs, spare }
     }
 
-    /// The most radians that 16 bits would turn a joint by. What never moves is not rounded.
-    fn rounding(&self, lane: usize) -> f32 {
+    /// The most radians that this storage would turn a joint by. What never moves is not rounded.
+    fn rounding(&self, storage: Storage, lane: usize) -> f32 {
         let error = |rotation: Quat| {
-            let rounded = Quat::from_array(rotation.to_array().map(|number| f32::from(narrow(number))));
+            let rounded = Quat::from_array(match storage {
+                Storage::Small => self.span.rounded(rotation, lane),
+                _ => rotation.to_array().map(|number| f32::from(narrow(number))),
+            });
             if rotation == rounded { 0.0 } else { quat::small_angle(rotation, quat::normalize(rounded)) }
         };
         let frames = if self.frames.len() > 1 { &self.frames[..] } else { &[] };
         frames.iter().map(|frame| error(frame[lane])).fold(0.0, f32::max)
     }
+
+    /// Whether 8 bits can be sampled, and save more than its span takes.
+    fn suits_small(&self) -> bool {
+        !self.arcs && self.frames.len() * size_of::<Small>() > size_of::<Span>()
+    }
+}
+
+impl Span {
+    fn of(frames: &[[Quat; LANES]]) -> Self {
+        let mut span = Self { middle: [Row::ZERO; 4], step: [Row::ZERO; 4] };
+        for (axis, lane) in (0..4).flat_map(|axis| (0..LANES).map(move |lane| (axis, lane))) {
+            // Adding zero settles the sign of a zero, which `min` and `max` leave to the platform.
+            let numbers = frames.iter().map(|frame| frame[lane].to_array()[axis] + 0.0);
+            let (least, most) = (numbers.clone().fold(1.0, f32::min), numbers.fold(-1.0, f32::max));
+            (span.middle[axis].0[lane], span.step[axis].0[lane]) = ((least + most) * 0.5, (most - least) / 254.0);
+        }
+        span
+    }
+
+    fn steps(&self, rotation: Quat, lane: usize) -> [f32; 4] {
+        let steps =
+            |axis: usize| ratio_or(rotation.to_array()[axis] - self.middle[axis].0[lane], self.step[axis].0[lane], 0.0);
+        std::array::from_fn(|axis| steps(axis).round().clamp(-127.0, 127.0))
+    }
+
+    fn rounded(&self, rotation: Quat, lane: usize) -> [f32; 4] {
+        let steps = self.steps(rotation, lane);
+        std::array::from_fn(|axis| self.middle[axis].0[lane] + steps[axis] * self.step[axis].0[lane])
+    }
+}
+
+/// The least storage for each block that keeps every chain within its budget.
+fn choose_storage(rig: &Rig, blocks: &[Block], budget: &Budget) -> Vec<Storage> {
+    let errors = |storage| -> Vec<f32> {
+        (0..rig.joint_count()).map(|joint| blocks[joint / LANES].rounding(storage, joint % LANES)).collect()
+    };
+    let (narrow, small) = (errors(Storage::Narrow), errors(Storage::Small));
+    let spare = |joint: usize| blocks[joint / LANES].spare[joint % LANES];
+    let may_round = budget.may_round(rig, |joint| narrow[joint]);
+    let stored = blocks.iter().zip(may_round.chunks(LANES)).map(|(block, may_round)| match block.frames.len() {
+        1 => Storage::Constant,
+        _ if may_round.contains(&false) => Storage::Wide,
+        _ => Storage::Narrow,
+    });
+    let mut stored: Vec<_> = stored.collect();
+
+    // 8 bits go first to the blocks that take least of the budget with them. A large rig's are tried in groups.
+    let shares: Vec<_> =
+        small.iter().enumerate().map(|(joint, &error)| budget.share_of_rounding(joint, error)).collect();
+    let shares = shares.chunks(LANES).map(|shares| shares.iter().copied().fold(0.0, f32::max)).enumerate();
+    let suits =
+        |&(block, share): &(usize, f32)| stored[block] == Storage::Narrow && blocks[block].suits_small() && share < 2.0;
+    let mut hopeful: Vec<_> = shares.filter(suits).collect();
+    hopeful.sort_by(|a, b| a.1.total_cmp(&b.1));
+    for group in hopeful.chunks(hopeful.len().div_ceil(32).max(1)) {
+        group.iter().for_each(|&(block, _)| stored[block] = Storage::Small);
+        let excess = |joint: usize| match stored[joint / LANES] {
+            Storage::Small => small[joint] - spare(joint),
+            Storage::Narrow => narrow[joint] - spare(joint),
+            Storage::Wide | Storage::Constant => -spare(joint),
+        };
+        if !budget.holds(rig, excess) {
+            group.iter().for_each(|&(block, _)| stored[block] = Storage::Narrow);
+        }
+    }
+    stored
 }
 
 fn narrow(number: f32) -> i16 {
@@ -69,12 +152,7 @@ impl Frames {
         };
         let block = |index| Block::new(&self.grid, std::array::from_fn(|lane| form(index * LANES + lane)));
         let blocks: Vec<Block> = (0..self.layout.blocks).map(block).collect();
-        let may_round = budget.may_round(rig, |joint| blocks[joint / LANES].rounding(joint % LANES));
-        let stored = blocks.iter().zip(may_round.chunks(LANES)).map(|(block, may_round)| match block.frames.len() {
-            1 => (block, Storage::Constant),
-            _ if may_round.contains(&false) => (block, Storage::Wide),
-            _ => (block, Storage::Narrow),
-        });
+        let stored = blocks.iter().zip(choose_storage(rig, &blocks, budget));
         for run in stored.collect::<Vec<_>>().chunk_by(|a, b| (a.0.level, a.1) == (b.0.level, b.1)) {
             self.push_run(run);
         }
@@ -88,14 +166,25 @@ impl Frames {
             storage,
             level: first.level as u8,
             arcs: run.iter().any(|(block, _)| block.arcs),
-            first: if storage == Storage::Narrow { self.narrow.len() } else { self.wide.len() },
+            first: match storage {
+                Storage::Small => self.small.len(),
+                Storage::Narrow => self.narrow.len(),
+                _ => self.wide.len(),
+            },
+            first_span: self.spans.len() as u16,
         });
-        for frame in (0..first.frames.len()).flat_map(|frame| run.iter().map(move |(block, _)| &block.frames[frame])) {
-            let rows = [0, 1, 2, 3].map(|axis| frame.map(|rotation| rotation.to_array()[axis]));
-            if storage == Storage::Narrow {
-                self.narrow.push(Narrow(rows.map(|row| row.map(narrow))));
-            } else {
-                self.wide.push(rows.map(Row));
+        self.spans.extend(run.iter().filter(|_| storage == Storage::Small).map(|(block, _)| block.span));
+        for (frame, block) in (0..first.frames.len()).flat_map(|frame| run.iter().map(move |(block, _)| (frame, block)))
+        {
+            let frame = &block.frames[frame];
+            let rows = |lanes: [[f32; 4]; LANES]| [0, 1, 2, 3].map(|axis| lanes.map(|numbers| numbers[axis]));
+            match storage {
+                Storage::Small => {
+                    let steps = std::array::from_fn(|lane| block.span.steps(frame[lane], lane));
+                    self.small.push(Small(rows(steps).map(|row| row.map(|steps| steps as i8))));
+                }
+                Storage::Narrow => self.narrow.push(Narrow(rows(frame.map(Into::into)).map(|row| row.map(narrow)))),
+                _ => self.wide.push(rows(frame.map(Into::into)).map(Row)),
             }
         }
     }

@@ -2,8 +2,7 @@
 
 use super::character::Character;
 use super::set::Graph;
-use crate::math::Fnv;
-use crate::state::{Assign, Logic, state};
+use crate::state::{Assign, Checksum, Logic, state};
 
 /// All that a character's later steps depend on, and what it showed. It shares clips and other constant data, so it
 /// lives in memory only.
@@ -63,7 +62,7 @@ impl Character {
     /// A hash of its logic: nodes, clocks, parameters, fades, plays and jobs' [own](crate::Job::checksum). Machines that
     /// run one version of this library, and have given it the same inputs, get the same one at any level of detail.
     pub fn checksum(&self) -> u64 {
-        let mut sum = Fnv::START;
+        let mut sum = Checksum::default();
         self.add_to(&mut sum);
         sum.0
     }
@@ -88,7 +87,7 @@ impl Graph {
 
     /// A hash of its characters' [checksums](Character::checksum) in order, its pause and its time scale.
     pub fn checksum(&self) -> u64 {
-        let mut sum = Fnv::START;
+        let mut sum = Checksum::default();
         self.characters().add_to(&mut sum);
         (self.is_paused(), (self.time_scale(), self.next_seed)).add_to(&mut sum);
         sum.0

@@ -16,7 +16,7 @@ use crate::math::{Fnv, SimdLevel};
 use crate::param::{Param, ParamTable, ParamValue, ParamValues};
 use crate::pose::Pose;
 use crate::rig::Rig;
-use crate::state::{Assign, Logic};
+use crate::state::{Assign, Checksum, Logic};
 
 slotmap::new_key_type! {
     pub(crate) struct JobKey;
@@ -277,7 +277,7 @@ impl Assign for Store {
 
 /// In no order, since a job's place in the store depends on edits that a restore has undone.
 impl Logic for Jobs {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         let entries = self.0.iter().flat_map(|store| store.entries.values());
         let sums = entries.map(|entry| Fnv::START.number(entry.job.checksum()).0);
         sums.fold(0, u64::wrapping_add).add_to(sum);

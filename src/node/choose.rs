@@ -6,7 +6,7 @@ use super::step::{Progress, Start, Step};
 use super::switch::{Change, View};
 use crate::math::{Fnv, unit_random};
 use crate::param::Scalar;
-use crate::state::{Assign, Logic, state};
+use crate::state::{Assign, Checksum, Logic, state};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Pick {
@@ -132,7 +132,7 @@ impl Assign for Pick {
 }
 
 impl Logic for Pick {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         if let Self::Random(draws) = self {
             draws.add_to(sum);
         }

@@ -2,12 +2,12 @@
 
 use super::fade::{Ease, Fade};
 use super::step::{Motion, Step};
-use crate::math::{Fnv, INSTANT};
+use crate::math::INSTANT;
 use crate::plan::{Op, Plan};
 use crate::pose::inertia::Offset;
 use crate::pose::{Layout, Pose, mix};
 use crate::reserved::Reserved;
-use crate::state::{Assign, Logic, state};
+use crate::state::{Assign, Checksum, Logic, state};
 
 /// The most sources that play on while they fade out. Older ones become a still pose.
 const MOST_OUTGOING: usize = 4;
@@ -326,7 +326,7 @@ impl Assign for Fader {
 
 /// Captured poses are left out, as springs under them depend on the level of detail.
 impl Logic for Fader {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         self.parts.add_to(sum);
         ((self.incoming, self.rate), ((self.fade, self.elapsed), (self.still_part, self.decay))).add_to(sum);
     }

@@ -10,13 +10,12 @@ use super::play_options::PlayOptions;
 use crate::clip::{Clip, Travel};
 use crate::event::{Event, EventKind, PlayId};
 use crate::job::{JobEnv, Jobs};
-use crate::math::Fnv;
 use crate::param::{ParamTable, ParamValues, SlotSet};
 use crate::plan::Plan;
 use crate::pose::Pose;
 use crate::pose::layer::Amount;
 use crate::rig::Rig;
-use crate::state::{Logic, assign_by_clone, state, state_as_number};
+use crate::state::{Checksum, Logic, assign_by_clone, state, state_as_number};
 use crate::workspace::Workspace;
 
 /// What the host asked of a node since the last step.
@@ -294,19 +293,19 @@ state_as_number!(Voice => |voice| u64::from(voice.silent) + 2 * u64::from(voice.
 state!(Passes { logic: whole, part; other: });
 
 impl Logic for Motion {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         let Travel { translation, yaw } = self.travel;
         [translation.x, translation.y, translation.z, yaw, self.weight.into()].add_to(sum);
     }
 }
 
 impl Logic for Command {
-    fn add_to(&self, sum: &mut Fnv) {
+    fn add_to(&self, sum: &mut Checksum) {
         match self {
             Self::Play { clip, options, .. } => (clip.clone(), *options).add_to(sum),
             Self::Stop { fade } => fade.add_to(sum),
             Self::Enter { state, fade } => {
-                *sum = sum.text(state);
+                state.add_to(sum);
                 fade.add_to(sum);
             }
         }

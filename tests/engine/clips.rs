@@ -15,7 +15,11 @@ fn along_x(joint: usize, keys: &[(f32, f32)]) -> RawTrack {
 }
 
 fn once(rig: &Rig, tracks: Vec<RawTrack>) -> Character {
-    let clip = Clip::new(rig, &RawClip::new("clip", tracks), &ClipSettings::new()).unwrap();
+    once_with(rig, tracks, &ClipSettings::new())
+}
+
+fn once_with(rig: &Rig, tracks: Vec<RawTrack>, settings: &ClipSettings) -> Character {
+    let clip = Clip::new(rig, &RawClip::new("clip", tracks), settings).unwrap();
     Character::new(&GraphDef::builder(rig).build(NodeDef::once(&clip)).unwrap())
 }
 
@@ -188,17 +192,36 @@ fn reference(rig: &Rig, clip: &RawClip, seconds: f32) -> Vec<glam::DMat4> {
 
 #[test]
 fn real_clips_stay_within_a_tenth_of_a_millimetre() {
+    real_clips_stay_within(1e-4, &ClipSettings::new());
+}
+
+#[test]
+fn real_clips_stay_within_a_looser_tolerance() {
+    [1e-3, 1e-2]
+        .into_iter()
+        .for_each(|metres| real_clips_stay_within(metres.into(), &ClipSettings::new().tolerance(metres)));
+}
+
+#[test]
+fn a_joint_that_only_sways_takes_a_byte_a_number() {
+    let sway = (0..=1000).map(|key| (key as f32 / 30.0, turn(Vec3::Y, (key as f32 * 0.3).sin()).to_array()));
+    let raw = RawClip::new("sway", vec![RawTrack::linear(Target::Rotation(0), sway)]);
+    let bytes = Clip::new(&three_joints(), &raw, &ClipSettings::new().tolerance(1e-3)).unwrap().bytes();
+    assert!(bytes < 1001 * 8 * 4 + 1000, "{bytes}");
+}
+
+fn real_clips_stay_within(metres: f64, settings: &ClipSettings) {
     let ual = shared("assets/humanoids/ual/AnimationLibrary_Godot_Standard.gltf");
     for model in ual.into_iter().chain(["assets/mannequin.glb".into()]).map(|path| Model::load(path).unwrap()) {
         for raw in model.raw_clips() {
-            let mut character = once(model.rig(), raw.tracks.clone());
+            let mut character = once_with(model.rig(), raw.tracks.clone(), settings);
             for seconds in (0..23).map(|part| raw.seconds() as f32 * (part as f32 + 0.3) / 23.0) {
                 let want = reference(model.rig(), raw, seconds);
                 for (got, want) in sample(&mut character, seconds.into()).joint_matrices().iter().zip(want) {
                     for point in Vec3::AXES.map(|axis| axis * 0.03) {
                         let error =
                             got.transform_point(point).as_dvec3().distance(want.transform_point3(point.as_dvec3()));
-                        assert!(error < 1e-4, "{} at {seconds} s is off by {error}", raw.name);
+                        assert!(error < metres, "{} at {seconds} s is off by {error}", raw.name);
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! Runs that read a model, and play each of its clips.
 
-use playgraph::{Character, Graph, Model, Result, Scheduler};
+use playgraph::{Character, ClipSettings, Graph, Model, Result, Scheduler};
 
 use super::{Run, Sums, files};
 
@@ -8,7 +8,16 @@ pub fn runs() -> Vec<Run> {
     vec![
         Run::new("gltf", |with| {
             let model = files::loader().load_model("mannequin.glb")?;
-            played("gltf", &model, if with { usize::MAX } else { 0 })
+            played("gltf", &model, if with { usize::MAX } else { 0 }, &ClipSettings::new())
+        }),
+        Run::new("loose_tolerance", |with| {
+            let model = files::loader().load_model("mannequin.glb")?;
+            played(
+                "loose_tolerance",
+                &model,
+                usize::MAX,
+                &ClipSettings::new().tolerance(if with { 0.01 } else { 0.001 }),
+            )
         }),
         import("gltf_spline", |with| files::arm_glb(if with { "CUBICSPLINE" } else { "LINEAR" })),
         import("bvh_euler_angles", |with| {
@@ -21,12 +30,13 @@ pub fn runs() -> Vec<Run> {
 }
 
 fn import(name: &'static str, file: fn(bool) -> Vec<u8>) -> Run {
-    Run::new(name, move |with| played(name, &Model::from_bytes(&file(with))?, 1))
+    Run::new(name, move |with| played(name, &Model::from_bytes(&file(with))?, 1, &ClipSettings::new()))
 }
 
 /// All that was read, and the first `clips` clips as they play.
-fn played(name: &str, model: &Model, clips: usize) -> Result<Sums> {
-    let clips = model.raw_clips().iter().take(clips).map(|raw| model.clip(&raw.name)).collect::<Result<Vec<_>>>()?;
+fn played(name: &str, model: &Model, clips: usize, settings: &ClipSettings) -> Result<Sums> {
+    let clips = model.raw_clips().iter().take(clips).map(|raw| model.clip_for(model.rig(), &raw.name, settings));
+    let clips = clips.collect::<Result<Vec<_>>>()?;
     Sums::at_every_level(name, |level, sums| {
         sums.matrices(model.rig().rest_matrices());
         for track in model.raw_clips().iter().flat_map(|clip| &clip.tracks) {
