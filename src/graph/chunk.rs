@@ -42,11 +42,13 @@ pub(crate) fn step_chunk<'a, I, T>(
     task: impl Fn(&mut I) -> &mut Task<'a, T>,
     mut done: impl FnMut(&mut T, &Character, Option<LocalPose>),
 ) {
-    for mut rest in items.chunks_mut(CHUNK) {
+    for chunk in items.chunks_mut(CHUNK) {
+        let mut alone = SmallVec::<[(&mut Character, &mut T); CHUNK]>::new();
         let mut together = SmallVec::<[&mut Character; CHUNK]>::new();
         let mut hosts = SmallVec::<[&mut T; CHUNK]>::new();
-        rest.iter_mut().for_each(|item| task(item).character.prefetch_nodes());
-        while let Some(Task { character, scale, host }) = rest.split_off_first_mut().map(&task) {
+        chunk.iter_mut().for_each(|item| task(item).character.prefetch_nodes());
+        // All the logic and then all the posing is a tenth faster for controllers than one character after another.
+        for Task { character, scale, host } in chunk.iter_mut().map(&task) {
             match (phases.dt(), *scale) {
                 (Some(dt), Some(scale)) => character.advance_in(dt * scale, workspace),
                 (Some(_), None) => character.clear_reports(),
@@ -57,15 +59,18 @@ pub(crate) fn step_chunk<'a, I, T>(
             } else if character.wants_company() {
                 together.push(character);
                 hosts.push(host);
+            } else if character.is_due() {
+                alone.push((character, host));
             } else {
-                let is_posed = character.is_due();
-                if is_posed {
-                    let next = rest.iter_mut().map(&task).find(|next| next.character.is_due());
-                    workspace.locals.expect(next.map(|next| next.character.joint_matrices()));
-                }
                 character.pose_alone(workspace);
-                done(host, character, is_posed.then(|| LocalPose { character, pose: workspace.runner.top() }));
+                done(host, character, None);
             }
+        }
+        let mut rest = &mut alone[..];
+        while let Some((character, host)) = rest.split_off_first_mut() {
+            workspace.locals.expect(rest.first().map(|(next, _)| next.joint_matrices()));
+            character.pose_alone(workspace);
+            done(host, character, Some(LocalPose { character, pose: workspace.runner.top() }));
         }
         for (characters, hosts) in together.chunks_mut(LANES).zip(hosts.chunks_mut(LANES)) {
             pose_together(characters, workspace);
