@@ -99,7 +99,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for frame in 0..2 * (WARM_UP + FRAMES) {
             let (turn, start) = (frame / 10 % 2, Instant::now());
             if turn == 0 {
-                scheduler.update(DT.into())?
+                scheduler.update(DT)?
             } else {
                 peers.step()?
             }
