@@ -20,8 +20,7 @@ pub(super) struct Budget {
     /// For a person; also the bound on angles, scales and floats, which may move a mesh far larger than the rig.
     relative: f32,
     model: f32,
-    /// The part of that for rounded rotations.
-    rounding: f32,
+
     joints: Vec<JointBudget>,
     depth: usize,
 }
@@ -68,13 +67,7 @@ impl Budget {
             let chain = own.changing_above + own.changing_below;
             parent.changing_below = parent.changing_below.max(chain - parent.changing_above);
         }
-        Self {
-            relative: tolerance,
-            model: tolerance * size,
-            rounding: 0.4 * (tolerance * size),
-            joints,
-            depth: depths.into_iter().max().unwrap_or(1),
-        }
+        Self { relative: tolerance, model: tolerance * size, joints, depth: depths.into_iter().max().unwrap_or(1) }
     }
 
     /// The error in the curve's own units that moves a point by `share` of the tolerance.
@@ -108,9 +101,14 @@ impl Budget {
         }
     }
 
+    /// The metres that a chain may lose to rounded rotations.
+    fn rounding(&self) -> f32 {
+        0.4 * self.model
+    }
+
     /// How much of what its chain may lose to rounding a joint takes with this error.
     pub fn share_of_rounding(&self, joint: usize, error: f32) -> f32 {
-        if error > self.relative { f32::INFINITY } else { error * self.joints[joint].reach / self.rounding }
+        if error > self.relative { f32::INFINITY } else { error * self.joints[joint].reach / self.rounding() }
     }
 
     /// Whether every chain can afford its joints' rounding: each one's error, less what its interpolation had to spare.
@@ -118,7 +116,7 @@ impl Budget {
         let mut chains = vec![0.0f32; self.joints.len()];
         rig.hierarchy().parents_first().all(|(joint, parent)| {
             chains[joint] = parent.map_or(0.0, |parent| chains[parent]) + excess(joint) * self.joints[joint].reach;
-            chains[joint] <= self.rounding
+            chains[joint] <= self.rounding()
         })
     }
 
@@ -128,7 +126,7 @@ impl Budget {
         for (joint, parent) in rig.hierarchy().parents_first().rev() {
             let own = error(joint);
             let chain = chains[joint] + own * self.joints[joint].reach;
-            allowed[joint] = own <= self.relative && chain <= self.rounding;
+            allowed[joint] = own <= self.relative && chain <= self.rounding();
             parent.inspect(|&parent| chains[parent] = chains[parent].max(chain));
         }
         allowed

@@ -105,10 +105,8 @@ impl Span {
 
 /// The least storage for each block that keeps every chain within its budget.
 fn choose_storage(rig: &Rig, blocks: &[Block], budget: &Budget) -> Vec<Storage> {
-    let errors = |storage| -> Vec<f32> {
-        (0..rig.joint_count()).map(|joint| blocks[joint / LANES].rounding(storage, joint % LANES)).collect()
-    };
-    let (narrow, small) = (errors(Storage::Narrow), errors(Storage::Small));
+    let error = |storage, joint: usize| blocks[joint / LANES].rounding(storage, joint % LANES);
+    let narrow: Vec<_> = (0..rig.joint_count()).map(|joint| error(Storage::Narrow, joint)).collect();
     let spare = |joint: usize| blocks[joint / LANES].spare[joint % LANES];
     let may_round = budget.may_round(rig, |joint| narrow[joint]);
     let stored = blocks.iter().zip(may_round.chunks(LANES)).map(|(block, may_round)| match block.frames.len() {
@@ -119,12 +117,15 @@ fn choose_storage(rig: &Rig, blocks: &[Block], budget: &Budget) -> Vec<Storage> 
     let mut stored: Vec<_> = stored.collect();
 
     // 8 bits go first to the blocks that take least of the budget with them. A large rig's are tried in groups.
-    let shares: Vec<_> =
-        small.iter().enumerate().map(|(joint, &error)| budget.share_of_rounding(joint, error)).collect();
-    let shares = shares.chunks(LANES).map(|shares| shares.iter().copied().fold(0.0, f32::max)).enumerate();
-    let suits =
-        |&(block, share): &(usize, f32)| stored[block] == Storage::Narrow && blocks[block].suits_small() && share < 2.0;
-    let mut hopeful: Vec<_> = shares.filter(suits).collect();
+    let (mut small, mut hopeful) = (vec![0.0; rig.joint_count()], Vec::new());
+    for block in (0..blocks.len()).filter(|&block| stored[block] == Storage::Narrow && blocks[block].suits_small()) {
+        let joints = block * LANES..rig.joint_count().min((block + 1) * LANES);
+        joints.clone().for_each(|joint| small[joint] = error(Storage::Small, joint));
+        let share = joints.map(|joint| budget.share_of_rounding(joint, small[joint])).fold(0.0, f32::max);
+        if share < 2.0 {
+            hopeful.push((block, share));
+        }
+    }
     hopeful.sort_by(|a, b| a.1.total_cmp(&b.1));
     for group in hopeful.chunks(hopeful.len().div_ceil(32).max(1)) {
         group.iter().for_each(|&(block, _)| stored[block] = Storage::Small);

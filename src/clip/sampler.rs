@@ -35,9 +35,7 @@ impl<'a> Sampler<'a> {
         let (rig, level) = (self.clip.rig(), SimdLevel::best());
         self.clip.sample(rig, seconds, &mut self.pose);
         local_to_model(level, &self.pose, rig.rest(), rig.hierarchy(), None, &mut self.locals, &mut self.joints);
-        for (channel, value) in self.floats.iter_mut().enumerate() {
-            *value = self.pose.float(rig.rest(), channel);
-        }
+        self.pose.write_floats(rig.rest(), &mut self.floats);
         (&self.joints, &self.floats)
     }
 }
