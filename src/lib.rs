@@ -16,79 +16,70 @@
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod bake;
+mod base;
 mod builtin;
 mod clip;
-mod clock;
-mod convert;
+mod crowd;
 mod def;
-mod error;
-mod event;
-mod format;
 mod graph;
-mod import;
+mod io;
 mod job;
-mod limits;
 mod math;
 mod mesh;
 mod model;
 mod node;
-mod origin;
 mod param;
 mod plan;
+mod play;
 mod pose;
 mod reserved;
 mod retarget;
 mod rig;
-mod schedule;
 mod skin;
-mod slices;
 mod state;
-mod threads;
-mod timer;
-mod workspace;
 
 pub use glam;
 #[cfg(feature = "threads")]
 pub use rayon;
 
 pub use bake::{BakeSettings, BakedClip, BakedFrame, BakedMap, FrameMix, Handover, MapKind, MapLayout};
+pub use base::error::{Diagnostic, Error, ErrorKind, Place, Result};
+pub use base::wall_clock::set_web_clock;
 pub use builtin::{
     ChainIk, Corrective, FeetState, Foot, IkState, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, TwoBoneTurns, TwoBones,
 };
 pub use clip::{
     BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Target,
 };
-pub use clock::set_web_clock;
 pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, SlotsDef, StateMachineDef, Transition};
-pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
-pub use event::{Event, EventKind, PlayId, RootMotion};
-pub use format::{Loader, Loading, StarterGraph, Watcher};
 pub use graph::{
     BlendAxisReport, BlendReport, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
     GraphDef, GraphSnapshot, LocalPose, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport,
     Output, PlayStatus, PoseRate, Recording, Replay, Snapshot, TransitionBlocker, TransitionReport, UpdateMode,
 };
+pub use io::{Loader, Loading, StarterGraph, Watcher};
+pub use play::event::{Event, EventKind, PlayId, RootMotion};
 
+pub use base::limits::Limits;
+pub use crowd::{CrowdSpawner, ExportedJoint, HierarchyExport};
+pub use crowd::{FrameStats, GraphId, HostScheduler, HostTask, Profile, Scheduler, WorkerStats};
 pub use job::{
     Batch, BatchJob, BoundPoint, BoundValue, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes,
     LogicContext, PoseContext, PoseView,
 };
-pub use limits::Limits;
 pub use math::{JointMatrix, SimdLevel, Transform};
 pub use mesh::{InfluenceLimit, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
 pub use model::Model;
 pub use node::blend_space::Blend2dKind;
-pub use node::fade::{Ease, Fade};
 pub use node::machine::Interrupt;
-pub use node::play_options::PlayOptions;
 pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Point, Trigger, Value};
+pub use play::fade::{Ease, Fade};
+pub use play::play_options::PlayOptions;
 pub use retarget::{Avatar, HumanClip, HumanPose, Muscle};
 pub use rig::{AvatarSettings, Channel, Joint, Mask, Part, RawChannel, RawJoint, Rig};
-pub use schedule::{FrameStats, GraphId, HostScheduler, HostTask, Profile, Scheduler, WorkerStats};
 pub use skin::{
     Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, SkinnedVertices, Skinner,
 };
-pub use slices::{CrowdSpawner, ExportedJoint, HierarchyExport};
 
 /// Runs the Rust in the manual as tests.
 #[cfg(doctest)]

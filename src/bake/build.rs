@@ -7,8 +7,8 @@ use glam::Vec3;
 use half::f16;
 
 use super::{BakedClip, BakedFrame, BakedMap, Description, MapKind, MapLayout, file, fingerprint};
+use crate::base::error::{Error, Result, check_range};
 use crate::clip::{Clip, Sampler};
-use crate::error::{Error, Result, check_range};
 use crate::skin::{Aabb, MeshSet, SkinMethod, SkinnedVertices, Skinner};
 
 /// How clips are baked.
@@ -131,7 +131,7 @@ fn in_order<T: Send, R: Send>(
     items: impl Iterator<Item = T>,
     work: impl Fn(T) -> Result<R> + Send + Sync,
 ) -> Result<Vec<R>> {
-    crate::threads::map(items, work).into_iter().collect()
+    crate::base::threads::map(items, work).into_iter().collect()
 }
 
 fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {

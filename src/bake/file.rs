@@ -8,9 +8,9 @@ use ktx2::{Format, Header, Index, KeyValueDataIterator, LevelIndex, dfd};
 use serde::Deserialize;
 
 use super::{BakedClip, BakedMap, Description, MapKind};
-use crate::error::{Error, ErrorKind, Result};
-use crate::import::files::{Files, NamedBy};
-use crate::limits::{self, Limit};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::limits::{self, Limit};
+use crate::io::import::files::{Files, NamedBy};
 
 /// It rises when a reader of the one before would misread a file. Added fields do not raise it.
 pub(super) const VERSION: u32 = 1;

@@ -1,7 +1,7 @@
 //! One graph for both tiers: a far character's clips go to the map, and a near one is posed.
 
 use super::{BakedMap, FrameMix};
-use crate::error::{Error, Result, check_range};
+use crate::base::error::{Error, Result, check_range};
 use crate::graph::{Character, PoseRate};
 use crate::math::INSTANT;
 

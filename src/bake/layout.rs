@@ -1,8 +1,8 @@
 //! Fitting a table of frames into a texture of limited size.
 
 use super::MapKind;
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 
 /// A map's texture. A frame too wide for it is folded onto several rows; frames too many go on into further layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

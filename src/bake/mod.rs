@@ -11,7 +11,7 @@ mod play;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::skin::{Aabb, MeshSet};
 
 pub use build::BakeSettings;

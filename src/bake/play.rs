@@ -5,7 +5,7 @@ use half::f16;
 
 use super::frame::KEPT;
 use super::{BakedFrame, BakedMap, FrameMix, MapKind};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::math::JointMatrix;
 use crate::skin::MeshSet;
 

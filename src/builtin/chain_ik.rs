@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::keeping::Keeping;
 use super::{chain, full_weight, swing, turn};
+use crate::base::error::{Result, check_range};
 use crate::def::NodeDef;
-use crate::error::{Result, check_range};
 use crate::job::{BoundPoint, BoundValue, Job, JobSetup, PoseContext};
 use crate::param::{Point, Value};
 use crate::rig::Joint;

@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 use serde::Deserialize;
 
+use crate::base::error::{Error, Result};
 use crate::def::NodeDef;
-use crate::error::{Error, Result};
 use crate::job::{Job, JobSetup, PoseContext};
 use crate::math::quat;
 use crate::rig::{Channel, Joint};

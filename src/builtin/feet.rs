@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::two_bone::{Goal, Limb, Tip};
 use super::{ancestry, full_weight};
+use crate::base::error::{Error, Result, check_range};
 use crate::def::NodeDef;
-use crate::error::{Error, Result, check_range};
 use crate::job::{Batch, BatchJob, BoundPoint, BoundValue, JobSetup, LaneQuat, LaneVec3, Lanes};
 use crate::param::{Point, Value};
 use crate::rig::Joint;

@@ -6,8 +6,8 @@ use glam::{Quat, Vec3};
 use serde::Deserialize;
 
 use super::{full_weight, swing, turn};
+use crate::base::error::{Error, Result, check_range};
 use crate::def::NodeDef;
-use crate::error::{Error, Result, check_range};
 use crate::job::{BoundPoint, BoundValue, Job, JobSetup, PoseContext};
 use crate::math::quat;
 use crate::param::{Point, Value};

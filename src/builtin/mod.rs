@@ -15,9 +15,9 @@ mod two_bone;
 
 use glam::{Quat, Vec3};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{self, Limit};
 use crate::job::{JobSetup, PoseContext};
-use crate::limits::{self, Limit};
 use crate::math::quat;
 use crate::param::Value;
 use crate::rig::Joint;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 use serde::Deserialize;
 
+use crate::base::error::{Error, Result, check_range};
 use crate::def::NodeDef;
-use crate::error::{Error, Result, check_range};
 use crate::job::{Job, JobSetup, PoseContext};
 use crate::math::quat;
 use crate::rig::Joint;

@@ -4,8 +4,8 @@ use glam::Vec3;
 use serde::Deserialize;
 
 use super::{TwoBoneTurns, TwoBones, ancestry, chain, full_weight};
+use crate::base::error::{Result, check_range};
 use crate::def::NodeDef;
-use crate::error::{Result, check_range};
 use crate::job::{Batch, BatchJob, BoundPoint, BoundValue, JobSetup, LaneQuat, LaneTransform, LaneVec3, Lanes};
 use crate::math::quat;
 use crate::param::{Point, Value};

@@ -3,8 +3,8 @@
 use glam::Vec4;
 
 use super::raw::{Curve, Curves, Interpolation, Target};
-use crate::error::Result;
-use crate::limits::Limits;
+use crate::base::error::Result;
+use crate::base::limits::Limits;
 use crate::math::Transform;
 use crate::rig::Rig;
 

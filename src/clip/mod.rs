@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::error::{Error, Result, check_range};
+use crate::base::error::{Error, Result, check_range};
 use crate::math::{INSTANT, SimdLevel};
 use crate::rig::Rig;
 use crate::state::{Assign, Checksum, Logic};

@@ -5,8 +5,8 @@ use glam::{DVec3, Quat, Vec3, Vec4};
 use super::curves::{corners, leaves_rest, local_at, value_at};
 use super::raw::{Curve, Curves, Interpolation, Target};
 use super::settings::RootMotionSettings;
-use crate::error::{Error, Result};
-use crate::limits::Limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits::Limits;
 use crate::math::{JointMatrix, Transform, quat};
 use crate::rig::Rig;
 

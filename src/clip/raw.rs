@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec4};
 
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::math::{INSTANT, quat, widen_seconds};
 use crate::rig::Rig;
 

@@ -4,7 +4,7 @@ use glam::{Quat, Vec4};
 
 use super::raw::{Curve, Curves, Target};
 use super::settings::Reference;
-use crate::error::{Error, Result, check_range};
+use crate::base::error::{Error, Result, check_range};
 use crate::math::{quat, ratio_or};
 use crate::pose::Pose;
 use crate::rig::Rig;

@@ -1,8 +1,8 @@
 //! One clip's pose at any time, by the kernels that a running graph uses.
 
 use super::{Clip, Sum};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::math::{JointMatrix, SimdLevel};
 use crate::pose::{LocalMatrices, Pose, local_to_model};
 use crate::rig::Rig;

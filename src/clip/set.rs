@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Clip;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::rig::Rig;
 
 /// Named clips for one rig: those of a graph, or a pack that is loaded while the game runs.

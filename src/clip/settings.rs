@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Clip;
-use crate::limits::Limits;
+use crate::base::limits::Limits;
 
 /// Which part of a joint's travel becomes root motion.
 #[derive(Clone, Debug, PartialEq, Eq)]

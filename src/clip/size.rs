@@ -2,8 +2,8 @@
 
 use super::raw::{Curves, RawClip, Target};
 use super::settings::ClipSettings;
-use crate::error::{Error, Result};
-use crate::limits::Limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits::Limits;
 use crate::rig::Rig;
 
 /// A time and a padded value.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::settings::ClipSettings;
-use crate::error::{Error, Result, check_range};
-use crate::limits::{self, Limit};
+use crate::base::error::{Error, Result, check_range};
+use crate::base::limits::{self, Limit};
 use crate::math::{INSTANT, count_leading};
 
 #[derive(Clone, Debug)]

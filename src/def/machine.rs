@@ -1,10 +1,10 @@
 //! The description of a state machine.
 
 use super::{NodeDef, Shape};
-use crate::node::fade::Fade;
+use crate::base::origin::{At, Name};
 use crate::node::machine::Interrupt;
-use crate::origin::{At, Name};
 use crate::param::Value;
+use crate::play::fade::Fade;
 
 /// States, and the transitions between them. It converts into a [`NodeDef`].
 ///

@@ -4,8 +4,8 @@ mod machine;
 mod node;
 mod options;
 
+use crate::base::origin::{At, Name};
 use crate::clip::Clip;
-use crate::origin::{At, Name};
 
 pub(crate) use machine::FromStates;
 pub use machine::{StateMachineDef, Transition};

@@ -4,12 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{ChoiceOptions, ClipRef, ClipSource, LayerDef, SlotsDef, StateMachineDef};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::origin::{At, Name};
 use crate::job::{AnyJob, BatchJob, Batched, Job, JobSetup};
 use crate::node::blend_space::Blend2dKind;
-use crate::node::clock::Mode;
-use crate::origin::{At, Name};
 use crate::param::Value;
+use crate::play::clock::Mode;
 
 /// A node and all below it, as a recipe. Names in it are looked up, and mistakes reported, when it is given to
 /// [`GraphBuilder::build`](crate::GraphBuilder::build) or [`Character::add`](crate::Character::add).

@@ -1,10 +1,10 @@
 //! The descriptions of choices, layers and slots, which have options.
 
 use super::{NodeDef, Shape};
-use crate::node::fade::Fade;
-use crate::origin::{At, Name};
+use crate::base::origin::{At, Name};
 use crate::param::Value;
 use crate::plan::Combine;
+use crate::play::fade::Fade;
 
 /// How [`select`](NodeDef::select), [`random`](NodeDef::random) and [`sequence`](NodeDef::sequence) change input.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

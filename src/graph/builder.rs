@@ -9,13 +9,13 @@ use super::compile::{Compiler, Library, Notes};
 use super::def::GraphDef;
 use super::lint;
 use super::tree::{Batch, Index, Tree};
+use crate::base::error::{Error, MAX_DIAGNOSTICS, Result};
+use crate::base::limits::Limits;
+use crate::base::origin::{At, Name};
 use crate::clip::{Clip, ClipSet, ClipSettings};
 use crate::def::NodeDef;
-use crate::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::job::Jobs;
-use crate::limits::Limits;
 use crate::model::Model;
-use crate::origin::{At, Name};
 use crate::param::{ParamDef, ParamTable, Value};
 use crate::rig::{Mask, Rig};
 

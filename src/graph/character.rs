@@ -10,15 +10,15 @@ use super::detail::Shown;
 use super::lod::Lod;
 use super::record::{Input, Recorder};
 use super::tree::{NodeId, Tree};
+use crate::base::error::Result;
 use crate::clip::{Clip, ClipSet};
 use crate::def::NodeDef;
-use crate::error::Result;
-use crate::event::{Event, RootMotion};
 use crate::job::Jobs;
 use crate::math::{JointMatrix, prefetch, unit_random};
 use crate::node::step::Command;
 use crate::node::{Focus, NodeKey};
 use crate::param::{Param, ParamDef, ParamRef, ParamTable, ParamType, ParamValue, ParamValues, SlotSet, Trigger};
+use crate::play::event::{Event, RootMotion};
 use crate::reserved::Reserved;
 use crate::rig::Rig;
 

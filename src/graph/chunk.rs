@@ -6,7 +6,7 @@ use super::character::Character;
 use super::local_pose::LocalPose;
 use super::posing::pose_together;
 use crate::math::lanes::LANES;
-use crate::workspace::Workspace;
+use crate::plan::workspace::Workspace;
 
 /// The characters that a worker takes at a time.
 pub(crate) const CHUNK: usize = 32;

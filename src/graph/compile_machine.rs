@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::compile::Compiler;
+use crate::base::error::{Error, Result, check_range};
+use crate::base::origin::{At, Name};
 use crate::def::{FromStates, StateMachineDef, Transition};
-use crate::error::{Error, Result, check_range};
 use crate::node::fader::Fader;
 use crate::node::machine::{Machine, Rule, Table};
 use crate::node::switch::{Policy, Switch};
 use crate::node::{Kind, Node, NodeKey};
-use crate::origin::{At, Name};
 use crate::param::{Probe, Scalar, Type};
 
 pub(super) fn check_state_name(table: &Table, name: &str) -> Result<()> {

@@ -5,17 +5,17 @@ use std::num::NonZeroU64;
 use super::character::Character;
 use super::record::Input;
 use super::tree::NodeRef;
+use crate::base::error::{Error, Result, check_range};
 use crate::clip::Clip;
 use crate::def::ClipRef;
-use crate::error::{Error, Result, check_range};
-use crate::event::PlayId;
 use crate::job::JobKey;
 use crate::node::clip::Playback;
-use crate::node::fade::Fade;
-use crate::node::play_options::PlayOptions;
 use crate::node::slots::Slots;
 use crate::node::step::{Command, Progress, Reports};
 use crate::node::{Kind, Node, NodeKey};
+use crate::play::event::PlayId;
+use crate::play::fade::Fade;
+use crate::play::play_options::PlayOptions;
 
 /// Where a state machine is.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::character::Character;
 use super::lod::Lod;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::math::JointMatrix;
 use crate::pose::Selection;
 use crate::rig::{Joint, Rig};

@@ -1,7 +1,7 @@
 //! Posing a character less often than it is stepped, and spreading such characters evenly over the steps.
 
 use super::character::Character;
-use crate::error::{Result, check_range};
+use crate::base::error::{Result, check_range};
 use crate::math::unit_random;
 use crate::state::{Assign, assign_by_clone};
 

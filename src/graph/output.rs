@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::character::Character;
 use crate::clip::Clip;
-use crate::event::{Event, RootMotion};
 use crate::math::{Fnv, JointMatrix, SimdLevel};
+use crate::plan::workspace::Workspace;
 use crate::plan::{Combine, Op};
+use crate::play::event::{Event, RootMotion};
 use crate::rig::{Channel, Joint};
-use crate::workspace::Workspace;
 
 /// A clip that is showing.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use super::character::Character;
 use super::detail::Output;
 use super::lod::PoseRate;
-use crate::error::{Error, Result, check_range};
+use crate::base::error::{Error, Result, check_range};
 
 /// Levels of detail, each with a pose rate and an output, and the distances or sizes at which they take over.
 ///

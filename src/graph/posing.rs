@@ -5,14 +5,14 @@ use smallvec::SmallVec;
 use super::character::Character;
 use super::detail::Shown;
 use super::record::Input;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::timer::{Timer, Work};
 use crate::job::{JobEnv, JobKey, Jobs};
 use crate::math::SimdLevel;
 use crate::math::lanes::LANES;
+use crate::plan::workspace::Workspace;
 use crate::plan::{Plan, PlanBuffer, Runner};
 use crate::pose::{LocalMatrices, Selection, local_to_model};
-use crate::timer::{Timer, Work};
-use crate::workspace::Workspace;
 
 /// A character whose plan is under way.
 struct Posing<'a> {

@@ -6,8 +6,8 @@ use super::character::Character;
 use super::replay::Recording;
 use crate::clip::Clip;
 use crate::node::NodeKey;
-use crate::node::fade::Fade;
-use crate::node::play_options::PlayOptions;
+use crate::play::fade::Fade;
+use crate::play::play_options::PlayOptions;
 
 /// One call. The names here are those of a recording's file.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,8 +9,8 @@ use super::character::Character;
 use super::def::GraphDef;
 use super::record::{Address, Input};
 use super::tree::NodeId;
-use crate::error::{Error, Result};
-use crate::origin::{Origin, Source};
+use crate::base::error::{Error, Result};
+use crate::base::origin::{Origin, Source};
 use crate::param::ParamDef;
 
 const VERSION: u32 = 1;

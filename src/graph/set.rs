@@ -8,7 +8,7 @@ use super::character::Character;
 use super::def::GraphDef;
 use super::lod::{PoseRate, Stagger};
 use super::tree::Batch;
-use crate::error::{Error, Result, check_range};
+use crate::base::error::{Error, Result, check_range};
 use crate::state::Assign;
 
 slotmap::new_key_type! {

@@ -5,16 +5,16 @@ use smallvec::SmallVec;
 use super::character::Character;
 use super::record::Input;
 use super::tree::Tree;
+use crate::base::error::{Result, check_range};
+use crate::base::limits;
 use crate::clip::Travel;
-use crate::error::{Result, check_range};
-use crate::event::RootMotion;
-use crate::limits;
 use crate::math::{INSTANT, SimdLevel};
 use crate::node::slots::report_interrupted;
 use crate::node::step::{Command, Flow, Motion, Reports, Step, Voice};
 use crate::node::{Focus, Node};
 use crate::param::{ParamTable, ParamValues, SlotSet};
-use crate::workspace::Workspace;
+use crate::plan::workspace::Workspace;
+use crate::play::event::RootMotion;
 
 pub(crate) fn check_dt(dt: f64) -> Result<()> {
     check_range("`dt`", dt, 0.0..=limits::STEP_SECONDS)

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use slotmap::SlotMap;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::math::Fnv;
 use crate::node::{Kind, Node, NodeKey};
 use crate::state::state;

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::{JobEnv, JobSetup};
-use crate::error::{Error, Result, check_range};
-use crate::limits;
+use crate::base::error::{Error, Result, check_range};
+use crate::base::limits;
 use crate::param::{self, Entry, Param, Point, Scalar, Symbols, Type, Value};
 
 /// A [`Value`] whose names [`JobSetup::value`] has looked up. A job's hooks read it.

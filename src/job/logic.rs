@@ -5,8 +5,8 @@ use std::any::TypeId;
 use glam::Vec3;
 
 use super::{BoundPoint, BoundValue, JobEnv};
-use crate::event::RootMotion;
 use crate::param::{Param, ParamValue, Trigger};
+use crate::play::event::RootMotion;
 
 /// The parameters and root motion of one step. There is no pose.
 pub struct LogicContext<'a> {

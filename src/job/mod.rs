@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::param::{Entry, Param, ParamTable, ParamType};
 use crate::rig::{Channel, Joint, Rig};
 

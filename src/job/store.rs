@@ -9,11 +9,11 @@ use smallvec::SmallVec;
 
 use super::batch::{Member, RunBatch};
 use super::{Job, LogicContext, PoseContext};
-use crate::error::{Error, ErrorKind, Result};
-use crate::event::RootMotion;
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::math::lanes::LANES;
 use crate::math::{Fnv, SimdLevel};
 use crate::param::{Param, ParamTable, ParamValue, ParamValues};
+use crate::play::event::RootMotion;
 use crate::pose::Pose;
 use crate::rig::Rig;
 use crate::state::{Assign, Checksum, Logic};

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, f32x8, prelude::*};
 
-use crate::error::Error;
+use crate::base::error::Error;
 
 /// Joints in a block. Stored data has this width whatever the processor's is.
 pub(crate) const LANES: usize = 8;

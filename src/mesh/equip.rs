@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Binding, Mesh, MorphWeight, Skin};
-use crate::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::math::JointMatrix;
 
 use crate::rig::{Joint, Rig};

@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{Vec2, Vec3};
 use smallvec::{SmallVec, smallvec};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::math::JointMatrix;
 
 pub use raw::{RawMesh, RawMorph};

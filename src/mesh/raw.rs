@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::{Binding, Geometry, Influence, Mesh, MorphWeight, Skin, normalize_weights};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::math::JointMatrix;
 use crate::rig::{Channel, Joint, Rig};
 

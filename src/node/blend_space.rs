@@ -4,8 +4,8 @@ use std::f64::consts::{PI, TAU};
 
 use glam::DVec2;
 
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 
 /// How a 2D blend weighs its points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,11 @@
 //! The simple ways of picking an input: by a number, at random, and one after another.
 
 use super::Node;
-use super::fade::Fade;
 use super::step::{Progress, Start, Step};
 use super::switch::{Change, View};
 use crate::math::{Fnv, unit_random};
 use crate::param::Scalar;
+use crate::play::fade::Fade;
 use crate::state::{Assign, Checksum, Logic, state};
 
 #[derive(Clone, Debug)]

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::clock::{Clock, Mode, Sweep};
 use super::step::{Flow, Footing, Motion, Progress, Reports, Start, Step, Voice};
 use super::{Behaviour, Node};
 use crate::clip::{Clip, Travel};
-use crate::event::EventKind;
 use crate::plan::{Op, Plan};
+use crate::play::clock::{Clock, Mode, Sweep};
+use crate::play::event::EventKind;
 use crate::state::state;
 
 #[derive(Clone, Debug)]

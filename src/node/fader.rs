@@ -1,9 +1,9 @@
 //! The one routine that fades, which state machines, selectors and slots share.
 
-use super::fade::{Ease, Fade};
 use super::step::{Motion, Step};
 use crate::math::INSTANT;
 use crate::plan::{Op, Plan};
+use crate::play::fade::{Ease, Fade};
 use crate::pose::inertia::Offset;
 use crate::pose::{Layout, Pose, mix};
 use crate::reserved::Reserved;

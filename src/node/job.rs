@@ -3,9 +3,9 @@
 use super::step::{Flow, Motion, Reports, Start, Step, Voice};
 use super::{Behaviour, Node, depart_weighted};
 use crate::clip::Travel;
-use crate::event::RootMotion;
 use crate::job::{JobEnv, JobKey};
 use crate::plan::{Op, Plan};
+use crate::play::event::RootMotion;
 use crate::state::{assign_by_clone, state};
 
 #[derive(Clone, Debug)]

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
-use super::fade::Fade;
 use super::fader::Fader;
 use super::step::{Progress, Spent, Start, Step};
 use super::switch::{Change, View};
 use crate::param::{Expr, Scalar, SlotSet};
+use crate::play::fade::Fade;
 use crate::state::{state, state_as_number};
 
 /// Whose transitions may interrupt a transition's fade. Those from any state always may.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Kind, Node, choose, clock, direct, layers, machine, switch};
+use super::{Kind, Node, choose, direct, layers, machine, switch};
+use crate::play::clock;
 
 impl Node {
     /// The only input that is not outgoing or idle, where the node picks one.

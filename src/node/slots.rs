@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use super::clip::Playback;
-use super::clock::Mode;
-use super::fade::Fade;
 use super::fader::{Fader, Part};
 use super::step::{Command, Flow, Motion, Reports, Start, Step, Voice};
 use super::{Behaviour, Node, NodeKey};
+use crate::base::limits;
 use crate::clip::Clip;
-use crate::event::{EventKind, PlayId};
-use crate::limits;
 use crate::math::INSTANT;
 use crate::plan::{Combine, Op, Plan};
+use crate::play::clock::Mode;
+use crate::play::event::{EventKind, PlayId};
+use crate::play::fade::Fade;
 use crate::pose::Layout;
 use crate::pose::layer::Amount;
 use crate::reserved::Reserved;

@@ -5,18 +5,18 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::NodeKey;
-use super::fade::Fade;
-use super::play_options::PlayOptions;
 use crate::clip::{Clip, Travel};
-use crate::event::{Event, EventKind, PlayId};
 use crate::job::{JobEnv, Jobs};
 use crate::param::{ParamTable, ParamValues, SlotSet};
 use crate::plan::Plan;
+use crate::plan::workspace::Workspace;
+use crate::play::event::{Event, EventKind, PlayId};
+use crate::play::fade::Fade;
+use crate::play::play_options::PlayOptions;
 use crate::pose::Pose;
 use crate::pose::layer::Amount;
 use crate::rig::Rig;
 use crate::state::{Checksum, Logic, assign_by_clone, state, state_as_number};
-use crate::workspace::Workspace;
 
 /// What the host asked of a node since the last step.
 #[derive(Clone, Debug)]

@@ -3,15 +3,15 @@
 use std::mem::discriminant;
 
 use super::choose::{Chooser, Pick};
-use super::fade::Fade;
 use super::fader::Fader;
 use super::machine::Machine;
 use super::step::{Command, Flow, Motion, Progress, Reports, Spent, Start, Step, Voice};
 use super::{Behaviour, Node, NodeKey};
-use crate::event::EventKind;
 use crate::math::INSTANT;
 use crate::param::SlotSet;
 use crate::plan::Plan;
+use crate::play::event::EventKind;
+use crate::play::fade::Fade;
 use crate::state::{state, state_of_variants};
 
 #[derive(Clone, Debug)]

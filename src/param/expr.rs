@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::SlotSet;
-use crate::limits;
+use crate::base::limits;
 use crate::state::state;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use super::ParamDef;
 use super::expr::{Expr, Operator};
 use super::table::{Entry, SEED};
-use crate::error::{Error, Result};
-use crate::limits::{self, Limit};
+use crate::base::error::{Error, Result};
+use crate::base::limits::{self, Limit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Type {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Param, ParamDef, ParamRef, ParamType, Scalar, SlotSet};
-use crate::error::{Error, Result, check_range};
+use crate::base::error::{Error, Result, check_range};
 use crate::math::Fnv;
 
 /// The slot of `seed`.

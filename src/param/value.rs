@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
-use crate::origin::At;
+use crate::base::origin::At;
 
 /// A number, or an expression such as `"1 - speed / 3"`. It converts from `f32`, `f64`, `i32` and strings, and can be
 /// one of a job's arguments in a file.

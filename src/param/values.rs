@@ -2,7 +2,7 @@
 
 use super::table::{Damped, Entry, ParamTable, SEED};
 use super::{ParamDef, ParamValue, SlotSet};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::math::{INSTANT, unit_random};
 use crate::state::state;
 

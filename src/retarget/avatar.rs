@@ -10,7 +10,7 @@ use super::corrections::mapping;
 use super::solve::Solver;
 use super::stance::Placed;
 use super::{HumanPose, Mapping, Muscle, Parts, Stance, body, detect};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::math::{JointMatrix, Transform, quat};
 use crate::rig::{Joint, Part, Rig};
 

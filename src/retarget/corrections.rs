@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Mapping, Muscle, Stance, detect};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::rig::{AvatarSettings, Joint, Part, Rig};
 
 impl AvatarSettings {

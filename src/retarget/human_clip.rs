@@ -9,9 +9,9 @@ use glam::{Quat, Vec3, Vec4};
 use super::feet::{self, Feet};
 use super::human_pose::Turns;
 use super::{Avatar, HumanPose, Parts};
+use crate::base::error::Result;
+use crate::base::limits::Limits;
 use crate::clip::{ClipSettings, Curve, Curves, RawClip, RootMotionSettings, Target, frame_times, local_at};
-use crate::error::Result;
-use crate::limits::Limits;
 use crate::math::{Transform, quat};
 use crate::rig::{Part, Rig};
 

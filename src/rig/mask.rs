@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Joint, Rig};
-use crate::error::{Error, Result, check_range};
+use crate::base::error::{Error, Result, check_range};
 use crate::pose::MaskRows;
 use crate::state::Assign;
 

@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::math::{Fnv, JointMatrix, Transform, quat};
 use crate::pose::{Hierarchy, RestPose};
 use crate::state::Assign;

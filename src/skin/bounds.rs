@@ -6,8 +6,8 @@ use glam::Vec3;
 
 use super::palette::missing_joint;
 use super::{Aabb, DualQuaternion, MeshSet, SkinMethod};
+use crate::base::error::{Error, Result};
 use crate::clip::{Clip, Sampler};
-use crate::error::{Error, Result};
 use crate::math::JointMatrix;
 use crate::mesh::{InfluenceLimit, Mesh, MorphWeight};
 

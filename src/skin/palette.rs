@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::math::{JointMatrix, Transform, quat, ratio_or};
 use crate::mesh::Skin;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{DualQuaternion, SkinMethod, SkinSettings};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::math::{Fnv, JointMatrix};
 use crate::mesh::{InfluenceLimit, Mesh, MorphWeight, Skin};
 

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::blocks::{CHUNK, Chunk};
 use super::{DualQuaternion, SkinMethod, SkinSettings, kernel, palette};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::math::JointMatrix;
 use crate::mesh::{Mesh, MorphWeight, Skin};
 
@@ -182,7 +182,7 @@ impl Skinner {
                 let second = || self.spread(second, bound, second_out, parallel);
                 // A few chunks are over before another thread wakes.
                 if parallel && chunks.len() > 8 {
-                    crate::threads::join(first, second);
+                    crate::base::threads::join(first, second);
                 } else {
                     first();
                     second();

@@ -7,10 +7,10 @@ mod shadows;
 use std::collections::HashSet;
 
 use super::compile::Notes;
+use crate::base::error::{Error, MAX_DIAGNOSTICS};
+use crate::base::origin::{At, Name};
 use crate::def::StateMachineDef;
-use crate::error::{Error, MAX_DIAGNOSTICS};
 use crate::node::machine::Table;
-use crate::origin::{At, Name};
 use crate::param::{ParamDef, ParamTable};
 use crate::rig::Rig;
 

@@ -12,11 +12,11 @@ use super::stepping::refresh_probes;
 use super::tree::NodeId;
 use crate::node::choose::Pick;
 use crate::node::clip::Playback;
-use crate::node::clock::Mode;
 use crate::node::switch::Policy;
 use crate::node::{Kind, Node};
 use crate::param::Scalar;
 use crate::plan::Combine;
+use crate::play::clock::Mode;
 
 pub use machine::{ConditionReport, MachineReport, TransitionBlocker, TransitionReport};
 

@@ -1,0 +1,96 @@
+//! Model files to raw data.
+
+mod bind_pose;
+#[cfg(feature = "bvh")]
+mod bvh;
+pub(crate) mod confine;
+#[cfg(feature = "fbx")]
+mod fbx;
+pub(crate) mod files;
+#[cfg(feature = "gltf")]
+mod gltf;
+#[cfg(any(feature = "gltf", feature = "fbx"))]
+mod order;
+pub(crate) mod utf16;
+
+use std::path::Path;
+
+use crate::base::error::{Error, Result};
+use crate::base::limits;
+use crate::model::{Contents, Model};
+
+use files::{Files, NamedBy};
+
+impl Model {
+    /// Reads a glTF, VRM, FBX or BVH file. [`Loader`](crate::Loader) reads from elsewhere than the disk.
+    ///
+    /// # Errors
+    /// If the file or one of its buffers cannot be read, is damaged, or is past a limit.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        load(&Files::default(), path.as_ref(), NamedBy::Host)
+    }
+
+    /// Reads a model that needs no other file, such as a `.glb`.
+    ///
+    /// # Errors
+    /// If it is damaged, is past a limit, or refers to another file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let files = Files::default();
+        files.limits.on_file().check(bytes.len(), files::TOO_LARGE)?;
+        Self::from_contents("the model", parse(bytes, &files, None)?, files.limits)
+    }
+}
+
+pub(crate) fn load(files: &Files, path: &Path, by: NamedBy) -> Result<Model> {
+    let (bytes, name) = (files.read(path, by, files.limits.on_file())?, path.display().to_string());
+    let model = parse(&bytes, files, Some(path)).and_then(|found| Model::from_contents(&name, found, files.limits));
+    model.map_err(|error| error.located(&name, None))
+}
+
+fn parse(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
+    let text = utf16::units(bytes).map(|units| String::from_utf16_lossy(&units));
+    let mut contents = parse_format(text.as_ref().map_or(bytes, String::as_bytes), files, path)?;
+    files.spend((contents.rig.joint_count() + contents.rig.channel_count()) * limits::BYTES_IN_A_JOINT)?;
+    contents.clips.iter().try_for_each(|clip| limits::check_name(&clip.name))?;
+    if contents.meshes.iter().any(|mesh| mesh.is_skinned()) {
+        let Contents { rig, meshes, .. } = &contents;
+        contents.rig = rig.edited(|joints| bind_pose::record(joints, rig.rest_matrices(), meshes))?;
+    }
+    Ok(contents)
+}
+
+/// Tells the format by the contents, since names are often wrong.
+#[cfg_attr(not(any(feature = "gltf", feature = "bvh")), expect(unused_variables))]
+fn parse_format(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let head = bytes[..bytes.len().min(4096)].to_ascii_lowercase();
+    let mentions = |word: &[u8]| head.windows(word.len()).any(|found| found == word);
+    let feature = if bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{") {
+        "gltf"
+    } else if bytes.starts_with(b"Kaydara FBX") || mentions(b"; fbx") || mentions(b"fbxheaderextension") {
+        "fbx"
+    } else if mentions(b"hierarchy") && mentions(b"root") {
+        "bvh"
+    } else {
+        return Err(Error::invalid(match bytes {
+            [] => "the file is empty",
+            [1..128, 0, 1..128, 0, ..] | [0, 1..128, 0, 1..128, ..] => {
+                "this looks like UTF-16 with no byte order mark; save it as UTF-8"
+            }
+            _ if bytes.starts_with(b"version https://git-lfs") => "this is a Git LFS pointer; run `git lfs pull`",
+            _ => "this is not a glTF, GLB, VRM, FBX or BVH file",
+        }));
+    };
+    match feature {
+        #[cfg(feature = "gltf")]
+        "gltf" => gltf::parse(bytes, files, path),
+        #[cfg(feature = "fbx")]
+        "fbx" => fbx::parse(bytes, files),
+        #[cfg(feature = "bvh")]
+        "bvh" => {
+            let file = path.map_or("the model".into(), Path::to_string_lossy);
+            bvh::parse(bytes, files, &file, &path.and_then(Path::file_stem).unwrap_or_default().to_string_lossy())
+        }
+        _ => Err(Error::invalid(format!("playgraph was built without the `{feature}` feature, which this file needs"))),
+    }
+}
