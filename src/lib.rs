@@ -18,10 +18,11 @@
 mod bake;
 mod base;
 mod builtin;
+mod character;
 mod clip;
 mod crowd;
 mod def;
-mod graph;
+mod inspect;
 mod io;
 mod job;
 mod math;
@@ -32,11 +33,10 @@ mod param;
 mod plan;
 mod play;
 mod pose;
-mod reserved;
+mod program;
 mod retarget;
 mod rig;
 mod skin;
-mod state;
 
 pub use glam;
 #[cfg(feature = "threads")]
@@ -44,25 +44,25 @@ pub use rayon;
 
 pub use bake::{BakeSettings, BakedClip, BakedFrame, BakedMap, FrameMix, Handover, MapKind, MapLayout};
 pub use base::error::{Diagnostic, Error, ErrorKind, Place, Result};
+pub use base::limits::Limits;
 pub use base::wall_clock::set_web_clock;
 pub use builtin::{
     ChainIk, Corrective, FeetState, Foot, IkState, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, TwoBoneTurns, TwoBones,
 };
+pub use character::{Character, ClipWeight, LocalPose, MachineStatus, Output, PlayStatus, PoseRate, Snapshot};
 pub use clip::{
     BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Target,
 };
-pub use def::{ChoiceOptions, ClipRef, LayerDef, NodeDef, SlotsDef, StateMachineDef, Transition};
-pub use graph::{
-    BlendAxisReport, BlendReport, Character, CharacterId, ClipReport, ClipWeight, ConditionReport, Graph, GraphBuilder,
-    GraphDef, GraphSnapshot, LocalPose, LodPolicy, MachineReport, MachineStatus, NodeId, NodeKind, NodeRef, NodeReport,
-    Output, PlayStatus, PoseRate, Recording, Replay, Snapshot, TransitionBlocker, TransitionReport, UpdateMode,
+pub use crowd::{
+    CharacterId, CrowdSpawner, ExportedJoint, FrameStats, Graph, GraphId, GraphSnapshot, HierarchyExport,
+    HostScheduler, HostTask, LodPolicy, Profile, Scheduler, UpdateMode, WorkerStats,
+};
+pub use def::{ChoiceOptions, ClipRef, Interrupt, LayerDef, NodeDef, SlotsDef, StateMachineDef, Transition};
+pub use inspect::{
+    BlendAxisReport, BlendReport, ClipReport, ConditionReport, MachineReport, NodeReport, Recording, Replay,
+    TransitionBlocker, TransitionReport,
 };
 pub use io::{Loader, Loading, StarterGraph, Watcher};
-pub use play::event::{Event, EventKind, PlayId, RootMotion};
-
-pub use base::limits::Limits;
-pub use crowd::{CrowdSpawner, ExportedJoint, HierarchyExport};
-pub use crowd::{FrameStats, GraphId, HostScheduler, HostTask, Profile, Scheduler, WorkerStats};
 pub use job::{
     Batch, BatchJob, BoundPoint, BoundValue, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes,
     LogicContext, PoseContext, PoseView,
@@ -70,11 +70,13 @@ pub use job::{
 pub use math::{JointMatrix, SimdLevel, Transform};
 pub use mesh::{InfluenceLimit, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
 pub use model::Model;
-pub use node::blend_space::Blend2dKind;
-pub use node::machine::Interrupt;
+pub use node::NodeKind;
 pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Point, Trigger, Value};
+pub use play::blend_space::Blend2dKind;
+pub use play::event::{Event, EventKind, PlayId, RootMotion};
 pub use play::fade::{Ease, Fade};
 pub use play::play_options::PlayOptions;
+pub use program::{GraphBuilder, GraphDef, NodeId, NodeRef};
 pub use retarget::{Avatar, HumanClip, HumanPose, Muscle};
 pub use rig::{AvatarSettings, Channel, Joint, Mask, Part, RawChannel, RawJoint, Rig};
 pub use skin::{

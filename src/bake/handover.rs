@@ -2,7 +2,7 @@
 
 use super::{BakedMap, FrameMix};
 use crate::base::error::{Error, Result, check_range};
-use crate::graph::{Character, PoseRate};
+use crate::character::{Character, PoseRate};
 use crate::math::INSTANT;
 
 impl BakedMap {

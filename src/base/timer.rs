@@ -17,8 +17,10 @@ macro_rules! work {
 
 work! {
     Other "other", Clip "clip logic", Mixer "mixer logic", Blend "blend logic", Layers "layers logic",
-    Machine "machine logic", Slots "slots logic", JobLogic "job logic", Planning "planning", Sampling "clip sampling",
-    Mixing "mixing", Layering "layering", Inertia "inertial fades", JobPose "job posing", LocalToModel "local to model",
+    Machine "machine logic", Slots "slots logic", JobLogic "job logic", Mirror "mirror logic",
+    Planning "planning", Sampling "clip sampling",
+    Mixing "mixing", Layering "layering", Inertia "inertial fades", Mirroring "mirroring", JobPose "job posing",
+    LocalToModel "local to model",
 }
 
 pub(crate) type WorkTimes = [Duration; WORK_NAMES.len()];

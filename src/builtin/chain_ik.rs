@@ -63,6 +63,7 @@ impl ChainIk {
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl Job + use<>> {
         check_range("`iterations`", self.iterations.into(), 1.0..=1000.0)?;
         let joints = chain(setup, &self.root, &self.tip)?;
+        setup.uses_only(joints.iter().copied());
         let length = joints.len();
         let (target, weight) = (setup.point(&self.target)?, setup.value(&self.weight)?);
         Ok(Keeping::<_, Link>::new(Bound { joints, target, weight, iterations: self.iterations }, length))

@@ -50,6 +50,7 @@ impl Corrective {
             .axis
             .map(|axis| Vec3::from(axis).try_normalize().ok_or_else(|| Error::invalid("`axis` needs a direction")));
         let joint = setup.joint(&self.joint)?;
+        setup.uses_only([joint]);
         let from_rest = setup.rig().raw_joint(joint).rest.rotation.conjugate();
         Ok(Bound { joint, channel: setup.channel(&self.channel)?, from_rest, axis: axis.transpose()?, from, span })
     }

@@ -96,12 +96,10 @@ impl PlantFeet {
             let normal = setup.point(foot.normal.clone().unwrap_or(Vec3::Y.into()))?;
             Ok((Limb::new(setup, &foot.root, &foot.mid, &foot.tip)?, setup.point(&foot.ground)?, normal))
         };
-        Ok(Bound {
-            pelvis: ancestry(setup, setup.joint(&self.pelvis)?),
-            legs: self.feet.iter().map(leg).collect::<Result<_>>()?,
-            max_offset: self.max_offset,
-            weight: setup.value(&self.weight)?,
-        })
+        let pelvis = ancestry(setup, setup.joint(&self.pelvis)?);
+        let legs: Vec<_> = self.feet.iter().map(leg).collect::<Result<_>>()?;
+        setup.uses_only(legs.iter().flat_map(|(limb, ..)| &limb.joints).chain(&pelvis).copied());
+        Ok(Bound { pelvis, legs, max_offset: self.max_offset, weight: setup.value(&self.weight)? })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::state::Assign;
+use crate::base::share;
 
 /// Copying one over another, as a snapshot does, allocates nothing.
 pub(super) struct Keeping<J, T> {
@@ -22,7 +22,7 @@ impl<J, T: Clone> Clone for Keeping<J, T> {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.job.assign(&source.job);
+        share(&mut self.job, &source.job);
         self.list.clone_from(&source.list);
     }
 }

@@ -66,6 +66,7 @@ impl LookAt {
         };
         let joints: Arc<[_]> = self.joints.iter().map(joint).collect::<Result<_>>()?;
         let &(eye, _) = joints.last().ok_or_else(|| Error::invalid("it needs a joint"))?;
+        setup.uses_only([eye]);
         let forward = setup.rig().rest_matrices()[eye.index()]
             .inverse()
             .and_then(|rest| rest.transform_vector(self.forward.into()).try_normalize());

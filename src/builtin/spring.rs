@@ -91,6 +91,7 @@ impl Spring {
         check_range("`frequency`", self.frequency.into(), 0.01..=100.0)?;
         check_range("`damping`", self.damping.into(), 0.0..=10.0)?;
         let joints = chain(setup, &self.root, &self.tip)?;
+        setup.uses_only(joints.iter().copied());
         let length = joints.len() - 1;
         let point = |point: &Option<Point>| setup.point(point.clone().unwrap_or(Vec3::ZERO.into()));
         let job = Bound {

@@ -63,13 +63,11 @@ impl Twist {
             let children = rig.joints().filter(|&child| rig.parent(child) == Some(joint)).collect();
             Ok(Helper { joint, share: *share, axis: own_axis(joint)?, children })
         };
-        let helpers = self.joints.iter().map(helper).collect::<Result<_>>()?;
-        Ok(Bound {
-            source,
-            from_rest: rig.raw_joint(source).rest.rotation.conjugate(),
-            axis: own_axis(source)?,
-            helpers,
-        })
+        let helpers: Arc<[Helper]> = self.joints.iter().map(helper).collect::<Result<_>>()?;
+        let (from_rest, axis) = (rig.raw_joint(source).rest.rotation.conjugate(), own_axis(source)?);
+        let moved = helpers.iter().flat_map(|helper| helper.children.iter().chain([&helper.joint]));
+        setup.uses_only(moved.copied().chain([source]));
+        Ok(Bound { source, from_rest, axis, helpers })
     }
 }
 

@@ -77,9 +77,11 @@ impl TwoBoneIk {
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl BatchJob + use<>> {
         check_range("`soft`", self.soft.into(), 0.0..=1.0)?;
+        let limb = Limb::new(setup, &self.root, &self.mid, &self.tip)?;
+        setup.uses_only(limb.joints.iter().copied());
         let point = |point: &Option<Point>| point.clone().map(|point| setup.point(point)).transpose();
         Ok(Bound {
-            limb: Limb::new(setup, &self.root, &self.mid, &self.tip)?,
+            limb,
             target: setup.point(&self.target)?,
             pole: point(&self.pole)?,
             rotation: point(&self.rotation)?,

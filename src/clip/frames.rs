@@ -26,17 +26,17 @@ static ONE_LANE: [Row; LANES] = {
 };
 
 /// Eight rotations in one cache line.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Narrow(pub [[i16; LANES]; 4]);
 
 /// Eight rotations that stray little, as steps from the middle of their [`Span`].
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Small(pub [[i8; LANES]; 4]);
 
 /// The middle of each number's values, and what one step from it is worth.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Span {
     pub middle: [Row; 4],
     pub step: [Row; 4],
@@ -52,7 +52,7 @@ pub(super) enum Storage {
 }
 
 /// The rotations of neighbouring blocks that are stored alike. Each frame holds all of them together.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Rotations {
     pub block: u16,
     pub blocks: u16,
@@ -65,7 +65,7 @@ pub(super) struct Rotations {
 }
 
 /// The frames of one row, or of one cell, of a pose.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stream {
     pub row: u32,
     pub lane: Option<u8>,
@@ -74,14 +74,14 @@ pub(super) struct Stream {
 }
 
 /// A curve that no level follows closely enough. Its lanes in the frames are zero.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Sparse {
     pub target: Target,
     pub curve: Curve,
     pub rest: Vec4,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Frames {
     pub(super) layout: Layout,
     pub(super) grid: Grid,
@@ -99,20 +99,13 @@ pub(crate) struct Frames {
     pub(super) moved: BlockSet,
 }
 
-/// A time, and its place among one clip's frames.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Moment {
-    time: f64,
-    between: Between,
-}
-
 /// A pose that a clip is added to.
 pub(crate) struct Sum<'a> {
     pub pose: &'a mut Pose,
     /// Nothing has been added to it. It has the rig's layout, and any numbers.
     pub empty: bool,
-    /// The blocks whose rotations are needed, if not all.
-    pub blocks: Option<&'a [bool]>,
+    /// The blocks whose rotations are needed. The others' may be left with any numbers.
+    pub blocks: BlockSet,
 }
 
 /// A frame of one level, with the shares of it and of the next.
@@ -172,15 +165,10 @@ pub(super) fn arc_series<T: Copy + Mul<Output = T> + Mul<f32, Output = T> + Add<
 }
 
 impl Frames {
-    /// `time` is on the file's clock.
+    /// `sum += weight * clip(time)`, where `time` is on the file's clock.
     #[inline]
-    pub fn locate(&self, time: f64) -> Moment {
-        Moment { time, between: self.grid.locate(time) }
-    }
-
-    /// `sum += weight * clip(moment)`.
-    #[inline]
-    pub fn add_to(&self, level: SimdLevel, into: Sum, Moment { time, between }: Moment, weight: f32) {
+    pub fn add_to(&self, level: SimdLevel, into: Sum, time: f64, weight: f32) {
+        let between = self.grid.locate(time);
         let Sum { pose: sum, empty, blocks } = into;
         if empty {
             dispatch!(level.0, simd => self.add_frames::<_, true>(simd, sum, blocks, between, weight));
@@ -197,7 +185,7 @@ impl Frames {
         &self,
         simd: S,
         sum: &mut Pose,
-        wanted: Option<&[bool]>,
+        wanted: BlockSet,
         between: Between,
         weight: f32,
     ) {
@@ -208,7 +196,7 @@ impl Frames {
         for run in &self.rotations {
             let tap = Tap::new(between, run.level);
             let places = usize::from(run.block)..usize::from(run.block) + usize::from(run.blocks);
-            let (wanted, sums) = (wanted.map(|wanted| &wanted[places.clone()]), &mut blocks[places]);
+            let (wanted, sums) = (wanted.from(places.start), &mut blocks[places]);
             let (count, first) = (sums.len(), run.first + tap.frame * sums.len());
             match run.storage {
                 Storage::Constant => {
@@ -220,7 +208,7 @@ impl Frames {
                     let mix = Mix::new(simd, tap, weight, 1.0, run.arcs);
                     let (from, to) = self.wide[first..][..2 * count].split_at(count);
                     for (index, (sum, (from, to))) in sums.iter_mut().zip(from.iter().zip(to)).enumerate() {
-                        if wanted.is_none_or(|wanted| wanted[index]) {
+                        if wanted.has(index) {
                             let (from, to) = (Quats::load(simd, from), Quats::load(simd, to));
                             put::<S, EMPTY>(sum, mix.between(from, to), weight);
                         }
@@ -230,7 +218,7 @@ impl Frames {
                     let mix = Mix::new(simd, tap, weight, 1.0 / NARROW_ONE, run.arcs);
                     let (from, to) = self.narrow[first..][..2 * count].split_at(count);
                     for (index, (sum, (from, to))) in sums.iter_mut().zip(from.iter().zip(to)).enumerate() {
-                        if wanted.is_none_or(|wanted| wanted[index]) {
+                        if wanted.has(index) {
                             let (from, to) = (from.load(simd), to.load(simd));
                             put::<S, EMPTY>(sum, mix.between(from, to), weight);
                         }
@@ -241,7 +229,7 @@ impl Frames {
                     let (from, to) = self.small[first..][..2 * count].split_at(count);
                     let frames = from.iter().zip(to).zip(&self.spans[run.first_span.into()..]);
                     for (index, (sum, ((from, to), span))) in sums.iter_mut().zip(frames).enumerate() {
-                        if wanted.is_none_or(|wanted| wanted[index]) {
+                        if wanted.has(index) {
                             let (Quats { x, y, z, w }, step) =
                                 (mix.between(from.load(simd), to.load(simd)), Quats::load(simd, &span.step));
                             let steps = Quats { x: x * step.x, y: y * step.y, z: z * step.z, w: w * step.w };

@@ -8,7 +8,7 @@ use super::raw::{Curve, Interpolation};
 
 const LEVELS: usize = 8;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Grid {
     /// At least two, in rising order. Empty once they have been found to be evenly spaced.
     knots: Vec<f64>,

@@ -22,10 +22,9 @@ use std::sync::Arc;
 use crate::base::error::{Error, Result, check_range};
 use crate::math::{INSTANT, SimdLevel};
 use crate::rig::Rig;
-use crate::state::{Assign, Checksum, Logic};
 
 pub(crate) use curves::{frame_times, leaves_rest, local_at};
-pub(crate) use frames::{Moment, Sum};
+pub(crate) use frames::Sum;
 pub(crate) use motion::{MotionTrack, Travel};
 pub use raw::{Interpolation, RawClip, RawTrack, Target};
 pub(crate) use sampler::Sampler;
@@ -174,18 +173,15 @@ impl Clip {
     /// `sum += weight * clip(time)`.
     #[inline]
     pub(crate) fn add_to(&self, level: SimdLevel, sum: Sum, time: f64, weight: f32) {
-        self.add_moment_to(level, sum, self.locate(time), weight);
+        self.0.frames.add_to(level, sum, self.0.start + time, weight);
     }
 
-    /// The first half of [`add_to`](Self::add_to). It is one long chain of arithmetic, so several are best done together.
-    #[inline]
-    pub(crate) fn locate(&self, time: f64) -> Moment {
-        self.0.frames.locate(self.0.start + time)
-    }
-
-    #[inline]
-    pub(crate) fn add_moment_to(&self, level: SimdLevel, sum: Sum, moment: Moment, weight: f32) {
-        self.0.frames.add_to(level, sum, moment, weight);
+    /// Whether playing `other` in its place would give the same poses, events and root motion.
+    pub(crate) fn plays_as(&self, other: &Self) -> bool {
+        let (a, b) = (&*self.0, &*other.0);
+        self == other
+            || ((&a.name, a.start, a.length, a.sync, a.weight) == (&b.name, b.start, b.length, b.sync, b.weight)
+                && (&a.timeline, &a.motion, &a.frames) == (&b.timeline, &b.motion, &b.frames))
     }
 }
 
@@ -214,17 +210,4 @@ pub(crate) fn range(settings: &ClipSettings, seconds: f64) -> Result<(f64, f64)>
     let (from, to) = (from.min(seconds), to.min(seconds));
     settings.limits_or_default().check_seconds(to - from)?;
     Ok((if to - from < 10.0 * INSTANT { to } else { from }, to))
-}
-
-impl Assign for Clip {
-    #[inline]
-    fn assign(&mut self, source: &Self) {
-        self.0.assign(&source.0);
-    }
-}
-
-impl Logic for Clip {
-    fn add_to(&self, sum: &mut Checksum) {
-        self.name().add_to(sum);
-    }
 }

@@ -55,7 +55,7 @@ impl Travel {
 }
 
 /// A joint's travel through a clip.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct MotionTrack {
     pub joint: usize,
     /// The joint's offset from its first position, with its yaw in `w`.

@@ -184,7 +184,7 @@ impl RawClip {
 }
 
 /// A checked track in the form that is edited and sampled: wide times, values padded to four numbers, unit rotations.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Curve {
     pub is_rotation: bool,
     pub interpolation: Interpolation,

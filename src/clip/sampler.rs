@@ -4,7 +4,7 @@ use super::{Clip, Sum};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::math::{JointMatrix, SimdLevel};
-use crate::pose::{LocalMatrices, Pose, local_to_model};
+use crate::pose::{BlockSet, LocalMatrices, Pose, local_to_model};
 use crate::rig::Rig;
 
 pub(crate) struct Sampler<'a> {
@@ -46,7 +46,7 @@ impl Clip {
         pose.clear(rig.rest().layout());
         self.add_to(
             SimdLevel::best(),
-            Sum { pose, empty: true, blocks: None },
+            Sum { pose, empty: true, blocks: BlockSet::ALL },
             seconds.clamp(0.0, self.seconds()),
             1.0,
         );

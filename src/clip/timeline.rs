@@ -7,13 +7,13 @@ use crate::base::error::{Error, Result, check_range};
 use crate::base::limits::{self, Limit};
 use crate::math::{INSTANT, count_leading};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mark {
     pub time: f64,
     pub name: Arc<str>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Window {
     pub from: f64,
     pub to: f64,
@@ -27,7 +27,7 @@ impl Window {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Timeline {
     /// In order of time, and as written where times are equal.
     pub events: Vec<Mark>,

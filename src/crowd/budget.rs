@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::graph::FULL_PRESSURE;
+use crate::character::FULL_PRESSURE;
 
 #[derive(Clone, Debug)]
 pub(super) struct Budget {

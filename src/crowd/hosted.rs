@@ -1,9 +1,10 @@
 //! A pass that an engine spreads over its own threads, and which hands it each pose in local space.
 
+use super::chunk::{Phases, Task, step_chunk};
 use crate::base::error::{Error, Result};
-use crate::graph::{Character, LocalPose, Phases, Stagger, Task, check_dt, step_chunk};
+use crate::character::{Character, LocalPose, Stagger, check_dt};
 use crate::math::SimdLevel;
-use crate::plan::workspace::Workspace;
+use crate::node::Workspace;
 
 /// Steps characters on the host's own job system, with the same results as a [`Scheduler`](crate::Scheduler).
 ///

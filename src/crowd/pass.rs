@@ -7,13 +7,15 @@ use std::sync::{Mutex, PoisonError};
 
 use smallvec::SmallVec;
 
+use super::Graph;
+use super::chunk::{CHUNK, Phases, Task, step_chunk};
 use super::profile::{Profile, Shift};
 use crate::base::error::{Error, Result};
 use crate::base::threads::{Pool, current_thread_index};
 use crate::base::wall_clock::Instant;
-use crate::graph::{CHUNK, Graph, Phases, Stagger, Task, check_dt, step_chunk};
+use crate::character::{Stagger, check_dt};
 use crate::math::SimdLevel;
-use crate::plan::workspace::Workspace;
+use crate::node::Workspace;
 
 /// A character's logic costs about as much as posing this many joints.
 const LOGIC_IN_JOINTS: usize = 20;
@@ -38,6 +40,7 @@ pub(super) fn worth_threads<'a>(graphs: impl Iterator<Item = &'a Graph>) -> bool
 }
 
 pub(super) fn tasks_of(graph: &mut Graph) -> impl Iterator<Item = Task<'_>> + Send {
+    graph.part_unlike_rigs();
     let scale = (!graph.is_paused()).then_some(graph.time_scale());
     graph.characters_mut().iter_mut().map(move |character| Task { character, scale, host: () })
 }
@@ -89,10 +92,13 @@ fn shift<'a>(
     workspace: &mut Workspace,
     profiled: bool,
 ) {
-    let start = profiled.then(Instant::now).inspect(|_| workspace.timer.start());
+    let start = profiled.then(Instant::now);
+    if profiled {
+        workspace.poser.timer.start();
+    }
     let characters = drain(queue, phases, workspace);
     if let Some(start) = start {
-        let (thread, work) = (current_thread_index().map_or(0, |index| index + 1), workspace.timer.stop());
+        let (thread, work) = (current_thread_index().map_or(0, |index| index + 1), workspace.poser.timer.stop());
         let shift = Shift { thread, start, length: start.elapsed(), characters, work };
         queue.lock().unwrap_or_else(PoisonError::into_inner).shifts.push(shift);
     }

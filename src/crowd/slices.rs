@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use super::Graph;
 use crate::base::wall_clock::Instant;
-use crate::graph::{Character, Graph, GraphDef};
+use crate::character::Character;
 use crate::math::Transform;
+use crate::program::GraphDef;
 use crate::rig::{Joint, Rig};
 
 /// Calls `one` until it says that it is done or the budget is spent; at least once, so that all work ends.

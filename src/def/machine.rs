@@ -2,7 +2,6 @@
 
 use super::{NodeDef, Shape};
 use crate::base::origin::{At, Name};
-use crate::node::machine::Interrupt;
 use crate::param::Value;
 use crate::play::fade::Fade;
 
@@ -54,6 +53,23 @@ impl From<StateMachineDef> for NodeDef {
     fn from(machine: StateMachineDef) -> Self {
         Shape::Machine(machine).into()
     }
+}
+
+/// Whose transitions may interrupt a transition's fade. Those from any state always may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interrupt {
+    /// Those of the state that it leads to.
+    #[default]
+    Target,
+    /// Nobody's.
+    Never,
+    /// Those of the state that it leaves, if they are written before it.
+    Source,
+    /// The source's first.
+    SourceThenTarget,
+    /// The target's first.
+    TargetThenSource,
 }
 
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use crate::base::origin::{At, Name};
 use crate::clip::Clip;
 
 pub(crate) use machine::FromStates;
-pub use machine::{StateMachineDef, Transition};
+pub use machine::{Interrupt, StateMachineDef, Transition};
 pub use node::NodeDef;
 pub(crate) use node::{Choice, JobFactory, Shape};
 pub use options::{ChoiceOptions, LayerDef, SlotsDef};

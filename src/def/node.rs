@@ -7,8 +7,8 @@ use super::{ChoiceOptions, ClipRef, ClipSource, LayerDef, SlotsDef, StateMachine
 use crate::base::error::Result;
 use crate::base::origin::{At, Name};
 use crate::job::{AnyJob, BatchJob, Batched, Job, JobSetup};
-use crate::node::blend_space::Blend2dKind;
 use crate::param::Value;
+use crate::play::blend_space::Blend2dKind;
 use crate::play::clock::Mode;
 
 /// A node and all below it, as a recipe. Names in it are looked up, and mistakes reported, when it is given to

@@ -13,6 +13,7 @@ pub struct ChoiceOptions {
     pub(crate) fade: Fade,
     pub(crate) sync: bool,
     pub(crate) repeat: bool,
+    pub(crate) seed: Option<u16>,
 }
 
 impl ChoiceOptions {
@@ -34,6 +35,12 @@ impl ChoiceOptions {
     /// For `random`: draws again after each pass. For `sequence`: starts over after the last input.
     pub fn repeat(self) -> Self {
         Self { repeat: true, ..self }
+    }
+
+    /// For `random`: chooses its sequence of draws, together with the character's seed. By default that is the node's
+    /// number in its graph, which changes when nodes are added before it. Two nodes with one seed draw alike.
+    pub fn seed(self, seed: u16) -> Self {
+        Self { seed: Some(seed), ..self }
     }
 }
 

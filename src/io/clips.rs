@@ -10,10 +10,10 @@ use super::syntax::{self, Leaf};
 use crate::base::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::base::origin::{At, Name};
 use crate::clip::{Clip, ClipSettings, RawClip, Reference, RootMotionSettings};
-use crate::graph::GraphBuilder;
 use crate::io::import;
 use crate::io::import::files::{Files, NamedBy};
 use crate::model::Model;
+use crate::program::GraphBuilder;
 use crate::rig::Rig;
 
 #[derive(Clone, Default)]

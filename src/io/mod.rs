@@ -25,10 +25,11 @@ use serde::de::DeserializeOwned;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Limits;
 use crate::clip::ClipSet;
-use crate::graph::{GraphBuilder, GraphDef, Recording};
+use crate::inspect::Recording;
 use crate::io::import::files::{Files, NamedBy, Stamps};
 use crate::job::{BatchJob, Batched, Job, JobSetup};
 use crate::model::Model;
+use crate::program::{GraphBuilder, GraphDef};
 use crate::rig::Rig;
 
 pub use background::Loading;

@@ -7,13 +7,13 @@ use super::syntax::{self, Leaf, Node};
 use crate::base::error::Error;
 use crate::base::origin::At;
 use crate::builtin::TwoBoneIk;
+use crate::def::Interrupt;
 use crate::def::{
     Choice, ChoiceOptions, ClipSource, FromStates, LayerDef, NodeDef, Shape, SlotsDef, StateMachineDef, Transition,
 };
-use crate::node::blend_space::Blend2dKind;
-use crate::node::machine::Interrupt;
 use crate::param::Value;
 use crate::plan::Combine;
+use crate::play::blend_space::Blend2dKind;
 use crate::play::clock::Mode;
 use crate::play::fade::{Ease, Fade};
 
@@ -87,11 +87,11 @@ impl<'a> NodeReader<'_, 'a> {
                 options: self.options(*fade, *ease, *sync, None),
                 inputs: self.unweighted(inputs),
             },
-            Node::Random { fade, ease, repeat, inputs } => Shape::Choice {
-                choice: Choice::Random,
-                options: self.options(*fade, *ease, None, *repeat),
-                inputs: self.weighted(inputs),
-            },
+            Node::Random { fade, ease, repeat, seed, inputs } => {
+                let mut options = self.options(*fade, *ease, None, *repeat);
+                options.value.seed = *seed;
+                Shape::Choice { choice: Choice::Random, options, inputs: self.weighted(inputs) }
+            }
             Node::Sequence { fade, ease, repeat, inputs } => Shape::Choice {
                 choice: Choice::Sequence,
                 options: self.options(*fade, *ease, None, *repeat),
@@ -158,7 +158,12 @@ impl<'a> NodeReader<'_, 'a> {
         repeat: Option<bool>,
     ) -> At<ChoiceOptions> {
         let fade = self.fade(fade, ease);
-        fade.with(ChoiceOptions { fade: fade.value, sync: sync == Some(true), repeat: repeat == Some(true) })
+        fade.with(ChoiceOptions {
+            fade: fade.value,
+            sync: sync == Some(true),
+            repeat: repeat == Some(true),
+            seed: None,
+        })
     }
 
     fn layer(&mut self, layer: &syntax::Layer<'a>) -> LayerDef {

@@ -175,6 +175,7 @@ pub(super) enum Node<'a> {
         fade: Option<Leaf<'a>>,
         ease: Option<Ease>,
         repeat: Option<bool>,
+        seed: Option<u16>,
         inputs: Vec<(Leaf<'a>, Node<'a>)>,
     },
     Sequence {

@@ -9,8 +9,8 @@ use std::time::Duration;
 use super::Loader;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::threads::CAN_SPAWN;
-use crate::graph::GraphDef;
 use crate::io::import::files::{Stamps, stamp};
+use crate::program::GraphDef;
 
 /// Asking for times and lengths works on every file system, and for editors that save by renaming.
 const INTERVAL: Duration = Duration::from_millis(50);

@@ -1,18 +1,18 @@
 //! Jobs that pose several characters at once, one in each SIMD lane.
 
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::bound::{BoundPoint, BoundValue};
 use super::lanes::{LaneQuat, LaneTransform, LaneVec3, Lanes};
-use super::store::{AnyJob, JobEnv};
-use super::{LogicContext, PoseContext};
+use super::{AnyJob, JobEnv, JobScratch, LogicContext, PoseContext, index_within};
+use crate::base::share;
 use crate::math::lanes::LANES;
-use crate::pose::Pose;
+use crate::pose::{BlockSet, Pose};
 use crate::rig::{Joint, Rig};
-use crate::state::Assign;
 
 /// A job that poses up to eight characters at once. It is still one node in each character's graph.
 ///
@@ -40,7 +40,7 @@ pub trait BatchJob: Send + Sync + 'static {
     /// What each character keeps for itself, which [`Character::job_state`](crate::Character::job_state) reaches.
     type State: Clone + Default + Send + Sync + 'static;
 
-    /// Poses a batch. If it panics, it is called again for each character alone.
+    /// Poses a batch. If it panics, what it has written is undone, and it is called again for each character alone.
     fn pose(&self, batch: &mut Batch<Self::State>);
 }
 
@@ -57,6 +57,18 @@ pub(crate) struct Member<'a, J: ?Sized> {
 pub struct Batch<'a, S> {
     members: SmallVec<[Member<'a, S>; LANES]>,
     rig: &'a Rig,
+    /// The blocks that the job has said it keeps to.
+    blocks: BlockSet,
+    undo: &'a mut Vec<Undo>,
+}
+
+/// One write to every member's pose, with the numbers that it replaced.
+pub(super) struct Undo {
+    joint: usize,
+    /// Where the numbers lie among the joint's, and how many there are.
+    first_row: usize,
+    rows: usize,
+    replaced: [[f32; 4]; LANES],
 }
 
 impl<'a, S> Batch<'a, S> {
@@ -76,7 +88,7 @@ impl<'a, S> Batch<'a, S> {
 
     /// A joint's transform relative to its parent.
     pub fn local(&self, joint: Joint) -> LaneTransform {
-        let index = self.rig.joint_index(joint);
+        let index = index_within(self.rig, self.blocks, joint);
         let ([x, y, z, w, tx, ty, tz, sx, sy, sz], rest) =
             (self.gather(|member| member.pose.joint(index)), &self.rig.raw_joints()[index].rest);
         LaneTransform {
@@ -109,34 +121,43 @@ impl<'a, S> Batch<'a, S> {
 
     /// Sets a joint's rotation relative to its parent. It need not have unit length.
     pub fn set_local_rotation(&mut self, joint: Joint, rotation: LaneQuat) {
-        let (index, LaneQuat { xyz, w }) = (self.rig.joint_index(joint), rotation);
-        let squared = xyz.dot(xyz) + w * w;
-        for (lane, member) in self.members.iter_mut().enumerate().take(LANES) {
-            if (1e-12..1e12).contains(&squared.0.as_array()[lane]) {
-                member.pose.set_rotation(
-                    index,
-                    glam::Quat::from_xyzw(
-                        xyz.x.0.as_array()[lane],
-                        xyz.y.0.as_array()[lane],
-                        xyz.z.0.as_array()[lane],
-                        w.0.as_array()[lane],
-                    ),
-                );
-            }
-        }
+        let LaneQuat { xyz, w } = rotation;
+        let squared = (xyz.dot(xyz) + w * w).0.to_array();
+        let is_sound = |lane: usize| (1e-12..1e12).contains(&squared[lane]);
+        self.scatter(index_within(self.rig, self.blocks, joint), Pose::ROTATION, [xyz.x, xyz.y, xyz.z, w], is_sound);
     }
 
     /// Sets a joint's translation relative to its parent.
     pub fn set_local_translation(&mut self, joint: Joint, translation: LaneVec3) {
-        let index = self.rig.joint_index(joint);
-        for (lane, member) in self.members.iter_mut().enumerate().take(LANES) {
-            let own = glam::Vec3::new(
-                translation.x.0.as_array()[lane],
-                translation.y.0.as_array()[lane],
-                translation.z.0.as_array()[lane],
-            );
-            if own.is_finite() {
-                member.pose.set_translation(self.rig.rest(), index, own);
+        let index = index_within(self.rig, self.blocks, joint);
+        let LaneVec3 { x, y, z } = translation - self.rig.raw_joints()[index].rest.translation.into();
+        let is_sound = |lane: usize| [x, y, z].iter().all(|axis| axis.0.as_array()[lane].is_finite());
+        self.scatter(index, Pose::TRANSLATION, [x, y, z], is_sound);
+    }
+
+    /// Writes each lane that `is_sound` to its member's pose.
+    #[inline(always)]
+    fn scatter<const N: usize>(
+        &mut self,
+        joint: usize,
+        first_row: usize,
+        rows: [Lanes; N],
+        is_sound: impl Fn(usize) -> bool,
+    ) {
+        let mut replaced = [[0.0; 4]; LANES];
+        for (lane, member) in (0..LANES).zip(&mut self.members) {
+            replaced[lane][..N].copy_from_slice(&member.pose.read::<N>(joint, first_row));
+            if is_sound(lane) {
+                member.pose.write::<N>(joint, first_row, std::array::from_fn(|row| rows[row].0.as_array()[lane]));
+            }
+        }
+        self.undo.push(Undo { joint, first_row, rows: N, replaced });
+    }
+
+    fn undo_writes(&mut self) {
+        for Undo { joint, first_row, rows, replaced } in self.undo.drain(..).rev() {
+            for (member, numbers) in self.members.iter_mut().zip(replaced) {
+                (0..rows).for_each(|row| member.pose.write(joint, first_row + row, [numbers[row]]));
             }
         }
     }
@@ -145,28 +166,36 @@ impl<'a, S> Batch<'a, S> {
 /// A batch job as one character holds it.
 pub(crate) struct Batched<J: BatchJob> {
     shared: Arc<J>,
-    pub state: J::State,
+    state: J::State,
+    /// The state as it was before the batch that is running, to go back to after a panic.
+    before: J::State,
 }
 
-/// Poses members whose jobs are clones of one another.
-pub(crate) type RunBatch = fn(&mut [Member<dyn AnyJob>]);
+/// Poses members whose jobs are clones of one another. If it panics, their poses and states are as they were.
+pub(crate) type RunBatch = fn(&mut [Member<dyn AnyJob>], BlockSet, &mut JobScratch);
 
 impl<J: BatchJob> Batched<J> {
     pub fn new(job: J) -> Self {
-        Self { shared: Arc::new(job), state: J::State::default() }
+        Self { shared: Arc::new(job), state: J::State::default(), before: J::State::default() }
     }
 
-    fn run(members: &mut [Member<dyn AnyJob>]) {
-        let (mut shared, mut states) = (None, SmallVec::new());
+    fn run(members: &mut [Member<dyn AnyJob>], blocks: BlockSet, scratch: &mut JobScratch) {
+        let (mut shared, mut states, mut backups) = (None, SmallVec::new(), SmallVec::<[_; LANES]>::new());
         for Member { job, pose, env } in members {
-            if let Some(Self { shared: job, state }) = (&mut **job as &mut dyn Any).downcast_mut::<Self>() {
+            if let Some(Self { shared: job, state, before }) = (&mut **job as &mut dyn Any).downcast_mut::<Self>() {
                 shared = Some((&**job, env.rig));
+                before.clone_from(state);
                 states.push(Member { job: state, pose, env: *env });
+                backups.push(before);
             }
         }
-        if let Some((job, rig)) = shared {
-            let batch = &mut Batch { members: states, rig };
-            job.pose(batch);
+        let Some((job, rig)) = shared else { return };
+        scratch.undo.clear();
+        let mut batch = Batch { members: states, rig, blocks, undo: &mut scratch.undo };
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| job.pose(&mut batch))) {
+            batch.undo_writes();
+            batch.members.iter_mut().zip(backups).for_each(|(member, before)| std::mem::swap(member.job, before));
+            resume_unwind(payload);
         }
     }
 }
@@ -181,18 +210,18 @@ impl<J: BatchJob> AnyJob for Batched<J> {
     }
 
     fn duplicate(&self) -> Box<dyn AnyJob> {
-        Box::new(Self { shared: self.shared.clone(), state: self.state.clone() })
+        Box::new(Self { shared: self.shared.clone(), state: self.state.clone(), before: self.state.clone() })
     }
 
     fn copy_from(&mut self, source: &dyn AnyJob) -> bool {
-        let Some(Self { shared, state }) = (source as &dyn Any).downcast_ref() else { return false };
-        self.shared.assign(shared);
+        let Some(Self { shared, state, .. }) = (source as &dyn Any).downcast_ref() else { return false };
+        share(&mut self.shared, shared);
         self.state.clone_from(state);
         true
     }
 
-    fn batch(&self) -> Option<(usize, RunBatch)> {
-        Some((Arc::as_ptr(&self.shared).addr(), Self::run))
+    fn batch(&self) -> Option<RunBatch> {
+        Some(Self::run)
     }
 
     fn state(&self) -> &dyn Any {

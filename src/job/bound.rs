@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{JobEnv, JobSetup};
 use crate::base::error::{Error, Result, check_range};
 use crate::base::limits;
-use crate::param::{self, Entry, Param, Point, Scalar, Symbols, Type, Value};
+use crate::param::{self, Entry, Expr, Param, Point, Scalar, Symbols, Type, Value};
 
 /// A [`Value`] whose names [`JobSetup::value`] has looked up. A job's hooks read it.
 #[derive(Clone, Debug)]
@@ -51,7 +51,7 @@ impl Symbols for &JobSetup<'_> {
         self.table.has_prefixed(self.prefix, name)
     }
 
-    fn probe(&mut self, _: &str, _: &str) -> Result<u32> {
+    fn probe(&mut self, _: &str, _: &str) -> Result<Expr> {
         Err(Error::invalid("a job's argument cannot use `in_state`; give it a `Follow` parameter that does"))
     }
 }
@@ -59,7 +59,7 @@ impl Symbols for &JobSetup<'_> {
 impl JobEnv<'_> {
     #[inline]
     pub fn value(&self, value: &BoundValue) -> f32 {
-        value.0.evaluate(self.params.slots()) as f32
+        value.0.evaluate(self.params.cells()) as f32
     }
 
     #[inline]

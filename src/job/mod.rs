@@ -2,6 +2,7 @@
 
 mod batch;
 mod bound;
+mod erased;
 mod human;
 mod lanes;
 mod logic;
@@ -15,15 +16,17 @@ use std::fmt;
 
 use crate::base::error::Result;
 use crate::param::{Entry, Param, ParamTable, ParamType};
+use crate::pose::BlockSet;
 use crate::rig::{Channel, Joint, Rig};
 
 pub(crate) use batch::Batched;
 pub use batch::{Batch, BatchJob};
 pub use bound::{BoundPoint, BoundValue};
+pub(crate) use erased::{AnyJob, JobPrototype};
 pub use lanes::{LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes};
 pub use logic::LogicContext;
 pub use pose::{PoseContext, PoseView};
-pub(crate) use store::{AnyJob, JobEnv, JobKey, Jobs};
+pub(crate) use store::{JobEnv, JobKey, JobScratch, Jobs};
 
 /// Code that runs at one point of a character's graph, on a worker thread. Each character has its own clone.
 /// Snapshots copy it with `clone_from`, which a job that owns memory can implement so that they allocate nothing.
@@ -71,8 +74,10 @@ pub struct JobSetup<'a> {
     pub(crate) rig: &'a Rig,
     pub(crate) table: &'a ParamTable,
     pub(crate) prefix: &'a str,
-    /// Where to note the slots of the parameters that the job asks for.
-    pub(crate) read: Option<&'a RefCell<BTreeSet<u32>>>,
+    /// Where to note the cells of the parameters that the job asks for.
+    pub(crate) read: &'a RefCell<BTreeSet<u32>>,
+    /// The blocks of the joints that the job has said it keeps to, if it has.
+    pub(crate) blocks: Option<BlockSet>,
 }
 
 macro_rules! opaque_debug {
@@ -117,9 +122,35 @@ impl JobSetup<'_> {
         self.table.handle(&self.entry(name)?.name)
     }
 
+    /// Promises that the job reads and writes no joints but these and their ancestors. Several calls add up.
+    ///
+    /// A character whose [`Output`](crate::Output) leaves joints out then need not sample them for this job's sake.
+    /// A job that breaks the promise may panic, whatever the output, and be switched off.
+    ///
+    /// # Panics
+    /// If a joint belongs to another rig.
+    pub fn uses_only(&mut self, joints: impl IntoIterator<Item = Joint>) {
+        let (rig, mut is_used) = (self.rig, vec![false; self.rig.joint_count()]);
+        for joint in joints {
+            // The ancestors of a joint that is already marked are marked too.
+            rig.hierarchy().upward(rig.joint_index(joint)).find(|&above| std::mem::replace(&mut is_used[above], true));
+        }
+        let used = BlockSet::of_joints((0..is_used.len()).filter(|&joint| is_used[joint]));
+        self.blocks = Some(self.blocks.unwrap_or_default().with(used));
+    }
+
     fn entry(&self, name: &str) -> Result<&Entry> {
         let entry = self.table.find_prefixed(self.prefix, name)?;
-        self.read.inspect(|read| _ = read.borrow_mut().insert(entry.slot));
+        self.read.borrow_mut().insert(entry.cell);
         Ok(entry)
     }
+}
+
+/// A joint's index, for a job that has said that it keeps to these blocks.
+#[inline]
+#[track_caller]
+fn index_within(rig: &Rig, blocks: BlockSet, joint: Joint) -> usize {
+    let index = rig.joint_index(joint);
+    assert!(blocks.has(index / crate::math::lanes::LANES), "the job uses a joint that it did not give to `uses_only`");
+    index
 }

@@ -2,11 +2,11 @@
 
 use glam::{Quat, Vec3};
 
-use super::{BoundPoint, BoundValue, JobEnv};
+use super::{BoundPoint, BoundValue, JobEnv, index_within};
 use crate::math::{JointMatrix, SimdLevel, Transform, quat};
 use crate::param::{Param, ParamValue};
 use crate::pose::layer::{self, Amount};
-use crate::pose::{Pose, mix};
+use crate::pose::{BlockSet, Pose, mix};
 use crate::rig::{Channel, Joint, Mask, Rig};
 
 /// One of a job's input poses, to read. Its methods panic on a handle from another rig.
@@ -14,17 +14,18 @@ use crate::rig::{Channel, Joint, Mask, Rig};
 pub struct PoseView<'a> {
     rig: &'a Rig,
     pose: &'a Pose,
+    blocks: BlockSet,
 }
 
 impl PoseView<'_> {
     /// The joint's transform relative to its parent.
     pub fn local(&self, joint: Joint) -> Transform {
-        self.pose.local(self.rig.rest(), self.rig.joint_index(joint))
+        self.pose.local(self.rig.rest(), self.index(joint))
     }
 
     /// The joint's rotation relative to its parent.
     pub fn local_rotation(&self, joint: Joint) -> Quat {
-        quat::normalize(self.pose.rotation(self.rig.joint_index(joint)))
+        quat::normalize(self.pose.rotation(self.index(joint)))
     }
 
     /// The joint's translation relative to its parent.
@@ -34,12 +35,12 @@ impl PoseView<'_> {
 
     /// The joint's model-space matrix. It costs one multiplication for each ancestor.
     pub fn model(&self, joint: Joint) -> JointMatrix {
-        self.model_of(Some(self.rig.joint_index(joint)))
+        self.model_of(Some(self.index(joint)))
     }
 
     /// The joint's position in model space.
     pub fn model_position(&self, joint: Joint) -> Vec3 {
-        self.upward(Some(self.rig.joint_index(joint))).fold(Vec3::ZERO, |point, joint| {
+        self.upward(Some(self.index(joint))).fold(Vec3::ZERO, |point, joint| {
             let local = self.pose.local(self.rig.rest(), joint);
             local.translation + quat::rotate(local.rotation, local.scale * point)
         })
@@ -47,12 +48,17 @@ impl PoseView<'_> {
 
     /// The joint's rotation in model space: the product of its ancestors' rotations and its own.
     pub fn model_rotation(&self, joint: Joint) -> Quat {
-        self.rotation_of(Some(self.rig.joint_index(joint)))
+        self.rotation_of(Some(self.index(joint)))
     }
 
     /// A float channel's value.
     pub fn float(&self, channel: Channel) -> f32 {
         self.pose.float(self.rig.rest(), self.rig.channel_index(channel))
+    }
+
+    #[track_caller]
+    fn index(&self, joint: Joint) -> usize {
+        index_within(self.rig, self.blocks, joint)
     }
 
     fn upward(&self, joint: Option<usize>) -> impl Iterator<Item = usize> {
@@ -79,6 +85,7 @@ pub struct PoseContext<'a> {
     pub(super) env: JobEnv<'a>,
     pub(super) inputs: &'a mut [Pose],
     pub(super) level: SimdLevel,
+    pub(super) blocks: BlockSet,
 }
 
 impl PoseContext<'_> {
@@ -114,7 +121,7 @@ impl PoseContext<'_> {
 
     /// An input's pose. Input 0 is the pose being made.
     pub fn input(&self, index: usize) -> PoseView<'_> {
-        PoseView { rig: self.env.rig, pose: &self.inputs[index] }
+        PoseView { rig: self.env.rig, pose: &self.inputs[index], blocks: self.blocks }
     }
 
     /// See [`PoseView::local`].
@@ -163,13 +170,15 @@ impl PoseContext<'_> {
     /// Sets the joint's translation relative to its parent.
     pub fn set_local_translation(&mut self, joint: Joint, translation: Vec3) {
         assert!(translation.is_finite(), "the translation is not finite");
-        self.inputs[0].set_translation(self.env.rig.rest(), self.env.rig.joint_index(joint), translation);
+        let index = self.input(0).index(joint);
+        self.inputs[0].set_translation(self.env.rig.rest(), index, translation);
     }
 
     /// Sets the joint's rotation relative to its parent.
     pub fn set_local_rotation(&mut self, joint: Joint, rotation: Quat) {
         assert!(rotation.is_finite(), "the rotation is not finite");
-        self.inputs[0].set_rotation(self.env.rig.joint_index(joint), quat::normalize(rotation));
+        let index = self.input(0).index(joint);
+        self.inputs[0].set_rotation(index, quat::normalize(rotation));
     }
 
     /// Moves the joint, and its descendants with it, to a model-space position. Under a scale of 0 it stays put.
@@ -196,8 +205,8 @@ impl PoseContext<'_> {
         assert!(weight.is_finite(), "the weight is not finite");
         assert!(mask.is_none_or(|mask| self.env.rig.accepts(mask.rig())), "the mask belongs to another rig");
         if let ([base, ..], [over, ..]) = self.inputs.split_at_mut(input) {
-            mix::normalize(self.level, base);
-            mix::normalize(self.level, over);
+            mix::normalize(self.level, base, BlockSet::ALL);
+            mix::normalize(self.level, over, BlockSet::ALL);
             layer::replace(
                 self.level,
                 base,
@@ -208,6 +217,6 @@ impl PoseContext<'_> {
     }
 
     fn parent_of(&self, joint: Joint) -> Option<usize> {
-        self.env.rig.hierarchy().parent(self.env.rig.joint_index(joint))
+        self.env.rig.hierarchy().parent(self.input(0).index(joint))
     }
 }

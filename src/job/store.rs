@@ -1,26 +1,25 @@
 //! A character's jobs, and the guard round their hooks.
 
-use std::any::{Any, TypeId};
-use std::fmt;
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use slotmap::SlotMap;
 use smallvec::SmallVec;
 
-use super::batch::{Member, RunBatch};
-use super::{Job, LogicContext, PoseContext};
+use super::batch::{Member, RunBatch, Undo};
+use super::{AnyJob, JobPrototype, LogicContext, PoseContext};
+use crate::base::checksum::Checksum;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::math::SimdLevel;
 use crate::math::lanes::LANES;
-use crate::math::{Fnv, SimdLevel};
 use crate::param::{Param, ParamTable, ParamValue, ParamValues};
 use crate::play::event::RootMotion;
 use crate::pose::Pose;
 use crate::rig::Rig;
-use crate::state::{Assign, Checksum, Logic};
 
-slotmap::new_key_type! {
-    pub(crate) struct JobKey;
-}
+/// Which of a character's jobs: the index of its node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct JobKey(pub u16);
 
 /// What both hooks can read.
 #[derive(Clone, Copy)]
@@ -38,145 +37,143 @@ impl JobEnv<'_> {
     }
 }
 
-/// [`Job`] without its type.
-pub(crate) trait AnyJob: Any + Send + Sync {
-    fn type_name(&self) -> &'static str;
-    fn state_name(&self) -> &'static str {
-        self.type_name()
-    }
-    fn duplicate(&self) -> Box<dyn AnyJob>;
-    /// Becomes a clone of `source`, and says so, if that is of its type.
-    fn copy_from(&mut self, source: &dyn AnyJob) -> bool;
-    fn checksum(&self) -> u64 {
-        0
-    }
-    /// For a batch job, what is the same for its clones alone, and the way to run them.
-    fn batch(&self) -> Option<(usize, RunBatch)> {
-        None
-    }
-    /// What the host may reach.
-    fn state(&self) -> &dyn Any;
-    fn state_mut(&mut self) -> &mut dyn Any;
-    fn start(&mut self);
-    /// Says whether it has a hook of its own.
-    fn logic(&mut self, logic: &mut LogicContext) -> bool;
-    fn pose(&mut self, pose: &mut PoseContext);
-}
-
-impl<J: Job> AnyJob for J {
-    fn type_name(&self) -> &'static str {
-        std::any::type_name::<J>()
-    }
-
-    fn duplicate(&self) -> Box<dyn AnyJob> {
-        Box::new(self.clone())
-    }
-
-    fn copy_from(&mut self, source: &dyn AnyJob) -> bool {
-        (source as &dyn Any).downcast_ref().map(|source| self.clone_from(source)).is_some()
-    }
-
-    fn checksum(&self) -> u64 {
-        Job::checksum(self)
-    }
-
-    fn state(&self) -> &dyn Any {
-        self
-    }
-
-    fn state_mut(&mut self) -> &mut dyn Any {
-        self
-    }
-
-    fn start(&mut self) {
-        Job::start(self);
-    }
-
-    fn logic(&mut self, logic: &mut LogicContext) -> bool {
-        Job::logic(self, logic);
-        logic.ignored_by != Some(TypeId::of::<J>())
-    }
-
-    fn pose(&mut self, pose: &mut PoseContext) {
-        Job::pose(self, pose);
-    }
+/// What a thread lends to pose hooks.
+#[derive(Default)]
+pub(crate) struct JobScratch {
+    pub level: SimdLevel,
+    pub(super) undo: Vec<Undo>,
 }
 
 struct Entry {
+    key: JobKey,
+    prototype: Arc<JobPrototype>,
     job: Box<dyn AnyJob>,
-    batch: Option<(usize, RunBatch)>,
-    switched_off: bool,
+    batch: Option<RunBatch>,
+    is_switched_off: bool,
+    /// Whether it has a logic hook of its own, which only calling the hook can tell.
+    has_logic: Option<bool>,
 }
 
 impl Clone for Entry {
     fn clone(&self) -> Self {
-        Self { job: self.job.duplicate(), ..*self }
+        Self { prototype: self.prototype.clone(), job: self.job.duplicate(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if Arc::ptr_eq(&self.prototype, &source.prototype) && self.job.copy_from(&*source.job) {
+            (self.key, self.is_switched_off, self.has_logic) = (source.key, source.is_switched_off, source.has_logic);
+        } else {
+            *self = source.clone();
+        }
     }
 }
 
+/// The jobs that a character has its own clones of. Those of idle states may have none until they first start.
 #[derive(Clone, Default)]
 pub(crate) struct Jobs(Option<Box<Store>>);
 
 #[derive(Clone, Default)]
 struct Store {
-    entries: SlotMap<JobKey, Entry>,
-    batches: u32,
+    /// In order of key.
+    entries: Vec<Entry>,
+    has_batches: bool,
     /// The first panic that has not been reported yet.
     failure: Option<Error>,
 }
 
 impl Jobs {
     #[inline]
-    fn entry(&self, key: JobKey) -> &Entry {
-        &self.0.as_ref().expect("a job's key comes from this store").entries[key]
+    fn entries(&self) -> &[Entry] {
+        self.0.as_ref().map_or(&[], |store| &store.entries)
     }
 
     #[inline]
-    fn store(&mut self) -> &mut Store {
-        self.0.get_or_insert_default()
+    fn place(&self, key: JobKey) -> Result<usize, usize> {
+        self.entries().binary_search_by_key(&key, |entry| entry.key)
     }
 
-    pub fn insert(&mut self, job: Box<dyn AnyJob>) -> JobKey {
-        let batch = job.batch();
-        self.store().batches += u32::from(batch.is_some());
-        self.store().entries.insert(Entry { job, batch, switched_off: false })
+    #[inline]
+    fn entry(&self, key: JobKey) -> Option<&Entry> {
+        self.place(key).ok().map(|place| &self.entries()[place])
+    }
+
+    #[inline]
+    fn entry_mut(&mut self, key: JobKey) -> Option<&mut Entry> {
+        let place = self.place(key).ok()?;
+        Some(&mut self.0.as_mut()?.entries[place])
+    }
+
+    /// Gives the character its own clone of a job, unless it has one.
+    pub fn adopt(&mut self, key: JobKey, prototype: &Arc<JobPrototype>) {
+        if let Err(place) = self.place(key) {
+            let (job, batch) = (prototype.job.duplicate(), prototype.job.batch());
+            let (prototype, has_logic) = (prototype.clone(), batch.map(|_| false));
+            let store = self.0.get_or_insert_default();
+            store.entries.insert(place, Entry { key, prototype, job, batch, is_switched_off: false, has_logic });
+            store.has_batches |= batch.is_some();
+        }
     }
 
     pub fn remove(&mut self, key: JobKey) {
-        let store = self.store();
-        store.batches -= u32::from(store.entries.remove(key).is_some_and(|entry| entry.batch.is_some()));
+        if let (Ok(place), Some(store)) = (self.place(key), &mut self.0) {
+            store.entries.remove(place);
+        }
     }
 
+    /// Exchanges one job with its counterpart in `other`, if both have it.
+    pub fn swap(&mut self, key: JobKey, other: &mut Self) {
+        if let Some((own, other)) = self.entry_mut(key).zip(other.entry_mut(key)) {
+            std::mem::swap(own, other);
+        }
+    }
+
+    /// As `clone_from`, reusing its memory.
     #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.0.as_ref().is_none_or(|store| store.entries.is_empty())
+    pub fn copy_from(&mut self, source: &Self) {
+        match (&mut self.0, &source.0) {
+            (Some(own), Some(source)) => {
+                own.entries.clone_from(&source.entries);
+                (own.has_batches, own.failure) = (source.has_batches, source.failure.clone());
+            }
+            (own, source) => own.clone_from(source),
+        }
     }
 
+    /// Whether any of them is, or was, a batch job.
     #[inline]
     pub fn has_batches(&self) -> bool {
-        self.0.as_ref().is_some_and(|store| store.batches > 0)
+        self.0.as_ref().is_some_and(|store| store.has_batches)
     }
 
-    /// What a batch job has in common with those that it can run with.
+    /// For a batch job, a number that it shares with those that it can run with.
     #[inline]
     pub fn group(&self, key: JobKey) -> Option<usize> {
-        let entry = self.entry(key);
-        entry.batch.filter(|_| !entry.switched_off).map(|(group, _)| group)
+        let entry = self.entry(key).filter(|entry| entry.batch.is_some() && !entry.is_switched_off)?;
+        Some(Arc::as_ptr(&entry.prototype).addr())
     }
 
     pub fn type_name(&self, key: JobKey) -> &'static str {
-        self.entry(key).job.type_name()
+        self.entry(key).map_or("?", |entry| entry.job.type_name())
     }
 
-    pub fn get<T: Any>(&self, key: JobKey) -> Result<&T> {
-        let job = &*self.entry(key).job;
-        job.state().downcast_ref().ok_or_else(|| wrong_type::<T>(job.state_name()))
+    /// Whether steps have to call its logic hook.
+    pub fn may_have_logic(&self, key: JobKey) -> bool {
+        self.entry(key).is_some_and(|entry| entry.has_logic != Some(false) && !entry.is_switched_off)
     }
 
-    pub fn get_mut<T: Any>(&mut self, key: JobKey) -> Result<&mut T> {
-        let job = &mut *self.store().entries[key].job;
-        let name = job.state_name();
-        job.state_mut().downcast_mut().ok_or_else(|| wrong_type::<T>(name))
+    /// What the character's clone keeps or, if it has none yet, what the prototype does.
+    pub fn get<'a, T: Any>(&'a self, key: JobKey, prototype: &'a JobPrototype) -> Result<&'a T> {
+        let job = self.entry(key).map_or(&*prototype.job, |entry| &*entry.job);
+        job.state().downcast_ref().ok_or_else(|| {
+            let (found, wanted) = (job.state_name(), std::any::type_name::<T>());
+            Error::invalid(format!("the job keeps a `{found}`, and not a `{wanted}`"))
+        })
+    }
+
+    /// None if the job keeps another type.
+    pub fn get_mut<T: Any>(&mut self, key: JobKey, prototype: &Arc<JobPrototype>) -> Option<&mut T> {
+        self.adopt(key, prototype);
+        self.entry_mut(key)?.job.state_mut().downcast_mut()
     }
 
     #[inline]
@@ -184,102 +181,80 @@ impl Jobs {
         self.0.as_mut().and_then(|store| store.failure.take()).map_or(Ok(()), Err)
     }
 
-    /// Says whether the hook ran to its end.
+    /// Keeps a failure for the next [`take_failure`](Self::take_failure), unless there is one already.
+    pub fn fail(&mut self, error: Error) {
+        self.0.get_or_insert_default().failure.get_or_insert(error);
+    }
+
+    /// Runs a hook, and switches the job off if it panics. None unless it ran to its end.
     #[inline]
-    fn guard(&mut self, key: JobKey, hook: impl FnOnce(&mut dyn AnyJob)) -> bool {
-        let store = self.store();
-        let entry = &mut store.entries[key];
-        if entry.switched_off {
-            return false;
-        }
-        let Err(payload) = catch_unwind(AssertUnwindSafe(|| hook(&mut *entry.job))) else { return true };
-        entry.switched_off = true;
+    fn guard<R>(&mut self, key: JobKey, hook: impl FnOnce(&mut Entry) -> R) -> Option<R> {
+        let entry = self.entry_mut(key).filter(|entry| !entry.is_switched_off)?;
+        let payload = match catch_unwind(AssertUnwindSafe(|| hook(entry))) {
+            Ok(result) => return Some(result),
+            Err(payload) => payload,
+        };
+        entry.is_switched_off = true;
         let cause = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
         let message =
             format!("job `{}` panicked, and is switched off: {}", entry.job.type_name(), cause.unwrap_or("?"));
-        store.failure.get_or_insert(Error::new(ErrorKind::JobPanicked, message));
-        false
+        self.fail(Error::new(ErrorKind::JobPanicked, message));
+        None
     }
 
-    pub fn start(&mut self, key: JobKey) {
-        self.guard(key, |job| job.start());
+    pub fn start(&mut self, key: JobKey, prototype: &Arc<JobPrototype>) {
+        self.adopt(key, prototype);
+        self.guard(key, |entry| entry.job.start());
     }
 
-    /// None if the job has no logic hook of its own, or is switched off.
+    /// The root motion as the hook leaves it. None if the job has no logic hook of its own, or is switched off.
     pub fn logic(&mut self, key: JobKey, env: JobEnv, root_motion: RootMotion) -> Option<RootMotion> {
-        let (mut context, mut has_hook) = (LogicContext { env, root_motion, ignored_by: None }, false);
-        (self.guard(key, |job| has_hook = job.logic(&mut context)) && has_hook).then_some(context.root_motion)
+        let mut context = LogicContext { env, root_motion, ignored_by: None };
+        let has_logic = self.guard(key, |entry| *entry.has_logic.insert(entry.job.logic(&mut context)))?;
+        has_logic.then_some(context.root_motion)
     }
 
-    pub fn pose(&mut self, key: JobKey, env: JobEnv, inputs: &mut [Pose], level: SimdLevel) {
-        match self.entry(key).batch {
-            Some((_, run)) => self.guard(key, |job| run(&mut [Member { job, pose: &mut inputs[0], env }])),
-            None => self.guard(key, |job| job.pose(&mut PoseContext { env, inputs, level })),
-        };
+    pub fn pose(&mut self, key: JobKey, env: JobEnv, inputs: &mut [Pose], scratch: &mut JobScratch) {
+        self.guard(key, |Entry { job, batch, prototype, .. }| match batch {
+            Some(run) => run(&mut [Member { job: &mut **job, pose: &mut inputs[0], env }], prototype.blocks, scratch),
+            None => job.pose(&mut PoseContext { env, inputs, level: scratch.level, blocks: prototype.blocks }),
+        });
     }
 
     /// Runs one batch job for up to eight characters. After a panic each runs it alone, to find whose it was.
     pub fn pose_batch<'a>(
         characters: impl Iterator<Item = (&'a mut Jobs, JobKey, JobEnv<'a>, &'a mut Pose)>,
-        level: SimdLevel,
+        scratch: &mut JobScratch,
     ) {
         let mut characters: SmallVec<[_; LANES]> = characters.collect();
-        let Some((_, run)) = characters.first().and_then(|(jobs, key, ..)| jobs.entry(*key).batch) else { return };
+        let first = characters.first().and_then(|(jobs, key, ..)| jobs.entry(*key));
+        let Some((run, blocks)) = first.and_then(|entry| Some((entry.batch?, entry.prototype.blocks))) else { return };
         let together = || {
-            let members = characters.iter_mut().map(|(jobs, key, env, pose)| Member {
-                job: &mut *jobs.store().entries[*key].job,
-                pose,
-                env: *env,
+            let members = characters.iter_mut().filter_map(|(jobs, key, env, pose)| {
+                Some(Member { job: &mut *jobs.entry_mut(*key)?.job, pose, env: *env })
             });
-            run(&mut members.collect::<SmallVec<[_; LANES]>>());
+            run(&mut members.collect::<SmallVec<[_; LANES]>>(), blocks, scratch);
         };
         if catch_unwind(AssertUnwindSafe(together)).is_err() {
-            characters
-                .into_iter()
-                .for_each(|(jobs, key, env, pose)| jobs.pose(key, env, std::slice::from_mut(pose), level));
-        }
-    }
-}
-
-fn wrong_type<J>(found: &str) -> Error {
-    Error::invalid(format!("the job keeps a `{found}`, and not a `{}`", std::any::type_name::<J>()))
-}
-
-impl fmt::Debug for Jobs {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list()
-            .entries(self.0.iter().flat_map(|store| store.entries.values()).map(|entry| entry.job.type_name()))
-            .finish()
-    }
-}
-
-impl Assign for Jobs {
-    #[inline]
-    fn assign(&mut self, source: &Self) {
-        self.0.assign(&source.0);
-    }
-}
-
-impl Assign for Store {
-    fn assign(&mut self, source: &Self) {
-        if !self.entries.keys().eq(source.entries.keys()) {
-            return self.clone_from(source);
-        }
-        for (own, source) in self.entries.values_mut().zip(source.entries.values()) {
-            if !own.job.copy_from(&*source.job) {
-                own.job = source.job.duplicate();
+            for (jobs, key, env, pose) in characters {
+                jobs.pose(key, env, std::slice::from_mut(pose), scratch);
             }
-            (own.batch, own.switched_off) = (source.batch, source.switched_off);
         }
-        (self.batches, self.failure) = (source.batches, source.failure.clone());
     }
-}
 
-/// In no order, since a job's place in the store depends on edits that a restore has undone.
-impl Logic for Jobs {
-    fn add_to(&self, sum: &mut Checksum) {
-        let entries = self.0.iter().flat_map(|store| store.entries.values());
-        let sums = entries.map(|entry| Fnv::START.number(entry.job.checksum()).0);
-        sums.fold(0, u64::wrapping_add).add_to(sum);
+    /// Adds what each job keeps, and the parameters of those that have a logic hook. A job that is still as its
+    /// prototype adds nothing, so it does not matter whether the character has cloned it yet.
+    pub fn add_to(&self, table: &ParamTable, params: &ParamValues, sum: &mut Checksum) {
+        for entry in self.entries() {
+            let own = entry.job.checksum();
+            if own != entry.prototype.job.checksum() {
+                sum.word(entry.key.0);
+                sum.word(own);
+            }
+            if entry.has_logic == Some(true) {
+                let read = entry.prototype.params.iter().filter_map(|&cell| table.entry_at(cell));
+                read.for_each(|param| sum.numbers(&params.cells()[param.cells()]));
+            }
+        }
     }
 }

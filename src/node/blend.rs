@@ -1,233 +1,347 @@
 //! A 1D or 2D blend: weights from parameters, and inputs kept in step.
 //!
-//! The shared phase is not stored. Each input runs at the rate that takes it through its own segment (a pass, or the
+//! The shared phase is not stored. Each input runs at the rate that takes it through its own *segment* (a pass, or the
 //! stretch between two markers) in the same time as the others, so one that pauses or reverses never jumps.
 
 use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::blend_space::BlendSpace;
-use super::step::{Beat, Flow, Footing, Motion, Passes, Progress, Reports, Start, Step, Voice};
-use super::{Behaviour, Kind, Node, advance_weighted, heaviest, sooner};
-use crate::base::error::{Error, Result};
+use super::lifecycle::Waiting;
+use super::migration::{Likeness, Migration, Pair, Place};
+use super::span::Wake;
+use super::{
+    Behaviour, Compiler, Cycle, Details, Flags, Flow, Kind, Needs, Node, NodeIndex, NodeKind, RecordId, Running,
+    Segment, Start, State, Step, Tables, Tree, of_kind, state_of,
+};
+use crate::base::checksum::Checksum;
+use crate::base::error::{Error, Result, check_range};
 use crate::base::limits;
+use crate::base::origin::At;
+use crate::base::timer::Work;
 use crate::clip::Clip;
-use crate::param::{Scalar, SlotSet};
+use crate::def::NodeDef;
+use crate::param::{Scalar, Value};
 use crate::plan::Plan;
-use crate::state::{assign_by_clone, state};
+use crate::play::blend_space::{Blend2dKind, BlendSpace};
+use crate::play::playback::EventGate;
+use crate::play::progress::{Passes, Progress};
+use crate::play::sync::{MarkerPosition, Phase};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
-    pub space: Arc<BlendSpace>,
-    pub position: [Scalar; 2],
-    /// The position that the inputs' weights are for.
-    weighed_at: Option<DVec2>,
+    space: Arc<BlendSpace>,
+    position: [Scalar; 2],
+    /// For each input, whether it has a cycle like the blend's own: with markers if any input has them.
+    can_keep_step: Arc<[bool]>,
     /// The first clip under it with markers, whose cycle all share.
     marked: Option<Clip>,
-    /// Seconds that the present segment takes at speed 1. None if no input is in step.
-    segment_seconds: Option<f64>,
+    /// The segments in one pass.
+    segments: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BlendState {
+    /// The position that the inputs' weights are for; NaN before they have any.
+    weighed_at: DVec2,
     passes: Passes,
     passes_a_second: f64,
-    /// `passes` comes from an earlier version of the graph, and is where it starts.
-    resumed: bool,
+    /// Whether any input is in step.
+    has_cycle: bool,
 }
 
-fn share(input: &Node) -> f32 {
-    input.weight.value as f32
-}
-
-fn marked_clip(input: &Node) -> Option<&Clip> {
-    match &input.kind {
-        Kind::Clip(playback) => Some(&playback.clip).filter(|clip| clip.syncs() && !clip.timeline().markers.is_empty()),
-        Kind::Blend(blend) => blend.marked.as_ref(),
-        _ => None,
-    }
+fn cycle_of(tables: &Tables, node: NodeIndex) -> Option<Cycle<'_>> {
+    of_kind!(&tables[node].kind, kind => kind.cycle())
 }
 
 impl Blend {
-    pub fn new(space: BlendSpace, position: [Scalar; 2], inputs: &[Node]) -> Result<Self> {
-        let mut all_marked = inputs.iter().filter_map(marked_clip);
-        let marked = all_marked.next().cloned();
-        let differs = |first: &Clip| all_marked.find(|other| first.timeline().shift_to(other.timeline()).is_none());
-        if let Some((first, other)) = marked.as_ref().zip(marked.as_ref().and_then(differs)) {
-            let cycle = |clip: &Clip| {
+    pub(super) fn compile(
+        compiler: &mut Compiler,
+        node: NodeIndex,
+        (position, kind): (&[Value; 2], Option<Blend2dKind>),
+        points: &[(At<[f64; 2]>, NodeDef)],
+    ) -> Option<Kind> {
+        let scalars = position.each_ref().map(|value| compiler.scalar(value));
+        points.iter().for_each(|(_, input)| _ = compiler.node(input, Some(node)));
+        let Some((first, _)) = points.first() else {
+            compiler.fail(&position[0].0, Error::invalid("a blend needs a point"));
+            return None;
+        };
+        for (point, _) in points {
+            let in_range = |number| check_range("a blend's point", number, -1e9..=1e9);
+            if let Err(error) = point.value.into_iter().try_for_each(in_range) {
+                compiler.fail(point, error);
+                return None;
+            }
+        }
+        let space = BlendSpace::new(points.iter().map(|(point, _)| DVec2::from(point.value)).collect(), kind);
+        let space = space.map_err(|(index, error)| compiler.fail(&points[index].0, error)).ok()?;
+        let warning = space.warning();
+        let blend =
+            Self::new(space, scalars, compiler.tables, node).map_err(|error| compiler.fail(first, error)).ok()?;
+        warning.into_iter().for_each(|warning| compiler.warn(first, warning));
+        Some(Kind::Blend(blend))
+    }
+
+    fn new(space: BlendSpace, position: [Scalar; 2], tables: &Tables, node: NodeIndex) -> Result<Self> {
+        let cycles = || tables[node].inputs.iter().map(|&input| cycle_of(tables, input));
+        let mut all_marked = cycles().filter_map(|cycle| cycle?.marked);
+        let marked = all_marked.next();
+        if let Some(first) = marked
+            && let Some(other) = all_marked.find(|other| first.timeline().shift_to(other.timeline()).is_none())
+        {
+            let [first, other] = [first, other].map(|clip| {
                 let names = clip.timeline().markers[..clip.timeline().cycle].iter().map(|marker| &*marker.name);
                 format!("`{}` has {}", clip.name(), names.collect::<Vec<_>>().join(", "))
-            };
-            let (first, other) = (cycle(first), cycle(other));
+            });
             return Err(Error::invalid(format!(
                 "a blend's clips need the same cycle of markers: {first}, and {other}"
             )));
         }
-        let (weighed_at, segment_seconds, passes, passes_a_second, resumed) = Default::default();
-        let space = Arc::new(space);
-        Ok(Self { space, position, weighed_at, marked, segment_seconds, passes, passes_a_second, resumed })
+        let fits = |cycle: Option<Cycle>| cycle.is_some_and(|cycle| cycle.marked.is_some() == marked.is_some());
+        Ok(Self {
+            space: Arc::new(space),
+            position,
+            can_keep_step: cycles().map(fits).collect(),
+            segments: marked.map_or(1, |clip| clip.timeline().cycle) as f64,
+            marked: marked.cloned(),
+        })
     }
 
-    pub fn resume(&mut self, old: &Self) {
-        (self.passes, self.resumed) = (old.passes, true);
-    }
-
-    /// Goes on from the phase of a node that has become one of its inputs.
-    pub fn resume_from(&mut self, old: &Node) {
-        (self.passes, self.resumed) = (Passes::new(old.phase().phase), true);
-    }
-
-    pub(super) fn catch_up(&mut self, seconds: f64) {
-        self.passes.add(seconds * self.passes_a_second);
-    }
-
-    /// The slots that it reads, if time does not move it.
-    pub(super) fn reads_at_rest(&self) -> Option<SlotSet> {
-        (self.passes_a_second == 0.0).then(|| self.position.iter().map(Scalar::reads).collect())
-    }
-
-    pub fn is_resumed(&self) -> bool {
-        self.resumed
-    }
-
-    /// Seconds that an input's segment takes at its own speed, if it is one that this blend keeps in step.
+    /// Gives the inputs their weights, unless the position is the one that they are for.
     #[inline(always)]
-    fn pace(&self, input: &Node) -> Option<f64> {
-        let seconds = match &input.kind {
-            _ if input.own_speed() == 0.0 || marked_clip(input).is_some() != self.marked.is_some() => None,
-            Kind::Clip(playback) if playback.clip.syncs() => {
-                Some(playback.segment_length()).filter(|&length| length > 0.0)
-            }
-            Kind::Blend(blend) => blend.segment_seconds,
-            _ => None,
-        };
-        let speed = input.own_speed().abs();
-        seconds.map(|seconds| if speed == 1.0 { seconds } else { seconds / speed.clamp(1e-12, limits::SPEED) })
-    }
-
-    fn weigh(&mut self, inputs: &mut [Node], slots: &[f64]) {
-        let position = DVec2::new(self.position[0].refresh(slots), self.position[1].refresh(slots));
-        if self.weighed_at.replace(position) == Some(position) {
+    fn weigh(&self, id: RecordId, step: &mut Step) {
+        let cells = step.params.cells();
+        let position = DVec2::new(self.position[0].evaluate(cells), self.position[1].evaluate(cells));
+        let state = state_of!(&mut step.run[id].state, Blend);
+        if std::mem::replace(&mut state.weighed_at, position) == position {
             return;
         }
-        inputs.iter_mut().for_each(|input| input.weight.value = 0.0);
-        self.space.weigh(position, |index, weight| inputs[index].weight.value = weight);
-        let total: f64 = inputs.iter().map(|input| input.weight.value).sum();
-        if total > 0.0 {
-            inputs.iter_mut().for_each(|input| input.weight.value /= total);
-        } else {
-            inputs[self.space.nearest(position)].weight.value = 1.0;
+        let count = self.can_keep_step.len();
+        if step.workspace.weights.len() < count {
+            step.workspace.weights.resize(count, 0.0);
+        }
+        self.space.weigh(position, &mut step.workspace.weights[..count]);
+        let (mut inputs, mut place) = (step.run.cursor(id), 0);
+        while let Some(input) = inputs.next(step.run) {
+            step.set_share(input, step.workspace.weights[place]);
+            place += 1;
         }
     }
 
-    /// Finds the weights and the segment's length, here and in nested blends.
-    fn tune(&mut self, inputs: &mut [Node], flow: Flow, slots: &[f64]) {
-        self.weigh(inputs, slots);
-        let (mut weighted, mut weights, mut plain, mut count) = (0.0, 0.0, 0.0, 0.0);
-        for input in inputs {
-            let flow = input.inside(flow, slots);
-            match &mut input.kind {
-                Kind::Clip(playback) => playback.steer(flow.speed),
-                Kind::Blend(blend) => blend.tune(&mut input.inputs, flow, slots),
-                _ => {}
+    /// Gives the inputs that are in step this rate, if there is one, and resolves the others as they are.
+    #[inline(always)]
+    fn drive(&self, id: RecordId, flow: Flow, segments_a_second: Option<f64>, step: &mut Step) {
+        let rate = segments_a_second.unwrap_or(0.0);
+        state_of!(&mut step.run[id].state, Blend).passes_a_second = rate / self.segments;
+        let mut inputs = step.run.cursor(id);
+        while let Some(input) = inputs.next(step.run) {
+            if !step.run[input].flags.has(Flags::IN_STEP) {
+                step.resolve(input, flow);
+                continue;
             }
-            let pace = self.pace(input);
-            input.in_step = pace.is_some();
-            if let Some(seconds) = pace {
-                (weighted, weights) = (weighted + seconds * input.weight.value, weights + input.weight.value);
-                (plain, count) = (plain + seconds, count + 1.0);
+            match &step.tables[step.run[input].node].kind {
+                Kind::Clip(clip) => clip.keep_step(input, flow, rate, step),
+                kind => keep_step(kind, input, step.flow_inside(input, flow).0, rate, step),
             }
         }
-        self.segment_seconds = (count > 0.0).then(|| if weights > 1e-30 { weighted / weights } else { plain / count });
     }
 
-    /// Whether an input in step would fire events if it were let.
-    fn has_events(input: &Node) -> bool {
-        match &input.kind {
-            Kind::Clip(playback) => !playback.clip.timeline().events.is_empty(),
-            Kind::Blend(_) => Self::speaker(&input.inputs).is_some(),
-            _ => false,
+    /// Whether a clip goes on from its own time after a reload. One that has just come into the blend, or whose
+    /// markers have changed, starts at the blend's phase instead.
+    fn stays_in_step(input: NodeIndex, place: Place, is_resumed: bool, migration: &Migration) -> bool {
+        let Kind::Clip(new) = &migration.new.tables[input].kind else { return true };
+        let marks = |clip: &Clip| {
+            let markers =
+                clip.timeline().markers.iter().map(|marker| (marker.name.clone(), marker.time / clip.seconds()));
+            (clip.syncs(), markers.collect::<Vec<_>>())
+        };
+        let old = migration.predecessor(input, place).map(|old| migration.old.tree().clip(old));
+        !new.clip.syncs() || (is_resumed && old.is_some_and(|old| marks(old) == marks(&new.clip)))
+    }
+
+    /// A blend has to start after a reload, to bring its new inputs into step. This leaves it waiting with its
+    /// `passes`, if it had any, and leaves the inputs that go on as loose subtrees for it to take up.
+    fn restart_after_reload(
+        node: NodeIndex,
+        place: Place,
+        passes: Option<Passes>,
+        migration: &mut Migration,
+    ) -> Option<RecordId> {
+        let inputs = &migration.new.tables[node].inputs;
+        for &input in inputs {
+            if Self::stays_in_step(input, place, passes.is_some(), migration) {
+                migration.carry_loose(input, place);
+            }
         }
+        // A new blend goes on from the phase of a node that has become one of its inputs.
+        let first_old = || inputs.iter().find_map(|&input| migration.predecessor(input, place));
+        let passes = passes.or_else(|| Some(Passes::new(migration.old.tree().phase(first_old()?).fraction)))?;
+        Some(migration.add(node, State::Waiting(Waiting { resumed: Some(passes) })))
     }
+}
 
-    /// The one input in step that fires events.
-    fn speaker(inputs: &[Node]) -> Option<&Node> {
-        heaviest(inputs.iter().filter(|input| share(input) > 0.0 && input.in_step && Self::has_events(input)))
-    }
+fn measure(kind: &Kind, id: RecordId, flow: Flow, step: &mut Step) -> Option<Segment> {
+    of_kind!(kind, node => node.measure(id, flow, step))
+}
+
+fn keep_step(kind: &Kind, id: RecordId, flow: Flow, segments_a_second: f64, step: &mut Step) {
+    of_kind!(kind, node => node.keep_step(id, flow, segments_a_second, step));
 }
 
 impl Behaviour for Blend {
-    fn start(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
-        let resumed = std::mem::take(&mut self.resumed) && at.is_first;
-        let mut at = if resumed { Start { phase: self.passes.phase(), footing: None, ..*at } } else { at.clone() };
-        if let Some(clip) = &self.marked {
-            let cycle = clip.timeline().cycle;
-            let given =
-                at.footing.as_ref().and_then(|footing| Some((footing.marker_in(clip)? % cycle, footing.fraction)));
-            let segments = at.phase * cycle as f64;
-            let (marker, fraction) = given.unwrap_or((segments as usize % cycle, segments.fract()));
+    const WORK: Work = Work::Blend;
+
+    fn noun(&self) -> &'static str {
+        "a blend"
+    }
+
+    fn start(&self, id: RecordId, flow: Flow, at: &Start, step: &mut Step) {
+        let resumed = state_of!(&step.run[id].state, Waiting).resumed.filter(|_| at.is_first);
+        let mut phase = resumed.map_or_else(|| at.phase.clone(), |passes| Phase::at(passes.phase()));
+        phase.marker = self.marked.as_ref().map(|clip| {
+            let (cycle, segments) = (clip.timeline().cycle, phase.fraction * self.segments);
+            let given = phase.marker.as_ref().and_then(|given| Some((given.marker_in(clip)? % cycle, given.fraction)));
+            let (passed, fraction) = given.unwrap_or((segments as usize % cycle, segments.fract()));
             if given.is_some() {
-                at.phase = (marker as f64 + fraction) / cycle as f64;
+                phase.fraction = (passed as f64 + fraction) / self.segments;
             }
-            at.footing = Some(Footing { clip: clip.clone(), marker, fraction });
-        } else {
-            at.footing = None;
+            MarkerPosition { clip: clip.clone(), passed, fraction }
+        });
+        let passes = resumed.unwrap_or(Passes::new(phase.fraction));
+        let state = BlendState { weighed_at: DVec2::NAN, passes, passes_a_second: 0.0, has_cycle: false };
+        step.run[id].state = State::Blend(state);
+        let (unmarked, marked) = (at.at(Phase::at(phase.fraction)), at.at(phase));
+        step.start_inputs(id, flow, |place| if self.can_keep_step[place] { &marked } else { &unmarked });
+    }
+
+    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        let segment = self.measure(id, flow, step);
+        self.drive(id, flow, segment.map(|segment| flow.speed.abs() / segment.seconds), step);
+    }
+
+    fn gate(&self, _: RecordId, input: RecordId, gate: EventGate, tree: Tree) -> EventGate {
+        let input = &tree.run[input];
+        let is_muted = input.flags.has(Flags::IN_STEP) && (gate.is_muted() || !input.flags.has(Flags::SPEAKS));
+        gate.silent_if(input.weight as f32 <= 0.0).muted(is_muted)
+    }
+
+    fn schedule(&self, _: RecordId, _: EventGate, _: &mut Step) -> Needs {
+        Needs { reads: self.position.iter().map(Scalar::reads).collect(), ..Needs::default() }
+    }
+
+    fn progress(&self, id: RecordId, tree: Tree) -> Progress {
+        let state = state_of!(&tree.run[id].state, Blend);
+        if !state.has_cycle {
+            return tree.heaviest(tree.run.inputs(id)).map_or(Progress::DONE, |input| tree.progress(input));
         }
-        self.passes = if resumed { self.passes } else { Passes::new(at.phase) };
-        let unmarked = Start { footing: None, ..at.clone() };
-        for input in inputs {
-            let at = if marked_clip(input).is_some() { &at } else { &unmarked };
-            input.start(Flow { beat: None, ..flow }, at, step);
+        Progress { passes: state.passes.total(), passes_a_second: state.passes_a_second, ends_in: f64::INFINITY }
+    }
+
+    fn phase(&self, id: RecordId, tree: Tree) -> Phase {
+        let in_step = tree.run.inputs(id).filter(|&input| tree.run[input].flags.has(Flags::IN_STEP));
+        match tree.heaviest(in_step) {
+            Some(leader) if self.marked.is_some() => {
+                Phase { fraction: state_of!(&tree.run[id].state, Blend).passes.phase(), ..tree.phase(leader) }
+            }
+            Some(leader) => tree.phase(leader),
+            None => tree.heaviest(tree.run.inputs(id)).map(|input| tree.phase(input)).unwrap_or_default(),
         }
     }
 
-    fn settle(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
-        // A blend that is given a beat has been tuned by the one that gives it.
-        if flow.beat.is_none() {
-            self.tune(inputs, flow, step.params.slots());
-        }
-        let own = self.segment_seconds.map(|seconds| Beat { segments_a_second: flow.speed.abs() / seconds });
-        let beat = flow.beat.or(own);
-        let cycle = self.marked.as_ref().map_or(1, |clip| clip.timeline().cycle);
-        self.passes_a_second = beat.map_or(0.0, |beat| beat.segments_a_second / cycle as f64);
-        for input in inputs {
-            let beat = beat.filter(|_| input.in_step);
-            input.settle(Flow { beat, ..flow }, step);
-        }
+    fn cycle(&self) -> Option<Cycle<'_>> {
+        Some(Cycle { marked: self.marked.as_ref() })
     }
 
-    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        let speaker = Self::speaker(inputs).map(|speaker| speaker.key);
-        let mut due = f64::INFINITY;
-        for input in inputs {
-            let muted = (voice.muted || speaker != Some(input.key)) && input.in_step;
-            let voice = Voice { muted, ..voice.under(share(input)) };
-            due = sooner(due, input.depart(voice, weight * share(input), reports));
+    /// The weighted mean of its inputs' segments, each divided by the input's own speed.
+    #[inline(always)]
+    fn measure(&self, id: RecordId, flow: Flow, step: &mut Step) -> Option<Segment> {
+        self.weigh(id, step);
+        let (mut weighted, mut weights, mut plain, mut count) = (0.0, 0.0, 0.0, 0.0);
+        // The heaviest input in step that has events, with its weight, and the one that was.
+        let (mut speaker, mut most, mut last_speaker) = (RecordId::NONE, 0.0, RecordId::NONE);
+        let mut inputs = step.run.cursor(id);
+        for &can_keep_step in self.can_keep_step.iter() {
+            let Some(input) = inputs.next(step.run).filter(|_| can_keep_step) else { continue };
+            if step.run[input].is_waiting() {
+                step.start_waiting(input, flow);
+            }
+            let (flow, speed) = step.flow_inside(input, flow);
+            let segment = match &step.tables[step.run[input].node].kind {
+                _ if speed == 0.0 => None,
+                Kind::Clip(clip) => clip.measure(input, flow, step),
+                kind => measure(kind, input, flow, step),
+            };
+            let record = &mut step.run[input];
+            step.must_schedule |= record.flags.has(Flags::IN_STEP) != segment.is_some();
+            record.flags.set(Flags::IN_STEP, segment.is_some());
+            if record.flags.has(Flags::SPEAKS) {
+                last_speaker = input;
+            }
+            let Some(Segment { seconds, has_events }) = segment else { continue };
+            let seconds = if speed == 1.0 { seconds } else { seconds / speed.abs().clamp(1e-12, limits::SPEED) };
+            (weighted, weights) = (weighted + seconds * record.weight, weights + record.weight);
+            (plain, count) = (plain + seconds, count + 1.0);
+            if has_events && record.weight > most {
+                (speaker, most) = (input, record.weight);
+            }
         }
-        due
-    }
-
-    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
-        self.catch_up(span);
-        advance_weighted(inputs, share, span, weight, step)
-    }
-
-    fn progress(&self, inputs: &[Node]) -> Progress {
-        if self.segment_seconds.is_none() {
-            return heaviest(inputs).map_or(Progress::DONE, Node::progress);
+        if speaker != last_speaker {
+            for (input, speaks) in [(last_speaker, false), (speaker, true)] {
+                if input != RecordId::NONE {
+                    step.run[input].flags.set(Flags::SPEAKS, speaks);
+                }
+            }
+            step.must_schedule = true;
         }
-        Progress { passes: self.passes.total(), passes_a_second: self.passes_a_second, ends_in: f64::INFINITY }
+        state_of!(&mut step.run[id].state, Blend).has_cycle = count > 0.0;
+        let seconds = || if weights > 1e-30 { weighted / weights } else { plain / count };
+        (count > 0.0).then(|| Segment { seconds: seconds(), has_events: speaker != RecordId::NONE })
     }
 
-    fn phase(&self, inputs: &[Node]) -> Start {
-        match heaviest(inputs.iter().filter(|input| input.in_step)) {
-            Some(leader) if self.marked.is_some() => Start { phase: self.passes.phase(), ..leader.phase() },
-            Some(leader) => leader.phase(),
-            None => heaviest(inputs).map(Node::phase).unwrap_or_default(),
-        }
+    fn keep_step(&self, id: RecordId, flow: Flow, segments_a_second: f64, step: &mut Step) {
+        self.drive(id, flow, Some(segments_a_second), step);
     }
 
-    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        inputs.iter().for_each(|input| input.plan(weight * share(input), plan));
+    fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        tree.run.inputs(id).for_each(|input| tree.plan(input, weight * tree.run[input].weight as f32, plan));
+    }
+
+    fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {
+        let kind = if self.space.is_line() { NodeKind::Blend1D } else { NodeKind::Blend2D };
+        Details { blend: Some((&self.space, &self.position)), ..kind.into() }
+    }
+
+    fn label(&self, place: usize, _: &Node) -> Option<String> {
+        let [x, y] = self.space.points()[place].as_vec2().to_array();
+        Some(if self.space.is_line() { x.to_string() } else { format!("({x}, {y})") })
+    }
+
+    fn likeness(&self) -> Option<Likeness<'_>> {
+        Some(Likeness::Within("blend", ""))
+    }
+
+    fn take_over(&self, pair: Pair, migration: &mut Migration) -> Option<RecordId> {
+        let passes = match migration.old.run[pair.old].state {
+            State::Waiting(waiting) => waiting.resumed,
+            state => Some(state_of!(state, Blend).passes),
+        };
+        Self::restart_after_reload(pair.node, pair.place, passes, migration)
+    }
+
+    fn start_over(&self, node: NodeIndex, place: Place, migration: &mut Migration) -> Option<RecordId> {
+        Self::restart_after_reload(node, place, None, migration)
     }
 }
 
-assign_by_clone!(DVec2);
-state!(Blend { logic: segment_seconds, passes, passes_a_second, resumed; other: space, position, weighed_at, marked });
+impl Running for BlendState {
+    #[inline(always)]
+    fn tick(&mut self, span: f64, _: &mut Wake) {
+        self.passes.add(span * self.passes_a_second);
+    }
+
+    fn add_to(&self, sum: &mut Checksum) {
+        self.passes.add_to(sum);
+        sum.numbers(&[self.passes_a_second]);
+    }
+}

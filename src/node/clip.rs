@@ -1,280 +1,184 @@
-//! A clip being played: its clock, events, windows and root motion. Slots play clips through this too.
+//! The node that plays one clip, and what the step does for every playback, a play's too.
 
-use std::sync::Arc;
-
-use super::step::{Flow, Footing, Motion, Progress, Reports, Start, Step, Voice};
-use super::{Behaviour, Node};
-use crate::clip::{Clip, Travel};
-use crate::plan::{Op, Plan};
-use crate::play::clock::{Clock, Mode, Sweep};
-use crate::play::event::EventKind;
-use crate::state::state;
+use super::migration::{Likeness, Migration, Pair};
+use super::run::{Held, held_by, held_by_mut};
+use super::slots::Play;
+use super::{
+    Behaviour, Compiler, Cycle, Details, Flow, Kind, Needs, NodeIndex, NodeKind, Note, RecordId, Room, Running,
+    Segment, Start, State, Step, Tables, Tree, state_of,
+};
+use crate::base::checksum::Checksum;
+use crate::base::timer::Work;
+use crate::clip::Clip;
+use crate::def::ClipSource;
+use crate::plan::Plan;
+use crate::play::clock::Mode;
+use crate::play::event::{Event, EventKind};
+use crate::play::playback::{EventGate, Playback, Report};
+use crate::play::progress::Progress;
+use crate::play::sync::Phase;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Playback {
+pub(crate) struct ClipNode {
     pub clip: Clip,
-    pub clock: Clock,
-    /// One bit for each open window.
-    open: u64,
-    voice: Voice,
-    /// The events at the clock's time begin a pass, and fire after this instant's transitions.
-    starting: bool,
-    /// It has reported reaching the end where it now stands.
-    finished: bool,
-    /// It has been standing at its end, and so has no velocity.
-    resting: bool,
-    sought: bool,
+    pub mode: Mode,
 }
 
-impl Playback {
-    pub fn new(clip: Clip, mode: Mode) -> Self {
-        let mut clock = Clock::new(mode, clip.seconds());
-        clock.place(&clip.timeline().stops);
-        Self {
-            clip,
-            clock,
-            open: 0,
-            voice: Voice::default(),
-            starting: false,
-            finished: false,
-            resting: false,
-            sought: false,
-        }
+impl ClipNode {
+    pub(super) fn compile(compiler: &mut Compiler, source: &ClipSource, mode: Mode) -> Option<Kind> {
+        let clip = compiler.clip(source)?;
+        compiler.note_playing(&clip, mode);
+        Some(Kind::Clip(Self { clip, mode }))
     }
 
-    /// Moves the clock with no events and no root motion.
-    pub fn seek(&mut self, time: f64) {
-        self.clock.seek(time);
-        self.clock.snap(&self.clip.timeline().stops);
-        self.place();
-        (self.starting, self.finished, self.sought) = (false, self.clock.is_held(), true);
-    }
-
-    /// Takes over from the playback of an earlier version of its clip, with the windows that both have.
-    pub fn resume(&mut self, old: &mut Self) {
-        self.clock.resume(&old.clock);
-        if !self.clip.timeline().stops.contains(&self.clock.time) {
-            self.clock.snap(&self.clip.timeline().stops);
-        }
-        self.place();
-        (self.voice, self.starting, self.finished, self.resting) = (old.voice, old.starting, old.finished, old.resting);
-        for (index, window) in old.clip.timeline().windows.iter().enumerate() {
-            let mut own = self.clip.timeline().windows.iter().enumerate();
-            let own = own.position(|(index, own)| {
-                own.name == window.name
-                    && self.open >> index & 1 == 0
-                    && own.holds(self.clock.time, self.clock.backward)
-            });
-            if let Some(own) = own.filter(|_| old.open >> index & 1 == 1) {
-                (self.open, old.open) = (self.open | 1 << own, old.open ^ 1 << index);
-            }
-        }
-    }
-
-    pub(super) fn begin(&mut self, speed: f64, at: &Start) {
-        let sought = Some(self.clock.time).filter(|_| std::mem::take(&mut self.sought) && at.is_first);
-        self.clock.start(speed, at.phase);
-        let footed = at.footing.as_ref().and_then(|footing| self.time_at(footing));
-        if let Some(time) = sought.or(footed) {
-            self.clock.seek(time);
-        }
-        self.clock.snap(&self.clip.timeline().stops);
-        self.clock.turn_over();
-        self.place();
-        (self.starting, self.finished, self.resting) = (true, false, false);
-    }
-
-    fn place(&mut self) {
-        self.clock.place(&self.clip.timeline().stops);
-    }
-
-    /// Takes its direction from `speed`.
-    #[inline]
-    pub(super) fn steer(&mut self, speed: f64) {
-        self.clock.steer(speed, &self.clip.timeline().stops);
-    }
-
-    fn time_at(&self, footing: &Footing) -> Option<f64> {
-        let (timeline, backward) = (self.clip.timeline(), self.clock.backward);
-        let marker = timeline.markers[footing.marker_in(&self.clip)?].time;
-        let into = footing.fraction * timeline.segment(marker, backward, self.clock.length).2;
-        let time = if backward { marker - into } else { marker + into }.rem_euclid(self.clock.length);
-        Some(if backward && time == 0.0 { self.clock.length } else { time })
-    }
-
-    /// The clip time from the marker behind it to the one ahead or, with no markers, its length.
-    #[inline]
-    pub(super) fn segment_length(&self) -> f64 {
-        self.clip.timeline().segment_lengths.get(self.clock.stretch as usize).copied().unwrap_or(self.clock.length)
-    }
-
-    #[inline]
-    pub(super) fn calm_seconds(&self) -> f64 {
-        if self.clip.has_root_motion() || self.clock.is_waiting() { 0.0 } else { self.clock.seconds_to_end() }
-    }
-
-    #[inline]
-    pub(super) fn catch_up(&mut self, seconds: f64) {
-        if self.clock.velocity() != 0.0 {
-            self.clock.glide(seconds);
-        }
-    }
-
-    /// Advances it, and says so, if the span ends well short of anything and moves no root.
+    /// The clip time from the marker behind the clock to the one ahead or, with no markers, the clip's length.
     #[inline(always)]
-    pub(super) fn try_glide(&mut self, span: f64) -> bool {
-        let is_quiet = self.clock.falls_short(span, &self.clip.timeline().stops) && !self.clip.has_root_motion();
-        if is_quiet {
-            self.clock.glide(span);
-        }
-        is_quiet
+    fn segment_length(&self, playback: &Playback) -> f64 {
+        self.clip.timeline().segment_lengths.get(playback.stretch()).copied().unwrap_or(self.clip.seconds())
+    }
+}
+
+impl Behaviour for ClipNode {
+    const WORK: Work = Work::Clip;
+
+    fn noun(&self) -> &'static str {
+        "a clip"
     }
 
-    #[inline(always)]
-    pub(super) fn set_rate(&mut self, flow: Flow) {
-        self.steer(flow.speed);
-        self.clock.rate = flow.beat.map_or(flow.speed.abs(), |beat| beat.segments_a_second * self.segment_length());
-        // Reversed on the very end of a pass, it has already fired what is there.
-        if self.clock.turn_over() {
-            self.place();
-        }
-        self.finished &= self.clock.is_held();
-    }
-
-    fn report(&self, kind: EventKind, name: &Arc<str>, weight: f32, reports: &mut Reports) {
-        let event = reports.push(kind, name);
-        (event.clip, event.weight, event.outgoing) = (Some(self.clip.clone()), weight, self.voice.outgoing);
-    }
-
-    fn windows_at(&self, time: f64) -> u64 {
-        let windows = if self.voice.silent || self.voice.outgoing { &[] } else { &self.clip.timeline().windows[..] };
-        windows
-            .iter()
-            .enumerate()
-            .fold(0, |bits, (index, window)| bits | u64::from(window.holds(time, self.clock.backward)) << index)
-    }
-
-    pub(super) fn is_in_window(&self, name: &str) -> bool {
-        let mut windows = self.clip.timeline().windows.iter();
-        windows.any(|window| *window.name == *name && window.holds(self.clock.time, self.clock.backward))
-    }
-
-    pub fn has_open(&self, name: &str) -> bool {
-        let mut windows = self.clip.timeline().windows.iter().enumerate();
-        self.open != 0 && windows.any(|(index, window)| self.open >> index & 1 == 1 && *window.name == *name)
-    }
-
-    fn report_windows(&self, kind: EventKind, mut bits: u64, weight: f32, reports: &mut Reports) {
-        while bits != 0 {
-            self.report(kind, &self.clip.timeline().windows[bits.trailing_zeros() as usize].name, weight, reports);
-            bits &= bits - 1;
-        }
-    }
-
-    /// Reports what is at `time`: windows that close, the events if they `fire`, windows that open, and the end.
-    fn report_at(&mut self, time: f64, fire: bool, weight: f32, reports: &mut Reports) {
+    fn room(&self, _: &[Room]) -> Room {
         let timeline = self.clip.timeline();
-        if !timeline.stops.is_empty() {
-            let inside = self.windows_at(time);
-            self.report_windows(EventKind::Close, self.open & !inside, weight, reports);
-            if fire && !self.voice.silent && !self.voice.muted {
-                timeline
-                    .events_at(time)
-                    .iter()
-                    .for_each(|event| self.report(EventKind::Clip, &event.name, weight, reports));
-            }
-            self.report_windows(EventKind::Open, inside & !self.open, weight, reports);
-            self.open = inside;
-        }
-        if self.clock.mode == Mode::Once && self.clock.is_held() && !std::mem::replace(&mut self.finished, true) {
-            self.report(EventKind::Finished, self.clip.shared_name(), weight, reports);
-        }
+        let events = 2 * (timeline.events.len() + timeline.windows.len()) + usize::from(self.mode == Mode::Once);
+        Room { events, ..Room::with_all(&[]) }
     }
 
-    #[inline]
-    fn motion(&self, sweep: &Sweep) -> Motion {
-        let Some(track) = self.clip.motion() else { return Motion::default() };
-        let at = |time: f64| track.at(self.clip.start() + time);
-        let mut reached = at(self.clock.time);
-        if sweep.wraps > 0 {
-            let pass = at(self.clock.length);
-            let pass = if self.clock.backward { pass.to(Travel::default()) } else { pass };
-            reached = pass.repeated(sweep.wraps).then(reached);
-        }
-        Motion { travel: at(sweep.from).to(reached), weight: 1.0, joint: Some(track.joint as u16) }
-    }
-}
-
-impl Behaviour for Playback {
-    fn start(&mut self, _: &mut [Node], flow: Flow, at: &Start, _: &mut Step) {
-        self.begin(flow.speed, at);
-    }
-
-    fn settle(&mut self, _: &mut [Node], flow: Flow, _: &mut Step) {
-        self.set_rate(flow);
+    fn start(&self, id: RecordId, flow: Flow, at: &Start, step: &mut Step) {
+        let sought = step.run.notes.take(step.run[id].node, Note::StartSeconds).filter(|_| at.is_first);
+        step.run[id].state = State::Clip(Playback::start(&self.clip, self.mode, flow.speed, &at.phase, sought));
     }
 
     #[inline(always)]
-    fn depart(&mut self, _: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        let starting = std::mem::take(&mut self.starting);
-        (self.voice, self.resting, self.sought) = (voice, self.clock.is_held(), false);
-        if starting || self.resting || !self.clip.timeline().windows.is_empty() {
-            self.report_at(self.clock.time, starting, weight, reports);
-        }
-        self.clock.due(&self.clip.timeline().stops)
+    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        step.steer(id, flow.speed).clock.rate = flow.speed.abs();
     }
 
-    #[inline]
-    fn advance(&mut self, _: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
-        let stops = &self.clip.timeline().stops;
-        let sweep = self.clock.sweep(span, stops);
-        if let Some(stop) = sweep.arrival.filter(|_| !stops.is_empty() || self.clock.mode == Mode::Once) {
-            self.report_at(stop, true, weight, &mut step.reports);
-            self.starting = self.clock.time != stop;
-            step.stirred = true;
-        }
-        self.motion(&sweep)
+    fn progress(&self, id: RecordId, tree: Tree) -> Progress {
+        state_of!(&tree.run[id].state, Clip).progress(&self.clip)
     }
 
-    fn leave(&mut self, _: &mut [Node], reports: &mut Reports) {
-        let open = std::mem::take(&mut self.open);
-        self.report_windows(EventKind::Close, open, 0.0, reports);
+    fn phase(&self, id: RecordId, tree: Tree) -> Phase {
+        state_of!(&tree.run[id].state, Clip).phase(&self.clip)
     }
 
-    fn progress(&self, _: &[Node]) -> Progress {
-        self.clock.progress()
+    fn is_in_window(&self, id: RecordId, name: &str, tree: Tree) -> bool {
+        state_of!(&tree.run[id].state, Clip).is_in_window(&self.clip, name)
     }
 
-    fn phase(&self, _: &[Node]) -> Start {
-        let (timeline, clock) = (self.clip.timeline(), &self.clock);
-        let footing = (!timeline.markers.is_empty()).then(|| {
-            let (marker, into, length) = timeline.segment(clock.time, clock.backward, clock.length);
-            Footing { clip: self.clip.clone(), marker, fraction: into / length }
-        });
-        Start { phase: clock.phase().fract(), footing, is_first: false }
+    fn cycle(&self) -> Option<Cycle<'_>> {
+        let marked = Some(&self.clip).filter(|clip| !clip.timeline().markers.is_empty());
+        (self.clip.syncs() && self.clip.seconds() > 0.0).then_some(Cycle { marked })
     }
 
-    #[inline]
-    fn plan<'a>(&'a self, _: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        let (clip, clock) = (&self.clip, &self.clock);
-        if plan.rewind == 0.0 || self.resting {
-            let velocity = clock.velocity();
-            return plan.push(Op::Clip { clip, time: clock.time + velocity * plan.lag, velocity, weight });
-        }
-        let (ahead, velocity) = (plan.rewind * if clock.backward { -clock.rate } else { clock.rate }, 0.0);
-        if (0.0..=clock.length).contains(&(clock.time - ahead)) {
-            plan.push(Op::Clip { clip, time: clock.time - ahead, velocity, weight });
-        } else {
-            // The pass has no past to look at, so its first moment is mirrored.
-            plan.push(Op::Clip { clip, time: clock.time, velocity, weight: 2.0 * weight });
-            plan.push(Op::Clip {
-                clip,
-                time: (clock.time + ahead).clamp(0.0, clock.length),
-                velocity,
-                weight: -weight,
-            });
+    #[inline(always)]
+    fn measure(&self, id: RecordId, flow: Flow, step: &mut Step) -> Option<Segment> {
+        let seconds = self.segment_length(step.steer(id, flow.speed));
+        Some(Segment { seconds, has_events: !self.clip.timeline().events.is_empty() })
+    }
+
+    #[inline(always)]
+    fn keep_step(&self, id: RecordId, _: Flow, segments_a_second: f64, step: &mut Step) {
+        let playback = state_of!(&mut step.run[id].state, Clip);
+        playback.clock.rate = segments_a_second * self.segment_length(playback);
+    }
+
+    fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        state_of!(&tree.run[id].state, Clip).plan(&self.clip, weight, plan);
+    }
+
+    fn details<'a>(&'a self, node: NodeIndex, _: Option<RecordId>, tree: Tree<'a>) -> Details<'a> {
+        let kind = match self.mode {
+            Mode::Loop => NodeKind::Loop,
+            Mode::Once => NodeKind::Once,
+            Mode::PingPong => NodeKind::PingPong,
+        };
+        Details { clips: vec![(&self.clip, tree.seconds(node), 1.0)], ..kind.into() }
+    }
+
+    fn likeness(&self) -> Option<Likeness<'_>> {
+        Some(Likeness::Within("clip", self.clip.name()))
+    }
+
+    fn take_over(&self, pair: Pair, migration: &mut Migration) -> Option<RecordId> {
+        let old = migration.old.tree().clip(pair.old).clone();
+        let playback = state_of!(&mut migration.old.run[pair.old].state, Clip).hand_over(&old, &self.clip, self.mode);
+        Some(migration.add(pair.node, State::Clip(playback)))
+    }
+}
+
+/// Spans move a playback themselves, since it needs its clip.
+impl Running for Playback {
+    fn add_to(&self, sum: &mut Checksum) {
+        Playback::add_to(self, sum);
+    }
+}
+
+impl Tables {
+    /// The clip that a playback's record plays: its node's, or else its play's.
+    #[inline(always)]
+    pub(super) fn clip_of<'a>(&'a self, node: NodeIndex, id: RecordId, plays: &'a Held<Play>) -> &'a Clip {
+        match &self[node].kind {
+            Kind::Clip(node) => &node.clip,
+            _ => &held_by(plays, id).expect("a playback is a clip node's or a play's").clip,
         }
     }
 }
 
-state!(Playback { logic: clip, clock, open, voice, starting, finished, resting, sought; other: });
+impl Step<'_> {
+    /// Gives a playback its direction from `speed`.
+    #[inline(always)]
+    pub(super) fn steer(&mut self, id: RecordId, speed: f64) -> &mut Playback {
+        let record = &mut self.run.records[id.0 as usize];
+        let playback = state_of!(&mut record.state, Clip);
+        if playback.clock.needs_steering(speed) {
+            playback.steer(self.tables.clip_of(record.node, id, &self.run.plays), speed);
+            self.must_schedule = true;
+        }
+        playback
+    }
+
+    /// Gives a playback its gate, and reports what it begins at this instant.
+    pub(super) fn schedule_playback(&mut self, id: RecordId, gate: EventGate, weight: f32) -> Needs {
+        let record = &mut self.run.records[id.0 as usize];
+        let clip = self.tables.clip_of(record.node, id, &self.run.plays);
+        let needs = Needs { moves: clip.has_root_motion(), ..Needs::default() };
+        if state_of!(&mut record.state, Clip).set_gate(clip, gate) {
+            self.with_reports(id, weight, |playback, clip, report| playback.report_start(clip, report));
+        }
+        needs
+    }
+
+    /// Turns what a playback reports into events with this weight. A play's are marked as its own, and only its first
+    /// ending gets through.
+    pub(super) fn with_reports(&mut self, id: RecordId, weight: f32, work: impl FnOnce(&mut Playback, &Clip, Report)) {
+        let record = &mut self.run.records[id.0 as usize];
+        let (node, playback) = (&self.tables[record.node], state_of!(&mut record.state, Clip));
+        let (clip, mut play) = match (&node.kind, held_by_mut(&mut self.run.plays, id)) {
+            (_, Some(Play { clip, id, ending, .. })) => (&*clip, Some((*id, ending))),
+            (Kind::Clip(node), None) => (&node.clip, None),
+            (_, None) => return,
+        };
+        let outgoing = playback.gate.is_outgoing();
+        work(playback, clip, &mut |kind, name| {
+            let mut event = Event { weight, outgoing, ..Event::new(kind, name, self.seconds) };
+            if let Some((id, ending)) = &mut play {
+                if kind == EventKind::Finished {
+                    if ending.is_some() {
+                        return;
+                    }
+                    **ending = Some(kind);
+                }
+                (event.play, event.node_name) = (Some(*id), node.name.clone());
+            }
+            self.tables.pools.events.push(self.events, Event { clip: Some(clip.clone()), ..event });
+        });
+    }
+}

@@ -1,77 +1,131 @@
 //! The node that runs a job's hooks.
 
-use super::step::{Flow, Motion, Reports, Start, Step, Voice};
-use super::{Behaviour, Node, depart_weighted};
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use super::{
+    Behaviour, Compiler, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Running, Span, Start, State, Step,
+    Tree, state_of,
+};
+use crate::base::checksum::Checksum;
+use crate::base::origin::At;
+use crate::base::timer::Work;
 use crate::clip::Travel;
-use crate::job::{JobEnv, JobKey};
+use crate::def::{JobFactory, NodeDef};
+use crate::job::{JobEnv, JobPrototype, JobSetup};
 use crate::plan::{Op, Plan};
 use crate::play::event::RootMotion;
-use crate::state::{assign_by_clone, state};
+use crate::play::motion::Motion;
+use crate::play::playback::EventGate;
+use crate::pose::BlockSet;
 
 #[derive(Clone, Debug)]
 pub(crate) struct JobNode {
-    pub job: JobKey,
-    /// Until a step has found that its logic hook is the default.
-    pub has_logic: bool,
-    /// The first input's travel in the spans of this step so far, and the seconds that those cover.
-    earlier: Travel,
+    pub prototype: Arc<JobPrototype>,
+}
+
+/// The first input's travel in the spans of this step so far, and the seconds that those cover.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct JobState {
+    travel: Travel,
     seconds: f64,
 }
 
 impl JobNode {
-    pub fn new(job: JobKey) -> Self {
-        Self { job, has_logic: true, earlier: Travel::default(), seconds: 0.0 }
+    pub(super) fn compile(
+        compiler: &mut Compiler,
+        node: NodeIndex,
+        factory: &At<JobFactory>,
+        inputs: &[NodeDef],
+    ) -> Option<Kind> {
+        let (tables, read) = (&*compiler.tables, RefCell::default());
+        let mut setup =
+            JobSetup { rig: &tables.rig, table: &tables.params, prefix: &compiler.prefix, read: &read, blocks: None };
+        let (job, blocks) = (factory.value.0(&mut setup), setup.blocks.unwrap_or(BlockSet::ALL));
+        let (job, params) = (compiler.check(factory, job), Vec::from_iter(read.into_inner()));
+        compiler.read_by_jobs.extend(&params);
+        inputs.iter().for_each(|input| _ = compiler.node(input, Some(node)));
+        Some(Kind::Job(Self { prototype: Arc::new(JobPrototype { job: job?, params, blocks }) }))
     }
 }
 
 impl Behaviour for JobNode {
-    fn start(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
-        *self = Self::new(self.job);
-        step.jobs.start(self.job);
-        inputs.iter_mut().for_each(|input| input.start(flow, at, step));
+    const WORK: Work = Work::JobLogic;
+
+    fn noun(&self) -> &'static str {
+        "a job"
     }
 
-    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        depart_weighted(inputs, |_| 1.0, voice, weight, reports)
+    fn is_open(&self) -> bool {
+        true
+    }
+
+    fn start(&self, id: RecordId, flow: Flow, at: &Start, step: &mut Step) {
+        step.run[id].state = State::Job(JobState::default());
+        step.jobs.start(step.run[id].node.job_key(), &self.prototype);
+        step.start_inputs(id, flow, |_| at);
+    }
+
+    fn schedule(&self, id: RecordId, _: EventGate, step: &mut Step) -> Needs {
+        Needs { moves: step.jobs.may_have_logic(step.run[id].node.job_key()), ..Needs::default() }
     }
 
     /// The hook runs once a step, on the whole step's motion. Earlier spans have already gone up the tree unchanged,
     /// so the last one makes up the difference.
-    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
-        let motions = inputs.iter_mut().map(|input| input.advance(span, weight, step));
-        let motion = motions.reduce(|first, _| first).unwrap_or_default();
-        let (whole, dt) = (self.earlier.then(motion.travel), self.seconds + span);
-        if !step.last_span {
-            (self.earlier, self.seconds) = (whole, dt);
+    fn motion(&self, id: RecordId, span: Span, step: &mut Step) -> Motion {
+        let (mut first, mut inputs) = (None, step.run.cursor(id));
+        while let Some(input) = inputs.next(step.run) {
+            first.get_or_insert(step.motion(input, span));
+        }
+        let (motion, key) = (first.unwrap_or_default(), step.run[id].node.job_key());
+        let state = state_of!(&mut step.run[id].state, Job);
+        let earlier = std::mem::take(state);
+        if !step.jobs.may_have_logic(key) {
             return motion;
         }
-        let earlier = std::mem::replace(self, Self::new(self.job)).earlier;
-        let given = RootMotion::new(whole, motion.weight);
-        let env = JobEnv { rig: step.rig, table: step.table, params: step.params, dt };
-        let changed = step.jobs.logic(self.job, env, given);
-        self.has_logic = changed.is_some();
-        match changed {
+        let whole = JobState { travel: earlier.travel.then(motion.travel), seconds: earlier.seconds + span.seconds };
+        if !span.is_last {
+            *state = whole;
+            return motion;
+        }
+        let given = RootMotion::new(whole.travel, motion.weight);
+        let env = JobEnv { rig: &step.tables.rig, table: &step.tables.params, params: step.params, dt: whole.seconds };
+        match step.jobs.logic(key, env, given) {
             Some(changed) if changed != given => {
-                Motion { travel: earlier.to(changed.travel()), weight: changed.weight, ..motion }
+                Motion { travel: earlier.travel.to(changed.travel()), weight: changed.weight, ..motion }
             }
-            _ => motion,
+            Some(_) => motion,
+            None => {
+                // Scheduling again will spare later steps the call.
+                step.leaves_dirty = true;
+                motion
+            }
         }
     }
 
-    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        inputs.iter().for_each(|input| plan.sum(|plan| input.plan(1.0, plan)));
-        if inputs.is_empty() {
+    fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        let mut inputs = 0;
+        for input in tree.run.inputs(id) {
+            plan.sum(|plan| tree.plan(input, 1.0, plan));
+            inputs += 1;
+        }
+        if inputs == 0 {
             plan.sum(|plan| plan.push(Op::Rest { weight: 1.0 }));
         }
-        plan.push(Op::Job { key: self.job, inputs: inputs.len().max(1) });
+        plan.push(Op::Job { key: tree.run[id].node.job_key(), inputs: inputs.max(1), reads: self.prototype.blocks });
         // Hooks normalise the rotations that they read, so only a pose that is to be mixed needs it done to all.
         if weight != 1.0 {
             plan.push(Op::Normalize);
         }
         plan.push(Op::Fold { weight });
     }
+
+    fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {
+        Details { job: Some(self.prototype.job.type_name()), ..NodeKind::Job.into() }
+    }
 }
 
-assign_by_clone!(JobKey, Travel);
-// Between steps, nothing of an earlier span is left that a later one reads.
-state!(JobNode { logic: has_logic; other: job, earlier, seconds });
+/// It is empty between steps.
+impl Running for JobState {
+    fn add_to(&self, _: &mut Checksum) {}
+}

@@ -1,72 +1,84 @@
 //! Inputs applied one over another, through masks, starting from the rest pose.
 
-use super::step::{Flow, Motion, Reports, Step, Voice};
-use super::{Behaviour, Node, depart_weighted, settle_weighted};
+use super::{Behaviour, Compiler, Details, Flow, Kind, Node, NodeIndex, NodeKind, RecordId, Span, Step, Tree};
+use crate::base::timer::Work;
+use crate::def::LayerDef;
 use crate::plan::{Combine, Op, Plan};
+use crate::play::motion::Motion;
 use crate::pose::layer::Amount;
 use crate::rig::Mask;
-use crate::state::{state, state_as_number};
 
+/// How one input of a layers node lies over those before it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Style {
-    pub combine: Combine,
-    pub mask: Option<Mask>,
+pub(crate) struct LayerStyle {
+    combine: Combine,
+    mask: Option<Mask>,
 }
 
-impl Style {
-    fn amount(&self, input: &Node) -> Amount<'_> {
-        Amount { weight: share(input), mask: self.mask.as_ref().map(Mask::rows) }
-    }
-
-    /// Whether it changes what is under it.
+impl LayerStyle {
     #[inline]
-    fn shows(&self, input: &Node) -> bool {
-        share(input) > 0.0 && (self.combine != Combine::Add || !input.is_rest())
+    fn amount(&self, share: f32) -> Amount<'_> {
+        Amount { weight: share, mask: self.mask.as_ref().map(Mask::rows) }
     }
 
     /// Whether it leaves nothing of the joints under it.
-    fn covers(&self, input: &Node) -> bool {
-        self.combine != Combine::Add && self.mask.is_none() && share(input) == 1.0
+    #[inline]
+    fn covers(&self, share: f32) -> bool {
+        self.combine != Combine::Add && self.mask.is_none() && share == 1.0
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Layers {
-    /// One for each input.
-    pub styles: Vec<Style>,
     /// A layer leaves alone the floats that it does not animate, so on such a rig it never hides what is under it.
-    pub rig_has_floats: bool,
-}
-
-pub(super) fn share(input: &Node) -> f32 {
-    input.weight.value.clamp(0.0, 1.0) as f32
+    rig_has_floats: bool,
 }
 
 impl Layers {
-    /// Whether its pose and root motion are those of its first input.
-    pub(super) fn shows_only_first(&self, inputs: &[Node]) -> bool {
-        let mut layers = inputs.iter().zip(&self.styles);
-        layers.next().is_some_and(|(input, style)| style.covers(input))
-            && layers.all(|(input, style)| !style.shows(input))
+    pub(super) fn compile(compiler: &mut Compiler, node: NodeIndex, layers: &[LayerDef]) -> Option<Kind> {
+        layers.iter().for_each(|layer| _ = compiler.layer(layer, Some(node)));
+        Some(Kind::Layers(Self { rig_has_floats: compiler.rig_has_floats() }))
+    }
+}
+
+impl Compiler<'_> {
+    pub fn layer(&mut self, layer: &LayerDef, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        let input = self.weighted(&layer.weight, &layer.input, parent);
+        let style = LayerStyle { combine: layer.combine, mask: self.mask(layer.mask.as_ref()) };
+        self.tables[input?].layer = style;
+        input
     }
 }
 
 impl Behaviour for Layers {
-    fn settle(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
-        settle_weighted(inputs, flow, step);
+    const WORK: Work = Work::Layers;
+
+    fn noun(&self) -> &'static str {
+        "a layers node"
     }
 
-    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        depart_weighted(inputs, share, voice, weight, reports)
+    fn has_weights(&self) -> bool {
+        true
     }
 
-    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
-        let mut motion = Motion::default();
-        for (input, style) in inputs.iter_mut().zip(&self.styles) {
-            let (layer, amount) = (input.advance(span, weight * share(input), step), style.amount(input));
+    fn is_open(&self) -> bool {
+        true
+    }
+
+    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        step.resolve_weighted(id, flow, |weight| weight.clamp(0.0, 1.0));
+    }
+
+    fn motion(&self, id: RecordId, span: Span, step: &mut Step) -> Motion {
+        let (mut motion, mut inputs) = (Motion::default(), step.run.cursor(id));
+        while let Some(input) = inputs.next(step.run) {
+            let layer = step.motion(input, span);
             if motion.is_none() && layer.is_none() {
                 continue;
-            } else if style.combine != Combine::Add {
+            }
+            let style = &step.tables[step.run[input].node].layer;
+            let amount = style.amount(step.run[input].weight as f32);
+            if style.combine != Combine::Add {
                 motion = motion.keep(1.0 - motion.amount_under(amount));
             }
             motion.add(layer, layer.amount_under(amount));
@@ -74,31 +86,46 @@ impl Behaviour for Layers {
         motion
     }
 
-    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        let layers = || inputs.iter().zip(&self.styles).filter(|(input, style)| style.shows(input));
-        let candidates = layers().enumerate().take(if self.rig_has_floats { 1 } else { usize::MAX });
-        let base = candidates.filter(|(_, (input, style))| style.covers(input)).last();
-        let mut above = layers().skip(base.map_or(0, |(index, _)| index + 1)).peekable();
-        let plan_base = |weight, plan: &mut Plan<'a>| match base {
-            Some((_, (input, _))) => input.plan(weight, plan),
-            None => plan.push(Op::Rest { weight }),
+    fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        let layer = |input: RecordId| (&tree.node(input).layer, tree.run[input].weight as f32);
+        let shows = |input: RecordId| {
+            tree.run[input].weight as f32 > 0.0 && (layer(input).0.combine != Combine::Add || !tree.is_rest(input))
+        };
+        // The base is the last layer that hides all before it. `above` is the first that shows after that.
+        let (mut base, mut above) = (None, None);
+        for input in tree.run.inputs(id).filter(|&input| shows(input)) {
+            let ((style, share), is_lowest) = (layer(input), base.or(above).is_none());
+            if style.covers(share) && (is_lowest || !self.rig_has_floats) {
+                (base, above) = (Some(input), None);
+            } else {
+                above = above.or(Some(input));
+            }
+        }
+        let plan_base = |plan: &mut Plan<'a>| match base {
+            Some(input) => tree.plan(input, 1.0, plan),
+            None => plan.push(Op::Rest { weight: 1.0 }),
         };
         // Alone in a sum, the base needs no pose of its own: its rotations are normalised when they are used.
-        if above.peek().is_none() && weight == 1.0 {
-            return plan_base(1.0, plan);
+        if above.is_none() && weight == 1.0 {
+            return plan_base(plan);
         }
-        plan.pose(|plan| plan_base(1.0, plan));
-        for (input, style) in above {
-            plan.pose(|plan| input.plan(1.0, plan));
-            plan.push(Op::Layer { combine: style.combine, amount: style.amount(input) });
+        plan.pose(plan_base);
+        for input in tree.run.list(above.unwrap_or(RecordId::NONE)).filter(|&input| shows(input)) {
+            let (style, share) = layer(input);
+            plan.pose(|plan| tree.plan(input, 1.0, plan));
+            plan.push(Op::Layer { combine: style.combine, amount: style.amount(share) });
             if style.combine == Combine::Replace {
                 plan.push(Op::Normalize);
             }
         }
         plan.push(Op::Fold { weight });
     }
-}
 
-state_as_number!(Combine => |combine| combine as u64);
-state!(Style { logic: combine; other: mask });
-state!(Layers { logic: styles; other: rig_has_floats });
+    fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {
+        NodeKind::Layers.into()
+    }
+
+    fn label(&self, _: usize, input: &Node) -> Option<String> {
+        Some(format!("{}{}", input.layer.combine.name(), if input.layer.mask.is_some() { ", masked" } else { "" }))
+    }
+}

@@ -2,96 +2,152 @@
 
 use std::sync::Arc;
 
-use super::step::{Flow, Motion, Reports, Start, Step, Voice};
-use super::{Behaviour, Node, advance_weighted, depart_weighted};
+use super::migration::{Likeness, Migration, Pair};
+use super::span::Wake;
+use super::{
+    Behaviour, Compiler, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Running, Span, Start, State, Step,
+    Tree, state_of,
+};
+use crate::base::checksum::Checksum;
+use crate::base::error::check_range;
+use crate::base::limits;
+use crate::base::origin::{At, Name};
+use crate::base::timer::Work;
 use crate::clip::Travel;
+use crate::def::NodeDef;
 use crate::math::INSTANT;
-use crate::param::{Scalar, SlotSet};
+use crate::param::{Scalar, Type};
 use crate::plan::{Op, Plan};
+use crate::play::motion::Motion;
+use crate::play::playback::EventGate;
 use crate::retarget::Mirror;
-use crate::state::state;
 
 #[derive(Clone, Debug)]
 pub(crate) struct MirrorNode {
     mirror: Arc<Mirror>,
     by: Scalar,
     fade_seconds: f64,
-    /// How much of the mirror image shows, and how fast that is changing.
-    share: f64,
-    rate: f64,
 }
 
-impl MirrorNode {
-    pub fn new(mirror: Arc<Mirror>, by: Scalar, fade_seconds: f64) -> Self {
-        Self { mirror, by, fade_seconds, share: 0.0, rate: 0.0 }
-    }
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MirrorState {
+    /// How much of the mirror image shows, how fast that is changing, and what it is going to: 0 or 1.
+    share: f64,
+    rate: f64,
+    goal: f64,
+}
 
-    pub(super) fn is_fading(&self) -> bool {
-        self.rate != 0.0
-    }
-
-    /// The slots that it reads, if time does not move it.
-    pub(super) fn reads_at_rest(&self) -> Option<SlotSet> {
-        (!self.is_fading()).then(|| self.by.reads())
-    }
-
-    fn goal(&self) -> f64 {
-        f64::from(self.by.value != 0.0)
-    }
-
-    fn seconds_left(&self) -> f64 {
-        if self.rate == 0.0 { f64::INFINITY } else { (self.goal() - self.share) / self.rate }
-    }
-
+impl MirrorState {
     fn finish_if_due(&mut self) {
-        if self.fade_seconds == 0.0 || self.seconds_left() <= INSTANT {
-            (self.share, self.rate) = (self.goal(), 0.0);
+        if self.due() <= INSTANT {
+            (self.share, self.rate) = (self.goal, 0.0);
         }
     }
 }
 
+impl MirrorNode {
+    pub(super) fn compile(
+        compiler: &mut Compiler,
+        node: NodeIndex,
+        (by, fade_seconds): (&Name, &At<f64>),
+        input: &NodeDef,
+    ) -> Option<Kind> {
+        compiler.check(fade_seconds, check_range("`fade`", fade_seconds.value, 0.0..=limits::STEP_SECONDS));
+        let rig = &compiler.tables.rig;
+        let mirror = compiler.mirror.get_or_insert_with(|| Arc::new(Mirror::new(rig))).clone();
+        let by = Scalar::new(compiler.expression(by, Type::Flag));
+        compiler.node(input, Some(node));
+        Some(Kind::Mirror(Self { mirror, by, fade_seconds: fade_seconds.value }))
+    }
+
+    fn goal(&self, step: &Step) -> f64 {
+        f64::from(self.by.evaluate(step.params.cells()) != 0.0)
+    }
+}
+
 impl Behaviour for MirrorNode {
-    fn start(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
-        self.by.refresh(step.params.slots());
-        (self.share, self.rate) = (self.goal(), 0.0);
-        inputs.iter_mut().for_each(|input| input.start(flow, at, step));
+    const WORK: Work = Work::Mirror;
+
+    fn noun(&self) -> &'static str {
+        "a mirror"
     }
 
-    fn settle(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
-        self.by.refresh(step.params.slots());
-        self.rate = (flow.speed / self.fade_seconds.max(INSTANT)).copysign(self.goal() - self.share);
-        self.finish_if_due();
-        inputs.iter_mut().for_each(|input| input.settle(flow, step));
+    fn start(&self, id: RecordId, flow: Flow, at: &Start, step: &mut Step) {
+        let goal = self.goal(step);
+        step.run[id].state = State::Mirror(MirrorState { share: goal, rate: 0.0, goal });
+        step.start_inputs(id, flow, |_| at);
     }
 
-    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        depart_weighted(inputs, |_| 1.0, voice, weight, reports).min(self.seconds_left())
+    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        let goal = self.goal(step);
+        let state = state_of!(&mut step.run[id].state, Mirror);
+        *state = if self.fade_seconds == 0.0 {
+            MirrorState { share: goal, rate: 0.0, goal }
+        } else {
+            let rate = (flow.speed / self.fade_seconds.max(INSTANT)).copysign(goal - state.share);
+            MirrorState { rate, goal, ..*state }
+        };
+        state.finish_if_due();
+        step.resolve_inputs(id, flow);
     }
 
-    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
-        let motion = advance_weighted(inputs, |_| 1.0, span, weight, step);
-        let before = self.share;
-        self.share = (self.share + self.rate * span).clamp(0.0, 1.0);
-        self.finish_if_due();
+    fn schedule(&self, _: RecordId, _: EventGate, _: &mut Step) -> Needs {
+        Needs { reads: self.by.reads(), ..Needs::default() }
+    }
+
+    fn motion(&self, id: RecordId, span: Span, step: &mut Step) -> Motion {
+        let motion = step.mix_motion(id, span);
+        let before = *state_of!(&step.run[id].state, Mirror);
+        let mut after = before;
+        after.tick(span.seconds, &mut Wake::default());
         // Twice the mean share: a reflection takes away the sideways part two times over.
-        let (twice, normal) = (before + self.share, self.mirror.normal.as_dvec3());
+        let (twice, normal) = (before.share + after.share, self.mirror.normal.as_dvec3());
         let Travel { translation, yaw } = motion.travel;
         let translation = translation - normal * (twice * translation.dot(normal));
         Motion { travel: Travel { translation, yaw: yaw * (1.0 - twice) }, ..motion }
     }
 
-    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        let share = (self.share - self.rate * plan.rewind).clamp(0.0, 1.0) as f32;
-        match inputs.first() {
-            None => plan.push(Op::Rest { weight }),
-            Some(input) if share == 0.0 => input.plan(weight, plan),
-            Some(input) => {
-                plan.pose(|plan| input.plan(1.0, plan));
-                plan.push(Op::Mirror { mirror: &self.mirror, share });
-                plan.push(Op::Fold { weight });
-            }
+    fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        let (state, input) = (state_of!(&tree.run[id].state, Mirror), tree.run[id].first_input);
+        let share = (state.share - state.rate * plan.rewind).clamp(0.0, 1.0) as f32;
+        if share == 0.0 {
+            return tree.plan(input, weight, plan);
         }
+        plan.pose(|plan| tree.plan(input, 1.0, plan));
+        plan.push(Op::Mirror { mirror: &self.mirror, share });
+        plan.push(Op::Fold { weight });
+    }
+
+    fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {
+        NodeKind::Mirror.into()
+    }
+
+    fn likeness(&self) -> Option<Likeness<'_>> {
+        Some(Likeness::Within("mirror", ""))
+    }
+
+    fn take_over(&self, pair: Pair, migration: &mut Migration) -> Option<RecordId> {
+        let id = migration.add(pair.node, migration.old.run[pair.old].state);
+        migration.add_inputs(id, pair.place);
+        Some(id)
     }
 }
 
-state!(MirrorNode { logic: by, share, rate; other: mirror, fade_seconds });
+impl Running for MirrorState {
+    #[inline(always)]
+    fn due(&self) -> f64 {
+        if self.rate == 0.0 { f64::INFINITY } else { (self.goal - self.share) / self.rate }
+    }
+
+    #[inline(always)]
+    fn tick(&mut self, span: f64, _: &mut Wake) {
+        if self.rate != 0.0 {
+            self.share = (self.share + self.rate * span).clamp(0.0, 1.0);
+            self.finish_if_due();
+        }
+    }
+
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.numbers(&[self.share, self.rate, self.goal]);
+    }
+}

@@ -1,54 +1,70 @@
-//! A weighted mix, scaled down or topped up with the rest pose to sum to 1.
+//! A weighted mix, scaled down or topped up with the rest pose to sum to 1. With no inputs, it is the rest pose.
 
-use super::step::{Flow, Motion, Reports, Step, Voice};
-use super::{Behaviour, Node, advance_weighted, depart_weighted, heaviest, settle_weighted};
+use super::{Behaviour, Details, Flow, NodeIndex, NodeKind, RecordId, Running, Start, State, Step, Tree, state_of};
+use crate::base::checksum::Checksum;
+use crate::base::timer::Work;
 use crate::plan::{Op, Plan};
-use crate::state::state;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Mixer {
-    /// What the weights are multiplied by.
-    scale: f64,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mixer;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MixerState {
+    /// The share that the inputs leave to the rest pose.
     rest: f32,
 }
 
-impl Mixer {
-    #[inline]
-    pub(super) fn share(self, input: &Node) -> f32 {
-        (input.weight.value.max(0.0) * self.scale) as f32
-    }
-}
-
 impl Behaviour for Mixer {
-    fn settle(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
-        settle_weighted(inputs, flow, step);
-        let total: f64 = inputs.iter().map(|input| input.weight.value.max(0.0)).sum();
+    const WORK: Work = Work::Mixer;
+
+    fn noun(&self) -> &'static str {
+        "a mixer"
+    }
+
+    fn has_weights(&self) -> bool {
+        true
+    }
+
+    fn is_open(&self) -> bool {
+        true
+    }
+
+    fn start(&self, id: RecordId, flow: Flow, at: &Start, step: &mut Step) {
+        step.run[id].state = State::Mixer(MixerState { rest: 0.0 });
+        step.start_inputs(id, flow, |_| at);
+    }
+
+    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        let tree = step.tree();
+        let weights = tree.run.inputs(id).map(|input| tree.weight(tree.run[input].node, step.params.cells()).max(0.0));
+        let total: f64 = weights.sum();
         // Weights such as `w` and `1 - w` miss 1 by a rounding error, which is not worth a pass over the pose.
-        *self = if total > 1.0 - 1e-6 {
-            Self { scale: 1.0 / total, rest: 0.0 }
-        } else {
-            Self { scale: 1.0, rest: (1.0 - total) as f32 }
-        };
+        let (scale, rest) = if total > 1.0 - 1e-6 { (1.0 / total, 0.0) } else { (1.0, (1.0 - total) as f32) };
+        step.run[id].state = State::Mixer(MixerState { rest });
+        step.resolve_weighted(id, flow, |weight| weight.max(0.0) * scale);
     }
 
-    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        depart_weighted(inputs, |input| self.share(input), voice, weight, reports)
+    fn leader(&self, id: RecordId, tree: Tree) -> Option<RecordId> {
+        tree.heaviest(tree.run.inputs(id))
     }
 
-    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
-        advance_weighted(inputs, |input| self.share(input), span, weight, step)
+    fn is_rest(&self, id: RecordId, tree: Tree) -> bool {
+        tree.run.inputs(id).next().is_none()
     }
 
-    fn leader<'a>(&self, inputs: &'a [Node]) -> Option<&'a Node> {
-        heaviest(inputs)
-    }
-
-    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        inputs.iter().for_each(|input| input.plan(weight * self.share(input), plan));
-        if self.rest > 0.0 {
-            plan.push(Op::Rest { weight: weight * self.rest });
+    fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        tree.run.inputs(id).for_each(|input| tree.plan(input, weight * tree.run[input].weight as f32, plan));
+        let rest = state_of!(&tree.run[id].state, Mixer).rest;
+        if rest > 0.0 {
+            plan.push(Op::Rest { weight: weight * rest });
         }
     }
+
+    fn details<'a>(&'a self, node: NodeIndex, _: Option<RecordId>, tree: Tree<'a>) -> Details<'a> {
+        if tree.tables[node].inputs.is_empty() { NodeKind::Rest } else { NodeKind::Mixer }.into()
+    }
 }
 
-state!(Mixer { logic: scale, rest; other: });
+impl Running for MixerState {
+    fn add_to(&self, _: &mut Checksum) {}
+}

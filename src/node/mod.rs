@@ -1,322 +1,375 @@
-//! The nodes of a running character.
+//! The kinds of node, and the step that runs them.
 //!
-//! A step is cut into *spans* at each *instant* where something is due: an event, a timed transition, a fade's end.
-//! Within a span every speed is constant. So a long step is the same work as many short ones, and events come out in
-//! order with no sorting. An instant is two walks of the tree, `settle` then `depart`; a span is one, `advance`.
+//! A node has two halves. Its *constants* ([`Kind`]) lie in the [`Tables`] that all of a graph's characters share. Its
+//! *state* ([`State`]) lies in a [`Record`] of one character's [`Run`], and exists only while the node is running.
+//! `docs/architecture.md` has a glossary, and follows one step through.
 
-pub(crate) mod blend;
-pub(crate) mod blend_space;
-mod calm;
-pub(crate) mod choose;
-pub(crate) mod clip;
-pub(crate) mod direct;
-pub(crate) mod fader;
-mod focus;
-pub(crate) mod job;
-pub(crate) mod layers;
+mod blend;
+mod chooser;
+mod clip;
+mod compiler;
+mod crossfade;
+mod direct;
+mod instance;
+mod instant;
+mod job;
+mod layers;
+mod lifecycle;
 pub(crate) mod machine;
-pub(crate) mod mirror;
-pub(crate) mod mixer;
-mod query;
-pub(crate) mod scrub;
-pub(crate) mod slots;
-pub(crate) mod step;
-pub(crate) mod switch;
+mod migration;
+mod mirror;
+mod mixer;
+mod notes;
+mod pools;
+mod run;
+mod scrub;
+mod slots;
+mod span;
+mod step;
+mod switch;
+mod tables;
+mod tree;
+mod workspace;
 
-use crate::base::limits;
+use serde::Serialize;
+
+use crate::base::checksum::Checksum;
 use crate::base::timer::Work;
-use crate::param::Scalar;
+use crate::clip::Clip;
+use crate::param::CellSet;
 use crate::plan::Plan;
-use crate::state::{state, state_as_number, state_of_variants};
+use crate::play::motion::Motion;
+use crate::play::playback::{EventGate, Playback};
+use crate::play::progress::Progress;
+use crate::play::sync::Phase;
 
-pub(crate) use focus::Focus;
-use step::{Flow, Motion, Progress, Reports, Start, Step, Voice};
+pub(crate) use compiler::{Compiler, Library, LintNotes};
+pub(crate) use instance::{Command, Instance};
+pub(crate) use layers::LayerStyle;
+pub(crate) use migration::migrate;
+use migration::{Likeness, Migration, Pair, Place};
+pub(crate) use notes::Note;
+pub(crate) use pools::{Pools, Room};
+pub(crate) use run::RecordId;
+use run::{Flags, Record, Run};
+pub(crate) use step::Step;
+use step::{Flow, Span, Start};
+pub(crate) use tables::{Node, NodeIndex, Tables};
+pub(crate) use tree::{Details, Tree};
+pub(crate) use workspace::Workspace;
 
-slotmap::new_key_type! {
-    pub(crate) struct NodeKey;
+/// A kind of node, by its name in graph files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is the node of that name")]
+pub enum NodeKind {
+    Rest,
+    Loop,
+    Once,
+    PingPong,
+    Scrub,
+    Mixer,
+    Direct,
+    Blend1D,
+    Blend2D,
+    Layers,
+    StateMachine,
+    Select,
+    Random,
+    Sequence,
+    Slots,
+    Job,
+    Mirror,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Node {
-    pub key: NodeKey,
-    /// Set until it starts, at this phase, on being reached by a step.
-    pub fresh: Option<f32>,
-    pub paused: bool,
-    /// Whether the blend above it keeps it in step, as of the last instant.
-    pub in_step: bool,
-    pub speed: Scalar,
-    /// Its weight in its parent, where that has weights.
-    pub weight: Scalar,
-    pub inputs: Vec<Node>,
-    pub kind: Kind,
-}
+/// Declares [`Kind`] and [`State`], and the macros that dispatch on them, from one list.
+macro_rules! kinds {
+    ($d:tt nodes { $($kind:ident($constants:ty),)* } states { $($variant:ident($state:ty),)* }) => {
+        /// A node's constants.
+        #[derive(Clone, Debug)]
+        pub(crate) enum Kind {
+            $($kind($constants),)*
+        }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Kind {
-    Clip(clip::Playback),
-    Scrub(scrub::Scrub),
-    /// With no inputs, the rest pose.
-    Mixer(mixer::Mixer),
-    Direct(direct::Direct),
-    Blend(Box<blend::Blend>),
-    Layers(layers::Layers),
-    Switch(Box<switch::Switch>),
-    Slots(Box<slots::Slots>),
-    Job(Box<job::JobNode>),
-    Mirror(Box<mirror::MirrorNode>),
-}
+        /// What a record keeps from one step to the next.
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) enum State {
+            $($variant($state),)*
+        }
 
-/// What one kind of node does. The defaults hand everything on to all its inputs.
-trait Behaviour {
-    /// Starts afresh.
-    fn start(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
-        inputs.iter_mut().for_each(|input| input.start(flow, at, step));
-    }
+        /// Calls a method of [`Behaviour`] on a [`Kind`].
+        macro_rules! of_kind {
+            ($d kind:expr, $d node:ident => $d call:expr) => {
+                match $d kind {
+                    $($crate::node::Kind::$kind($d node) => $d call,)*
+                }
+            };
+        }
 
-    /// Reads the parameters, sets the clocks' rates, and takes transitions, inner machines first.
-    fn settle(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
-        inputs.iter_mut().for_each(|input| input.settle(flow, step));
-    }
-
-    /// Reports what begins at this instant, and returns the seconds until something is next due.
-    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64;
-
-    /// Moves on by a span in which nothing is due, and reports what its end arrives at.
-    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion;
-
-    /// Closes whatever it has open, as its state is being left. It may play on while it fades out.
-    fn leave(&mut self, inputs: &mut [Node], reports: &mut Reports) {
-        inputs.iter_mut().for_each(|input| input.leave(reports));
-    }
-
-    /// The input whose progress and phase are this node's.
-    fn leader<'a>(&self, inputs: &'a [Node]) -> Option<&'a Node> {
-        inputs.first()
-    }
-
-    fn progress(&self, inputs: &[Node]) -> Progress {
-        self.leader(inputs).map_or(Progress::DONE, Node::progress)
-    }
-
-    /// Where another node would start to be in step with this one.
-    fn phase(&self, inputs: &[Node]) -> Start {
-        self.leader(inputs).map(Node::phase).unwrap_or_default()
-    }
-
-    /// Adds its pose, by `weight`, to the plan's current sum.
-    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>);
-}
-
-macro_rules! dispatch {
-    ($kind:expr, $node:ident => $call:expr) => {
-        match $kind {
-            Kind::Clip($node) => $call,
-            Kind::Scrub($node) => $call,
-            Kind::Mixer($node) => $call,
-            Kind::Direct($node) => $call,
-            Kind::Blend($node) => $call,
-            Kind::Layers($node) => $call,
-            Kind::Switch($node) => $call,
-            Kind::Slots($node) => $call,
-            Kind::Job($node) => $call,
-            Kind::Mirror($node) => $call,
+        /// Calls a method of [`Running`] on a [`State`].
+        macro_rules! of_state {
+            ($d state:expr, $d own:ident => $d call:expr) => {
+                match $d state {
+                    $($crate::node::State::$variant($d own) => $d call,)*
+                }
+            };
         }
     };
 }
 
-impl Node {
-    pub fn new(key: NodeKey, kind: Kind, inputs: Vec<Node>) -> Self {
-        Self {
-            key,
-            fresh: Some(0.0),
-            paused: false,
-            in_step: false,
-            speed: Scalar::fixed(1.0),
-            weight: Scalar::fixed(1.0),
-            inputs,
-            kind,
-        }
+kinds! { $
+    nodes {
+        Clip(clip::ClipNode),
+        Scrub(scrub::Scrub),
+        Mixer(mixer::Mixer),
+        Direct(direct::Direct),
+        Blend(blend::Blend),
+        Layers(layers::Layers),
+        Machine(machine::Machine),
+        Chooser(chooser::Chooser),
+        Slots(slots::Slots),
+        Job(job::JobNode),
+        Mirror(mirror::MirrorNode),
     }
-
-    /// Its own speed, as of the last [`inside`](Self::inside).
-    fn own_speed(&self) -> f64 {
-        if self.paused { 0.0 } else { self.speed.value }
-    }
-
-    /// How time flows inside it.
-    #[inline]
-    fn inside(&mut self, flow: Flow, slots: &[f64]) -> Flow {
-        self.speed.refresh(slots);
-        match self.own_speed() {
-            1.0 => flow,
-            speed => Flow { speed: (flow.speed * speed).clamp(-limits::SPEED, limits::SPEED), ..flow },
-        }
-    }
-
-    fn start(&mut self, flow: Flow, at: &Start, step: &mut Step) {
-        if at.is_first && self.fresh.is_none() {
-            return;
-        }
-        // A phase that the host chose for this node outranks the one that its parent hands down.
-        let chosen = self.fresh.take().filter(|&phase| at.is_first && phase != 0.0);
-        let chosen = chosen.map(|phase| Start { phase: phase.into(), footing: None, is_first: true });
-        let flow = self.inside(flow, step.params.slots());
-        dispatch!(&mut self.kind, node => node.start(&mut self.inputs, flow, chosen.as_ref().unwrap_or(at), step));
-    }
-
-    // Most nodes are clips, for which a call and a look at the profiler would cost as much as the work. So each walk
-    // deals with them in their parent's loop.
-    #[inline(always)]
-    pub fn settle(&mut self, flow: Flow, step: &mut Step) {
-        if self.fresh.is_none() && matches!(self.kind, Kind::Clip(_)) && !step.workspace.timer.is_on() {
-            let flow = self.inside(flow, step.params.slots());
-            if let Kind::Clip(playback) = &mut self.kind {
-                return playback.set_rate(flow);
-            }
-        }
-        self.settle_any(flow, step);
-    }
-
-    fn settle_any(&mut self, flow: Flow, step: &mut Step) {
-        if self.fresh.is_some() {
-            self.start(flow, &Start { is_first: true, ..Start::default() }, step);
-        }
-        let flow = self.inside(flow, step.params.slots());
-        let before = self.charge(step);
-        dispatch!(&mut self.kind, node => node.settle(&mut self.inputs, flow, step));
-        step.workspace.timer.switch(before);
-    }
-
-    #[inline(always)]
-    pub fn depart(&mut self, voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        match &mut self.kind {
-            Kind::Clip(playback) => playback.depart(&mut [], voice, weight, reports),
-            _ => self.depart_any(voice, weight, reports),
-        }
-    }
-
-    fn depart_any(&mut self, voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        dispatch!(&mut self.kind, node => node.depart(&mut self.inputs, voice, weight, reports))
-    }
-
-    #[inline(always)]
-    pub fn advance(&mut self, span: f64, weight: f32, step: &mut Step) -> Motion {
-        if self.try_glide(span) { Motion::default() } else { self.advance_any(span, weight, step) }
-    }
-
-    #[inline(always)]
-    fn try_glide(&mut self, span: f64) -> bool {
-        if let Kind::Clip(playback) = &mut self.kind { playback.try_glide(span) } else { false }
-    }
-
-    fn advance_any(&mut self, span: f64, weight: f32, step: &mut Step) -> Motion {
-        let before = self.charge(step);
-        let motion = dispatch!(&mut self.kind, node => node.advance(&mut self.inputs, span, weight, step));
-        step.workspace.timer.switch(before);
-        motion
-    }
-
-    /// Tells the profiler that this kind of node is at work.
-    #[inline(always)]
-    fn charge(&self, step: &mut Step) -> Work {
-        if !step.workspace.timer.is_on() {
-            return Work::Other;
-        }
-        step.workspace.timer.switch(match self.kind {
-            Kind::Clip(_) | Kind::Scrub(_) => Work::Clip,
-            Kind::Blend(_) => Work::Blend,
-            Kind::Layers(_) => Work::Layers,
-            Kind::Switch(_) => Work::Machine,
-            Kind::Slots(_) => Work::Slots,
-            Kind::Job(_) => Work::JobLogic,
-            _ => Work::Mixer,
-        })
-    }
-
-    pub fn leave(&mut self, reports: &mut Reports) {
-        dispatch!(&mut self.kind, node => node.leave(&mut self.inputs, reports));
-    }
-
-    /// Leaves it, to start afresh when a step next reaches it.
-    pub fn stop(&mut self, reports: &mut Reports) {
-        if self.fresh.is_none() {
-            self.leave(reports);
-            self.fresh = Some(0.0);
-        }
-        self.inputs.iter_mut().for_each(|input| input.stop(reports));
-    }
-
-    pub fn progress(&self) -> Progress {
-        dispatch!(&self.kind, node => node.progress(&self.inputs))
-    }
-
-    fn phase(&self) -> Start {
-        dispatch!(&self.kind, node => node.phase(&self.inputs))
-    }
-
-    #[inline(always)]
-    pub fn plan<'a>(&'a self, weight: f32, plan: &mut Plan<'a>) {
-        if weight > 0.0 {
-            self.plan_any(weight, plan);
-        }
-    }
-
-    fn plan_any<'a>(&'a self, weight: f32, plan: &mut Plan<'a>) {
-        dispatch!(&self.kind, node => node.plan(&self.inputs, weight, plan));
+    states {
+        Clip(Playback),
+        Scrub(scrub::ScrubState),
+        Mixer(mixer::MixerState),
+        Blend(blend::BlendState),
+        Machine(machine::MachineState),
+        Chooser(chooser::ChooserState),
+        Slots(slots::SlotsState),
+        Job(job::JobState),
+        Mirror(mirror::MirrorState),
+        Still(crossfade::Still),
+        Inertia(crossfade::Inertia),
+        Waiting(lifecycle::Waiting),
+        Stateless(()),
     }
 }
 
-/// The first of the inputs with the greatest weight.
-fn heaviest<'a>(inputs: impl IntoIterator<Item = &'a Node>) -> Option<&'a Node> {
-    inputs.into_iter().reduce(|best, next| if next.weight.value > best.weight.value.max(0.0) { next } else { best })
-}
-
-/// Refreshes the inputs' weights and settles them.
-fn settle_weighted(inputs: &mut [Node], flow: Flow, step: &mut Step) {
-    for input in inputs {
-        input.weight.refresh(step.params.slots());
-        input.settle(flow, step);
-    }
-}
-
-/// Departs inputs that each have a `share` of their parent.
-fn depart_weighted(
-    inputs: &mut [Node],
-    share: impl Fn(&Node) -> f32,
-    voice: Voice,
-    weight: f32,
-    reports: &mut Reports,
-) -> f64 {
-    let depart = |input: &mut Node| input.depart(voice.under(share(input)), weight * share(input), reports);
-    inputs.iter_mut().map(depart).fold(f64::INFINITY, sooner)
-}
-
-/// As `f64::min`, in one instruction. The first is never NaN.
-#[inline(always)]
-fn sooner(seconds: f64, other: f64) -> f64 {
-    if other < seconds { other } else { seconds }
-}
-
-/// Advances inputs that each have a `share` of their parent, and mixes their motion by it.
-#[inline]
-fn advance_weighted(
-    inputs: &mut [Node],
-    share: impl Fn(&Node) -> f32,
-    span: f64,
-    weight: f32,
-    step: &mut Step,
-) -> Motion {
-    let mut motion = Motion::default();
-    for input in inputs {
-        if !input.try_glide(span) {
-            let share = share(input);
-            motion.add(input.advance_any(span, weight * share, step), share);
+/// The state in a record, which the calling node has started and so knows the type of.
+macro_rules! state_of {
+    ($state:expr, $variant:ident) => {
+        match $state {
+            $crate::node::State::$variant(state) => state,
+            _ => unreachable!("a record holds the state of its node's kind"),
         }
-    }
-    motion
+    };
 }
 
-// Keys say nothing that the tree's shape does not.
-state_as_number!(NodeKey => |_| 0);
-state_of_variants!(Kind: Clip, Scrub, Mixer, Direct, Blend, Layers, Switch, Slots, Job, Mirror);
-state!(Node { logic: fresh, paused, speed, weight, inputs, kind; other: key, in_step });
+use {of_kind, of_state, state_of};
+
+/// What one kind of node does. It is implemented by the kind's constants, and `id` is always the node's own record.
+/// The defaults suit a node that hands everything on to all its inputs.
+trait Behaviour {
+    /// What the profiler counts its logic as.
+    const WORK: Work;
+    /// The kind as an error message names it, with its article.
+    fn noun(&self) -> &'static str;
+
+    /// Whether its inputs' weights mean anything to it.
+    fn has_weights(&self) -> bool {
+        false
+    }
+
+    /// Whether live edits may connect and disconnect its inputs.
+    fn is_open(&self) -> bool {
+        false
+    }
+
+    /// What it needs while it runs, given what each input does.
+    fn room(&self, inputs: &[Room]) -> Room {
+        Room::with_all(inputs)
+    }
+
+    /// Starts afresh: gives the record, which has no inputs yet, its state and its inputs.
+    fn start(&self, id: RecordId, flow: Flow, at: &Start, step: &mut Step) {
+        step.run[id].state = State::Stateless(());
+        step.start_inputs(id, flow, |_| at);
+    }
+
+    /// Reads the parameters, sets weights and the clocks' rates, and takes transitions, inner machines first.
+    /// Doing this again with the same parameters must change nothing, because steps skip it when they can.
+    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        step.resolve_inputs(id, flow);
+    }
+
+    /// How much of its pose an input has, ignoring masks.
+    fn share(&self, _id: RecordId, input: RecordId, tree: Tree) -> f32 {
+        tree.run[input].weight as f32
+    }
+
+    /// The gate on an input's events, given the node's own.
+    fn gate(&self, _id: RecordId, input: RecordId, gate: EventGate, tree: Tree) -> EventGate {
+        gate.silent_if(tree.run[input].weight as f32 <= 0.0)
+    }
+
+    /// Ends an instant, after its inputs have, and says what the coming steps have to do for the node itself.
+    fn schedule(&self, _id: RecordId, _gate: EventGate, _step: &mut Step) -> Needs {
+        Needs::default()
+    }
+
+    /// For a node that [watches](Needs::watches): the seconds until it has to be resolved again.
+    fn alarm(&self, _id: RecordId, _tree: Tree) -> f64 {
+        f64::INFINITY
+    }
+
+    /// The root motion of a span that is about to pass.
+    fn motion(&self, id: RecordId, span: Span, step: &mut Step) -> Motion {
+        step.mix_motion(id, span)
+    }
+
+    /// Closes whatever it has open, as its state is being left. It may play on while it fades out.
+    fn leave(&self, id: RecordId, step: &mut Step) {
+        step.leave_inputs(id);
+    }
+
+    /// The input whose progress and phase are this node's.
+    fn leader(&self, id: RecordId, tree: Tree) -> Option<RecordId> {
+        tree.run.inputs(id).next()
+    }
+
+    fn progress(&self, id: RecordId, tree: Tree) -> Progress {
+        self.leader(id, tree).map_or(Progress::DONE, |leader| tree.progress(leader))
+    }
+
+    /// Where another node would start to be in step with this one.
+    fn phase(&self, id: RecordId, tree: Tree) -> Phase {
+        self.leader(id, tree).map(|leader| tree.phase(leader)).unwrap_or_default()
+    }
+
+    /// Whether a clip under it that has weight, and is not outgoing, is inside a window of this name.
+    fn is_in_window(&self, id: RecordId, name: &str, tree: Tree) -> bool {
+        tree.run.inputs(id).any(|input| tree.run[input].weight > 0.0 && tree.is_in_window(input, name))
+    }
+
+    /// Whether it plainly shows the rest pose, as an additive layer that is waiting does.
+    fn is_rest(&self, _id: RecordId, _tree: Tree) -> bool {
+        false
+    }
+
+    /// How a blend above it can keep it in step. A node that returns None keeps its own clocks.
+    fn cycle(&self) -> Option<Cycle<'_>> {
+        None
+    }
+
+    /// For a node with a [cycle](Self::cycle): finds the seconds that its present segment takes at speed 1, if it can
+    /// be kept in step just now. It is called in place of `resolve`, and followed by that or by `keep_step`.
+    fn measure(&self, _id: RecordId, _flow: Flow, _step: &mut Step) -> Option<Segment> {
+        None
+    }
+
+    /// Resolves it so that it goes through this many segments in a second.
+    fn keep_step(&self, _id: RecordId, _flow: Flow, _segments_a_second: f64, _step: &mut Step) {}
+
+    /// Adds its pose, by `weight`, to the plan's current sum.
+    fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>);
+
+    /// What a report says of it. It has a record only if it is running.
+    fn details<'a>(&'a self, node: NodeIndex, id: Option<RecordId>, tree: Tree<'a>) -> Details<'a>;
+
+    /// What the input at this place is to it, for a report.
+    fn label(&self, _place: usize, _input: &Node) -> Option<String> {
+        None
+    }
+
+    /// How a reload finds the node that this one takes over from. With None, it starts afresh.
+    fn likeness(&self) -> Option<Likeness<'_>> {
+        None
+    }
+
+    /// Takes over the state of that node, with its inputs', and returns its new record.
+    fn take_over(&self, _pair: Pair, _migration: &mut Migration) -> Option<RecordId> {
+        None
+    }
+
+    /// For a reload that finds it nothing to take over from: carries over what it will start with.
+    fn start_over(&self, node: NodeIndex, place: Place, migration: &mut Migration) -> Option<RecordId> {
+        migration.new.tables[node].inputs.iter().for_each(|&input| migration.carry_loose(input, place));
+        None
+    }
+}
+
+/// What the state of one kind of node does as time passes. Spans call these in flat loops, in any order.
+trait Running {
+    /// Seconds until it needs an instant.
+    #[inline(always)]
+    fn due(&self) -> f64 {
+        f64::INFINITY
+    }
+
+    /// Moves on by a span in which nothing is due.
+    #[inline(always)]
+    fn tick(&mut self, _span: f64, _wake: &mut span::Wake) {}
+
+    /// Its node's [alarm](Behaviour::alarm) has come due.
+    fn ring(&mut self) {}
+
+    /// Adds all that later steps depend on and cannot work out again.
+    fn add_to(&self, sum: &mut Checksum);
+}
+
+impl Running for () {
+    fn add_to(&self, _: &mut Checksum) {}
+}
+
+/// What the steps after an instant have to do for a node.
+#[derive(Clone, Copy, Default)]
+struct Needs {
+    /// Resolve it again when any of these change.
+    reads: CellSet,
+    /// Ask it for root motion.
+    moves: bool,
+    /// Ask it for its alarm before each span.
+    watches: bool,
+}
+
+/// What a blend needs to know of an input to keep it in step.
+#[derive(Clone, Copy)]
+struct Cycle<'a> {
+    /// The clip whose markers divide the cycle into segments. With none, a segment is a whole pass.
+    marked: Option<&'a Clip>,
+}
+
+/// The part of its cycle that a node is in.
+#[derive(Clone, Copy)]
+struct Segment {
+    seconds: f64,
+    /// Whether the node would fire events if it were let.
+    has_events: bool,
+}
+
+impl Kind {
+    pub fn noun(&self) -> &'static str {
+        of_kind!(self, node => node.noun())
+    }
+
+    pub fn has_weights(&self) -> bool {
+        of_kind!(self, node => node.has_weights())
+    }
+
+    pub fn is_open(&self) -> bool {
+        of_kind!(self, node => node.is_open())
+    }
+
+    pub fn label(&self, place: usize, input: &Node) -> Option<String> {
+        of_kind!(self, node => node.label(place, input))
+    }
+
+    fn work(&self) -> Work {
+        fn work_of<B: Behaviour>(_: &B) -> Work {
+            B::WORK
+        }
+        of_kind!(self, node => work_of(node))
+    }
+
+    pub fn machine(&self) -> Option<&machine::Machine> {
+        if let Self::Machine(machine) = self { Some(machine) } else { None }
+    }
+
+    /// The input that a node which shows one at a time has before it starts; None for other kinds.
+    pub fn first_choice(&self) -> Option<usize> {
+        self.machine().map(|machine| machine.table.start).or(matches!(self, Self::Chooser(_)).then_some(0))
+    }
+}

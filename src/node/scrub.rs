@@ -1,41 +1,68 @@
 //! A clip held at a point that a parameter chooses, as for an aim offset.
 
-use super::step::{Flow, Motion, Reports, Step, Voice};
-use super::{Behaviour, Node};
+use super::{
+    Behaviour, Compiler, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Running, Start, State, Step, Tree,
+    state_of,
+};
+use crate::base::checksum::Checksum;
+use crate::base::timer::Work;
 use crate::clip::Clip;
-use crate::param::Scalar;
+use crate::def::ClipSource;
+use crate::param::{Scalar, Value};
 use crate::plan::{Op, Plan};
-use crate::state::state;
+use crate::play::playback::EventGate;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scrub {
-    pub clip: Clip,
+    clip: Clip,
     /// The fraction of the clip's length.
-    pub by: Scalar,
+    by: Scalar,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ScrubState {
+    seconds: f64,
 }
 
 impl Scrub {
-    pub fn seconds(&self) -> f64 {
-        self.by.value.clamp(0.0, 1.0) * self.clip.seconds()
+    pub(super) fn compile(compiler: &mut Compiler, clip: &ClipSource, by: &Value) -> Option<Kind> {
+        let (clip, by) = (compiler.clip(clip), compiler.scalar(by));
+        Some(Kind::Scrub(Self { clip: clip?, by }))
     }
 }
 
 impl Behaviour for Scrub {
-    fn settle(&mut self, _: &mut [Node], _: Flow, step: &mut Step) {
-        self.by.refresh(step.params.slots());
+    const WORK: Work = Work::Clip;
+
+    fn noun(&self) -> &'static str {
+        "a scrub"
     }
 
-    fn depart(&mut self, _: &mut [Node], _: Voice, _: f32, _: &mut Reports) -> f64 {
-        f64::INFINITY
+    fn start(&self, id: RecordId, flow: Flow, _: &Start, step: &mut Step) {
+        self.resolve(id, flow, step);
     }
 
-    fn advance(&mut self, _: &mut [Node], _: f64, _: f32, _: &mut Step) -> Motion {
-        Motion::default()
+    fn resolve(&self, id: RecordId, _: Flow, step: &mut Step) {
+        let seconds = self.by.evaluate(step.params.cells()).clamp(0.0, 1.0) * self.clip.seconds();
+        step.run[id].state = State::Scrub(ScrubState { seconds });
     }
 
-    fn plan<'a>(&'a self, _: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        plan.push(Op::Clip { clip: &self.clip, time: self.seconds(), velocity: 0.0, weight });
+    fn schedule(&self, _: RecordId, _: EventGate, _: &mut Step) -> Needs {
+        Needs { reads: self.by.reads(), ..Needs::default() }
+    }
+
+    fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        plan.push(Op::Clip { clip: &self.clip, time: state_of!(&tree.run[id].state, Scrub).seconds, weight });
+    }
+
+    fn details<'a>(&'a self, _: NodeIndex, id: Option<RecordId>, tree: Tree<'a>) -> Details<'a> {
+        let seconds = id.map_or(0.0, |id| state_of!(&tree.run[id].state, Scrub).seconds);
+        Details { clips: vec![(&self.clip, seconds, 1.0)], ..NodeKind::Scrub.into() }
     }
 }
 
-state!(Scrub { logic: clip, by; other: });
+impl Running for ScrubState {
+    fn add_to(&self, sum: &mut Checksum) {
+        sum.numbers(&[self.seconds]);
+    }
+}

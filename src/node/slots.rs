@@ -1,350 +1,411 @@
 //! Any clip, played over an input on demand.
+//!
+//! The node's first input record is its input. Its plays follow, oldest first: those that show, and one that has faded
+//! out and has yet to reach its end.
 
 use std::sync::Arc;
 
-use super::clip::Playback;
-use super::fader::{Fader, Part};
-use super::step::{Command, Flow, Motion, Reports, Start, Step, Voice};
-use super::{Behaviour, Node, NodeKey};
+use super::crossfade::MOST_PARTS;
+use super::migration::{Likeness, Migration, Pair};
+use super::run::{Cursor, held_by, held_by_mut};
+use super::span::Wake;
+use super::{
+    Behaviour, Command, Compiler, Details, Flags, Flow, Kind, Needs, NodeIndex, NodeKind, Record, RecordId, Room,
+    Running, Span, Start, State, Step, Tree, state_of,
+};
+use crate::base::checksum::Checksum;
 use crate::base::limits;
+use crate::base::timer::Work;
 use crate::clip::Clip;
+use crate::def::SlotsDef;
 use crate::math::INSTANT;
 use crate::plan::{Combine, Op, Plan};
 use crate::play::clock::Mode;
 use crate::play::event::{EventKind, PlayId};
 use crate::play::fade::Fade;
-use crate::pose::Layout;
+use crate::play::fader::Fader;
+use crate::play::motion::Motion;
+use crate::play::play_options::PlayOptions;
+use crate::play::playback::{EventGate, Playback};
+use crate::play::sync::Phase;
 use crate::pose::layer::Amount;
-use crate::reserved::Reserved;
 use crate::rig::Mask;
-use crate::state::{state, state_as_number};
 
 #[derive(Clone, Debug)]
-struct Play {
-    id: PlayId,
-    playback: Playback,
+pub(crate) struct Slots {
+    name: Arc<str>,
+    /// For plays that have no fades of their own.
+    fade: Fade,
+    mask: Option<Mask>,
+    rig_has_floats: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SlotsState {
+    pub fader: Fader,
+}
+
+/// What a play's record holds besides its playback.
+#[derive(Clone, Debug)]
+pub(crate) struct Play {
+    pub id: PlayId,
+    pub clip: Clip,
     speed: f64,
-    weight: f32,
+    /// How much of its share it takes. The input keeps the rest.
+    pub(super) strength: f32,
     fade_out: Fade,
     /// Whether it fades back by itself.
     returns: bool,
     /// Its one report, once made.
-    ending: Option<EventKind>,
+    pub(super) ending: Option<EventKind>,
 }
 
 impl Play {
-    fn source(&self) -> usize {
-        self.id.0.get() as usize
+    pub(super) fn add_to(&self, sum: &mut Checksum) {
+        let Self { id, clip, speed, strength, fade_out, returns, ending } = self;
+        sum.word(id.0.get());
+        sum.text(clip.name());
+        sum.numbers(&[*speed, (*strength).into()]);
+        fade_out.add_to(sum);
+        sum.bytes(&[(*returns).into(), ending.map_or(0, |ending| ending as u8 + 1)]);
     }
+}
 
-    fn set_rate(&mut self, flow: Flow) {
-        self.playback.set_rate(Flow { speed: (flow.speed * self.speed).clamp(-limits::SPEED, limits::SPEED), ..flow });
-    }
-
-    /// Marks the events since `first` as this play's, and lets only one ending through.
+impl<'a> Tree<'a> {
+    /// The plays of some slots, oldest first.
     #[inline]
-    fn claim(&mut self, slots: &Arc<str>, first: usize, reports: &mut Reports) {
-        if reports.events.len() > first {
-            self.claim_some(slots, first, reports);
-        }
-    }
-
-    fn claim_some(&mut self, slots: &Arc<str>, first: usize, reports: &mut Reports) {
-        if reports.events.last().is_some_and(|event| event.kind == EventKind::Finished) {
-            match self.ending {
-                None => self.ending = Some(EventKind::Finished),
-                Some(_) => drop(reports.events.pop()),
-            }
-        }
-        for event in &mut reports.events[first..] {
-            (event.play, event.node_name) = (Some(self.id), Some(slots.clone()));
-        }
-    }
-}
-
-/// Reports that a play is over before its end.
-pub(crate) fn report_interrupted(id: PlayId, slots: &Arc<str>, clip: &Clip, reports: &mut Reports) {
-    let event = reports.push(EventKind::Interrupted, clip.shared_name());
-    (event.play, event.node_name, event.clip) = (Some(id), Some(slots.clone()), Some(clip.clone()));
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Slots {
-    key: NodeKey,
-    pub name: Arc<str>,
-    fade: Fade,
-    mask: Option<Mask>,
-    rig_has_floats: bool,
-    fader: Fader,
-    /// Oldest first: those that show, and one that has faded out and is yet to reach its end.
-    plays: Reserved<Play>,
-}
-
-impl Slots {
-    const MOST_PLAYS: usize = 6;
-
-    pub fn new(key: NodeKey, name: Arc<str>, fade: Fade, mask: Option<Mask>, layout: Layout) -> Self {
-        let (fader, plays) = (Fader::default(), Reserved::new(Self::MOST_PLAYS));
-        let mut slots = Self { key, name, fade, mask, rig_has_floats: layout.float_blocks > 0, fader, plays };
-        slots.fader.prepare_for(fade, Self::MOST_PLAYS, layout);
-        slots
-    }
-
-    pub fn release_reserve(&mut self) {
-        self.fader.release_reserve();
-        self.plays.release();
+    fn plays(self, id: RecordId) -> impl Iterator<Item = (RecordId, &'a Play)> {
+        self.run.inputs(id).skip(1).filter_map(move |input| Some((input, held_by(&self.run.plays, input)?)))
     }
 
     /// The play that has not been interrupted or reached its end, or is holding its last frame.
-    pub fn playing(&self) -> Option<(PlayId, &Playback)> {
-        let is_on =
-            |play: &&Play| play.ending.is_none() || (!play.returns && self.fader.incoming == Some(play.source()));
-        self.plays.last().filter(is_on).map(|play| (play.id, &play.playback))
+    pub fn playing(self, id: RecordId) -> Option<(&'a Play, &'a Playback)> {
+        let (record, play) = self.plays(id).last().map(|(record, play)| (&self.run[record], play))?;
+        let is_on = play.ending.is_none() || (!play.returns && record.flags.has(Flags::INCOMING));
+        is_on.then(|| (play, state_of!(&record.state, Clip)))
     }
 
-    /// Every play, oldest first, with how much of the slots' region it takes.
-    pub fn plays(&self) -> impl Iterator<Item = (&Playback, f32)> {
-        self.plays.iter().enumerate().map(|(index, play)| (&play.playback, self.share(index, self.fader.risen(0.0))))
-    }
-
-    /// The share of the whole pose that the input keeps.
-    pub fn input_share(&self) -> f32 {
-        self.kept(self.fader.risen(0.0))
-    }
-
-    /// Whether it shows its input alone, and will until it is asked to play.
+    /// The play that the slots are fading to, or show alone.
     #[inline]
-    pub(super) fn is_idle(&self) -> bool {
-        self.plays.is_empty() && self.fader.is_calm()
+    fn incoming_play(self, id: RecordId) -> Option<(RecordId, &'a Play)> {
+        self.plays(id).find(|&(record, _)| self.run[record].flags.has(Flags::INCOMING))
     }
 
-    pub(super) fn calm_seconds(&self) -> f64 {
-        let own = if self.fader.is_calm() { f64::INFINITY } else { 0.0 };
-        self.plays.iter().map(|play| play.playback.calm_seconds()).fold(own, f64::min)
+    #[inline(always)]
+    fn fader(self, id: RecordId) -> &'a Fader {
+        &state_of!(&self.run[id].state, Slots).fader
     }
 
-    pub(super) fn catch_up(&mut self, seconds: f64) {
-        self.plays.iter_mut().for_each(|play| play.playback.catch_up(seconds));
+    /// Whether the slots have nothing but their input.
+    #[inline(always)]
+    fn is_idle(self, id: RecordId) -> bool {
+        self.run[self.run[id].first_input].next == RecordId::NONE
     }
 
-    fn kept(&self, risen: f32) -> f32 {
-        if self.mask.is_some() { 1.0 } else { 1.0 - self.total(risen) }
-    }
-
-    /// Takes over the [plays](Self::plays) of an earlier version, with these clips.
-    pub fn resume(&mut self, old: &mut Self, clips: Vec<Clip>, same_rig: bool, reports: &mut Reports) {
-        if !self.fader.resume(&old.fader, Some, same_rig) {
-            self.fader.cut_to(old.fader.incoming);
-        }
-        for (play, clip) in old.plays.iter_mut().zip(clips) {
-            let mut playback = Playback::new(clip, play.playback.clock.mode);
-            playback.resume(&mut play.playback);
-            self.plays.push(Play { playback, ..*play });
-            let first = reports.events.len();
-            play.playback.leave(&mut [], reports);
-            play.claim(&old.name, first, reports);
-        }
-        old.plays.clear();
-    }
-
-    fn current(&self) -> Option<&Play> {
-        self.plays.last().filter(|play| self.fader.incoming == Some(play.source()))
-    }
-
-    /// A play's place among the fader's parts, which is mostly its place among the plays.
+    /// How much of the slots' region a play or a still pose takes.
     #[inline]
-    fn part_of(&self, index: usize) -> Option<usize> {
-        let is_it = |part: &Part| part.source == self.plays[index].source();
-        if self.fader.parts.get(index).is_some_and(is_it) {
-            Some(index)
-        } else {
-            self.fader.parts.iter().position(is_it)
-        }
+    fn taken_by(self, part: RecordId, incoming: f32) -> f32 {
+        self.run[part].part_share(incoming) * held_by(&self.run.plays, part).map_or(1.0, |play| play.strength)
     }
 
-    /// How much of the slots' region a play takes.
-    #[inline]
-    fn share(&self, index: usize, risen: f32) -> f32 {
-        self.part_of(index)
-            .map_or(0.0, |part| self.fader.share(&self.fader.parts[part], risen) * self.plays[index].weight)
+    /// How much of the slots' region all but the input take.
+    fn taken(self, id: RecordId, incoming: f32) -> f32 {
+        self.run.inputs(id).skip(1).fold(0.0, |total, part| total + self.taken_by(part, incoming)).min(1.0)
     }
 
-    fn total(&self, risen: f32) -> f32 {
-        (0..self.plays.len())
-            .fold(self.fader.still_share(risen), |total, play| total + self.share(play, risen))
-            .min(1.0)
+    /// Seconds until the incoming play starts to fade back by itself, with that fade.
+    fn returns_in(self, id: RecordId) -> Option<(f64, Fade)> {
+        let fader = Some(self.fader(id)).filter(|fader| !fader.is_fading())?;
+        let (record, play) = self.incoming_play(id).filter(|(_, play)| play.returns)?;
+        let progress = state_of!(&self.run[record].state, Clip).progress(&play.clip);
+        let ends_in = if progress.passes.is_infinite() { 0.0 } else { progress.ends_in };
+        let lead = if fader.rate > 0.0 { play.fade_out.seconds / fader.rate } else { 0.0 };
+        Some((ends_in - lead, play.fade_out))
+    }
+}
+
+impl Step<'_> {
+    /// Reports that a play in these slots is over before its end.
+    pub(super) fn report_interrupted(&mut self, slots: NodeIndex, id: PlayId, clip: &Clip) {
+        let name = self.tables[slots].name.clone();
+        let event = self.report(EventKind::Interrupted, clip.shared_name());
+        (event.play, event.node_name, event.clip) = (Some(id), name, Some(clip.clone()));
     }
 
-    fn interrupt(&mut self, reports: &mut Reports) {
-        if let Some(play) = self.plays.last_mut().filter(|play| play.ending.is_none()) {
-            let first = reports.events.len();
-            play.playback.leave(&mut [], reports);
-            play.claim(&self.name, first, reports);
-            report_interrupted(play.id, &self.name, &play.playback.clip, reports);
+    /// Interrupts the latest play, unless it has ended.
+    fn interrupt(&mut self, id: RecordId) {
+        let Some((record, _)) = self.tree().plays(id).last().filter(|(_, play)| play.ending.is_none()) else { return };
+        self.leave(record);
+        if let Some(play) = held_by_mut(&mut self.run.plays, record) {
             play.ending = Some(EventKind::Interrupted);
+            let (play, clip) = (play.id, play.clip.clone());
+            self.report_interrupted(self.run[id].node, play, &clip);
         }
+    }
+
+    /// Frees the plays that have ended and no longer show. One that was reversed after its end may be in a window.
+    fn drop_ended_plays(&mut self, id: RecordId) {
+        let mut inputs = self.run.cursor(id);
+        while let Some(input) = inputs.next(self.run) {
+            let has_ended = || held_by(&self.run.plays, input).is_some_and(|play| play.ending.is_some());
+            if !self.run[input].flags.has(Flags::PART) && has_ended() {
+                self.leave(input);
+                self.discard(Some(id), input);
+            }
+        }
+    }
+
+    fn set_play_rate(&mut self, record: RecordId, flow: Flow) {
+        if let Some(play) = held_by(&self.run.plays, record) {
+            let speed = (flow.speed * play.speed).clamp(-limits::SPEED, limits::SPEED);
+            self.steer(record, speed).clock.rate = speed.abs();
+        }
+    }
+
+    /// Adds a play's record after the others.
+    fn add_play(&mut self, id: RecordId, playback: Playback, play: Play) -> RecordId {
+        let pools = &self.tables.pools;
+        let record = self.run.add(Record::new(self.run[id].node, Flags::EXTRA, State::Clip(playback)), pools);
+        let previous = self.run.inputs(id).take_while(|&input| !self.run[input].is_capture()).last();
+        self.run.insert(Some(id), previous, record);
+        pools.plays.push(&mut self.run.plays, (record, play));
+        record
     }
 
     /// Fades to a new play, or back to the input.
-    fn fade_to(&mut self, inputs: &[Node], play: Option<Play>, fade: Fade, step: &mut Step) {
-        if fade.is_inertial() {
-            self.fader.catch(step, |plan| self.plan(inputs, 1.0, plan));
-            self.fader.hold(step);
+    fn fade_slots(&mut self, id: RecordId, to: Option<(Playback, Play)>, fade: Fade, flow: Flow) {
+        let outgoing = self.capture_outgoing(id, fade);
+        self.begin_fade(id, fade, None);
+        self.drop_ended_plays(id);
+        if let Some((playback, play)) = to {
+            let record = self.add_play(id, playback, play);
+            self.run[record].flags.set(Flags::INCOMING, true);
+            self.set_play_rate(record, flow);
         }
-        let find = |source| self.plays.iter().find(move |play| play.source() == source);
-        let strength = |source| find(source).map_or(0.0, |play| play.weight);
-        self.fader.begin(play.as_ref().map(Play::source), fade, step, strength, |source, weight, plan| {
-            find(source).inspect(|play| play.playback.plan(&[], weight, plan));
-        });
-        self.forget_the_gone();
-        self.plays.extend(play);
-        if fade.is_inertial() {
-            self.fader.catch(step, |plan| self.plan(inputs, 1.0, plan));
-            self.fader.release(step);
+        if let Some(outgoing) = outgoing {
+            self.begin_inertia(id, fade, outgoing);
         }
     }
+}
 
-    fn forget_the_gone(&mut self) {
-        // Every part is a play's.
-        if self.plays.len() > self.fader.parts.len() {
-            self.plays.retain(|play| play.ending.is_none() || self.fader.shows(play.source()));
-        }
-    }
-
-    fn obey(&mut self, inputs: &[Node], command: Command, flow: Flow, step: &mut Step) {
-        self.interrupt(&mut step.reports);
-        match command {
-            Command::Play { id, clip, options, .. } => {
-                let weight = options.weight.unwrap_or(clip.weight());
-                let mut playback = Playback::new(clip, if options.looping { Mode::Loop } else { Mode::Once });
-                options.start_seconds.inspect(|&seconds| playback.seek(seconds));
-                playback.begin(flow.speed * options.speed, &Start { is_first: true, ..Start::default() });
-                let (fade_out, returns) = (options.fade_out.unwrap_or(self.fade), !options.looping && !options.hold);
-                let mut play = Play { id, playback, speed: options.speed, weight, fade_out, returns, ending: None };
-                play.set_rate(flow);
-                self.fade_to(inputs, Some(play), options.fade_in.unwrap_or(self.fade), step);
-            }
-            Command::Stop { fade } => match fade.or(self.current().map(|play| play.fade_out)) {
-                Some(fade) if !self.plays.is_empty() => self.fade_to(inputs, None, fade, step),
-                _ => {}
-            },
-            Command::Enter { .. } => {}
-        }
-    }
-
-    /// Seconds until the current play starts to fade back by itself, with that fade.
-    fn returns_in(&self) -> Option<(f64, Fade)> {
-        let play = self.current().filter(|play| play.returns && !self.fader.is_fading())?;
-        let clock = &play.playback.clock;
-        let ends_in = if clock.is_held() { 0.0 } else { clock.progress().ends_in };
-        let lead = if self.fader.rate > 0.0 { play.fade_out.seconds / self.fader.rate } else { 0.0 };
-        Some((ends_in - lead, play.fade_out))
+impl Slots {
+    pub(super) fn compile(compiler: &mut Compiler, node: NodeIndex, def: &SlotsDef) -> Option<Kind> {
+        compiler.check(&def.fade, def.fade.value.check());
+        let (mask, rig_has_floats) = (compiler.mask(def.mask.as_ref()), compiler.rig_has_floats());
+        compiler.node(&def.input, Some(node));
+        let name = compiler.tables[node].name.clone().unwrap_or_default();
+        Some(Kind::Slots(Self { name, fade: def.fade.value, mask, rig_has_floats }))
     }
 
     fn amount(&self, weight: f32) -> Amount<'_> {
         Amount { weight, mask: self.mask.as_ref().map(Mask::rows) }
     }
+
+    fn new_play(&self, id: PlayId, clip: Clip, options: PlayOptions, flow: Flow) -> (Playback, Play) {
+        let mode = if options.looping { Mode::Loop } else { Mode::Once };
+        // A loop wraps its start as a clock that runs forward would, whichever way it then plays.
+        let wrapped =
+            |seconds: f64| if options.looping && clip.seconds() > 0.0 { seconds % clip.seconds() } else { seconds };
+        let seconds = options.start_seconds.map(wrapped);
+        let playback = Playback::start(&clip, mode, flow.speed * options.speed, &Phase::default(), seconds);
+        let (strength, fade_out) = (options.weight.unwrap_or(clip.weight()), options.fade_out.unwrap_or(self.fade));
+        let returns = !options.looping && !options.hold;
+        (playback, Play { id, clip, speed: options.speed, strength, fade_out, returns, ending: None })
+    }
+
+    /// All that resolving does besides the input. Only a new flow can change any of it.
+    #[inline(never)]
+    fn resolve_plays(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        let mut inputs = step.run.cursor(id);
+        while let Some(input) = inputs.next(step.run) {
+            step.set_play_rate(input, flow);
+        }
+        while !flow.is_outgoing
+            && let Some(command) = step.command_for(step.run[id].node)
+        {
+            step.interrupt(id);
+            match command {
+                Command::Play { id: play, clip, options } => {
+                    let play = self.new_play(play, clip, options, flow);
+                    step.fade_slots(id, Some(play), options.fade_in.unwrap_or(self.fade), flow);
+                }
+                Command::Stop { fade } => {
+                    let tree = step.tree();
+                    let fade = fade.or(tree.incoming_play(id).map(|(_, play)| play.fade_out));
+                    if let Some(fade) = fade.filter(|_| tree.plays(id).next().is_some()) {
+                        step.fade_slots(id, None, fade, flow);
+                    }
+                }
+                Command::Enter { .. } => {}
+            }
+        }
+        if let Some((_, fade)) = step.tree().returns_in(id).filter(|&(seconds, _)| seconds <= INSTANT) {
+            step.fade_slots(id, None, fade, flow);
+        }
+    }
+
+    fn plan_busy<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        let (input, incoming) = (tree.run[id].first_input, tree.fader(id).incoming(plan.rewind));
+        let taken = tree.taken(id, incoming);
+        let plan_plays = |weight: f32, plan: &mut Plan<'a>| {
+            for (record, play) in tree.plays(id) {
+                tree.plan(record, weight * (tree.run[record].part_share(incoming) * play.strength), plan);
+            }
+            tree.plan_still(id, weight, incoming, plan);
+        };
+        if taken < 1e-12 || (self.mask.is_none() && !self.rig_has_floats) {
+            tree.plan(input, weight * (1.0 - taken), plan);
+            return plan_plays(weight, plan);
+        }
+        plan.sum(|plan| tree.plan(input, 1.0, plan));
+        plan.sum(|plan| plan_plays(1.0 / taken, plan));
+        plan.push(Op::Layer { combine: Combine::Replace, amount: self.amount(taken) });
+        plan.push(Op::Fold { weight });
+    }
 }
 
 impl Behaviour for Slots {
-    fn start(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
-        self.plays.clear();
-        self.fader.cut_to(None);
-        inputs[0].start(flow, at, step);
+    const WORK: Work = Work::Slots;
+
+    fn noun(&self) -> &'static str {
+        "slots"
     }
 
-    fn settle(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
-        inputs[0].settle(flow, step);
-        self.fader.rate = flow.speed.abs();
-        self.plays.iter_mut().for_each(|play| play.set_rate(flow));
-        while !flow.outgoing
-            && let Some(command) = step.command_for(self.key)
-        {
-            self.obey(inputs, command, flow, step);
+    fn room(&self, inputs: &[Room]) -> Room {
+        let plays = MOST_PARTS + 1;
+        Room::with_all(inputs).plus(Room::FADE).plus(Room {
+            records: plays,
+            plays,
+            commands: 2,
+            events: 8,
+            ..Room::default()
+        })
+    }
+
+    fn start(&self, id: RecordId, flow: Flow, at: &Start, step: &mut Step) {
+        step.run[id].state = State::Slots(SlotsState { fader: Fader::default() });
+        step.start_inputs(id, flow, |_| at);
+    }
+
+    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        if flow.is_new {
+            step.resolve_fade(id, flow.speed.abs());
         }
-        if let Some((_, fade)) = self.returns_in().filter(|&(seconds, _)| seconds <= INSTANT) {
-            self.fade_to(inputs, None, fade, step);
+        step.resolve(step.run[id].first_input, flow);
+        if flow.is_new {
+            self.resolve_plays(id, flow, step);
         }
     }
 
-    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        if self.is_idle() {
-            return inputs[0].depart(voice, weight, reports);
+    fn share(&self, id: RecordId, input: RecordId, tree: Tree) -> f32 {
+        let incoming = tree.fader(id).incoming(0.0);
+        match self.mask {
+            _ if input != tree.run[id].first_input => tree.taken_by(input, incoming),
+            Some(_) => 1.0,
+            None => 1.0 - tree.taken(id, incoming),
         }
-        let risen = self.fader.risen(0.0);
-        let mut due = inputs[0].depart(voice, weight * self.kept(risen), reports);
-        for index in 0..self.plays.len() {
-            let (share, first) = (self.share(index, risen), reports.events.len());
-            let play = &mut self.plays[index];
-            let outgoing = voice.outgoing || play.ending == Some(EventKind::Interrupted);
-            due = due.min(play.playback.depart(&mut [], Voice { outgoing, ..voice }, weight * share, reports));
-            play.claim(&self.name, first, reports);
-        }
-        self.forget_the_gone();
-        due.min(self.fader.due()).min(self.returns_in().map_or(f64::INFINITY, |(seconds, _)| seconds))
     }
 
-    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
-        let risen = self.fader.advance(span);
-        let under = inputs[0].advance(span, weight * self.kept(risen.end), step);
-        if self.plays.is_empty() && !self.fader.is_fading() {
-            return under;
+    fn gate(&self, _: RecordId, input: RecordId, gate: EventGate, tree: Tree) -> EventGate {
+        gate.outgoing_if(
+            held_by(&tree.run.plays, input).is_some_and(|play| play.ending == Some(EventKind::Interrupted)),
+        )
+    }
+
+    fn schedule(&self, id: RecordId, _: EventGate, step: &mut Step) -> Needs {
+        step.drop_ended_plays(id);
+        Needs { watches: step.tree().returns_in(id).is_some(), ..Needs::default() }
+    }
+
+    fn alarm(&self, id: RecordId, tree: Tree) -> f64 {
+        tree.returns_in(id).map_or(f64::INFINITY, |(seconds, _)| seconds)
+    }
+
+    fn motion(&self, id: RecordId, span: Span, step: &mut Step) -> Motion {
+        let (fader, input) = (*step.tree().fader(id), step.run[id].first_input);
+        let (mut motion, incoming) = (step.motion(input, span), fader.mean_incoming(span.seconds));
+        if step.tree().is_idle(id) {
+            return motion;
         }
-        let kept = || 1.0 - under.amount_under(self.amount(self.total(risen.mean)));
-        let mut motion = if under.is_none() { under } else { under.keep(kept()) };
-        for index in 0..self.plays.len() {
-            // A play that glides has no root motion, now or before.
-            if self.plays[index].playback.try_glide(span) {
-                continue;
-            }
-            let [end, mean] = [risen.end, risen.mean].map(|risen| self.share(index, risen));
-            let (play, first) = (&mut self.plays[index], step.reports.events.len());
-            let moved = play.playback.advance(&mut [], span, weight * end, step);
-            play.claim(&self.name, first, &mut step.reports);
-            if let Some(part) = self.part_of(index) {
-                self.fader.note(part, moved, risen.seconds);
-            }
-            motion.add(moved, moved.amount_under(self.amount(mean)));
+        motion = motion.keep(1.0 - motion.amount_under(self.amount(step.tree().taken(id, incoming))));
+        let mut parts = Cursor(step.run[input].next);
+        while let Some(part) = parts.next(step.run) {
+            let moved = step.part_motion(part, span, fader.rate);
+            motion.add(moved, moved.amount_under(self.amount(step.tree().taken_by(part, incoming))));
         }
-        let still = self.fader.still_motion(risen);
-        motion.add(still, still.amount_under(self.amount(self.fader.still_share(risen.mean))));
-        step.stirred |= self.fader.finish();
         motion
     }
 
-    fn leave(&mut self, inputs: &mut [Node], reports: &mut Reports) {
-        inputs[0].leave(reports);
-        self.interrupt(reports);
+    fn leave(&self, id: RecordId, step: &mut Step) {
+        step.leave_inputs(id);
+        step.interrupt(id);
     }
 
-    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        if self.is_idle() {
-            return inputs[0].plan(weight, plan);
+    fn is_in_window(&self, id: RecordId, name: &str, tree: Tree) -> bool {
+        tree.playing(id).is_some_and(|(play, playback)| playback.is_in_window(&play.clip, name))
+            || tree.is_in_window(tree.run[id].first_input, name)
+    }
+
+    fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        if tree.is_idle(id) {
+            return tree.plan(tree.run[id].first_input, weight, plan);
         }
-        self.fader.plan_with_offset(weight, plan, |weight, plan| {
-            let risen = self.fader.risen(plan.rewind);
-            let total = self.total(risen);
-            let plan_plays = |weight: f32, plan: &mut Plan<'a>| {
-                for (index, play) in self.plays.iter().enumerate() {
-                    let share = self.share(index, risen);
-                    if share > 0.0 {
-                        play.playback.plan(&[], weight * share, plan);
-                    }
-                }
-                self.fader.plan_still(weight, plan);
-            };
-            if total < 1e-12 || (self.mask.is_none() && !self.rig_has_floats) {
-                inputs[0].plan(weight * (1.0 - total), plan);
-                return plan_plays(weight, plan);
-            }
-            plan.sum(|plan| inputs[0].plan(1.0, plan));
-            plan.sum(|plan| plan_plays(1.0 / total, plan));
-            plan.push(Op::Layer { combine: Combine::Replace, amount: self.amount(total) });
-            plan.push(Op::Fold { weight });
+        tree.plan_with_offset(id, weight, plan, |weight, plan| self.plan_busy(id, weight, tree, plan));
+    }
+
+    fn details<'a>(&'a self, _: NodeIndex, id: Option<RecordId>, tree: Tree<'a>) -> Details<'a> {
+        let clips = id.into_iter().flat_map(|id| {
+            tree.plays(id).map(move |(record, play)| {
+                (&play.clip, state_of!(&tree.run[record].state, Clip).clock.time, tree.share(id, record))
+            })
         });
+        Details { clips: clips.collect(), ..NodeKind::Slots.into() }
+    }
+
+    fn likeness(&self) -> Option<Likeness<'_>> {
+        Some(Likeness::Named("slots", &self.name))
+    }
+
+    /// The plays go on if the new graph has a version of each one's clip.
+    fn take_over(&self, pair: Pair, migration: &mut Migration) -> Option<RecordId> {
+        let old = migration.old.tree();
+        let plays = old.plays(pair.old).map(|(record, play)| Some((record, play.clone(), migration.clip(&play.clip)?)));
+        let (plays, mut fader) = (plays.collect::<Option<Vec<_>>>(), *old.fader(pair.old));
+        let keeps_fade = plays.is_some() && migration.can_keep_fade(pair.old);
+        if !keeps_fade {
+            fader.begin(Fade::NONE);
+        }
+        let id = migration.add(pair.node, State::Slots(SlotsState { fader }));
+        migration.add_inputs(id, pair.place);
+        for (old_record, play, clip) in plays.unwrap_or_default() {
+            let old = state_of!(&mut migration.old.run[old_record].state, Clip);
+            let playback = old.hand_over(&play.clip, &clip, old.clock.mode);
+            let record = migration.new.add_play(id, playback, Play { clip, ..play });
+            if keeps_fade || migration.old.run[old_record].flags.has(Flags::INCOMING) {
+                migration.take_over_part(old_record, record);
+            }
+            migration.old.leave(old_record);
+            migration.old.discard(Some(pair.old), old_record);
+        }
+        if keeps_fade {
+            migration.take_over_captures(pair.old, id);
+        }
+        Some(id)
     }
 }
 
-state_as_number!(PlayId => |id| id.0.get(), EventKind => |kind| kind as u64);
-state!(Play { logic: id, playback, speed, weight, fade_out, returns, ending; other: });
-state!(Slots { logic: fader, plays; other: key, name, fade, mask, rig_has_floats });
+impl Running for SlotsState {
+    #[inline(always)]
+    fn due(&self) -> f64 {
+        self.fader.due()
+    }
+
+    #[inline(always)]
+    fn tick(&mut self, span: f64, wake: &mut Wake) {
+        wake.now |= self.fader.tick(span);
+    }
+
+    fn add_to(&self, sum: &mut Checksum) {
+        self.fader.add_to(sum);
+    }
+}

@@ -1,313 +1,227 @@
-//! What nodes share while a character takes a step, and what they pass up and down the tree.
+//! One character's step, and what nodes share while it is taken.
+//!
+//! A step is cut into *spans* at each *instant* where something is due: an event, a timed transition, a fade's end.
+//! Within a span every speed is constant. So a long step is the same work as many short ones, and events come out in
+//! order with no sorting. `instant.rs` has what happens at an instant, and `span.rs` what happens in a span.
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
-use super::NodeKey;
-use crate::clip::{Clip, Travel};
+use super::{Command, Instance, NodeIndex, RecordId, Run, Tables, Tree, Workspace};
+use crate::clip::Travel;
 use crate::job::{JobEnv, Jobs};
-use crate::param::{ParamTable, ParamValues, SlotSet};
-use crate::plan::Plan;
-use crate::plan::workspace::Workspace;
-use crate::play::event::{Event, EventKind, PlayId};
-use crate::play::fade::Fade;
-use crate::play::play_options::PlayOptions;
-use crate::pose::Pose;
-use crate::pose::layer::Amount;
-use crate::rig::Rig;
-use crate::state::{Checksum, Logic, assign_by_clone, state, state_as_number};
+use crate::math::INSTANT;
+use crate::param::{CellSet, ParamValues};
+use crate::plan::{Op, Plan};
+use crate::play::event::{Event, EventKind, RootMotion};
+use crate::play::sync::Phase;
+use crate::pose::{BlockSet, Pose};
 
-/// What the host asked of a node since the last step.
-#[derive(Clone, Debug)]
-pub(crate) enum Command {
-    Play { id: PlayId, slots: Arc<str>, clip: Clip, options: PlayOptions },
-    Stop { fade: Option<Fade> },
-    Enter { state: Arc<str>, fade: Fade },
-}
-
-/// Where events go, with the moment that they are stamped with.
-pub(crate) struct Reports<'a> {
-    pub events: &'a mut Vec<Event>,
-    pub seconds: f64,
-}
-
-impl Reports<'_> {
-    pub fn push(&mut self, kind: EventKind, name: &Arc<str>) -> &mut Event {
-        let (name, seconds, index) = (name.clone(), self.seconds, self.events.len());
-        self.events.push(Event {
-            kind,
-            name,
-            node_name: None,
-            clip: None,
-            play: None,
-            seconds,
-            weight: 0.0,
-            outgoing: false,
-        });
-        &mut self.events[index]
-    }
-}
-
-/// A firing that one machine can no longer act on.
-#[derive(Clone, Copy)]
-pub(crate) struct Spent {
-    pub machine: NodeKey,
-    pub slot: u32,
-    /// The firing started the machine, which does not see it at all.
-    pub hidden: bool,
-}
-
-pub(crate) struct Step<'a> {
-    pub rig: &'a Rig,
-    pub table: &'a ParamTable,
-    pub params: &'a mut ParamValues,
-    pub jobs: &'a mut Jobs,
-    pub commands: &'a mut Vec<(NodeKey, Command)>,
-    pub workspace: &'a mut Workspace,
-    pub reports: Reports<'a>,
-    pub seed: u64,
-    /// Whether the span being advanced ends the step.
-    pub last_span: bool,
-    /// What has changed at this instant. Machines that read it look for a transition, as do those with something due.
-    pub changed: SlotSet,
-    /// Whether something came due in the span just advanced.
-    pub stirred: bool,
-    /// How many transitions the step has taken.
-    pub transitions: usize,
-    /// The transitions taken at this instant.
-    pub taken: SmallVec<[(NodeKey, u32); 16]>,
-    pub spent: SmallVec<[Spent; 16]>,
-}
-
-impl Step<'_> {
-    /// The next thing that the host asked of this node.
-    #[inline]
-    pub fn command_for(&mut self, node: NodeKey) -> Option<Command> {
-        let index = self.commands.iter().position(|(key, _)| *key == node)?;
-        Some(self.commands.remove(index).1)
-    }
-
-    /// Notes that a machine is done with a firing. One that a transition used ends with this instant.
-    pub fn spend(&mut self, spent: Spent) {
-        match self.spent.iter_mut().find(|known| (known.machine, known.slot) == (spent.machine, spent.slot)) {
-            Some(known) => known.hidden |= spent.hidden,
-            None => self.spent.push(spent),
-        }
-        self.params.use_up(spent.slot);
-    }
-
-    /// Poses a part of the graph at this instant, whatever the character's level of detail.
-    pub fn capture<'p>(&mut self, rewind: f64, write: impl FnOnce(&mut Plan<'p>)) -> &mut Pose {
-        let env = JobEnv { rig: self.rig, table: self.table, params: self.params, dt: 0.0 };
-        self.workspace.evaluate(self.jobs, env, None, rewind, write);
-        self.workspace.runner.top()
-    }
-}
+/// When something is due within this many seconds of a step's end, the next step visits every node. Working out what is
+/// due and deciding that it has come round differently, and this leaves no gap between the two.
+const NEARLY_DUE: f64 = 1e-3;
 
 /// How time reaches a node.
 #[derive(Clone, Copy)]
-pub(crate) struct Flow {
+pub(super) struct Flow {
     /// The product of the speeds above it and, once inside it, its own.
     pub speed: f64,
-    /// Set by a blend that keeps it in step.
-    pub beat: Option<Beat>,
     /// Its state has been left.
-    pub outgoing: bool,
-    /// The nearest machine above it.
-    pub machine: Option<NodeKey>,
+    pub is_outgoing: bool,
+    /// The flow may not be what it was last time, so the node is resolved whatever it reads.
+    pub is_new: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Beat {
-    /// Segments between markers, or whole passes where there are none.
-    pub segments_a_second: f64,
-}
-
-impl Flow {
-    pub const ROOT: Self = Self { speed: 1.0, beat: None, outgoing: false, machine: None };
-}
-
-/// Whether a node's clips are heard.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Voice {
-    /// An input above it has weight 0.
-    pub silent: bool,
-    /// Another input of its blend fires the events.
-    pub muted: bool,
-    pub outgoing: bool,
-}
-
-impl Voice {
-    /// The voice of an input with this weight.
-    pub fn under(self, weight: f32) -> Self {
-        Self { silent: self.silent || weight <= 0.0, ..self }
-    }
-}
-
-/// Where a node starts.
+/// Where and why a node starts.
 #[derive(Clone, Default)]
-pub(crate) struct Start {
-    /// The fraction of a pass.
-    pub phase: f64,
-    /// Counts instead, where the node has such a marker.
-    pub footing: Option<Footing>,
+pub(super) struct Start {
+    pub phase: Phase,
     /// No transition caused this. So a seek by the host still stands, and a running node that has been moved under a
     /// new one goes on as it is.
     pub is_first: bool,
+    /// The nearest node above it that shows one input at a time.
+    pub under: Option<NodeIndex>,
 }
 
-/// A point between two markers.
-#[derive(Clone)]
-pub(crate) struct Footing {
-    pub clip: Clip,
-    /// The one last passed.
-    pub marker: usize,
-    pub fraction: f64,
+impl Start {
+    pub fn at(&self, phase: Phase) -> Self {
+        Self { phase, is_first: self.is_first, under: self.under }
+    }
 }
 
-impl Footing {
-    /// The marker of `clip` that corresponds to this one.
-    pub fn marker_in(&self, clip: &Clip) -> Option<usize> {
-        let (own, other) = (self.clip.timeline(), clip.timeline());
-        match own.shift_to(other) {
-            Some(_) if self.clip == *clip => Some(self.marker),
-            Some(shift) => Some((self.marker + shift) % own.cycle),
-            None => other.markers.iter().position(|marker| marker.name == own.markers[self.marker].name),
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub seconds: f64,
+    /// It ends the step.
+    pub is_last: bool,
+}
+
+/// A trigger's firing that one machine can no longer act on.
+#[derive(Clone, Copy)]
+pub(super) struct Spent {
+    pub machine: NodeIndex,
+    pub cell: u32,
+    /// The firing started the machine, which does not see it at all.
+    pub is_hidden: bool,
+}
+
+/// A character's logic while it is being changed, by a step or by the host between steps.
+pub(crate) struct Step<'a> {
+    pub(super) tables: &'a Tables,
+    pub(super) run: &'a mut Run,
+    pub(super) params: &'a mut ParamValues,
+    pub(super) jobs: &'a mut Jobs,
+    pub(super) commands: &'a mut Vec<(NodeIndex, Command)>,
+    pub(super) events: &'a mut Vec<Event>,
+    pub(super) workspace: &'a mut Workspace,
+    pub(super) seed: u64,
+    /// The present moment, from the step's start.
+    pub(super) seconds: f64,
+    /// The parameters that have changed at this instant.
+    pub(super) changed: CellSet,
+    /// How many transitions the step has taken.
+    pub(super) transitions: u32,
+    /// Every machine is to look for a transition at this instant, and not only those with something due.
+    pub(super) all_look: bool,
+    /// Resolving has changed what is running, what is heard, or which way a clock goes.
+    pub(super) must_schedule: bool,
+    /// The nodes have been scheduled in this step, and may have come or gone.
+    pub(super) has_scheduled: bool,
+    /// The next step is to visit every running node.
+    pub(super) leaves_dirty: bool,
+}
+
+impl Instance {
+    /// Moves the logic on by `dt`, adds what happens to its events, and returns its root motion.
+    #[inline]
+    pub fn advance(&mut self, tables: &Tables, dt: f64, workspace: &mut Workspace) -> RootMotion {
+        let is_dirty = self.is_dirty;
+        if is_dirty {
+            self.refresh_probes(tables);
+        }
+        let changed = self.params.damp(&tables.params, dt, &mut workspace.decays) | std::mem::take(&mut self.changed);
+        let mut step = self.change(tables, workspace);
+        step.changed = changed;
+        if is_dirty {
+            step.stop_loose();
+        }
+        if is_dirty || step.run[step.run.root].reads.meets(changed) {
+            step.instant(is_dirty, true);
+        }
+        let root_motion = step.pass(dt);
+        if step.has_scheduled {
+            step.run.pack(&tables.pools, &mut step.workspace.scattered);
+        }
+        self.is_dirty = step.leaves_dirty;
+        self.params.end_step(&tables.params);
+        root_motion
+    }
+
+    /// A way to change its records between steps. What that causes is reported at the start of the next.
+    #[inline(always)]
+    pub fn change<'a>(&'a mut self, tables: &'a Tables, workspace: &'a mut Workspace) -> Step<'a> {
+        let Self { params, run, jobs, commands, events, seed, is_dirty, .. } = self;
+        *is_dirty = true;
+        Step {
+            tables,
+            run,
+            params,
+            jobs,
+            commands,
+            events,
+            workspace,
+            seed: *seed,
+            seconds: 0.0,
+            changed: CellSet::NONE,
+            transitions: 0,
+            all_look: false,
+            must_schedule: false,
+            has_scheduled: false,
+            leaves_dirty: false,
         }
     }
 }
 
-/// How far a node has played.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Progress {
-    /// Infinite for a pose, or a one-shot clip at its end.
-    pub passes: f64,
-    pub passes_a_second: f64,
-    /// Seconds until `passes` becomes infinite.
-    pub ends_in: f64,
-}
-
-impl Progress {
-    pub const DONE: Self = Self { passes: f64::INFINITY, passes_a_second: 0.0, ends_in: f64::INFINITY };
-
-    /// The passes that one instant covers.
-    pub fn slack(self) -> f64 {
-        self.passes_a_second * crate::math::INSTANT + 1e-12 * self.passes.clamp(1.0, 1e9)
-    }
-
-    pub fn has_reached(self, passes: f64) -> bool {
-        self.passes + self.slack() >= passes
-    }
-
-    /// Seconds until it comes to have reached `passes`; never, if it already has.
-    pub fn due(self, passes: f64) -> f64 {
-        if self.has_reached(passes) {
-            f64::INFINITY
-        } else {
-            ((passes - self.passes) / self.passes_a_second).min(self.ends_in)
-        }
-    }
-}
-
-/// A count of passes that stays as precise after a week as after a second.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Passes {
-    whole: f64,
-    part: f64,
-}
-
-impl Passes {
-    pub fn new(passes: f64) -> Self {
-        Self { whole: 0.0, part: passes }
-    }
-
-    #[inline]
-    pub fn add(&mut self, passes: f64) {
-        self.part += passes;
-        if self.part >= 1.0 {
-            self.whole += self.part.floor();
-            self.part = self.part.fract();
-        }
-    }
-
-    pub fn total(self) -> f64 {
-        self.whole + self.part
-    }
-
-    /// The fraction of this pass. A rounding error short of its end is the start of the next.
-    pub fn phase(self) -> f64 {
-        if self.part < 1.0 - 1e-9 { self.part } else { 0.0 }
-    }
-
-    pub fn set_part(&mut self, part: f64) {
-        self.part = part;
-    }
-}
-
-/// The root motion of one span.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Motion {
-    pub travel: Travel,
-    /// The share of the mix that has root motion.
-    pub weight: f32,
-    /// The joint that it was taken from, which masks are asked about.
-    pub joint: Option<u16>,
-}
-
-impl Motion {
-    #[inline]
-    pub fn is_none(&self) -> bool {
-        self.weight == 0.0 && self.travel == Travel::default()
-    }
-    #[inline]
-    pub fn scaled(self, by: f64) -> Self {
-        Self { travel: Travel { translation: self.travel.translation * by, yaw: self.travel.yaw * by }, ..self }
-    }
-
-    /// `self += weight * other`.
-    #[inline]
-    pub fn add(&mut self, other: Self, weight: f32) {
-        if other.is_none() {
-            return;
-        }
-        let Travel { translation, yaw } = other.scaled(weight.into()).travel;
-        self.travel = Travel { translation: self.travel.translation + translation, yaw: self.travel.yaw + yaw };
-        self.weight = (self.weight + other.weight * weight).min(1.0);
-        self.joint = self.joint.or(other.joint);
-    }
-
-    /// How much a layer takes of the joint that this came from.
-    pub fn amount_under(self, amount: Amount) -> f32 {
-        self.joint.map_or(amount.weight, |joint| amount.joint(joint.into()))
-    }
-
-    /// Shrinks this to make way for a layer that takes `share` of the joint.
-    pub fn keep(self, share: f32) -> Self {
-        Self { weight: self.weight * share, ..self.scaled(share.into()) }
-    }
-}
-
-assign_by_clone!(Command, Motion);
-state_as_number!(Voice => |voice| u64::from(voice.silent) + 2 * u64::from(voice.muted) + 4 * u64::from(voice.outgoing));
-state!(Passes { logic: whole, part; other: });
-
-impl Logic for Motion {
-    fn add_to(&self, sum: &mut Checksum) {
-        let Travel { translation, yaw } = self.travel;
-        [translation.x, translation.y, translation.z, yaw, self.weight.into()].add_to(sum);
-    }
-}
-
-impl Logic for Command {
-    fn add_to(&self, sum: &mut Checksum) {
-        match self {
-            Self::Play { clip, options, .. } => (clip.clone(), *options).add_to(sum),
-            Self::Stop { fade } => fade.add_to(sum),
-            Self::Enter { state, fade } => {
-                state.add_to(sum);
-                fade.add_to(sum);
+impl Step<'_> {
+    /// Lets `dt` pass span by span, stopping at each instant until those or the events are past their limit.
+    #[inline(always)]
+    fn pass(&mut self, dt: f64) -> RootMotion {
+        let (mut travel, mut weight) = (Travel::default(), 0.0);
+        for instants in 1.. {
+            let left = dt - self.seconds;
+            let due = self.next_due(left);
+            let is_last = due >= left - INSTANT || self.is_past_limits(instants);
+            let span = Span { seconds: if is_last { left } else { due.max(0.0) }, is_last };
+            let motion = self.motion(self.run.root, span);
+            if !motion.is_none() {
+                travel = travel.then(motion.travel);
+                weight +=
+                    motion.weight * if span.seconds < dt { (span.seconds / dt) as f32 } else { f32::from(is_last) };
+            }
+            self.seconds = if is_last { dt } else { self.seconds + span.seconds };
+            let has_arrived = self.tick(span.seconds);
+            let has_trigger_ended = self.params.elapse(&self.tables.params, span.seconds);
+            if has_arrived || has_trigger_ended || due - span.seconds <= INSTANT {
+                self.changed = CellSet::NONE;
+                self.instant(true, has_trigger_ended);
+            }
+            if is_last {
+                self.leaves_dirty |= due - span.seconds < NEARLY_DUE;
+                break;
             }
         }
+        if weight == 0.0 && travel == Travel::default() {
+            RootMotion::default()
+        } else {
+            RootMotion::new(travel, weight.min(1.0))
+        }
+    }
+
+    #[cold]
+    fn is_past_limits(&self, instants: usize) -> bool {
+        let limits = &self.tables.limits;
+        instants > limits.instants(self.tables.node_count()) || self.events.len() >= limits.events
+    }
+
+    #[inline(always)]
+    pub(super) fn tree(&self) -> Tree<'_> {
+        Tree { tables: self.tables, run: self.run }
+    }
+
+    /// The next thing that the host has asked of this node.
+    #[inline]
+    pub(super) fn command_for(&mut self, node: NodeIndex) -> Option<Command> {
+        let place = self.commands.iter().position(|(asked, _)| *asked == node)?;
+        Some(self.commands.remove(place).1)
+    }
+
+    /// Adds an event at the present moment, for the caller to fill in.
+    pub(super) fn report(&mut self, kind: EventKind, name: &Arc<str>) -> &mut Event {
+        let place = self.events.len();
+        self.tables.pools.events.push(self.events, Event::new(kind, name, self.seconds));
+        &mut self.events[place]
+    }
+
+    /// Notes that a machine is done with a firing. One that a transition used ends with this instant.
+    pub(super) fn spend(&mut self, spent: Spent) {
+        let all = &mut self.workspace.spent;
+        match all.iter_mut().find(|known| (known.machine, known.cell) == (spent.machine, spent.cell)) {
+            Some(known) => known.is_hidden |= spent.is_hidden,
+            None => all.push(spent),
+        }
+        self.params.use_up(spent.cell);
+    }
+
+    /// Poses one record as it was `rewind` seconds ago, whatever the character's level of detail.
+    pub(super) fn capture(&mut self, id: RecordId, rewind: f64, normalizes: bool) -> &mut Pose {
+        let (tables, poser) = (self.tables, &mut self.workspace.poser);
+        let (tree, params) = (Tree { tables, run: self.run }, &*self.params);
+        let env = JobEnv { rig: &tables.rig, table: &tables.params, params, dt: 0.0 };
+        poser.evaluate(self.jobs, env, BlockSet::ALL, rewind, |plan: &mut Plan| {
+            tree.plan(id, 1.0, plan);
+            if normalizes {
+                plan.push(Op::Normalize);
+            }
+        });
+        poser.runner.top()
     }
 }

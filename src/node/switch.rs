@@ -1,314 +1,303 @@
-//! A node that shows one input at a time and fades between them. A policy says which, and when.
+//! What state machines and choosers have in common: showing one input at a time, and fading from one to the next.
 
-use std::mem::discriminant;
+use std::sync::Arc;
 
-use super::choose::{Chooser, Pick};
-use super::fader::Fader;
-use super::machine::Machine;
-use super::step::{Command, Flow, Motion, Progress, Reports, Spent, Start, Step, Voice};
-use super::{Behaviour, Node, NodeKey};
-use crate::math::INSTANT;
-use crate::param::SlotSet;
+use super::migration::{Migration, Pair, Place};
+use super::span::Wake;
+use super::step::Spent;
+use super::{Flags, Flow, NodeIndex, RecordId, Span, Start, State, Step, Tree};
+use crate::base::checksum::Checksum;
 use crate::plan::Plan;
 use crate::play::event::EventKind;
 use crate::play::fade::Fade;
-use crate::state::{state, state_of_variants};
+use crate::play::fader::Fader;
+use crate::play::motion::Motion;
+use crate::play::sync::Phase;
 
-#[derive(Clone, Debug)]
-pub(crate) enum Policy {
-    Machine(Machine),
-    Chooser(Chooser),
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Switch {
+    pub fader: Fader,
+    /// The place of the input that is not outgoing or idle.
+    pub current: u16,
+    /// The current input has been entered and not yet left.
+    is_entered: bool,
+    /// It has its own reason to look for a change at this instant: it has started, its fade has ended, or it
+    /// `has_arrived`.
+    must_look: bool,
+    /// Progress has just arrived at something that it was waiting for.
+    pub has_arrived: bool,
 }
 
 /// A change of input that a policy asks for.
 pub(super) struct Change {
     pub target: usize,
     pub fade: Fade,
-    pub at: Start,
+    pub phase: Phase,
 }
 
-/// What a policy may look at.
-pub(super) struct View<'a> {
-    pub key: NodeKey,
-    pub inputs: &'a [Node],
-    pub current: usize,
-    pub fader: &'a Fader,
-    /// Whether progress has just arrived at something that the policy was waiting for.
-    pub arrived: bool,
-}
+/// What decides which input a switch shows.
+pub(super) trait Policy {
+    /// The name of an input, if entering and leaving it are reported.
+    fn state_name(&self, place: usize) -> Option<&Arc<str>>;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Switch {
-    key: NodeKey,
-    pub policy: Policy,
-    pub fader: Fader,
-    pub current: usize,
-    /// The current input has been entered and not yet left.
-    entered: bool,
-    /// It has its own reason to look for a change at this instant.
-    looks: bool,
-    arrived: bool,
-    /// Seconds until progress arrives at something that the policy waits for.
-    due: f64,
+    /// The next change that the host has asked for.
+    fn commanded(&self, id: RecordId, step: &mut Step) -> Option<Change>;
+
+    /// Whether it may want a change at an instant at which its switch has no reason of its own to look.
+    fn may_change(&self, id: RecordId, flow: Flow, step: &Step) -> bool;
+
+    /// The change that it wants now, if any.
+    fn decide(&self, id: RecordId, step: &mut Step) -> Option<Change>;
 }
 
 impl Switch {
-    pub fn new(key: NodeKey, policy: Policy, fader: Fader) -> Self {
-        let current = if let Policy::Machine(machine) = &policy { machine.table.start } else { 0 };
-        Self { key, policy, fader, current, entered: false, looks: false, arrived: false, due: f64::INFINITY }
+    pub(super) fn new(current: usize) -> Self {
+        Self {
+            fader: Fader::default(),
+            current: current as u16,
+            is_entered: false,
+            must_look: true,
+            has_arrived: false,
+        }
     }
 
-    pub fn machine(&self) -> Option<&Machine> {
-        if let Policy::Machine(machine) = &self.policy { Some(machine) } else { None }
+    #[inline(always)]
+    pub(super) fn tick(&mut self, span: f64, wake: &mut Wake) {
+        if self.fader.tick(span) {
+            (self.must_look, wake.now) = (true, true);
+        }
     }
 
-    /// Whether the input is current or still fading out.
-    pub fn uses(&self, input: usize) -> bool {
-        self.current == input || self.fader.shows(input)
+    pub(super) fn ring(&mut self) {
+        (self.must_look, self.has_arrived) = (true, true);
     }
 
-    /// The fraction of the present fade that has passed, by weight.
+    pub(super) fn end_instant(&mut self) {
+        (self.must_look, self.has_arrived) = (false, false);
+    }
+
+    /// The incoming share of the fade, while that lasts.
     pub fn fade_share(&self) -> Option<f32> {
-        self.fader.is_fading().then(|| self.fader.risen(0.0))
+        self.fader.is_fading().then(|| self.fader.incoming(0.0))
     }
 
-    pub fn input_removed(&mut self, removed: usize) {
-        if self.uses(removed) {
-            // Nothing shows, and the node will start afresh.
-            self.current = 0;
-            return self.fader.cut_to(None);
-        }
-        self.current -= usize::from(self.current > removed);
-        self.fader.source_removed(removed);
+    pub(super) fn add_to(&self, sum: &mut Checksum) {
+        self.fader.add_to(sum);
+        sum.word(u32::from(self.current) << 1 | u32::from(self.is_entered));
     }
+}
 
-    /// The share of the pose that an input has.
-    pub fn share_of(&self, input: usize) -> f32 {
-        let part = self.fader.parts.iter().find(|part| part.source == input);
-        part.map_or(0.0, |part| self.fader.share(part, self.fader.risen(0.0)))
-    }
-
-    /// Lets calm seconds go by, and returns the input that runs in them.
-    pub(super) fn catch_up(&mut self, seconds: f64) -> usize {
-        self.due -= seconds;
-        self.current
-    }
-
-    /// The slots by which its policy may want another input; all, if time may make it.
-    #[inline]
-    pub(super) fn reads(&self) -> SlotSet {
-        match &self.policy {
-            Policy::Machine(machine) => machine.reads(self.current, &self.fader),
-            Policy::Chooser(Chooser { pick: Pick::Select(by), .. }) => by.reads(),
-            Policy::Chooser(_) => SlotSet::ALL,
+impl State {
+    #[inline(always)]
+    pub fn switch(&self) -> Option<&Switch> {
+        match self {
+            Self::Machine(machine) => Some(&machine.switch),
+            Self::Chooser(chooser) => Some(&chooser.switch),
+            _ => None,
         }
     }
 
-    /// Whether it could be a new version of `old`.
-    pub fn is_like(&self, old: &Self) -> bool {
-        match (&self.policy, &old.policy) {
-            (Policy::Machine(new), Policy::Machine(old)) => new.table.name == old.table.name,
-            (Policy::Chooser(new), Policy::Chooser(old)) => discriminant(&new.pick) == discriminant(&old.pick),
-            _ => false,
-        }
-    }
-
-    /// Takes over from an earlier version, unless the current input has gone. Returns the inputs that show, each with
-    /// its number there.
-    pub fn resume(&mut self, old: &mut Self, inputs: usize, same_rig: bool) -> Option<Vec<(usize, usize)>> {
-        let tables = self.machine().zip(old.machine()).map(|(new, old)| (new.table.clone(), old.table.clone()));
-        let renumber = |input: usize| match &tables {
-            Some((new, old)) => new.state(&old.states[input]),
-            None => Some(input).filter(|&input| input < inputs),
-        };
-        self.current = renumber(old.current)?;
-        (self.entered, self.looks) = (std::mem::take(&mut old.entered), true);
-        if !self.fader.resume(&old.fader, renumber, same_rig) {
-            self.fader.cut_to(Some(self.current));
-        }
-        match (&mut self.policy, &old.policy) {
-            (Policy::Machine(new), Policy::Machine(old)) => new.resume(old, renumber),
-            (Policy::Chooser(new), Policy::Chooser(old)) => new.resume(old),
-            _ => {}
-        }
-        let pairs = old.fader.parts.iter().filter_map(|part| Some((renumber(part.source)?, part.source)));
-        Some(pairs.filter(|&(input, _)| self.fader.shows(input)).collect())
-    }
-
-    /// The rules that a machine would try now, in order, each with the state whose progress it reads.
-    pub fn rules_tried(&self) -> Vec<(usize, usize)> {
-        let view = View { key: self.key, inputs: &[], current: self.current, fader: &self.fader, arrived: false };
-        let rules = self.machine().into_iter().flat_map(|machine| machine.rules(&view));
-        rules.map(|(index, _, state)| (index as usize, state)).collect()
-    }
-
-    fn flow_into(&self, input: usize, flow: Flow) -> Flow {
-        Flow { outgoing: flow.outgoing || input != self.current, machine: Some(self.key), ..flow }
-    }
-
-    fn report(&self, kind: EventKind, reports: &mut Reports) {
-        if let Some(Machine { table, .. }) = self.machine() {
-            reports.push(kind, &table.states[self.current]).node_name = Some(table.name.clone());
-        }
-    }
-
-    fn enter(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
-        (self.entered, self.arrived) = (!flow.outgoing, false);
-        if self.entered {
-            self.report(EventKind::Enter, &mut step.reports);
-        }
-        inputs[self.current].start(self.flow_into(self.current, flow), at, step);
-    }
-
-    fn change(&mut self, inputs: &mut [Node], change: Change, flow: Flow, step: &mut Step) {
-        step.transitions += 1;
-        if change.fade.is_inertial() {
-            self.fader.catch(step, |plan| self.plan(inputs, 1.0, plan));
-            self.fader.hold(step);
-        }
-        self.leave(inputs, &mut step.reports);
-        let showing = &*inputs;
-        self.fader.begin(
-            Some(change.target),
-            change.fade,
-            step,
-            |_| 1.0,
-            |input, weight, plan| showing[input].plan(weight, plan),
-        );
-        self.current = change.target;
-        self.enter(inputs, flow, &change.at, step);
-        inputs[self.current].settle(self.flow_into(self.current, flow), step);
-        if change.fade.is_inertial() {
-            self.fader.catch(step, |plan| inputs[self.current].plan(1.0, plan));
-            self.fader.release(step);
-        }
-    }
-
-    fn obey(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
-        while let Some(command) = step.command_for(self.key) {
-            if let (Command::Enter { state, fade }, Policy::Machine(machine)) = (command, &mut self.policy)
-                && let Some(target) = machine.table.state(&state)
-            {
-                machine.running = None;
-                self.change(inputs, Change { target, fade, at: Start::default() }, flow, step);
-            }
+    #[inline(always)]
+    pub(super) fn switch_mut(&mut self) -> &mut Switch {
+        match self {
+            Self::Machine(machine) => &mut machine.switch,
+            Self::Chooser(chooser) => &mut chooser.switch,
+            _ => unreachable!("a record holds the state of its node's kind"),
         }
     }
 }
 
-impl Behaviour for Switch {
-    fn start(&mut self, inputs: &mut [Node], flow: Flow, at: &Start, step: &mut Step) {
-        for index in 0..step.spent.len() {
-            if Some(step.spent[index].machine) == flow.machine {
-                let hidden = Spent { machine: self.key, hidden: true, ..step.spent[index] };
-                step.spend(hidden);
+impl Step<'_> {
+    /// Enters the first input of a switch whose record has just been given its state.
+    pub(super) fn start_switch(&mut self, policy: &impl Policy, id: RecordId, flow: Flow, at: &Start) {
+        // A firing that has started this node, through the one above, is hidden from it.
+        for place in 0..self.workspace.spent.len() {
+            let spent = self.workspace.spent[place];
+            if Some(spent.machine) == at.under {
+                self.spend(Spent { machine: self.run[id].node, is_hidden: true, ..spent });
             }
         }
-        let (current, at) = match &mut self.policy {
-            Policy::Machine(machine) => (machine.start(), at.clone()),
-            Policy::Chooser(chooser) => chooser.start(inputs, at, step),
-        };
-        (self.current, self.looks) = (current, true);
-        self.fader.cut_to(Some(current));
-        self.enter(inputs, flow, &at, step);
+        self.enter(policy, id, flow, at);
     }
 
-    fn settle(&mut self, inputs: &mut [Node], flow: Flow, step: &mut Step) {
-        self.fader.rate = flow.speed.abs();
-        let before = step.transitions;
-        for part in self.fader.parts.iter() {
-            inputs[part.source].settle(self.flow_into(part.source, flow), step);
+    /// Starts the current input, as the incoming part.
+    fn enter(&mut self, policy: &impl Policy, id: RecordId, flow: Flow, at: &Start) -> RecordId {
+        let (node, switch) = (self.run[id].node, self.run[id].state.switch_mut());
+        (switch.is_entered, switch.has_arrived) = (!flow.is_outgoing, false);
+        let place = switch.current;
+        if !flow.is_outgoing {
+            self.report_state(policy, id, EventKind::Enter);
         }
-        if flow.outgoing {
-            return;
-        }
-        self.obey(inputs, flow, step);
-        let view = View { key: self.key, inputs, current: self.current, fader: &self.fader, arrived: false };
-        let watches_windows = || self.machine().is_some_and(|machine| machine.watches_windows(&view));
-        if !(self.looks || step.changed.affects(self.reads()) || step.transitions != before || watches_windows()) {
-            return;
-        }
-        loop {
-            let view = View { key: self.key, inputs, current: self.current, fader: &self.fader, arrived: self.arrived };
-            let change = match &mut self.policy {
-                Policy::Machine(machine) => machine.decide(&view, step),
-                Policy::Chooser(chooser) => chooser.decide(&view, step),
-            };
-            let Some(change) = change else { return };
-            self.change(inputs, change, flow, step);
+        let tree = self.tree();
+        let previous = tree.input_records(id).take_while(|&part| tree.node(part).place < place).last();
+        let at = Start { under: Some(node), ..at.clone() };
+        let part = self.start_input(id, previous, self.tables[node].inputs[usize::from(place)], flow, &at);
+        self.run[part].flags.set(Flags::INCOMING, true);
+        part
+    }
+
+    fn report_state(&mut self, policy: &impl Policy, id: RecordId, kind: EventKind) {
+        if let Some(state) = policy.state_name(self.run[id].state.switch_mut().current.into()) {
+            self.report(kind, state).node_name = self.tables[self.run[id].node].name.clone();
         }
     }
 
-    fn depart(&mut self, inputs: &mut [Node], voice: Voice, weight: f32, reports: &mut Reports) -> f64 {
-        let view = View { key: self.key, inputs, current: self.current, fader: &self.fader, arrived: false };
-        self.due = match &self.policy {
-            _ if voice.outgoing => f64::INFINITY,
-            Policy::Machine(machine) => machine.due(&view),
-            Policy::Chooser(chooser) => chooser.due(&view),
-        };
-        (self.looks, self.arrived) = (false, false);
-        let risen = self.fader.risen(0.0);
-        let dues = self.fader.parts.iter().map(|part| {
-            let voice = Voice { outgoing: voice.outgoing || part.source != self.current, ..voice };
-            inputs[part.source].depart(voice, weight * self.fader.share(part, risen), reports)
-        });
-        dues.fold(self.due.min(self.fader.due()), f64::min)
-    }
-
-    fn advance(&mut self, inputs: &mut [Node], span: f64, weight: f32, step: &mut Step) -> Motion {
-        let risen = self.fader.advance(span);
-        let mut motion = Motion::default();
-        if self.fader.is_fading() {
-            for index in 0..self.fader.parts.len() {
-                let part = &self.fader.parts[index];
-                let moved = inputs[part.source].advance(span, weight * self.fader.share(part, risen.end), step);
-                motion.add(moved, self.fader.share(part, risen.mean));
-                self.fader.note(index, moved, risen.seconds);
+    #[inline(always)]
+    pub(super) fn resolve_switch(&mut self, policy: &impl Policy, id: RecordId, flow: Flow) {
+        if flow.is_new {
+            self.resolve_fade(id, flow.speed.abs());
+        }
+        let (transitions, mut parts) = (self.transitions, self.run.cursor(id));
+        while let Some(part) = parts.next(self.run) {
+            let flags = self.run[part].flags;
+            if !flags.has(Flags::EXTRA) {
+                self.resolve(part, Flow { is_outgoing: flow.is_outgoing || flags.has(Flags::OUTGOING), ..flow });
             }
-            motion.add(self.fader.still_motion(risen), self.fader.still_share(risen.mean));
-        } else if !self.fader.parts.is_empty() {
-            motion = inputs[self.current].advance(span, weight, step);
-            self.fader.note(0, motion, risen.seconds);
         }
-        self.due -= span;
-        self.arrived = self.due <= INSTANT;
-        self.looks = self.fader.finish() || self.arrived;
-        step.stirred |= self.looks;
+        let has_reason = self.transitions != transitions || self.run[id].state.switch_mut().must_look;
+        if !flow.is_outgoing && (has_reason || !self.commands.is_empty() || policy.may_change(id, flow, self)) {
+            self.check_transitions(policy, id, flow);
+        }
+    }
+
+    #[inline(never)]
+    fn check_transitions(&mut self, policy: &impl Policy, id: RecordId, flow: Flow) {
+        while let Some(change) = policy.commanded(id, self) {
+            self.change(policy, id, change, flow);
+        }
+        while let Some(change) = policy.decide(id, self) {
+            self.change(policy, id, change, flow);
+        }
+    }
+
+    #[inline(never)]
+    fn change(&mut self, policy: &impl Policy, id: RecordId, change: Change, flow: Flow) {
+        let Change { target, fade, phase } = change;
+        self.transitions += 1;
+        let outgoing = self.capture_outgoing(id, fade);
+        self.leave_switch(policy, id);
+        self.begin_fade(id, fade, Some(self.tables[self.run[id].node].inputs[target]));
+        self.run[id].state.switch_mut().current = target as u16;
+        let flow = Flow { is_new: true, ..flow };
+        let part = self.enter(policy, id, flow, &Start { phase, ..Start::default() });
+        self.resolve(part, flow);
+        if let Some(outgoing) = outgoing {
+            self.begin_inertia(id, fade, outgoing);
+        }
+    }
+
+    pub(super) fn leave_switch(&mut self, policy: &impl Policy, id: RecordId) {
+        if std::mem::take(&mut self.run[id].state.switch_mut().is_entered) {
+            self.leave(self.tree().current_part(id));
+            self.report_state(policy, id, EventKind::Exit);
+        }
+    }
+
+    pub(super) fn switch_motion(&mut self, id: RecordId, span: Span) -> Motion {
+        let (fader, mut parts) = (self.run[id].state.switch_mut().fader, self.run.cursor(id));
+        if !fader.is_fading() {
+            return self.part_motion(parts.0, span, fader.rate);
+        }
+        let (mut motion, incoming) = (Motion::default(), fader.mean_incoming(span.seconds));
+        while let Some(part) = parts.next(self.run) {
+            motion.add(self.part_motion(part, span, fader.rate), self.run[part].part_share(incoming));
+        }
         motion
     }
 
-    fn leave(&mut self, inputs: &mut [Node], reports: &mut Reports) {
-        if std::mem::take(&mut self.entered) {
-            inputs[self.current].leave(reports);
-            self.report(EventKind::Exit, reports);
-        }
-    }
-
-    fn leader<'a>(&self, inputs: &'a [Node]) -> Option<&'a Node> {
-        Some(&inputs[self.current])
-    }
-
-    fn progress(&self, inputs: &[Node]) -> Progress {
-        let progress = inputs[self.current].progress();
-        match &self.policy {
-            Policy::Machine(_) => progress,
-            Policy::Chooser(chooser) => chooser.progress(progress, self.current, inputs.len()),
-        }
-    }
-
-    fn plan<'a>(&'a self, inputs: &'a [Node], weight: f32, plan: &mut Plan<'a>) {
-        if self.fader.is_calm() && !self.fader.parts.is_empty() {
-            return inputs[self.current].plan(weight, plan);
-        }
-        self.fader.plan_with_offset(weight, plan, |weight, plan| {
-            let risen = self.fader.risen(plan.rewind);
-            for part in self.fader.parts.iter() {
-                inputs[part.source].plan(weight * self.fader.share(part, risen), plan);
+    /// Follows the tables in removing the input at `place`, which is not showing, from a switch.
+    pub fn remove_input(&mut self, node: NodeIndex, place: usize) {
+        if let Some(id) = self.run.started(node) {
+            let switch = self.run[id].state.switch_mut();
+            switch.current -= u16::from(usize::from(switch.current) > place);
+            if let State::Machine(machine) = &mut self.run[id].state {
+                machine.remove_state(place);
             }
-            self.fader.plan_still(weight, plan);
+        }
+    }
+}
+
+impl<'a> Tree<'a> {
+    /// The switch of a node that has started one.
+    #[inline(always)]
+    pub(super) fn switch(self, id: RecordId) -> &'a Switch {
+        self.run[id].state.switch().expect("a record holds the state of its node's kind")
+    }
+
+    #[inline]
+    pub(super) fn current_part(self, id: RecordId) -> RecordId {
+        let part = self.run.inputs(id).find(|&part| self.run[part].flags.has(Flags::INCOMING));
+        part.expect("a switch always shows its current input")
+    }
+
+    /// The record of the input at this place, if it is current or still fading out.
+    #[inline]
+    pub fn part(self, id: RecordId, place: usize) -> Option<RecordId> {
+        self.input_records(id).find(|&part| usize::from(self.node(part).place) == place)
+    }
+
+    /// The current input, if it is all that the switch has.
+    #[inline(always)]
+    pub(super) fn only_part(self, id: RecordId) -> Option<RecordId> {
+        let part = self.run[id].first_input;
+        (self.run[part].next == RecordId::NONE && !self.switch(id).fader.is_fading()).then_some(part)
+    }
+
+    /// Whether the switch shows its current input and nothing else, and that input is the rest pose.
+    #[inline]
+    pub(super) fn is_switch_rest(self, id: RecordId) -> bool {
+        !self.switch(id).fader.is_fading() && self.inertia(id).is_none() && self.is_rest(self.run[id].first_input)
+    }
+
+    #[inline]
+    pub(super) fn plan_switch(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {
+        match self.only_part(id) {
+            Some(part) => self.plan(part, weight, plan),
+            None => self.plan_fade(id, weight, plan),
+        }
+    }
+
+    fn plan_fade(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {
+        self.plan_with_offset(id, weight, plan, |weight, plan| {
+            let incoming = self.switch(id).fader.incoming(plan.rewind);
+            self.input_records(id).for_each(|part| self.plan(part, weight * self.run[part].part_share(incoming), plan));
+            self.plan_still(id, weight, incoming, plan);
         });
     }
 }
 
-state_of_variants!(Policy: Machine, Chooser);
-state!(Switch { logic: policy, fader, current, entered, looks, arrived, due; other: key });
+impl Migration<'_> {
+    /// Takes over a switch, unless its current input has gone. `renumber` gives an old input's new place, and `state`
+    /// makes the new record's state. The fade goes on if all that shows in it still exists.
+    pub(super) fn take_over_switch(
+        &mut self,
+        pair: Pair,
+        renumber: impl Fn(usize) -> Option<usize>,
+        state: impl FnOnce(Switch) -> State,
+    ) -> Option<RecordId> {
+        let old = self.old.run[pair.old].state.switch_mut();
+        let current = renumber(old.current.into())?;
+        let mut switch =
+            Switch { fader: old.fader, is_entered: std::mem::take(&mut old.is_entered), ..Switch::new(current) };
+        let tree = self.old.tree();
+        let parts = tree.input_records(pair.old).map(|part| Some((renumber(tree.node(part).place.into())?, part)));
+        let all = parts.collect::<Option<Vec<_>>>().filter(|_| self.can_keep_fade(pair.old));
+        let keeps_fade = all.is_some();
+        let mut parts = all.unwrap_or_else(|| vec![(current, tree.current_part(pair.old))]);
+        parts.sort_by_key(|&(place, _)| place);
+        if !keeps_fade {
+            switch.fader.begin(Fade::NONE);
+        }
+        let id = self.add(pair.node, state(switch));
+        for (place, old_part) in parts {
+            let scope = self.old.run[old_part].node;
+            let within = Place { scope, is_outgoing: pair.place.is_outgoing || place != current };
+            let part = self.add_input(id, self.new.tables[pair.node].inputs[place], within);
+            self.take_over_part(old_part, part);
+        }
+        if keeps_fade {
+            self.take_over_captures(pair.old, id);
+        }
+        Some(id)
+    }
+}

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::SlotSet;
+use super::CellSet;
 use crate::base::limits;
-use crate::state::state;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Operator {
@@ -27,8 +26,10 @@ pub(crate) enum Operator {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Expr {
     Number(f64),
-    Slot(u32),
+    Cell(u32),
     Trigger(u32),
+    /// The cell of an `in_state`, which stays its own for as long as any copy of the token lives.
+    InState(u32, Arc<()>),
     Abs(Box<Expr>),
     Binary(Operator, Box<[Expr; 2]>),
     If(Box<[Expr; 3]>),
@@ -44,15 +45,16 @@ impl Expr {
     }
 
     /// Always finite. A firing that `sees` refuses reads as false.
-    pub fn evaluate(&self, slots: &[f64], sees: &impl Fn(u32) -> bool) -> f64 {
+    pub fn evaluate(&self, cells: &[f64], sees: &impl Fn(u32) -> bool) -> f64 {
         let value = |expr: &Self| match *expr {
             Self::Number(number) => number,
-            Self::Slot(slot) => slots[slot as usize],
-            _ => expr.evaluate(slots, sees),
+            Self::Cell(cell) => cells[cell as usize],
+            _ => expr.evaluate(cells, sees),
         };
         match self {
-            Self::Number(_) | Self::Slot(_) => value(self),
-            Self::Trigger(slot) => (slots[*slot as usize] != 0.0 && sees(*slot)).into(),
+            Self::Number(_) | Self::Cell(_) => value(self),
+            Self::InState(cell, _) => cells[*cell as usize],
+            Self::Trigger(cell) => (cells[*cell as usize] != 0.0 && sees(*cell)).into(),
             Self::Abs(inner) => value(inner).abs(),
             Self::If(parts) => value(&parts[if value(&parts[0]) != 0.0 { 1 } else { 2 }]),
             Self::Binary(operator, sides) => operator.apply(value(&sides[0]), || value(&sides[1])),
@@ -67,32 +69,31 @@ impl Expr {
         }
     }
 
-    /// The slots that it reads, each once.
-    pub fn slots(&self) -> Vec<u32> {
-        let mut slots = Vec::new();
-        self.walk(&mut |part| match *part {
-            Self::Slot(slot) | Self::Trigger(slot) if !slots.contains(&slot) => slots.push(slot),
-            _ => {}
-        });
-        slots
+    /// The cell that this part reads, if it is a name.
+    pub fn cell(&self) -> Option<u32> {
+        match *self {
+            Self::Cell(cell) | Self::Trigger(cell) | Self::InState(cell, _) => Some(cell),
+            Self::Number(_) | Self::Abs(_) | Self::Binary(..) | Self::If(_) => None,
+        }
     }
 
-    /// The same, as a set.
-    pub fn reads(&self) -> SlotSet {
-        let mut reads = SlotSet::NONE;
-        self.walk(&mut |part| {
-            if let Self::Slot(slot) | Self::Trigger(slot) = *part {
-                reads |= SlotSet::of(slot);
-            }
-        });
-        reads
+    /// The cells that it reads, each once.
+    pub fn cells(&self) -> Vec<u32> {
+        let mut cells = Vec::new();
+        self.walk(&mut |part| cells.extend(part.cell().filter(|cell| !cells.contains(cell))));
+        cells
+    }
+
+    /// The cells that it reads, as a set.
+    pub fn reads(&self) -> CellSet {
+        self.cells().into_iter().map(CellSet::of).collect()
     }
 
     /// Calls `visit` on this and every part of it.
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
         match self {
-            Self::Number(_) | Self::Slot(_) | Self::Trigger(_) => {}
+            Self::Number(_) | Self::Cell(_) | Self::Trigger(_) | Self::InState(..) => {}
             Self::Abs(inner) => inner.walk(visit),
             Self::Binary(_, parts) => parts.iter().for_each(|part| part.walk(visit)),
             Self::If(parts) => parts.iter().for_each(|part| part.walk(visit)),
@@ -124,51 +125,48 @@ impl Operator {
     }
 }
 
-/// A number that a node reads: fixed, or the latest value of an expression.
+/// A number that a node reads: fixed, or the value of an expression.
 #[derive(Clone, Debug)]
 pub(crate) struct Scalar {
-    pub value: f64,
-    /// With the slots that it reads.
-    expr: Option<Arc<(Expr, SlotSet)>>,
+    fixed: f64,
+    /// The cell that it is, if it is a parameter's name and nothing more; otherwise past every cell.
+    cell: u32,
+    reads: CellSet,
+    expr: Option<Arc<Expr>>,
 }
 
 impl Scalar {
     pub const fn fixed(value: f64) -> Self {
-        Self { value, expr: None }
+        Self { fixed: value, cell: u32::MAX, reads: CellSet::NONE, expr: None }
     }
 
     pub fn new(expr: Expr) -> Self {
         match expr.reads() {
-            SlotSet::NONE => Self::fixed(expr.evaluate(&[], &|_| true)),
-            reads => Self { value: 0.0, expr: Some(Arc::new((expr, reads))) },
+            CellSet::NONE => Self::fixed(expr.evaluate(&[], &|_| true)),
+            reads => Self { fixed: 0.0, cell: expr.cell().unwrap_or(u32::MAX), reads, expr: Some(Arc::new(expr)) },
         }
     }
 
     pub fn expr(&self) -> Option<&Expr> {
-        self.expr.as_deref().map(|(expr, _)| expr)
+        self.expr.as_deref()
+    }
+
+    /// Its value, if that is fixed.
+    pub fn number(&self) -> Option<f64> {
+        self.expr.is_none().then_some(self.fixed)
     }
 
     #[inline]
-    pub fn reads(&self) -> SlotSet {
-        self.expr.as_deref().map_or(SlotSet::NONE, |&(_, reads)| reads)
+    pub fn reads(&self) -> CellSet {
+        self.reads
     }
 
     #[inline]
-    pub fn evaluate(&self, slots: &[f64]) -> f64 {
-        match self.expr() {
-            None => self.value,
-            Some(&Expr::Slot(slot)) => slots[slot as usize],
-            Some(expr) => expr.evaluate(slots, &|_| true),
+    pub fn evaluate(&self, cells: &[f64]) -> f64 {
+        match (cells.get(self.cell as usize), &self.expr) {
+            (Some(&value), _) => value,
+            (None, None) => self.fixed,
+            (None, Some(expr)) => expr.evaluate(cells, &|_| true),
         }
-    }
-
-    #[inline]
-    pub fn refresh(&mut self, slots: &[f64]) -> f64 {
-        if self.expr.is_some() {
-            self.value = self.evaluate(slots);
-        }
-        self.value
     }
 }
-
-state!(Scalar { logic: value; other: expr });

@@ -1,8 +1,10 @@
 //! Parameters: the host's inputs to a graph, and the expressions that read them.
+//!
+//! A character keeps all its parameters in one array of numbers, each of which is a *cell*.
 
+mod cell_set;
 mod expr;
 mod parse;
-mod slots;
 mod table;
 mod text;
 mod value;
@@ -14,13 +16,13 @@ use std::marker::PhantomData;
 
 use glam::Vec3;
 
+pub(crate) use cell_set::CellSet;
 pub(crate) use expr::{Expr, Operator, Scalar};
 pub(crate) use parse::{Symbols, Type, parse};
-pub(crate) use slots::SlotSet;
-pub(crate) use table::{Entry, ParamTable, Probe};
+pub(crate) use table::{Entry, ParamTable, Probe, Reader};
 pub(crate) use text::Range;
 pub use value::{Point, Value};
-pub(crate) use values::ParamValues;
+pub(crate) use values::{Decays, ParamValues};
 
 /// A parameter's type, and the value that it starts with.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -17,8 +17,8 @@ pub(crate) trait Symbols {
     fn param(&self, name: &str) -> Result<Entry>;
     /// Unlike an error, this looks for no nearest name.
     fn has_param(&self, name: &str) -> bool;
-    /// The slot of a flag that says whether `machine` is in `state`.
-    fn probe(&mut self, machine: &str, state: &str) -> Result<u32>;
+    /// A flag that says whether `machine` is in `state`.
+    fn probe(&mut self, machine: &str, state: &str) -> Result<Expr>;
 }
 
 /// Triggers last one instant, so only conditions (`Type::Flag`) may read them.
@@ -181,17 +181,17 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self, name: &str) -> Result<Typed> {
         if !self.symbols.has_param(name) {
-            let other = if name == "seed" { Some((Expr::Slot(SEED), Type::Number)) } else { self.component(name) };
+            let other = if name == "seed" { Some((Expr::Cell(SEED), Type::Number)) } else { self.component(name) };
             if let Some(other) = other {
                 return Ok(other);
             }
         }
         let entry = self.symbols.param(name)?;
         match entry.def {
-            ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Int(_) => Ok((Expr::Slot(entry.slot), Type::Number)),
-            ParamDef::Bool(_) => Ok((Expr::Slot(entry.slot), Type::Flag)),
+            ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Int(_) => Ok((Expr::Cell(entry.cell), Type::Number)),
+            ParamDef::Bool(_) => Ok((Expr::Cell(entry.cell), Type::Flag)),
             ParamDef::Vec3(..) => Err(Error::invalid(format!("`{name}` is a vector; use `{name}.x`, `.y` or `.z`"))),
-            _ if self.allows_triggers => Ok((Expr::Trigger(entry.slot), Type::Flag)),
+            _ if self.allows_triggers => Ok((Expr::Trigger(entry.cell), Type::Flag)),
             _ => Err(Error::invalid(format!("`{name}` is a trigger, which only a transition's `when` can read"))),
         }
     }
@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
         let (vector, axis) = name.rsplit_once('.')?;
         let axis = ["x", "y", "z"].iter().position(|known| *known == axis)? as u32;
         let entry = self.symbols.param(vector).ok().filter(|entry| matches!(entry.def, ParamDef::Vec3(..)))?;
-        Some((Expr::Slot(entry.slot + axis), Type::Number))
+        Some((Expr::Cell(entry.cell + axis), Type::Number))
     }
 
     /// What follows `function(`.
@@ -221,7 +221,7 @@ impl<'a> Parser<'a> {
             "if" => Expr::If(Box::new([argument(Type::Flag, ",")?, argument(number, ",")?, argument(number, ")")?])),
             "in_state" => {
                 let (machine, state) = (self.label(",")?, self.label(")")?);
-                return Ok((Expr::Slot(self.symbols.probe(machine, state)?), Type::Flag));
+                return Ok((self.symbols.probe(machine, state)?, Type::Flag));
             }
             _ => return Err(Error::not_found("function", function, ["abs", "min", "max", "clamp", "if", "in_state"])),
         };

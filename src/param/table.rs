@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-use super::{Param, ParamDef, ParamRef, ParamType, Scalar, SlotSet};
+use super::{Param, ParamDef, ParamRef, ParamType, Scalar};
 use crate::base::error::{Error, Result, check_range};
 use crate::math::Fnv;
 
-/// The slot of `seed`.
+/// The cell of `seed`.
 pub(super) const SEED: u32 = 0;
 
 #[derive(Clone, Debug)]
@@ -18,34 +18,44 @@ pub(crate) struct Entry {
     pub def: ParamDef,
     /// Its value. Next come a damped value's goal, a vector's `y` and `z`, or a trigger's seconds left and
     /// whether it was fired for this step.
-    pub slot: u32,
+    pub cell: u32,
     /// It follows an expression, so the host cannot set it.
     pub follows: bool,
+    pub reader: Reader,
     name_hash: u64,
 }
 
+/// Who reads a parameter, directly or through one that follows it. A later variant includes the earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reader {
+    Nobody,
+    /// Jobs alone. The host may then set it from a pose, as for feet on the ground, so it is no part of the logic.
+    Jobs,
+    Nodes,
+}
+
 impl Entry {
-    pub fn slots(&self) -> Range<usize> {
+    pub fn cells(&self) -> Range<usize> {
         let count = match self.def {
             ParamDef::Float(_) | ParamDef::Int(_) | ParamDef::Bool(_) => 1,
             ParamDef::Damped(..) => 2,
             ParamDef::Vec3(..) | ParamDef::Trigger | ParamDef::Buffered(_) => 3,
         };
-        self.slot as usize..self.slot as usize + count
+        self.cell as usize..self.cell as usize + count
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Damped {
-    pub slot: u32,
+    pub cell: u32,
     pub time_constant: f64,
     follows: Option<Scalar>,
 }
 
 impl Damped {
     #[inline]
-    pub fn goal(&self, slots: &[f64]) -> f64 {
-        self.follows.as_ref().map_or(slots[self.slot as usize + 1], |goal| goal.evaluate(slots))
+    pub fn goal(&self, cells: &[f64]) -> f64 {
+        self.follows.as_ref().map_or(cells[self.cell as usize + 1], |goal| goal.evaluate(cells))
     }
 }
 
@@ -54,7 +64,9 @@ impl Damped {
 pub(crate) struct Probe {
     pub machine: Arc<str>,
     pub state: Arc<str>,
-    pub slot: u32,
+    pub cell: u32,
+    /// Dead once no expression reads the flag.
+    pub token: Weak<()>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,14 +77,14 @@ pub(crate) struct ParamTable {
     pub(super) damped: Vec<Damped>,
     pub(super) triggers: Vec<u32>,
     pub probes: Vec<Probe>,
-    /// The slots that are damped, or that a node has ever read. Setting another, such as an IK target, stirs nothing.
-    pub of_logic: SlotSet,
+    /// The cells of probes that nothing reads any longer.
+    spare_flags: Vec<u32>,
 }
 
 impl Default for ParamTable {
     fn default() -> Self {
-        let (entries, indices, damped, triggers, probes, of_logic) = Default::default();
-        Self { entries, indices, initial: vec![0.0], damped, triggers, probes, of_logic }
+        let (entries, indices, damped, triggers, probes, spare_flags) = Default::default();
+        Self { entries, indices, initial: vec![0.0], damped, triggers, probes, spare_flags }
     }
 }
 
@@ -97,43 +109,67 @@ impl ParamTable {
         for &number in &numbers {
             check_range(&format!("parameter `{name}`"), number, f64::NEG_INFINITY..=f64::INFINITY)?;
         }
-        let slot = self.initial.len() as u32;
+        let cell = self.initial.len() as u32;
         self.initial.extend(numbers);
         match def {
-            ParamDef::Damped(..) => {
-                self.damped.push(Damped { slot, time_constant: seconds.into(), follows: None });
-                self.of_logic |= SlotSet::of(slot);
-            }
-            ParamDef::Trigger | ParamDef::Buffered(_) => self.triggers.push(slot),
+            ParamDef::Damped(..) => self.damped.push(Damped { cell, time_constant: seconds.into(), follows: None }),
+            ParamDef::Trigger | ParamDef::Buffered(_) => self.triggers.push(cell),
             _ => {}
         }
         let name: Arc<str> = name.into();
         self.indices.insert(name.clone(), self.entries.len() as u32);
-        self.entries.push(Entry { name_hash: Fnv::START.text(&name).0, name, def, slot, follows: false });
+        let name_hash = Fnv::START.text(&name).0;
+        self.entries.push(Entry { name_hash, name, def, cell, follows: false, reader: Reader::Nobody });
         Ok(())
     }
 
     pub fn set_goal(&mut self, name: &str, goal: Scalar) {
         let Some(entry) = self.indices.get(name).map(|&index| &mut self.entries[index as usize]) else { return };
-        if let Ok(index) = self.damped.binary_search_by_key(&entry.slot, |damped| damped.slot) {
+        if let Ok(index) = self.damped.binary_search_by_key(&entry.cell, |damped| damped.cell) {
             (self.damped[index].follows, entry.follows) = (Some(goal), true);
         }
     }
 
-    /// A slot for a [`Probe`].
+    /// A cell for a [`Probe`].
     pub fn add_flag(&mut self) -> u32 {
-        self.initial.push(0.0);
-        self.initial.len() as u32 - 1
+        self.spare_flags.pop().unwrap_or_else(|| {
+            self.initial.push(0.0);
+            self.initial.len() as u32 - 1
+        })
+    }
+
+    /// Frees the cells of the probes whose expressions have been replaced or removed.
+    pub fn drop_unread_probes(&mut self) {
+        let unread = self.probes.extract_if(.., |probe| probe.token.strong_count() == 0);
+        self.spare_flags.extend(unread.map(|probe| probe.cell));
+    }
+
+    /// Notes that `reader` reads these cells, and so whatever they follow.
+    pub fn note_reads(&mut self, cells: impl IntoIterator<Item = u32>, reader: Reader) {
+        let mut pending = Vec::from_iter(cells);
+        while let Some(cell) = pending.pop() {
+            let Some(entry) = self.index_at(cell).map(|index| &mut self.entries[index]) else { continue };
+            if entry.reader < reader {
+                entry.reader = reader;
+                let damped = self.damped.binary_search_by_key(&entry.cell, |damped| damped.cell).ok();
+                let goal = damped.and_then(|index| self.damped[index].follows.as_ref()?.expr());
+                pending.extend(goal.into_iter().flat_map(|goal| goal.cells()));
+            }
+        }
     }
 
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }
 
-    /// The parameter that a slot belongs to.
-    pub fn entry_at(&self, slot: u32) -> Option<&Entry> {
-        let earlier = &self.entries[..self.entries.partition_point(|entry| entry.slot <= slot)];
-        earlier.last().filter(|entry| entry.slots().contains(&(slot as usize)))
+    /// The parameter that a cell belongs to.
+    pub fn entry_at(&self, cell: u32) -> Option<&Entry> {
+        self.index_at(cell).map(|index| &self.entries[index])
+    }
+
+    fn index_at(&self, cell: u32) -> Option<usize> {
+        let index = self.entries.partition_point(|entry| entry.cell <= cell).checked_sub(1);
+        index.filter(|&index| self.entries[index].cells().contains(&(cell as usize)))
     }
 
     pub fn find(&self, name: &str) -> Option<&Entry> {
@@ -160,10 +196,21 @@ impl ParamTable {
 
     #[inline]
     pub fn resolve<T: ParamType>(&self, param: ParamRef<T>) -> Result<&Entry> {
+        if let Ok(Param { index, name_hash, .. }) = param.0
+            && let Some(entry) = self.entries.get(index as usize)
+            && entry.name_hash == name_hash
+            && T::fits(entry.def)
+        {
+            return Ok(entry);
+        }
+        self.search(param)
+    }
+
+    /// Finds a name, or a handle from a graph that has the parameter at another index.
+    fn search<T: ParamType>(&self, param: ParamRef<T>) -> Result<&Entry> {
         let entry = match param.0 {
-            Ok(Param { index, name_hash, .. }) => {
-                let mut likeliest_first = self.entries.get(index as usize).into_iter().chain(&self.entries);
-                let found = likeliest_first.find(|entry| entry.name_hash == name_hash);
+            Ok(Param { name_hash, .. }) => {
+                let found = self.entries.iter().find(|entry| entry.name_hash == name_hash);
                 found.ok_or_else(|| Error::handle("the parameter handle is from a graph with other parameters"))?
             }
             Err(name) => self.find(name).ok_or_else(|| self.missing(name))?,

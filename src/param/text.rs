@@ -8,7 +8,7 @@ use super::table::{ParamTable, SEED};
 /// Binds more tightly than any operator.
 const UNARY: u8 = 9;
 
-/// What a slot can hold.
+/// What a cell can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Range {
     Number,
@@ -17,37 +17,37 @@ pub(crate) enum Range {
 }
 
 impl ParamTable {
-    /// A slot as an expression names it.
-    pub fn slot_name(&self, slot: u32) -> String {
-        if let Some(probe) = self.probes.iter().find(|probe| probe.slot == slot) {
+    /// A cell as an expression names it.
+    pub fn cell_name(&self, cell: u32) -> String {
+        if let Some(probe) = self.probes.iter().find(|probe| probe.cell == cell) {
             return format!("in_state({}, {})", probe.machine, probe.state);
         }
-        match self.entry_at(slot) {
+        match self.entry_at(cell) {
             Some(entry) if matches!(entry.def, ParamDef::Vec3(..)) => {
-                format!("{}.{}", entry.name, ["x", "y", "z"][(slot - entry.slot) as usize])
+                format!("{}.{}", entry.name, ["x", "y", "z"][(cell - entry.cell) as usize])
             }
             Some(entry) => entry.name.to_string(),
             None => "seed".to_owned(),
         }
     }
 
-    pub fn slot_range(&self, slot: u32) -> Range {
-        match self.entry_at(slot).map(|entry| entry.def) {
+    pub fn cell_range(&self, cell: u32) -> Range {
+        match self.entry_at(cell).map(|entry| entry.def) {
             Some(ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Vec3(..)) => Range::Number,
             Some(ParamDef::Int(_)) => Range::Whole,
-            None if slot == SEED => Range::Number,
+            None if cell == SEED => Range::Number,
             _ => Range::Flag,
         }
     }
 
     /// Such as `speed = 1.5, grounded = true`.
-    pub fn values_text(&self, slots: impl IntoIterator<Item = u32>, values: &[f64]) -> String {
-        let one = |slot: u32| match (self.slot_name(slot), self.slot_range(slot), values[slot as usize]) {
+    pub fn values_text(&self, cells: impl IntoIterator<Item = u32>, values: &[f64]) -> String {
+        let one = |cell: u32| match (self.cell_name(cell), self.cell_range(cell), values[cell as usize]) {
             (name, Range::Flag, value) => format!("{name} = {}", value != 0.0),
             (name, Range::Whole, value) => format!("{name} = {value}"),
             (name, Range::Number, value) => format!("{name} = {}", value as f32),
         };
-        slots.into_iter().map(one).collect::<Vec<_>>().join(", ")
+        cells.into_iter().map(one).collect::<Vec<_>>().join(", ")
     }
 
     /// The text of an expression whose type is a flag, or a number.
@@ -62,7 +62,7 @@ impl ParamTable {
             Expr::Number(value) if is_flag => (*value != 0.0).to_string(),
             Expr::Number(value) if value.fract() == 0.0 => value.to_string(),
             Expr::Number(value) => (*value as f32).to_string(),
-            Expr::Slot(slot) | Expr::Trigger(slot) => self.slot_name(*slot),
+            Expr::Cell(cell) | Expr::Trigger(cell) | Expr::InState(cell, _) => self.cell_name(*cell),
             Expr::Abs(inner) => format!("abs({})", number(inner)),
             Expr::If(parts) => {
                 format!("if({}, {}, {})", self.text(&parts[0], true), number(&parts[1]), number(&parts[2]))
@@ -88,7 +88,7 @@ impl ParamTable {
 
     fn is_flag(&self, expr: &Expr) -> bool {
         match expr {
-            Expr::Slot(slot) | Expr::Trigger(slot) => self.slot_range(*slot) == Range::Flag,
+            Expr::Cell(cell) | Expr::Trigger(cell) | Expr::InState(cell, _) => self.cell_range(*cell) == Range::Flag,
             Expr::Binary(operator, _) => OPERATORS.iter().any(|known| known.1 == *operator && known.2 <= COMPARISON),
             _ => false,
         }

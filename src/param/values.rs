@@ -1,14 +1,30 @@
 //! One character's parameter values.
 
-use super::table::{Damped, Entry, ParamTable, SEED};
-use super::{ParamDef, ParamValue, SlotSet};
+use super::table::{Damped, Entry, ParamTable, Reader, SEED};
+use super::{CellSet, ParamDef, ParamValue};
+use crate::base::checksum::Checksum;
 use crate::base::error::{Error, Result};
 use crate::math::{INSTANT, unit_random};
-use crate::state::state;
+
+/// The latest values of `exp(-dt / τ)`. All the characters of a pass have the same few.
+#[derive(Default)]
+pub(crate) struct Decays([(f64, f64, f64); 16]);
+
+impl Decays {
+    /// `place` is the damped parameter's number, and its time constant is above 0.
+    #[inline]
+    fn get(&mut self, place: usize, dt: f64, time_constant: f64) -> f64 {
+        let known = &mut self.0[place % 16];
+        if (known.0, known.1) != (dt, time_constant) {
+            *known = (dt, time_constant, libm::exp(-dt / time_constant));
+        }
+        known.2
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct ParamValues {
-    slots: Vec<f64>,
+    cells: Box<[f64]>,
     /// Whether any trigger is true.
     firing: bool,
     /// Whether any was fired for this step.
@@ -17,20 +33,37 @@ pub(crate) struct ParamValues {
 
 impl ParamValues {
     pub fn new(table: &ParamTable) -> Self {
-        Self { slots: table.initial.clone(), firing: false, fired: false }
+        Self { cells: table.initial[..].into(), firing: false, fired: false }
     }
 
     /// Gives the parameters that have been added to the table their first values.
     pub fn extend(&mut self, table: &ParamTable) {
-        self.slots.extend_from_slice(&table.initial[self.slots.len()..]);
+        if self.cells.len() < table.initial.len() {
+            self.cells = [&self.cells, &table.initial[self.cells.len()..]].concat().into();
+        }
+    }
+
+    /// As `clone_from`, reusing its memory.
+    #[inline]
+    pub fn copy_from(&mut self, source: &Self) {
+        self.cells.clone_from(&source.cells);
+        (self.firing, self.fired) = (source.firing, source.fired);
+    }
+
+    /// Adds the parameters that are part of the logic: the triggers, and those that not only jobs read.
+    pub fn add_to(&self, table: &ParamTable, sum: &mut Checksum) {
+        let is_trigger = |entry: &Entry| matches!(entry.def, ParamDef::Trigger | ParamDef::Buffered(_));
+        for entry in table.entries().iter().filter(|entry| entry.reader != Reader::Jobs || is_trigger(entry)) {
+            sum.numbers(&self.cells[entry.cells()]);
+        }
     }
 
     /// Takes the values of the parameters of the same name and type, unless they are still the old defaults.
     pub fn resume(&mut self, table: &ParamTable, old: &Self, old_table: &ParamTable) {
         for entry in table.entries() {
             let Some(was) = old_table.find(&entry.name) else { continue };
-            let (numbers, defaults) = (&old.slots[was.slots()], &old_table.initial[was.slots()]);
-            let own = &mut self.slots[entry.slots()];
+            let (numbers, defaults) = (&old.cells[was.cells()], &old_table.initial[was.cells()]);
+            let own = &mut self.cells[entry.cells()];
             match (entry.def, was.def) {
                 _ if numbers == defaults && !entry.follows => {}
                 (ParamDef::Float(_), ParamDef::Damped(..)) => own[0] = numbers[1],
@@ -42,50 +75,43 @@ impl ParamValues {
         (self.firing, self.fired) = (old.firing, old.fired);
     }
 
-    pub fn slots(&self) -> &[f64] {
-        &self.slots
+    pub fn cells(&self) -> &[f64] {
+        &self.cells
     }
 
     pub fn set_seed(&mut self, seed: u64) {
-        self.slots[SEED as usize] = unit_random(seed).into();
+        self.cells[SEED as usize] = unit_random(seed).into();
     }
 
-    pub fn set_flag(&mut self, slot: u32, flag: bool) {
-        self.slots[slot as usize] = flag.into();
+    pub fn set_flag(&mut self, cell: u32, flag: bool) {
+        self.cells[cell as usize] = flag.into();
     }
 
     pub fn get<T: ParamValue>(&self, entry: &Entry) -> T {
-        T::from_numbers(&self.slots[entry.slot as usize..])
+        T::from_numbers(&self.cells[entry.cell as usize..])
     }
 
     pub fn goal(&self, table: &ParamTable, entry: &Entry) -> f64 {
-        let damped = table.damped.iter().find(|damped| damped.slot == entry.slot);
-        damped.map_or(self.slots[entry.slot as usize], |damped| damped.goal(&self.slots))
+        let damped = table.damped.iter().find(|damped| damped.cell == entry.cell);
+        damped.map_or(self.cells[entry.cell as usize], |damped| damped.goal(&self.cells))
     }
 
-    pub fn is_any_firing(&self) -> bool {
-        self.firing
+    pub fn is_firing(&self, cell: u32) -> bool {
+        self.cells[cell as usize] != 0.0
     }
 
-    pub fn is_firing(&self, slot: u32) -> bool {
-        self.slots[slot as usize] != 0.0
-    }
-
-    /// Returns the slots that changed, a goal counting as its value. `undamped` moves a damped value along with its goal.
+    /// Returns the cells that changed, a goal counting as its value. `undamped` moves a damped value along with its goal.
     #[inline]
-    pub fn set<T: ParamValue>(&mut self, entry: &Entry, value: T, undamped: bool) -> Result<SlotSet> {
+    pub fn set<T: ParamValue>(&mut self, entry: &Entry, value: T, undamped: bool) -> Result<CellSet> {
         let [x, y, z] = value.to_numbers();
-        if !(x + y + z).is_finite() {
-            return Err(Error::invalid(format!("parameter `{}` was given a value that is not finite", entry.name)));
-        }
-        if entry.follows {
-            return Err(Error::invalid(format!("parameter `{}` follows an expression, and cannot be set", entry.name)));
+        if !(x + y + z).is_finite() || entry.follows {
+            return Err(refusal(entry, (x + y + z).is_finite()));
         }
         let mut put = |offset: u32, number: f64| {
-            let before = std::mem::replace(&mut self.slots[(entry.slot + offset) as usize], number);
-            if before == number { SlotSet::NONE } else { SlotSet::of(entry.slot + offset) }
+            let before = std::mem::replace(&mut self.cells[(entry.cell + offset) as usize], number);
+            if before == number { CellSet::NONE } else { CellSet::of(entry.cell + offset) }
         };
-        let as_value = |changed: SlotSet| if changed.is_empty() { changed } else { SlotSet::of(entry.slot) };
+        let as_value = |changed: CellSet| if changed.is_empty() { changed } else { CellSet::of(entry.cell) };
         Ok(match entry.def {
             ParamDef::Damped(..) if undamped => as_value(put(0, x) | put(1, x)),
             ParamDef::Damped(..) => as_value(put(1, x)),
@@ -96,38 +122,39 @@ impl ParamValues {
 
     pub fn fire(&mut self, entry: &Entry) {
         let seconds = if let ParamDef::Buffered(seconds) = entry.def { seconds } else { 0.0 };
-        self.slots[entry.slot as usize..][..3].copy_from_slice(&[1.0, seconds.into(), 1.0]);
+        self.cells[entry.cell as usize..][..3].copy_from_slice(&[1.0, seconds.into(), 1.0]);
         (self.firing, self.fired) = (true, true);
     }
 
     pub fn was_fired(&self, entry: &Entry) -> bool {
-        self.slots[entry.slot as usize + 2] != 0.0
+        self.cells[entry.cell as usize + 2] != 0.0
     }
 
     #[inline]
     pub fn end_step(&mut self, table: &ParamTable) {
         if std::mem::take(&mut self.fired) {
-            table.triggers.iter().for_each(|&slot| self.slots[slot as usize + 2] = 0.0);
+            table.triggers.iter().for_each(|&cell| self.cells[cell as usize + 2] = 0.0);
         }
     }
 
     /// Ends a firing at the next [`elapse`](Self::elapse).
-    pub fn use_up(&mut self, slot: u32) {
-        self.slots[slot as usize + 1] = 0.0;
+    pub fn use_up(&mut self, cell: u32) {
+        self.cells[cell as usize + 1] = 0.0;
     }
 
     /// Moves damped values toward their goals, and returns those that moved.
     #[inline]
-    pub fn damp(&mut self, table: &ParamTable, dt: f64) -> SlotSet {
-        let mut moved = SlotSet::NONE;
-        for damped @ &Damped { slot, time_constant, .. } in &table.damped {
-            let (value, goal) = (self.slots[slot as usize], damped.goal(&self.slots));
+    pub fn damp(&mut self, table: &ParamTable, dt: f64, decays: &mut Decays) -> CellSet {
+        let mut moved = CellSet::NONE;
+        for (place, damped @ &Damped { cell, time_constant, .. }) in table.damped.iter().enumerate() {
+            let (value, goal) = (self.cells[cell as usize], damped.goal(&self.cells));
             if value != goal {
-                let left = if time_constant > 0.0 { (value - goal) * libm::exp(-dt / time_constant) } else { 0.0 };
+                let left =
+                    if time_constant > 0.0 { (value - goal) * decays.get(place, dt, time_constant) } else { 0.0 };
                 // Arriving lets `speed == 0` come true, and a blend stop sampling the input that it has left.
                 let arrived = left.abs() <= 1e-6 * goal.abs().max(1.0);
-                self.slots[slot as usize] = if arrived { goal } else { goal + left };
-                moved |= SlotSet::of(slot);
+                self.cells[cell as usize] = if arrived { goal } else { goal + left };
+                moved |= CellSet::of(cell);
             }
         }
         moved
@@ -136,12 +163,14 @@ impl ParamValues {
     /// Lets time pass for the firings, and says whether any ended.
     #[inline]
     pub fn elapse(&mut self, table: &ParamTable, seconds: f64) -> bool {
-        if !std::mem::take(&mut self.firing) {
-            return false;
-        }
+        self.firing && self.elapse_firings(table, seconds)
+    }
+
+    fn elapse_firings(&mut self, table: &ParamTable, seconds: f64) -> bool {
+        self.firing = false;
         let mut ended = false;
-        for &slot in &table.triggers {
-            if let [on @ 1.0, left] = &mut self.slots[slot as usize..][..2] {
+        for &cell in &table.triggers {
+            if let [on @ 1.0, left] = &mut self.cells[cell as usize..][..2] {
                 *left -= seconds;
                 *on = (*left > INSTANT).into();
                 ended |= *on == 0.0;
@@ -152,11 +181,19 @@ impl ParamValues {
     }
 
     /// Seconds until a firing ends.
+    #[inline]
     pub fn due(&self, table: &ParamTable) -> f64 {
-        let triggers = if self.firing { &table.triggers[..] } else { &[] };
-        let firing = triggers.iter().filter(|&&slot| self.is_firing(slot));
-        firing.map(|&slot| self.slots[slot as usize + 1]).fold(f64::INFINITY, f64::min)
+        if !self.firing {
+            return f64::INFINITY;
+        }
+        let firing = table.triggers.iter().filter(|&&cell| self.is_firing(cell));
+        firing.map(|&cell| self.cells[cell as usize + 1]).fold(f64::INFINITY, f64::min)
     }
 }
 
-state!(ParamValues { logic: slots, firing, fired; other: });
+#[cold]
+fn refusal(entry: &Entry, is_finite: bool) -> Error {
+    let cause =
+        if is_finite { "follows an expression, and cannot be set" } else { "was given a value that is not finite" };
+    Error::invalid(format!("parameter `{}` {cause}", entry.name))
+}

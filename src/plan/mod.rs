@@ -1,19 +1,20 @@
-//! The flat list of pose operations that a graph comes down to in one frame, and the machine that runs it.
+//! The flat list of pose operations that a graph comes down to in one frame.
 //!
-//! The machine keeps a stack of sums. Nested mixes never reach it: they arrive as clips with multiplied weights.
+//! The operations work on a stack of sums. Nested mixes never reach it: they arrive as clips with multiplied weights.
 
-pub(crate) mod workspace;
+mod poser;
+mod runner;
 
-use crate::base::timer::{Timer, Work};
-use crate::clip::{Clip, Sum};
+use crate::clip::Clip;
 use crate::job::JobKey;
-use crate::math::SimdLevel;
 use crate::pose::inertia::Offset;
-use crate::pose::layer::{self, Amount};
-use crate::pose::model_layer::{InModelSpace, replace_in_model_space};
-use crate::pose::{Pose, mix};
+use crate::pose::layer::Amount;
+use crate::pose::model_layer::blocks_on_route;
+use crate::pose::{BlockSet, Pose};
 use crate::retarget::Mirror;
-use crate::rig::Rig;
+
+pub(crate) use poser::Poser;
+pub(crate) use runner::Runner;
 
 /// How a layer goes onto what lies under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,78 +25,61 @@ pub(crate) enum Combine {
     Add,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Op<'a> {
-    /// Pushes an empty sum.
-    Begin,
-    Clip {
-        clip: &'a Clip,
-        time: f64,
-        /// Clip seconds in a second.
-        velocity: f64,
-        weight: f32,
-    },
-    Rest {
-        weight: f32,
-    },
-    Still {
-        pose: &'a Pose,
-        weight: f32,
-    },
-    Normalize,
-    /// Pops a pose and adds it to the sum below.
-    Fold {
-        weight: f32,
-    },
-    /// Pops a pose and layers it onto the one below.
-    Layer {
-        combine: Combine,
-        amount: Amount<'a>,
-    },
-    Inertia {
-        offset: &'a Offset,
-        progress: f32,
-    },
-    Mirror {
-        mirror: &'a Mirror,
-        share: f32,
-    },
-    /// Leaves one pose in place of the top `inputs`, of which there is at least one.
-    Job {
-        key: JobKey,
-        inputs: usize,
-    },
-}
-
-impl Op<'_> {
-    fn work(self) -> Work {
+impl Combine {
+    /// Its name in a report.
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Clip { .. } => Work::Sampling,
-            Self::Layer { .. } => Work::Layering,
-            Self::Inertia { .. } => Work::Inertia,
-            Self::Job { .. } => Work::JobPose,
-            _ => Work::Mixing,
+            Self::Replace => "override",
+            Self::ReplaceInModelSpace => "override in model space",
+            Self::Add => "add",
         }
     }
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Op<'a> {
+    /// Pushes an empty sum.
+    Begin,
+    /// Adds a clip's pose to the top sum.
+    Clip { clip: &'a Clip, time: f64, weight: f32 },
+    /// Adds the rest pose to the top sum.
+    Rest { weight: f32 },
+    /// Adds a captured pose to the top sum.
+    Still { pose: &'a Pose, weight: f32 },
+    /// Gives the top pose's rotations unit length.
+    Normalize,
+    /// Pops a pose and adds it to the sum below.
+    Fold { weight: f32 },
+    /// Pops a pose and layers it onto the one below.
+    Layer { combine: Combine, amount: Amount<'a> },
+    /// Adds what is left of an inertial fade's offset to the top pose.
+    Inertia { offset: Offset<&'a Pose>, progress: f32 },
+    /// Moves the top pose toward its mirror image.
+    Mirror { mirror: &'a Mirror, share: f32 },
+    /// Leaves one pose in place of the top `inputs`, of which there is at least one. It `reads` those blocks of each.
+    Job { key: JobKey, inputs: usize, reads: BlockSet },
+}
+
 /// Operations being written down by nodes.
 pub(crate) struct Plan<'a> {
-    ops: Vec<Op<'a>>,
+    /// Each with the blocks of its result that anything later reads.
+    ops: Vec<(Op<'a>, BlockSet)>,
     /// Describe the pose of this many seconds ago, to find a velocity.
     pub rewind: f64,
-    /// Or that of this many calm seconds later than the clocks say.
-    pub lag: f64,
+    has_masks: bool,
 }
 
 impl<'a> Plan<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, op: Op<'a>) {
-        self.ops.push(op);
+        if let Op::Layer { amount, .. } = op {
+            self.has_masks |= amount.mask.is_some();
+        }
+        self.ops.push((op, BlockSet::ALL));
     }
 
-    pub fn ops(&self) -> &[Op<'a>] {
-        &self.ops
+    pub fn ops(&self) -> impl Iterator<Item = Op<'a>> {
+        self.ops.iter().map(|&(op, _)| op)
     }
 
     /// Pushes the sum of what `write` adds.
@@ -111,154 +95,64 @@ impl<'a> Plan<'a> {
         self.sum(write);
         self.push(Op::Normalize);
     }
+
+    /// Works out, from the last operation back, which blocks each has to compute for the result to have `wanted`.
+    /// `below` is scratch memory, for the needs of the poses under the top one.
+    #[inline]
+    fn narrow_to(&mut self, wanted: BlockSet, below: &mut Vec<BlockSet>) {
+        if wanted == BlockSet::ALL && !self.has_masks {
+            return;
+        }
+        let mut top = wanted;
+        for (op, blocks) in self.ops.iter_mut().rev() {
+            *blocks = top;
+            match *op {
+                Op::Begin => top = below.pop().unwrap_or(top),
+                Op::Fold { .. } => below.push(top),
+                Op::Layer { combine, amount } => {
+                    let (under, both) = match combine {
+                        Combine::Add => (top, BlockSet::default()),
+                        Combine::Replace => (top.within(amount.uncovered()), BlockSet::default()),
+                        Combine::ReplaceInModelSpace => (top.within(amount.uncovered()), blocks_on_route(amount)),
+                    };
+                    below.push(under.with(both));
+                    top = top.within(amount.touched()).with(both);
+                }
+                Op::Mirror { .. } => top = BlockSet::ALL,
+                Op::Job { inputs, reads, .. } => {
+                    top = top.with(reads);
+                    below.extend(std::iter::repeat_n(top, inputs - 1));
+                }
+                Op::Clip { .. } | Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } => {}
+            }
+        }
+    }
 }
 
-/// The room for a plan, kept from one frame to the next.
+/// The memory for a plan, kept from one frame to the next.
 #[derive(Default)]
-pub(crate) struct PlanBuffer(Vec<Op<'static>>);
+pub(crate) struct PlanBuffer {
+    ops: Vec<(Op<'static>, BlockSet)>,
+    needs: Vec<BlockSet>,
+}
 
 impl PlanBuffer {
-    /// A plan that has begun its first sum.
+    /// The plan of the sum that `write` adds to, for a caller that reads only the `wanted` blocks of it.
     #[inline]
-    pub fn take<'a>(&mut self, rewind: f64) -> Plan<'a> {
-        let mut ops = std::mem::take(&mut self.0);
-        ops.reserve(64);
-        ops.push(Op::Begin);
-        Plan { ops, rewind, lag: 0.0 }
+    pub fn plan<'a>(&mut self, wanted: BlockSet, rewind: f64, write: impl FnOnce(&mut Plan<'a>)) -> Plan<'a> {
+        if self.ops.capacity() == 0 {
+            (self.ops, self.needs) = (Vec::with_capacity(64), Vec::with_capacity(16));
+        }
+        let mut plan = Plan { ops: std::mem::take(&mut self.ops), rewind, has_masks: false };
+        plan.sum(write);
+        plan.narrow_to(wanted, &mut self.needs);
+        plan
     }
 
     #[inline]
     pub fn give_back(&mut self, mut plan: Plan) {
         plan.ops.clear();
         // Collecting into a vector of the same layout keeps its allocation, and lets the borrows go.
-        self.0 = plan.ops.into_iter().map(|_| Op::Begin).collect();
-    }
-}
-
-/// Runs plans. Its poses stay in the worker's cache from one character to the next.
-#[derive(Default)]
-pub(crate) struct Runner {
-    stack: Vec<Pose>,
-    /// For each pose in use, whether nothing has been added to it. Such a pose still holds an earlier one's numbers.
-    empty: Vec<bool>,
-    next: usize,
-    model_rotations: Vec<InModelSpace>,
-}
-
-impl Runner {
-    pub fn reset(&mut self) {
-        self.empty.clear();
-        self.next = 0;
-    }
-
-    #[inline]
-    fn begin(&mut self) {
-        self.empty.push(true);
-        if self.stack.len() < self.empty.len() {
-            self.stack.push(Pose::default());
-        }
-    }
-
-    /// An empty sum, for a caller that has no plan. It becomes the [`top`](Self::top).
-    #[inline]
-    pub fn begin_alone(&mut self, rig: &Rig) -> &mut Pose {
-        self.reset();
-        self.begin();
-        self.sum_as_it_is(rig).0
-    }
-
-    /// Runs to the plan's end, or to its next job, which the caller is to run on [`job_inputs`](Self::job_inputs).
-    pub fn resume(
-        &mut self,
-        plan: &Plan,
-        rig: &Rig,
-        blocks: Option<&[bool]>,
-        level: SimdLevel,
-        timer: &mut Timer,
-    ) -> Option<(JobKey, usize)> {
-        while let Some(&op) = plan.ops.get(self.next) {
-            self.next += 1;
-            if timer.is_on() {
-                timer.switch(op.work());
-            }
-
-            match op {
-                Op::Begin => self.begin(),
-                Op::Clip { clip, time, weight, .. } => {
-                    let (pose, empty) = self.sum_as_it_is(rig);
-                    clip.add_to(level, Sum { pose, empty, blocks }, time, weight);
-                }
-                Op::Rest { weight } => match self.sum_as_it_is(rig) {
-                    (pose, true) => mix::set_rest(level, pose, rig.rest(), weight),
-                    (pose, false) => mix::add_rest(level, pose, rig.rest(), weight),
-                },
-                Op::Still { pose, weight } => mix::add_pose(level, self.sum(rig), 1.0, pose, weight),
-                Op::Normalize => mix::normalize(level, self.top()),
-                Op::Fold { weight } => self.fold(rig, level, weight),
-                Op::Layer { combine, amount } => self.layer(rig, level, combine, amount),
-                Op::Inertia { offset, progress } => offset.apply(level, self.top(), progress),
-                Op::Mirror { mirror, share } => mirror.apply(self.top(), rig.rest(), share),
-                Op::Job { key, inputs } => {
-                    self.empty.truncate(self.empty.len() + 1 - inputs);
-                    return Some((key, inputs));
-                }
-            }
-        }
-        None
-    }
-
-    /// The inputs of the job that the plan stopped at. The first becomes its result.
-    pub fn job_inputs(&mut self, inputs: usize) -> &mut [Pose] {
-        &mut self.stack[self.empty.len() - 1..][..inputs]
-    }
-
-    /// Once the plan has ended, its result.
-    #[inline]
-    pub fn top(&mut self) -> &mut Pose {
-        &mut self.stack[self.empty.len() - 1]
-    }
-
-    /// The top sum, ready to be added to.
-    fn sum(&mut self, rig: &Rig) -> &mut Pose {
-        let (pose, empty) = self.sum_as_it_is(rig);
-        if empty {
-            pose.clear(rig.rest().layout());
-        }
-        pose
-    }
-
-    /// The top sum, and whether it was empty, for a kernel that clears it as it goes.
-    #[inline]
-    fn sum_as_it_is(&mut self, rig: &Rig) -> (&mut Pose, bool) {
-        let index = self.empty.len() - 1;
-        let empty = std::mem::take(&mut self.empty[index]);
-        if empty {
-            self.stack[index].set_layout(rig.rest().layout());
-        }
-        (&mut self.stack[index], empty)
-    }
-
-    fn fold(&mut self, rig: &Rig, level: SimdLevel, weight: f32) {
-        self.empty.pop();
-        let above = self.empty.len();
-        if weight == 1.0 && std::mem::take(&mut self.empty[above - 1]) {
-            return self.stack.swap(above - 1, above);
-        }
-        self.sum(rig);
-        let (below, above) = self.stack.split_at_mut(above);
-        mix::add_pose(level, &mut below[below.len() - 1], 1.0, &above[0], weight);
-    }
-
-    fn layer(&mut self, rig: &Rig, level: SimdLevel, combine: Combine, amount: Amount) {
-        self.empty.pop();
-        let (below, above) = self.stack.split_at_mut(self.empty.len());
-        let (base, over) = (&mut below[below.len() - 1], &above[0]);
-        match combine {
-            Combine::Replace => layer::replace(level, base, over, amount),
-            Combine::Add => layer::add(level, base, over, rig.rest(), amount),
-            Combine::ReplaceInModelSpace => {
-                replace_in_model_space(level, base, over, rig.hierarchy(), amount, &mut self.model_rotations);
-            }
-        }
+        self.ops = plan.ops.into_iter().map(|(_, blocks)| (Op::Begin, blocks)).collect();
     }
 }

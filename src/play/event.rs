@@ -3,10 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::clip::{Clip, Travel};
-use crate::state::assign_by_clone;
 
 /// What an [`Event`] says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +61,20 @@ pub struct Event {
 }
 
 impl Event {
+    /// One with no clip, node or play, and a weight of 0.
+    pub(crate) fn new(kind: EventKind, name: &Arc<str>, seconds: f64) -> Self {
+        Self {
+            kind,
+            name: name.clone(),
+            node_name: None,
+            clip: None,
+            play: None,
+            seconds,
+            weight: 0.0,
+            outgoing: false,
+        }
+    }
+
     /// What happened.
     pub fn kind(&self) -> EventKind {
         self.kind
@@ -125,9 +138,19 @@ pub struct RootMotion {
 
 impl RootMotion {
     /// Moves and turns a character that stands at `position`, facing `yaw` radians about +Y.
+    ///
+    /// An `f32` rounds each step's move more coarsely the farther it is from the origin: a day's walk comes out about
+    /// 1% short or long. Use [`apply_f64`](Self::apply_f64) for a character that goes far.
     pub fn apply(&self, position: &mut Vec3, yaw: &mut f32) {
-        let moved = Travel { translation: position.as_dvec3(), yaw: (*yaw).into() }.then(self.travel());
-        (*position, *yaw) = (moved.translation.as_vec3(), moved.yaw as f32);
+        let (mut exact_position, mut exact_yaw) = (position.as_dvec3(), f64::from(*yaw));
+        self.apply_f64(&mut exact_position, &mut exact_yaw);
+        (*position, *yaw) = (exact_position.as_vec3(), exact_yaw as f32);
+    }
+
+    /// As [`apply`](Self::apply), in double precision, which loses nothing that shows over any distance.
+    pub fn apply_f64(&self, position: &mut DVec3, yaw: &mut f64) {
+        let moved = Travel { translation: *position, yaw: *yaw }.then(self.travel());
+        (*position, *yaw) = (moved.translation, moved.yaw);
     }
 
     pub(crate) fn new(travel: Travel, weight: f32) -> Self {
@@ -140,5 +163,3 @@ impl RootMotion {
         Travel { translation: self.translation.as_dvec3(), yaw: self.yaw.into() }
     }
 }
-
-assign_by_clone!(Event, RootMotion);

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::checksum::Checksum;
 use crate::base::error::{Result, check_range};
 use crate::math::INSTANT;
-use crate::state::{state, state_as_number};
 
 /// How a fade's incoming share rises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +50,11 @@ impl Fade {
         check_range("`fade`", self.seconds, 0.0..=f64::INFINITY)
     }
 
+    pub(crate) fn add_to(self, sum: &mut Checksum) {
+        sum.numbers(&[self.seconds]);
+        sum.word(self.ease as u8);
+    }
+
     pub(crate) fn is_cut(self) -> bool {
         self.seconds <= INSTANT
     }
@@ -82,6 +87,3 @@ macro_rules! from_seconds {
 }
 
 from_seconds!(f32, f64, i32);
-
-state_as_number!(Ease => |ease| ease as u64);
-state!(Fade { logic: seconds, ease; other: });

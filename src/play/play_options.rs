@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::fade::Fade;
+use crate::base::checksum::Checksum;
 use crate::base::error::{Result, check_range};
 use crate::base::limits;
-use crate::state::state;
 
 /// How one clip plays in a slot. By default it plays once, with the slots' fades and its own base weight.
 ///
@@ -78,6 +78,13 @@ impl PlayOptions {
         Self { hold: true, ..self }
     }
 
+    pub(crate) fn add_to(&self, sum: &mut Checksum) {
+        let Self { fade_in, fade_out, speed, start_seconds, weight, looping, hold } = *self;
+        sum.bytes(&[fade_in.is_some(), fade_out.is_some(), looping, hold].map(u8::from));
+        fade_in.into_iter().chain(fade_out).for_each(|fade| fade.add_to(sum));
+        sum.numbers(&[speed, start_seconds.unwrap_or(-1.0), weight.map_or(-1.0, f64::from)]);
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         self.fade_in.into_iter().chain(self.fade_out).try_for_each(Fade::check)?;
         check_range("the play's speed", self.speed, -limits::SPEED..=limits::SPEED)?;
@@ -85,5 +92,3 @@ impl PlayOptions {
         check_range("the play's weight", self.weight.unwrap_or(1.0).into(), 0.0..=1.0)
     }
 }
-
-state!(PlayOptions { logic: fade_in, fade_out, speed, start_seconds, weight, looping, hold; other: });

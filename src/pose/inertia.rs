@@ -10,18 +10,18 @@ use crate::math::SimdLevel;
 use crate::math::lanes::{Quats, Row};
 
 /// A difference at the start of a fade, and how far its velocity would carry it over the whole fade.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Offset {
-    pub start: Pose,
-    pub drift: Pose,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Offset<P> {
+    pub start: P,
+    pub drift: P,
 }
 
-impl Offset {
+impl Offset<Pose> {
     /// On entry `start` and `drift` hold the outgoing pose now and a moment ago; `now` and `before` are the incoming
     /// one. `moments` is the fade's length in such moments. All rotations have unit length.
     pub fn subtract(&mut self, level: SimdLevel, now: &Pose, before: &Pose, moments: f32) {
         #[inline(always)]
-        fn kernel<S: Simd>(simd: S, offset: &mut Offset, now: &Pose, before: &Pose, moments: f32) {
+        fn kernel<S: Simd>(simd: S, offset: &mut Offset<Pose>, now: &Pose, before: &Pose, moments: f32) {
             (offset.start.moved, offset.drift.moved) = (BlockSet::ALL, BlockSet::ALL);
             for (index, (start, drift)) in offset.start.rows.iter_mut().zip(&mut offset.drift.rows).enumerate() {
                 if index >= now.blocks * super::BLOCK_ROWS || index % super::BLOCK_ROWS >= 4 {
@@ -47,11 +47,13 @@ impl Offset {
         }
         dispatch!(level.0, simd => kernel(simd, self, now, before, moments));
     }
+}
 
+impl Offset<&Pose> {
     /// Adds what is left of the difference when `progress` of the fade has passed.
     pub fn apply(&self, level: SimdLevel, pose: &mut Pose, progress: f32) {
         #[inline(always)]
-        fn kernel<S: Simd>(simd: S, offset: &Offset, pose: &mut Pose, progress: f32) {
+        fn kernel<S: Simd>(simd: S, offset: &Offset<&Pose>, pose: &mut Pose, progress: f32) {
             let curve = Curve::new(progress);
             let ((blocks, floats), start, drift) = (pose.parts_mut(), offset.start.parts(), offset.drift.parts());
             for (block, (start, drift)) in blocks.iter_mut().zip(start.0.iter().zip(drift.0)) {

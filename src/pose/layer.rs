@@ -3,7 +3,7 @@
 use fearless_simd::{dispatch, f32x8, prelude::*};
 
 use super::mix::mix_linear;
-use super::{MaskRows, Pose, RestPose};
+use super::{BlockSet, MaskRows, Pose, RestPose};
 use crate::math::SimdLevel;
 use crate::math::lanes::{Quats, Row};
 
@@ -31,6 +31,16 @@ impl Amount<'_> {
         }
     }
 
+    /// The blocks that it takes anything of.
+    pub fn touched(self) -> BlockSet {
+        self.mask.map_or(BlockSet::ALL, |mask| mask.touched)
+    }
+
+    /// The blocks in which [`replace`] reads the rotations that lie under the layer.
+    pub fn uncovered(self) -> BlockSet {
+        self.mask.filter(|_| self.weight == 1.0).map_or(BlockSet::ALL, |mask| mask.uncovered)
+    }
+
     pub fn joint(self, joint: usize) -> f32 {
         self.mask.map_or(self.weight, |mask| mask.joint(joint) * self.weight)
     }
@@ -41,13 +51,18 @@ pub(crate) fn replace(level: SimdLevel, base: &mut Pose, layer: &Pose, amount: A
     #[inline(always)]
     fn kernel<S: Simd>(simd: S, base: &mut Pose, layer: &Pose, amount: Amount) {
         let (one, moved) = (f32x8::splat(simd, 1.0), base.moved.with(layer.moved));
+        let uncovered = amount.uncovered();
         let ((base_blocks, base_floats), (blocks, floats)) = (base.parts_within(moved), layer.parts());
         for (index, (base, layer)) in base_blocks.iter_mut().zip(blocks).enumerate() {
             let Some(take) = amount.joints(simd, index) else { continue };
             let keep = one - take;
-            let under = Quats::load(simd, &base.rotation);
-            let over = Quats::load(simd, &layer.rotation).toward(under);
-            under.scale(keep).plus(over.scale(take)).store(&mut base.rotation);
+            if uncovered.has(index) {
+                let under = Quats::load(simd, &base.rotation);
+                let over = Quats::load(simd, &layer.rotation).toward(under);
+                under.scale(keep).plus(over.scale(take)).store(&mut base.rotation);
+            } else {
+                base.rotation = layer.rotation;
+            }
             if moved.has(index) {
                 mix_linear(base, keep, layer, take);
             }

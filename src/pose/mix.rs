@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
 
-use super::{Block, Pose, RestPose};
+use super::{Block, BlockSet, Pose, RestPose};
 use crate::math::SimdLevel;
 use crate::math::lanes::{Quats, Row};
 
@@ -74,13 +74,13 @@ pub(crate) fn add_pose(level: SimdLevel, sum: &mut Pose, keep: f32, pose: &Pose,
     dispatch!(level.0, simd => kernel(simd, sum, keep, pose, weight));
 }
 
-/// Gives every rotation unit length.
-pub(crate) fn normalize(level: SimdLevel, pose: &mut Pose) {
+/// Gives the rotations of these blocks unit length.
+pub(crate) fn normalize(level: SimdLevel, pose: &mut Pose, blocks: BlockSet) {
     #[inline(always)]
-    fn kernel<S: Simd>(simd: S, pose: &mut Pose) {
-        for block in pose.rotations_mut() {
+    fn kernel<S: Simd>(simd: S, pose: &mut Pose, blocks: BlockSet) {
+        for (_, block) in pose.rotations_mut().iter_mut().enumerate().filter(|(index, _)| blocks.has(*index)) {
             Quats::load(simd, &block.rotation).normalize().store(&mut block.rotation);
         }
     }
-    dispatch!(level.0, simd => kernel(simd, pose));
+    dispatch!(level.0, simd => kernel(simd, pose, blocks));
 }

@@ -78,12 +78,28 @@ impl Layout {
     }
 }
 
-/// At least some of a pose's blocks. Those that are 64 apart come and go together.
-#[derive(Clone, Copy, Debug, Default)]
+/// A conservative bit set of a pose's blocks: block n uses bit n % 64, so false positives are possible.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct BlockSet(u64);
 
 impl BlockSet {
-    const ALL: Self = Self(!0);
+    pub const ALL: Self = Self(!0);
+
+    /// The blocks that these joints lie in.
+    pub fn of_joints(joints: impl IntoIterator<Item = usize>) -> Self {
+        Self(joints.into_iter().fold(0, |bits, joint| bits | 1 << (joint / LANES % 64)))
+    }
+
+    #[inline(always)]
+    pub fn within(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// The same blocks, numbered from `first`.
+    #[inline(always)]
+    pub fn from(self, first: usize) -> Self {
+        Self(self.0.rotate_right(first as u32 % 64))
+    }
 
     /// The block that a row belongs to.
     pub fn of_row(row: usize) -> Self {
@@ -112,9 +128,18 @@ pub(crate) struct Pose {
 }
 
 impl Pose {
-    /// Makes room to take this layout without allocating.
-    pub fn reserve(&mut self, layout: Layout) {
-        self.rows.reserve_exact(layout.rows().saturating_sub(self.rows.len()));
+    /// Where a joint's rotation and translation begin among its numbers.
+    pub const ROTATION: usize = 0;
+    pub const TRANSLATION: usize = 4;
+
+    /// One that can take this layout without allocating.
+    pub fn with_room_for(layout: Layout) -> Self {
+        Self { rows: Vec::with_capacity(layout.rows()), ..Self::default() }
+    }
+
+    /// Fills it with NaN, so that reading what has not been written shows in the result.
+    pub fn poison(&mut self) {
+        self.rows_within(BlockSet::ALL).fill(Row([f32::NAN; LANES]));
     }
 
     /// Makes this the empty sum.
@@ -185,16 +210,17 @@ impl Pose {
         self.parts_within(BlockSet::ALL)
     }
 
+    /// Some of a joint's numbers, as they are stored.
     #[inline(always)]
-    fn read<const N: usize>(&self, joint: usize, first_row: usize) -> [f32; N] {
+    pub fn read<const N: usize>(&self, joint: usize, first_row: usize) -> [f32; N] {
         let rows = &self.rows[joint / LANES * BLOCK_ROWS + first_row..][..N];
         std::array::from_fn(|index| rows[index].0[joint % LANES])
     }
 
     #[inline(always)]
-    fn write<const N: usize>(&mut self, joint: usize, first_row: usize, values: [f32; N]) {
+    pub fn write<const N: usize>(&mut self, joint: usize, first_row: usize, values: [f32; N]) {
         let row = joint / LANES * BLOCK_ROWS + first_row;
-        let moved = if first_row == 0 { BlockSet::default() } else { BlockSet::of_row(row) };
+        let moved = if first_row < Self::TRANSLATION { BlockSet::default() } else { BlockSet::of_row(row) };
         let rows = &mut self.rows_within(moved)[row..][..N];
         rows.iter_mut().zip(values).for_each(|(row, value)| row.0[joint % LANES] = value);
     }
@@ -251,12 +277,9 @@ impl Pose {
     }
 }
 
-// A copy keeps the reserve, so that a cloned character allocates no more in a frame than its original.
 impl Clone for Pose {
     fn clone(&self) -> Self {
-        let mut copy = Self { rows: Vec::with_capacity(self.rows.capacity()), ..Self::default() };
-        copy.clone_from(self);
-        copy
+        Self { rows: self.rows.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -316,15 +339,21 @@ impl RestPose {
 pub(crate) struct MaskRows {
     joints: Vec<Row>,
     floats: Vec<Row>,
+    /// The blocks with a weight above 0, and those with one below 1.
+    touched: BlockSet,
+    uncovered: BlockSet,
     routes: model_layer::Routes,
 }
 
 impl MaskRows {
     pub fn new(hierarchy: &Hierarchy, joints: &[f32], floats: &[f32]) -> Self {
-        let row = |lanes: &[f32]| Row(std::array::from_fn(|lane| lanes.get(lane).copied().unwrap_or(0.0)));
+        let row = |lanes: &[f32], spare| Row(std::array::from_fn(|lane| lanes.get(lane).copied().unwrap_or(spare)));
         Self {
-            joints: joints.chunks(LANES).map(row).collect(),
-            floats: floats.chunks(LANES).map(row).collect(),
+            // A last block counts as covered if all the joints that it has are.
+            joints: joints.chunks(LANES).map(|lanes| row(lanes, lanes[0])).collect(),
+            floats: floats.chunks(LANES).map(|lanes| row(lanes, 0.0)).collect(),
+            touched: BlockSet::of_joints((0..joints.len()).filter(|&joint| joints[joint] > 0.0)),
+            uncovered: BlockSet::of_joints((0..joints.len()).filter(|&joint| joints[joint] < 1.0)),
             routes: model_layer::Routes::new(hierarchy, joints),
         }
     }

@@ -7,7 +7,7 @@ use glam::Quat;
 
 use super::layer::{Amount, replace};
 use super::mix::normalize;
-use super::{Hierarchy, Pose};
+use super::{BlockSet, Hierarchy, Pose};
 use crate::math::{SimdLevel, quat};
 
 /// A joint whose model-space rotations are needed.
@@ -20,7 +20,7 @@ struct Stop {
 
 /// A mask's stops, parents first: under a layer with some of its weight, and under one with all.
 #[derive(Debug)]
-pub(super) struct Routes([Vec<Stop>; 2]);
+pub(super) struct Routes([(Vec<Stop>, BlockSet); 2]);
 
 impl Routes {
     pub fn new(hierarchy: &Hierarchy, mask: &[f32]) -> Self {
@@ -35,9 +35,17 @@ impl Routes {
                 }
             }
             stops.reverse();
-            stops
+            let blocks = BlockSet::of_joints(stops.iter().map(|stop| stop.joint.into()));
+            (stops, blocks)
         }))
     }
+}
+
+/// The blocks of both poses that [`replace_in_model_space`] reads, besides those that [`replace`] does.
+pub(crate) fn blocks_on_route(amount: Amount) -> BlockSet {
+    let is_full = amount.weight == 1.0;
+    let unmasked = if is_full { BlockSet::default() } else { BlockSet::ALL };
+    amount.mask.map_or(unmasked, |mask| mask.routes.0[usize::from(is_full)].1)
 }
 
 /// One joint's model-space rotations.
@@ -58,7 +66,7 @@ pub(crate) fn replace_in_model_space(
     scratch: &mut Vec<InModelSpace>,
 ) {
     let is_full = amount.weight == 1.0;
-    let masked = amount.mask.map_or(&[][..], |mask| &mask.routes.0[usize::from(is_full)]);
+    let masked = amount.mask.map_or(&[][..], |mask| &mask.routes.0[usize::from(is_full)].0);
     let all = hierarchy.parents_first().take(if amount.mask.is_none() && !is_full { usize::MAX } else { 0 });
     let stops = masked.iter().copied().chain(all.map(|(joint, _)| Stop { joint: joint as u16, differs: true }));
     scratch.resize(scratch.len().max(hierarchy.len()), InModelSpace::default());
@@ -76,5 +84,5 @@ pub(crate) fn replace_in_model_space(
             base.set_rotation(joint, quat::mul(scratch[parent].mixed.conjugate(), scratch[joint].mixed));
         }
     });
-    normalize(level, base);
+    normalize(level, base, BlockSet::ALL);
 }

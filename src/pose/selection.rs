@@ -1,7 +1,7 @@
 //! The part of a pose that is computed.
 
-use super::Hierarchy;
 use super::order::Order;
+use super::{BlockSet, Hierarchy};
 use crate::math::JointMatrix;
 use crate::math::lanes::LANES;
 
@@ -9,6 +9,8 @@ use crate::math::lanes::LANES;
 pub(crate) struct Selection {
     /// For each block, whether it is sampled.
     blocks: Vec<bool>,
+    /// The same blocks, for a plan.
+    pub sampled: BlockSet,
     /// The joints that get matrices, if not all.
     pub(super) order: Option<Order>,
     /// Joints that are not animated, with their local matrices.
@@ -19,13 +21,15 @@ impl Selection {
     /// `wanted` includes the ancestors of every joint in it.
     pub fn only(hierarchy: &Hierarchy, wanted: &[bool]) -> Self {
         let blocks = wanted.chunks(LANES).map(|block| block.contains(&true)).collect();
-        Self { blocks, order: Some(Order::new(hierarchy, |joint| wanted[joint])), resting: Vec::new() }
+        let sampled = BlockSet::of_joints((0..wanted.len()).filter(|&joint| wanted[joint]));
+        Self { blocks, sampled, order: Some(Order::new(hierarchy, |joint| wanted[joint])), resting: Vec::new() }
     }
 
     pub fn resting(resting: &[Option<JointMatrix>]) -> Self {
         let blocks = resting.chunks(LANES).map(|block| block.contains(&None)).collect();
+        let sampled = BlockSet::of_joints((0..resting.len()).filter(|&joint| resting[joint].is_none()));
         let resting = resting.iter().enumerate().filter_map(|(joint, matrix)| Some((joint, (*matrix)?))).collect();
-        Self { blocks, order: None, resting }
+        Self { blocks, sampled, order: None, resting }
     }
 
     pub fn blocks(&self) -> &[bool] {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::{Joint, Rig};
 use crate::base::error::{Error, Result, check_range};
 use crate::pose::MaskRows;
-use crate::state::Assign;
 
 /// The part of a body that a layer or a slot affects. Cloning shares it.
 #[derive(Clone, Debug)]
@@ -60,12 +59,5 @@ impl Mask {
 
     pub(crate) fn rows(&self) -> &MaskRows {
         &self.0.1
-    }
-}
-
-impl Assign for Mask {
-    #[inline]
-    fn assign(&mut self, source: &Self) {
-        self.0.assign(&source.0);
     }
 }

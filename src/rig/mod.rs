@@ -17,7 +17,6 @@ use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::math::{Fnv, JointMatrix, Transform, quat};
 use crate::pose::{Hierarchy, RestPose};
-use crate::state::Assign;
 
 pub use avatar::AvatarSettings;
 pub use mask::Mask;
@@ -395,11 +394,4 @@ fn fingerprints(joints: &[RawJoint], channels: &[RawChannel], rest: fn(Fnv, &[f3
         prints.push(rest(prints[index].text(&channel.name).number(link(channel.joint)), &[channel.rest]));
     }
     prints
-}
-
-impl Assign for Rig {
-    #[inline]
-    fn assign(&mut self, source: &Self) {
-        self.0.assign(&source.0);
-    }
 }

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use crate::base::error::Result;
+use crate::character::Character;
 use crate::clip::{RawClip, Target};
-use crate::graph::Character;
 use crate::model::Model;
 use crate::retarget::Avatar;
 use crate::rig::{Part, Rig};

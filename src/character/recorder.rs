@@ -1,0 +1,128 @@
+//! Noting what the host does to a character.
+
+use serde::{Deserialize, Serialize};
+
+use super::Character;
+use crate::clip::Clip;
+use crate::node::NodeIndex;
+use crate::play::fade::Fade;
+use crate::play::play_options::PlayOptions;
+
+/// One call. The names here are those of a recording's file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(crate) enum Input {
+    Advance(f64),
+    Pose,
+    Seed(u64),
+    /// One number, or a vector's three.
+    Set(String, Vec<f64>),
+    SetUndamped(String, f32),
+    Fire(String),
+    Play {
+        slots: Address,
+        clip: String,
+        options: PlayOptions,
+        /// The very clip, which the graph may not know by name.
+        #[serde(skip)]
+        loaded: Option<Clip>,
+    },
+    Stop(Address, Option<Fade>),
+    FadeTo(Address, String, Fade),
+    SetPaused(Address, bool),
+    Seek(Address, f64),
+    Restart(Address, f32),
+    SetSpeed(Address, f64),
+    SetWeight(Address, f64),
+    /// The character after something that has no entry here, such as a live edit.
+    #[serde(skip)]
+    Become(Box<Character>),
+}
+
+/// A node's name or, if it has none, the indices of the inputs that lead to it from the root.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Address {
+    Name(String),
+    Path(Vec<usize>),
+}
+
+/// A character as it was, and all that has been done to it since.
+#[derive(Clone, Debug)]
+pub(crate) struct Tape {
+    pub start: Character,
+    /// Whether `start` is as its definition made it.
+    pub starts_new: bool,
+    pub inputs: Vec<Input>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Recorder {
+    /// Something has been done to the character, other than giving it a seed.
+    touched: bool,
+    /// That includes something since the last input that has no [`Input`].
+    changed: bool,
+    recording: Option<Box<Tape>>,
+}
+
+/// A character's clone is not being recorded.
+impl Clone for Recorder {
+    fn clone(&self) -> Self {
+        Self { touched: self.touched, ..Self::default() }
+    }
+}
+
+impl Recorder {
+    #[inline]
+    pub fn note_change(&mut self) {
+        (self.touched, self.changed) = (true, true);
+    }
+}
+
+impl Character {
+    pub(crate) fn start_tape(&mut self) {
+        let tape = Tape {
+            start: self.for_replay(),
+            starts_new: !self.recorder.touched,
+            inputs: vec![Input::Seed(self.seed())],
+        };
+        (self.recorder.changed, self.recorder.recording) = (false, Some(Box::new(tape)));
+    }
+
+    pub(crate) fn take_tape(&mut self) -> Option<Tape> {
+        self.recorder.recording.take().map(|tape| *tape)
+    }
+
+    fn for_replay(&self) -> Self {
+        Self { shown: Default::default(), ..self.clone() }
+    }
+
+    /// Notes a call that is about to take effect. None stands for one that has no [`Input`].
+    #[inline]
+    pub(super) fn note(&mut self, input: impl FnOnce(&Self) -> Option<Input>) {
+        self.recorder.touched = true;
+        if self.recorder.recording.is_some() {
+            self.note_on_tape(input);
+        }
+    }
+
+    #[cold]
+    fn note_on_tape(&mut self, input: impl FnOnce(&Self) -> Option<Input>) {
+        self.record(input(self));
+    }
+
+    #[cold]
+    pub(super) fn record(&mut self, input: Option<Input>) {
+        let Some(mut recording) = self.recorder.recording.take() else { return };
+        let changed = std::mem::replace(&mut self.recorder.changed, input.is_none()) && input.is_some();
+        let before = changed.then(|| Input::Become(Box::new(self.for_replay())));
+        recording.inputs.extend(before.into_iter().chain(input));
+        self.recorder.recording = Some(recording);
+    }
+
+    /// None for a node with no name that is not connected.
+    pub(super) fn address(&self, node: NodeIndex) -> Option<Address> {
+        let name = self.tables()[node].name.as_deref().map(|name| Address::Name(name.to_owned()));
+        name.or_else(|| self.tables().path(node).map(Address::Path))
+    }
+}

@@ -1,0 +1,51 @@
+//! Putting a new version of its graph under a running character.
+
+use super::Character;
+use crate::base::stamp::Stamp;
+use crate::node::migrate;
+use crate::program::GraphDef;
+
+impl Character {
+    /// Whether it was made from this definition, or last reloaded with it.
+    pub fn is_from(&self, def: &GraphDef) -> bool {
+        self.def.is(def)
+    }
+
+    /// Replaces its graph, and carries on wherever the names still exist: parameters, machines' states and fades,
+    /// slots' plays, and the phases of clips. A parameter that is still at its old default takes the new one.
+    ///
+    /// The rest starts afresh in the next step, which also reports the exits, closes and interruptions of what has
+    /// gone. Live edits and jobs' states are lost. Handles to parameters and named nodes still fit, here and in every
+    /// other character of `def`. So do those to joints, unless joints were added, removed, renamed or given other parents.
+    pub fn reload(&mut self, def: &GraphDef) {
+        let mut old = std::mem::replace(self, Self::new(def));
+        let (old_tables, tables) = (&old.logic.program.tables, &self.logic.program.tables);
+        // Only a character with its own copy of the program can have added nodes.
+        let names = old_tables.names.iter().filter(|_| !old.def.has_program(&old.logic.program));
+        let kept = names.filter(|(name, _)| tables.names.contains_key(*name));
+        def.succeed(&old.def, kept.map(|(_, &node)| old_tables[node].stamp));
+        let is_same_rig = tables.rig.accepts(&old_tables.rig) && old_tables.rig.accepts(&tables.rig);
+        migrate(
+            (&mut old.logic.instance, old_tables, old.def.clips()),
+            (&mut self.logic.instance, tables, def.clips()),
+        );
+        (self.plays, self.reported, self.root_motion) = (old.plays, old.reported, old.root_motion);
+
+        if is_same_rig {
+            (self.matrices, self.floats, self.shown) = (old.matrices, old.floats, old.shown);
+        } else {
+            // A job that panics here will do so again in the next step, which reports it.
+            drop(self.pose());
+            self.inherit_detail(&old.shown);
+        }
+        (self.lod, self.recorder, self.reloaded_for_good) = (old.lod, old.recorder, old.reloaded_for_good);
+        self.lod.is_new = true;
+        self.recorder.note_change();
+    }
+
+    /// Reloads it in a way that restoring a snapshot from before `stamp` does not undo.
+    pub(crate) fn reload_for_good(&mut self, def: &GraphDef, stamp: Stamp) {
+        self.reload(def);
+        self.reloaded_for_good = stamp;
+    }
+}

@@ -1,0 +1,450 @@
+//! Descriptions to nodes: looks names up, checks everything, and gathers the errors. Each kind compiles its own part.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::machine::{Machine, Table};
+use super::{Kind, NodeIndex, Tables, blend, chooser, clip, direct, job, layers, mirror, mixer, scrub, slots};
+use crate::base::checksum::Checksum;
+use crate::base::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range};
+use crate::base::limits;
+use crate::base::origin::{At, Name, Origin};
+use crate::base::stamp::Stamp;
+use crate::clip::{Clip, ClipSet};
+use crate::def::{ClipSource, NodeDef, Shape, SlotsDef, StateMachineDef};
+use crate::param::{self, Entry, Expr, ParamTable, Probe, Reader, Scalar, Symbols, Type, Value};
+use crate::play::clock::Mode;
+use crate::retarget::Mirror;
+use crate::rig::Mask;
+
+/// What a graph's nodes can name, apart from parameters.
+#[derive(Debug)]
+pub(crate) struct Library {
+    pub clips: ClipSet,
+    pub masks: BTreeMap<String, Mask>,
+    pub subgraphs: BTreeMap<String, NodeDef>,
+    /// Clips and masks that could not be made, which has been reported already.
+    pub broken: Vec<String>,
+}
+
+/// An `in_state`, to be checked once every machine is known.
+struct PendingProbe {
+    prefix: String,
+    machine: Name,
+    state: String,
+    cell: u32,
+    token: Arc<()>,
+}
+
+/// What the wrappers round a node ask of it.
+#[derive(Default)]
+struct Wrapping {
+    speed: Option<Expr>,
+    name: Option<Name>,
+}
+
+/// Adds nodes to some tables. If anything is wrong, [`finish`](Self::finish) takes them all away again.
+pub(crate) struct Compiler<'a> {
+    pub tables: &'a mut Tables,
+    library: &'a Library,
+    stamp: Stamp,
+    pub prefix: String,
+    /// How many nodes and wrappers lie above what is being compiled.
+    pub depth: usize,
+    /// The parameters as they were, and the nodes that have been added, to undo it all with.
+    earlier_params: Arc<ParamTable>,
+    made: Vec<NodeIndex>,
+    /// A hash of the clips and expressions so far, by which checksums tell graphs apart.
+    pub fingerprint: Checksum,
+    /// The most events that the clips so far can report at one instant.
+    events_at_once: usize,
+    /// The subgraphs that are being written out, outermost first.
+    subgraphs: Vec<String>,
+    /// The latest place seen, for an error about something that has none of its own.
+    near: Option<Origin>,
+    probes: Vec<PendingProbe>,
+    /// The index of each of those by its prefix, machine and state, so that one condition has one cell.
+    probes_by_text: BTreeMap<[String; 3], usize>,
+    read_by_nodes: BTreeSet<u32>,
+    pub(super) read_by_jobs: BTreeSet<u32>,
+    pub(super) mirror: Option<Arc<Mirror>>,
+    errors: Vec<Error>,
+    /// What warnings are made from, for a whole graph. An edit has no use for them.
+    pub lint_notes: Option<LintNotes>,
+}
+
+#[derive(Default)]
+pub(crate) struct LintNotes {
+    pub machines: Vec<(StateMachineDef, Arc<Table>)>,
+    pub loops: Vec<At<Clip>>,
+    /// The first cells of the parameters that something reads.
+    pub read: BTreeSet<u32>,
+    /// What was found odd while compiling.
+    pub warnings: Vec<Error>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(tables: &'a mut Tables, library: &'a Library, stamp: Stamp) -> Self {
+        let (prefix, made, fingerprint, subgraphs, probes, probes_by_text, read_by_nodes, read_by_jobs, errors) =
+            Default::default();
+        Self {
+            earlier_params: tables.params.clone(),
+            tables,
+            library,
+            stamp,
+            prefix,
+            depth: 0,
+            made,
+            fingerprint,
+            events_at_once: 0,
+            subgraphs,
+            near: None,
+            probes,
+            probes_by_text,
+            read_by_nodes,
+            read_by_jobs,
+            mirror: None,
+            errors,
+            lint_notes: None,
+        }
+    }
+
+    /// Ends the work, and undoes all of it if there was an error.
+    pub fn finish(mut self) -> Result<(Checksum, Option<LintNotes>)> {
+        self.resolve_probes();
+        if let Err(error) = Error::gather(self.errors) {
+            self.made.iter().rev().for_each(|&node| self.tables.remove(node));
+            self.tables.params = self.earlier_params;
+            return Err(error);
+        }
+        drop(self.earlier_params);
+        if let Some(notes) = &mut self.lint_notes {
+            notes.read.extend(&self.read_by_jobs);
+        }
+        for (cells, reader) in [(self.read_by_nodes, Reader::Nodes), (self.read_by_jobs, Reader::Jobs)] {
+            let is_news = |&cell: &u32| self.tables.params.entry_at(cell).is_some_and(|entry| entry.reader < reader);
+            if cells.iter().any(is_news) {
+                Arc::make_mut(&mut self.tables.params).note_reads(cells, reader);
+            }
+        }
+        Ok((self.fingerprint, self.lint_notes))
+    }
+
+    /// Checks each `in_state` against the machines that there now are.
+    fn resolve_probes(&mut self) {
+        for PendingProbe { prefix, machine, state, cell, token } in std::mem::take(&mut self.probes) {
+            if self.has_given_up() {
+                break;
+            }
+            let (tables, name) = (&*self.tables, &machine.value);
+            let table_of = |name: &str| Some(&tables[*tables.names.get(name)?].kind.machine()?.table);
+            let machines = tables.names.keys().map(|name| &**name).filter(|name| table_of(name).is_some());
+            let table = table_of(&format!("{prefix}{name}")).or(table_of(name));
+            let found = table.ok_or_else(|| Error::not_found("state machine", name, machines)).and_then(|table| {
+                let state = table.states[table.find_state(&state)?].clone();
+                Ok(Probe { machine: table.name.clone(), state, cell, token: Arc::downgrade(&token) })
+            });
+            if let Some(probe) = self.check(&machine, found) {
+                Arc::make_mut(&mut self.tables.params).probes.push(probe);
+            }
+        }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    /// Whether every clip that has been named is there.
+    pub fn has_all_clips(&self) -> bool {
+        self.errors.is_empty() && self.library.broken.is_empty()
+    }
+
+    /// Whether so much has gone wrong that it is not worth looking for more.
+    pub fn has_given_up(&self) -> bool {
+        self.errors.len() >= MAX_DIAGNOSTICS || self.errors.last().is_some_and(|last| last.kind() == ErrorKind::Limit)
+    }
+
+    /// Keeps the error, if there is one, at this place or near it.
+    pub fn check<T, U>(&mut self, at: &At<U>, result: Result<T>) -> Option<T> {
+        self.near = at.origin.clone().or(self.near.take());
+        let keep = |error| {
+            if !self.has_given_up() {
+                self.errors.push(At { value: (), origin: self.near.clone() }.locate(error));
+            }
+        };
+        result.map_err(keep).ok()
+    }
+
+    pub fn fail<U>(&mut self, at: &At<U>, error: Error) {
+        self.check::<(), U>(at, Err(error));
+    }
+
+    pub(super) fn warn<U>(&mut self, at: &At<U>, message: String) {
+        if let Some(notes) = self.lint_notes.as_mut().filter(|notes| notes.warnings.len() < MAX_DIAGNOSTICS) {
+            notes.warnings.push(at.locate(Error::invalid(message)));
+        }
+    }
+
+    /// An expression that a node reads.
+    pub(super) fn expression(&mut self, text: &Name, wanted: Type) -> Expr {
+        let expr = self.parse(text, wanted);
+        self.read_by_nodes.extend(expr.cells());
+        expr
+    }
+
+    fn parse(&mut self, text: &Name, wanted: Type) -> Expr {
+        if self.has_given_up() {
+            return Expr::Number(0.0);
+        }
+        self.fingerprint.text(&text.value);
+        let parsed = param::parse(&text.value, wanted, &mut Names { compiler: self, at: text });
+        let expr = self.check(text, parsed).unwrap_or(Expr::Number(0.0));
+        if let Some(notes) = &mut self.lint_notes {
+            notes
+                .read
+                .extend(expr.cells().into_iter().filter_map(|cell| Some(self.tables.params.entry_at(cell)?.cell)));
+        }
+        expr
+    }
+
+    fn number(&mut self, value: &Value) -> Expr {
+        match &value.0.value {
+            Err(text) => self.expression(&value.0.with(text.clone()), Type::Number),
+            Ok(number) => {
+                self.fingerprint.numbers(&[*number]);
+                let checked = self.check(&value.0, check_range("the value", *number, -limits::VALUE..=limits::VALUE));
+                Expr::Number(checked.map_or(0.0, |()| *number))
+            }
+        }
+    }
+
+    pub fn scalar(&mut self, value: &Value) -> Scalar {
+        Scalar::new(self.number(value))
+    }
+
+    /// Makes damped parameters follow expressions.
+    pub fn goals(&mut self, goals: &[(String, Value)]) {
+        for (name, goal) in goals {
+            // What a goal reads counts as read by whoever reads the parameter that follows it.
+            let read_by_nodes = std::mem::take(&mut self.read_by_nodes);
+            let goal = self.scalar(goal);
+            self.read_by_nodes = read_by_nodes;
+            Arc::make_mut(&mut self.tables.params).set_goal(&format!("{}{name}", self.prefix), goal);
+        }
+    }
+
+    /// Looks a name up with the prefix, then without.
+    fn named<T>(&mut self, name: &Name, has: impl Fn(&str) -> bool, find: impl Fn(&str) -> Result<T>) -> Option<T> {
+        let prefixed = format!("{}{}", self.prefix, name.value);
+        let found = [&prefixed, &name.value].into_iter().find(|name| has(name));
+        if found.is_none() && (self.has_given_up() || self.library.broken.contains(&name.value)) {
+            return None;
+        }
+        self.check(name, find(found.unwrap_or(&name.value)))
+    }
+
+    pub(super) fn clip(&mut self, source: &ClipSource) -> Option<Clip> {
+        let clips = &self.library.clips;
+        let clip = match source {
+            ClipSource::Clip(clip) => {
+                self.check(&At::new(()), clip.check_fits(&self.tables.rig).map(|()| clip.clone()))
+            }
+            ClipSource::Named(name) => self.named(name, |name| clips.contains(name), |name| clips.get(name).cloned()),
+        }?;
+        self.fingerprint.text(clip.name());
+        Some(clip)
+    }
+
+    /// Counts a clip's events against their limit, and has a loop's ends checked.
+    pub(super) fn note_playing(&mut self, clip: &Clip, mode: Mode) {
+        self.events_at_once += clip.timeline().most_at_once;
+        let room = self.tables.limits.on_events().check(self.events_at_once, "too many events could fire at once");
+        self.check(&At::new(()), room);
+        if let (Some(notes), Mode::Loop) = (&mut self.lint_notes, mode) {
+            notes.loops.push(At { value: clip.clone(), origin: self.near.clone() });
+        }
+    }
+
+    pub(super) fn rig_has_floats(&self) -> bool {
+        self.tables.rig.channel_count() > 0
+    }
+
+    pub(super) fn mask(&mut self, name: Option<&Name>) -> Option<Mask> {
+        let masks = &self.library.masks;
+        self.named(name?, |name| masks.contains_key(name), |name| lookup("mask", masks, name).cloned())
+    }
+
+    /// Adds a node and all below it, as the last input of `parent` if that is given. None if a limit stops it.
+    /// A node with errors comes out as the rest pose, which [`finish`](Self::finish) keeps from being used.
+    pub fn node(&mut self, def: &NodeDef, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        let node = self.wrapped(def, Wrapping::default())?;
+        match parent {
+            Some(parent) => self.tables.attach(parent, node),
+            None => self.tables[node].is_known = true,
+        }
+        Some(node)
+    }
+
+    /// Whether there is room for one more node.
+    fn check_room(&self) -> Result<()> {
+        let (limits, nodes) = (&self.tables.limits, self.tables.node_count() + 1);
+        limits.on_nodes().check(nodes, "there are too many nodes")?;
+        limits.on_nesting().check(self.depth + 1, "the nodes lie too deep")?;
+        let bytes = nodes.saturating_mul(self.tables.rig.posed_bytes());
+        limits.on_decoded().check(bytes, "the nodes take too many bytes on this rig")?;
+        limits::check_name(&self.prefix)
+    }
+
+    fn wrapped(&mut self, def: &NodeDef, mut wrapping: Wrapping) -> Option<NodeIndex> {
+        if self.has_given_up() || self.check(&At::new(()), self.check_room()).is_none() {
+            return None;
+        }
+        self.depth += 1;
+        let node = match &*def.0 {
+            Shape::Speed(by, input) => {
+                let by = self.number(by);
+                wrapping.speed = Some(wrapping.speed.into_iter().fold(by, Expr::times));
+                self.wrapped(input, wrapping)
+            }
+            Shape::Named(name, input) => {
+                wrapping.name.get_or_insert_with(|| name.with(format!("{}{}", self.prefix, name.value)));
+                self.wrapped(input, wrapping)
+            }
+            Shape::Prefixed(prefix, input) => {
+                let outer = self.prefix.len();
+                self.prefix.push_str(&prefix.value);
+                let node = self.wrapped(input, wrapping);
+                self.prefix.truncate(outer);
+                node
+            }
+            Shape::Use(name) => {
+                let subgraph = self.subgraph(name);
+                self.subgraphs.push(name.value.clone());
+                let node = self.wrapped(subgraph.unwrap_or(&NodeDef::rest()), wrapping);
+                self.subgraphs.pop();
+                node
+            }
+            shape => Some(self.plain(shape, wrapping)),
+        };
+        self.depth -= 1;
+        node
+    }
+
+    fn subgraph(&mut self, name: &Name) -> Option<&'a NodeDef> {
+        if let Some(first) = self.subgraphs.iter().position(|open| *open == name.value) {
+            let ring = self.subgraphs[first..].join("` uses `");
+            self.fail(name, Error::invalid(format!("subgraph `{ring}` uses `{}`, in a cycle", name.value)));
+            return None;
+        }
+        self.check(name, lookup("subgraph", &self.library.subgraphs, &name.value))
+    }
+
+    fn plain(&mut self, shape: &Shape, wrapping: Wrapping) -> NodeIndex {
+        let own_name = match shape {
+            Shape::Machine(machine) => Some(&machine.name),
+            Shape::Slots(SlotsDef { name, .. }) => Some(name),
+            _ => None,
+        };
+        let name = wrapping.name.or_else(|| own_name.map(|name| name.with(format!("{}{}", self.prefix, name.value))));
+        let node = self.register(name.as_ref());
+        if let Some(kind) = self.kind(shape, node) {
+            self.fingerprint.text(kind.noun());
+            self.tables[node].kind = kind;
+        }
+        if let Some(speed) = wrapping.speed {
+            self.tables[node].speed = Scalar::new(speed);
+        }
+        node
+    }
+
+    fn register(&mut self, name: Option<&Name>) -> NodeIndex {
+        let node = self.tables.insert(self.stamp);
+        self.made.push(node);
+        match name {
+            Some(name) if name.value.is_empty() => self.fail(name, Error::invalid("a node's name cannot be empty")),
+            Some(name) if self.tables.names.contains_key(&*name.value) => {
+                let way_out = "rename one or, for two copies of a subgraph, give each a prefix";
+                self.fail(name, Error::invalid(format!("there is already a node named `{}`; {way_out}", name.value)));
+            }
+            Some(name) => {
+                let name: Arc<str> = name.value.as_str().into();
+                self.tables.names.insert(name.clone(), node);
+                (self.tables[node].name, self.tables[node].is_known) = (Some(name), true);
+            }
+            None => {}
+        }
+        node
+    }
+
+    pub(super) fn weighted(&mut self, weight: &Value, def: &NodeDef, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        let (weight, node) = (self.scalar(weight), self.node(def, parent)?);
+        self.tables[node].weight = weight;
+        Some(node)
+    }
+
+    pub(super) fn all_weighted(&mut self, inputs: &[(Value, NodeDef)], parent: NodeIndex) {
+        inputs.iter().for_each(|(weight, def)| _ = self.weighted(weight, def, Some(parent)));
+    }
+
+    /// Compiles a node's inputs, and returns its constants unless it has an error.
+    fn kind(&mut self, shape: &Shape, node: NodeIndex) -> Option<Kind> {
+        match shape {
+            Shape::Clip(source, mode) => clip::ClipNode::compile(self, source, *mode),
+            Shape::Scrub(clip, by) => scrub::Scrub::compile(self, clip, by),
+            Shape::Mixer(inputs) => {
+                self.all_weighted(inputs, node);
+                Some(Kind::Mixer(mixer::Mixer))
+            }
+            Shape::Direct(inputs) => {
+                self.all_weighted(inputs, node);
+                Some(Kind::Direct(direct::Direct))
+            }
+            Shape::Blend { position, kind, points } => blend::Blend::compile(self, node, (position, *kind), points),
+            Shape::Layers(layers) => layers::Layers::compile(self, node, layers),
+            Shape::Machine(def) => Machine::compile(self, node, def),
+            Shape::Choice { choice, options, inputs } => {
+                chooser::Chooser::compile(self, node, (choice, options), inputs)
+            }
+            Shape::Slots(def) => slots::Slots::compile(self, node, def),
+            Shape::Job { factory, inputs } => job::JobNode::compile(self, node, factory, inputs),
+            Shape::Mirror { by, fade_seconds, input } => {
+                mirror::MirrorNode::compile(self, node, (by, fade_seconds), input)
+            }
+            Shape::Use(_) | Shape::Speed(..) | Shape::Named(..) | Shape::Prefixed(..) => None,
+        }
+    }
+}
+
+fn lookup<'a, T>(what: &str, map: &'a BTreeMap<String, T>, name: &str) -> Result<&'a T> {
+    map.get(name).ok_or_else(|| Error::not_found(what, name, map.keys().map(String::as_str)))
+}
+
+/// The names that one expression can use.
+struct Names<'a, 'b> {
+    compiler: &'a mut Compiler<'b>,
+    at: &'a Name,
+}
+
+impl Symbols for Names<'_, '_> {
+    fn param(&self, name: &str) -> Result<Entry> {
+        self.compiler.tables.params.find_prefixed(&self.compiler.prefix, name).cloned()
+    }
+
+    fn has_param(&self, name: &str) -> bool {
+        self.compiler.tables.params.has_prefixed(&self.compiler.prefix, name)
+    }
+
+    fn probe(&mut self, machine: &str, state: &str) -> Result<Expr> {
+        let Compiler { tables, prefix, probes, probes_by_text, .. } = &mut *self.compiler;
+        let index = *probes_by_text.entry([prefix, machine, state].map(str::to_owned)).or_insert_with(|| {
+            let params = Arc::make_mut(&mut tables.params);
+            if probes.is_empty() {
+                params.drop_unread_probes();
+            }
+            let (prefix, machine, state) = (prefix.clone(), self.at.with(machine.to_owned()), state.to_owned());
+            probes.push(PendingProbe { prefix, machine, state, cell: params.add_flag(), token: Arc::new(()) });
+            probes.len() - 1
+        });
+        Ok(Expr::InState(probes[index].cell, probes[index].token.clone()))
+    }
+}

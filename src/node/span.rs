@@ -1,0 +1,122 @@
+//! A span: finding how long it can be, taking its root motion, and moving every clock and fade on by it.
+
+use super::{Behaviour, Flags, RecordId, Running, Span, State, Step, Tree, of_kind, of_state};
+use crate::base::timer::Work;
+use crate::math::INSTANT;
+use crate::play::motion::Motion;
+
+/// What ticking has left to be done.
+#[derive(Default)]
+pub(super) struct Wake {
+    /// Something has ended, so an instant follows the span.
+    pub now: bool,
+    /// Something can be tidied away, which is left to the next step.
+    pub next_step: bool,
+}
+
+/// As `f64::min`, in one instruction. The first is never NaN.
+#[inline(always)]
+fn sooner(seconds: f64, other: f64) -> f64 {
+    if other < seconds { other } else { seconds }
+}
+
+impl Step<'_> {
+    /// The seconds until something is due, or anything above `horizon` if nothing is by then. It is worked out afresh
+    /// for each span, so it does not depend on which nodes earlier steps skipped.
+    #[inline(always)]
+    pub(super) fn next_due(&mut self, horizon: f64) -> f64 {
+        let (tree, alarms) = (Tree { tables: self.tables, run: self.run }, &mut self.workspace.alarms);
+        let mut due = self.params.due(&self.tables.params);
+        alarms.clear();
+        for (record, id) in tree.run.records.iter().zip((0..).map(RecordId)) {
+            if let State::Clip(playback) = &record.state {
+                if !playback.clock.falls_short(horizon) && !playback.clock.is_resting {
+                    due = sooner(due, playback.clock.due(tree.clip(id).track()));
+                }
+                continue;
+            }
+            due = sooner(due, of_state!(&record.state, state => Running::due(state)));
+            if record.flags.has(Flags::WATCHES) {
+                let alarm = alarm_of(tree, id);
+                alarms.push((id, alarm));
+                due = sooner(due, alarm);
+            }
+        }
+        due
+    }
+
+    /// Moves every record on, reports what the clips have arrived at, and says whether an instant has to follow.
+    #[inline(always)]
+    pub(super) fn tick(&mut self, span: f64) -> bool {
+        let before = self.workspace.poser.timer.switch(Work::Clip);
+        let (mut wake, mut has_arrivals) = (Wake::default(), false);
+        let (tables, plays) = (self.tables, &self.run.plays);
+        for (record, id) in self.run.records.iter_mut().zip((0..).map(RecordId)) {
+            match &mut record.state {
+                State::Clip(playback) if playback.clock.falls_short(span) => playback.clock.glide(span),
+                State::Clip(playback) if playback.clock.is_resting => {}
+                State::Clip(playback) => has_arrivals |= playback.sweep(tables.clip_of(record.node, id, plays), span),
+                state => of_state!(state, state => Running::tick(state, span, &mut wake)),
+            }
+        }
+        for &(id, _) in self.workspace.alarms.iter().filter(|(_, alarm)| alarm - span <= INSTANT) {
+            of_state!(&mut self.run[id].state, state => Running::ring(state));
+        }
+        if has_arrivals {
+            self.report_arrivals(self.run.root, 1.0);
+        }
+        self.leaves_dirty |= wake.next_step;
+        self.workspace.poser.timer.switch(before);
+        has_arrivals || wake.now
+    }
+
+    /// Reports in tree order. `weight` is the product of the shares from the root down, at the span's end.
+    fn report_arrivals(&mut self, id: RecordId, weight: f32) {
+        let mut inputs = self.run.cursor(id);
+        match &self.run[id].state {
+            State::Clip(playback) if playback.has_arrived() => {
+                self.with_reports(id, weight, |playback, clip, report| playback.report_arrival(clip, report));
+            }
+            _ => {
+                while let Some(input) = inputs.next(self.run) {
+                    self.report_arrivals(input, weight * self.tree().share(id, input));
+                }
+            }
+        }
+    }
+
+    /// A node's root motion over a span that is about to pass. Subtrees that have none are not visited.
+    #[inline(always)]
+    pub(super) fn motion(&mut self, id: RecordId, span: Span) -> Motion {
+        if self.run[id].flags.has(Flags::MOVES) { self.motion_now(id, span) } else { Motion::default() }
+    }
+
+    fn motion_now(&mut self, id: RecordId, span: Span) -> Motion {
+        if let State::Clip(playback) = &self.run[id].state {
+            return playback.motion(self.tree().clip(id), span.seconds);
+        }
+        let kind = &self.tables[self.run[id].node].kind;
+        let before = self.workspace.poser.timer.switch(kind.work());
+        let motion = of_kind!(kind, node => node.motion(id, span, self));
+        self.workspace.poser.timer.switch(before);
+        motion
+    }
+
+    /// The inputs' motion, mixed by their shares.
+    pub(super) fn mix_motion(&mut self, id: RecordId, span: Span) -> Motion {
+        let (mut motion, mut inputs) = (Motion::default(), self.run.cursor(id));
+        while let Some(input) = inputs.next(self.run) {
+            // A clip with no share adds nothing. Other nodes are still asked, since hooks and fades under them listen.
+            let share = self.run[input].weight as f32;
+            if share > 0.0 || !matches!(self.run[input].state, State::Clip(_)) {
+                motion.add(self.motion(input, span), share);
+            }
+        }
+        motion
+    }
+}
+
+#[inline(never)]
+fn alarm_of(tree: Tree, id: RecordId) -> f64 {
+    of_kind!(&tree.node(id).kind, node => node.alarm(id, tree))
+}

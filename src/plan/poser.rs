@@ -1,0 +1,41 @@
+//! A thread's scratch memory for posing.
+
+use super::{Plan, PlanBuffer, Runner};
+use crate::base::timer::{Timer, Work};
+use crate::job::{JobEnv, JobScratch, Jobs};
+use crate::math::lanes::LANES;
+use crate::pose::{BlockSet, LocalMatrices};
+
+#[derive(Default)]
+pub(crate) struct Poser {
+    pub plans: PlanBuffer,
+    pub runner: Runner,
+    /// For characters that are posed together, so that their batch jobs run in lanes.
+    pub lanes: [(PlanBuffer, Runner); LANES],
+    /// With the SIMD level that every kernel runs at.
+    pub scratch: JobScratch,
+    pub timer: Timer,
+    pub locals: LocalMatrices,
+}
+
+impl Poser {
+    /// Runs the plan that `write` gives, leaving the `wanted` blocks of the pose on top of the runner.
+    #[inline]
+    pub fn evaluate<'a>(
+        &mut self,
+        jobs: &mut Jobs,
+        env: JobEnv,
+        wanted: BlockSet,
+        rewind: f64,
+        write: impl FnOnce(&mut Plan<'a>),
+    ) {
+        let before = self.timer.switch(Work::Planning);
+        let plan = self.plans.plan(wanted, rewind, write);
+        self.runner.reset();
+        while let Some((key, inputs)) = self.runner.resume(&plan, env.rig, self.scratch.level, &mut self.timer) {
+            jobs.pose(key, env, self.runner.job_inputs(inputs), &mut self.scratch);
+        }
+        self.plans.give_back(plan);
+        self.timer.switch(before);
+    }
+}

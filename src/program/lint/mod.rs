@@ -1,0 +1,57 @@
+//! Warnings about a graph that is valid, and probably not what its author meant.
+
+mod loops;
+mod rings;
+mod shadows;
+
+use std::collections::HashSet;
+
+use crate::base::error::{Error, MAX_DIAGNOSTICS};
+use crate::base::origin::{At, Name};
+use crate::def::StateMachineDef;
+use crate::node::LintNotes;
+use crate::node::machine::Table;
+use crate::param::{ParamDef, ParamTable};
+use crate::rig::Rig;
+
+/// The checks that compare transitions with each other stop after this many comparisons.
+const EFFORT: usize = 200_000;
+
+/// For a graph that compiled with no errors.
+pub(super) fn warnings(notes: &LintNotes, declared: &[(Name, ParamDef)], params: &ParamTable, rig: &Rig) -> Vec<Error> {
+    let is_unused = |name: &&Name| params.find(&name.value).is_some_and(|entry| !notes.read.contains(&entry.cell));
+    let unused = declared.iter().map(|(name, _)| name).filter(is_unused);
+    let unused = unused.map(|name| name.locate(Error::invalid(format!("nothing reads parameter `{}`", name.value))));
+    let machines = notes.machines.iter().flat_map(|(def, table)| machine_warnings(def, table, params));
+    let mut seen = HashSet::new();
+    let loops = notes.loops.iter().filter(|clip| seen.insert(clip.value.name()));
+    let loops = loops.filter_map(|clip| Some(clip.locate(Error::invalid(loops::loop_warning(rig, &clip.value)?))));
+    unused.chain(machines).chain(loops).take(MAX_DIAGNOSTICS).collect()
+}
+
+/// `table` was compiled from `def`, with a rule for each transition.
+fn machine_warnings(def: &StateMachineDef, table: &Table, params: &ParamTable) -> Vec<Error> {
+    let warn = |at: &At<String>, message: String| at.locate(Error::invalid(message));
+    let states = unreachable(table).map(|state| {
+        let (name, machine) = (&def.states[state].0, &table.name);
+        warn(name, format!("no transition leads from the start of machine `{machine}` to state `{}`", name.value))
+    });
+    let transitions = shadows::shadowed(table).into_iter().chain(rings::rings(table, params));
+    let transitions = transitions.map(|(rule, message)| warn(&def.transitions[rule].to, message));
+    states.chain(transitions).take(MAX_DIAGNOSTICS).collect()
+}
+
+/// A machine with no transitions is driven by the host, so it has none.
+fn unreachable(table: &Table) -> impl Iterator<Item = usize> {
+    let mut reached = vec![table.rules().is_empty(); table.states.len()];
+    let (mut pending, mut effort) = (vec![table.start], 0..10 * EFFORT);
+    while let Some(state) = pending.pop() {
+        if !std::mem::replace(&mut reached[state], true) {
+            pending.extend(table.rules_of(state).map(|rule| table.rules()[rule].to));
+            if effort.nth(table.rules_of(state).count()).is_none() {
+                reached.fill(true);
+            }
+        }
+    }
+    (0..reached.len()).filter(move |&state| !reached[state])
+}
