@@ -208,7 +208,7 @@ impl Character {
         self.assign(param.into(), value, true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn assign<T: ParamValue>(&mut self, param: ParamRef<T>, value: T, undamped: bool) -> Result<()> {
         let Logic { program, instance } = &mut self.logic;
         let entry = program.tables.params.resolve(param)?;
@@ -217,7 +217,7 @@ impl Character {
         if !changed.is_empty() {
             let (cell, numbers) = (entry.cell, value.to_numbers());
             // Setting twice does no harm, so a copy of the character that this may note can already have the value.
-            self.note(|own| {
+            self.note(move |own| {
                 let Entry { name, def, .. } = own.tables().params.entry_at(cell)?;
                 let count = if matches!(def, ParamDef::Vec3(..)) { 3 } else { 1 };
                 Some(match undamped {

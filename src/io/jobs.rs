@@ -24,7 +24,7 @@ impl Default for JobKinds {
         let mut kinds = Self(BTreeMap::new());
         kinds.add("two_bone_ik", |args: builtin::TwoBoneIk, setup| args.bind(setup).map(Batched::new));
         kinds.add("plant_feet", |args: builtin::PlantFeet, setup| args.bind(setup).map(Batched::new));
-        kinds.add("look_at", |args: builtin::LookAt, setup| args.bind(setup));
+        kinds.add("look_at", |args: builtin::LookAt, setup| args.bind(setup).map(Batched::new));
         kinds.add("chain_ik", |args: builtin::ChainIk, setup| args.bind(setup));
         kinds.add("twist", |args: builtin::Twist, setup| args.bind(setup));
         kinds.add("corrective", |args: builtin::Corrective, setup| args.bind(setup));

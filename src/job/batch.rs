@@ -10,8 +10,8 @@ use super::bound::{BoundPoint, BoundValue};
 use super::lanes::{LaneQuat, LaneTransform, LaneVec3, Lanes};
 use super::{AnyJob, JobEnv, JobScratch, LogicContext, PoseContext, index_within};
 use crate::base::share;
-use crate::math::lanes::LANES;
-use crate::pose::{BlockSet, Pose};
+use crate::math::lanes::{LANES, Row};
+use crate::pose::{Block, BlockSet, Pose};
 use crate::rig::{Joint, Rig};
 
 /// A job that poses up to eight characters at once. It is still one node in each character's graph.
@@ -89,13 +89,20 @@ impl<'a, S> Batch<'a, S> {
     /// A joint's transform relative to its parent.
     pub fn local(&self, joint: Joint) -> LaneTransform {
         let index = index_within(self.rig, self.blocks, joint);
-        let ([x, y, z, w, tx, ty, tz, sx, sy, sz], rest) =
-            (self.gather(|member| member.pose.joint(index)), &self.rig.raw_joints()[index].rest);
-        LaneTransform {
-            translation: LaneVec3::from(rest.translation) + LaneVec3 { x: tx, y: ty, z: tz },
-            rotation: LaneQuat { xyz: LaneVec3 { x, y, z }, w }.normalize(),
-            scale: LaneVec3::from(rest.scale) + LaneVec3 { x: sx, y: sy, z: sz },
+        // Spare lanes repeat the last member's numbers.
+        let (members, lane) = (&self.members[..], index % LANES);
+        let blocks: [&Block; LANES] =
+            std::array::from_fn(|member| members[member.min(members.len() - 1)].pose.block_of(index));
+        let rest = &self.rig.raw_joints()[index].rest;
+        // Adding 0 turns a negative zero positive, as adding a neighbour's lanes would.
+        let (mut translation, mut scale) = (LaneVec3::from(rest.translation + 0.0), LaneVec3::from(rest.scale + 0.0));
+        if members.iter().any(|member| member.pose.may_have_moved(index)) {
+            translation = translation + vector(&blocks, lane, |block| &block.translation);
+            scale = scale + vector(&blocks, lane, |block| &block.scale);
         }
+        let xyz = vector(&blocks, lane, |block| &block.rotation);
+        let w = across(&blocks, |block| block.rotation[3].0[lane]);
+        LaneTransform { translation, rotation: LaneQuat { xyz, w }.normalize(), scale }
     }
 
     /// Each character's value of a number or an expression.
@@ -160,6 +167,23 @@ impl<'a, S> Batch<'a, S> {
                 (0..rows).for_each(|row| member.pose.write(joint, first_row + row, [numbers[row]]));
             }
         }
+    }
+}
+
+/// One number from each member's block. Building it in registers avoids a wide load of numbers just stored one by one,
+/// which stalls.
+#[inline(always)]
+fn across(blocks: &[&Block; LANES], number: impl Fn(&Block) -> f32) -> Lanes {
+    let [a, b, c, d, e, f, g, h] = *blocks;
+    Lanes([number(a), number(b), number(c), number(d), number(e), number(f), number(g), number(h)].into())
+}
+
+#[inline(always)]
+fn vector(blocks: &[&Block; LANES], lane: usize, rows: impl Fn(&Block) -> &[Row]) -> LaneVec3 {
+    LaneVec3 {
+        x: across(blocks, |block| rows(block)[0].0[lane]),
+        y: across(blocks, |block| rows(block)[1].0[lane]),
+        z: across(blocks, |block| rows(block)[2].0[lane]),
     }
 }
 

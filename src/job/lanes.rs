@@ -45,6 +45,11 @@ impl Neg for Lanes {
 }
 
 impl Lanes {
+    #[cfg(test)]
+    pub(crate) fn first(self) -> f32 {
+        self.0.to_array()[0]
+    }
+
     /// The square root.
     #[inline(always)]
     pub fn sqrt(self) -> Self {

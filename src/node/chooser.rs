@@ -178,6 +178,7 @@ impl Behaviour for Chooser {
         step.start_switch(self, id, flow, &at);
     }
 
+    #[inline(always)]
     fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
         step.resolve_switch(self, id, flow);
     }

@@ -46,23 +46,34 @@ impl Step<'_> {
         }
     }
 
+    /// Most visits need nothing but the kind's own code, and get there by a jump.
+    #[inline(never)]
     fn resolve_now(&mut self, id: RecordId, flow: Flow) {
-        if self.run[id].is_waiting() {
-            self.start_waiting(id, flow);
-        }
-        let (kind, flow) = (&self.tables[self.run[id].node].kind, self.flow_inside(id, flow).0);
-        if self.workspace.poser.timer.is_on() {
-            let before = self.workspace.poser.timer.switch(kind.work());
-            self.resolve_kind(id, flow);
-            self.workspace.poser.timer.switch(before);
+        let record = &self.run[id];
+        if record.is_waiting() || record.flags.has(Flags::HAS_SPEED) || self.workspace.poser.timer.is_on() {
+            self.prepare_and_resolve(id, flow);
         } else {
             self.resolve_kind(id, flow);
         }
     }
 
+    #[inline(never)]
+    fn prepare_and_resolve(&mut self, id: RecordId, flow: Flow) {
+        if self.run[id].is_waiting() {
+            self.start_waiting(id, flow);
+        }
+        let before = self.workspace.poser.timer.switch(self.tree().node(id).kind.work());
+        self.resolve_kind(id, self.flow_inside(id, flow).0);
+        self.workspace.poser.timer.switch(before);
+    }
+
     #[inline(always)]
     fn resolve_kind(&mut self, id: RecordId, flow: Flow) {
-        of_kind!(&self.tables[self.run[id].node].kind, node => node.resolve(id, flow, self));
+        #[inline(never)]
+        fn resolve_as(step: &mut Step, id: RecordId, flow: Flow, node: &impl Behaviour) {
+            node.resolve(id, flow, step);
+        }
+        of_kind!(&self.tables[self.run[id].node].kind, node => resolve_as(self, id, flow, node));
     }
 
     #[cold]
@@ -82,9 +93,11 @@ impl Step<'_> {
     pub(super) fn resolve_weighted(&mut self, id: RecordId, flow: Flow, clamp: impl Fn(f64) -> f64) {
         let mut inputs = self.run.cursor(id);
         while let Some(input) = inputs.next(self.run) {
-            let weight = self.tree().weight(self.run[input].node, self.params.cells());
-            self.set_share(input, clamp(weight));
-            self.resolve(input, flow);
+            if flow.is_new || self.run[input].reads.meets(self.changed) {
+                let weight = self.tree().weight(self.run[input].node, self.params.cells());
+                self.set_share(input, clamp(weight));
+                self.resolve_now(input, flow);
+            }
         }
     }
 
@@ -137,14 +150,14 @@ impl Step<'_> {
             }
         };
         if !is_extra {
-            needs.reads |= node.speed.reads();
+            needs.reads |= node.speed.reads() | node.weight.reads();
         }
         let record = &mut self.run[id];
         record.reads = needs.reads;
         record.flags.set(Flags::MOVES, needs.moves);
         record.flags.set(Flags::WATCHES, needs.watches);
-        // Its parent is the one that reads its weight, and that has to forget its velocity.
+        // Its parent is the one that has to forget its velocity.
         needs.moves |= held_by(&self.run.velocities, id).is_some();
-        Needs { reads: needs.reads | node.weight.reads(), ..needs }
+        needs
     }
 }

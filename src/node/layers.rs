@@ -65,6 +65,7 @@ impl Behaviour for Layers {
         true
     }
 
+    #[inline(always)]
     fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
         step.resolve_weighted(id, flow, |weight| weight.clamp(0.0, 1.0));
     }

@@ -44,6 +44,17 @@ impl Flags {
     /// Its node has an [alarm](super::Behaviour::alarm).
     pub const WATCHES: Self = Self(128);
 
+    #[inline(always)]
+    pub const fn and(self, others: Self) -> Self {
+        Self(self.0 | others.0)
+    }
+
+    /// Those of these that are set.
+    #[inline(always)]
+    pub fn among(self, flags: Self) -> Self {
+        Self(self.0 & flags.0)
+    }
+
     /// Whether any of these is set.
     #[inline(always)]
     pub fn has(self, flags: Self) -> bool {
@@ -64,7 +75,7 @@ pub(crate) struct Record {
     pub(super) weight: f64,
     pub(super) first_input: RecordId,
     pub(super) next: RecordId,
-    /// The parameters that it and the running nodes below it read.
+    /// The parameters that it, its weight and the running nodes below it read.
     pub(super) reads: CellSet,
     pub node: NodeIndex,
     pub(super) flags: Flags,
@@ -164,6 +175,13 @@ impl Run {
     #[inline(always)]
     pub fn inputs(&self, parent: RecordId) -> impl Iterator<Item = RecordId> {
         self.list(self[parent].first_input)
+    }
+
+    /// A record, and the `count` that follow it in tree order. None while the run is not packed.
+    #[inline(always)]
+    pub(super) fn with_next(&mut self, id: RecordId, count: usize) -> Option<(&mut Record, &mut [Record])> {
+        let first = id.0 as usize;
+        self.records.get_mut(first..first + 1 + count).filter(|_| !self.is_scattered)?.split_first_mut()
     }
 
     /// A node's record, if it is running or waiting to start.

@@ -287,6 +287,7 @@ impl Behaviour for Slots {
         step.start_inputs(id, flow, |_| at);
     }
 
+    #[inline(always)]
     fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
         if flow.is_new {
             step.resolve_fade(id, flow.speed.abs());

@@ -98,7 +98,8 @@ impl Instance {
         if is_dirty {
             self.refresh_probes(tables);
         }
-        let changed = self.params.damp(&tables.params, dt, &mut workspace.decays) | std::mem::take(&mut self.changed);
+        let set = std::mem::take(&mut self.changed) | if is_dirty { CellSet::ALL } else { CellSet::NONE };
+        let changed = set | self.params.damp(&tables.params, set, dt, &mut workspace.decays);
         let mut step = self.change(tables, workspace);
         step.changed = changed;
         if is_dirty {

@@ -246,10 +246,10 @@ impl<'a> Tree<'a> {
     /// Whether the switch shows its current input and nothing else, and that input is the rest pose.
     #[inline]
     pub(super) fn is_switch_rest(self, id: RecordId) -> bool {
-        !self.switch(id).fader.is_fading() && self.inertia(id).is_none() && self.is_rest(self.run[id].first_input)
+        self.only_part(id).is_some_and(|part| self.is_rest(part))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn plan_switch(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {
         match self.only_part(id) {
             Some(part) => self.plan(part, weight, plan),
@@ -257,6 +257,7 @@ impl<'a> Tree<'a> {
         }
     }
 
+    #[inline(never)]
     fn plan_fade(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {
         self.plan_with_offset(id, weight, plan, |weight, plan| {
             let incoming = self.switch(id).fader.incoming(plan.rewind);

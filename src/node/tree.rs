@@ -117,10 +117,22 @@ impl<'a> Tree<'a> {
         }
     }
 
+    #[inline(never)]
     fn plan_any(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {
+        #[inline(never)]
+        fn plan_as<'a>(tree: Tree<'a>, id: RecordId, weight: f32, plan: &mut Plan<'a>, node: &'a impl Behaviour) {
+            node.plan(id, weight, tree, plan);
+        }
         let record = &self.run[id];
+        if record.is_waiting() {
+            return self.plan_waiting(record, weight, plan);
+        }
+        of_kind!(&self.tables[record.node].kind, node => plan_as(self, id, weight, plan, node));
+    }
+
+    #[cold]
+    fn plan_waiting(self, record: &Record, weight: f32, plan: &mut Plan<'a>) {
         match &self.tables[record.node].kind {
-            kind if !record.is_waiting() => of_kind!(kind, node => node.plan(id, weight, self, plan)),
             Kind::Clip(node) => plan.push(Op::Clip { clip: &node.clip, time: self.seconds(record.node), weight }),
             _ => plan.push(Op::Rest { weight }),
         }

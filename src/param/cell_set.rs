@@ -8,6 +8,7 @@ pub(crate) struct CellSet(u32);
 
 impl CellSet {
     pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(!0);
 
     #[inline]
     pub fn of(cell: u32) -> Self {

@@ -46,18 +46,24 @@ impl Expr {
 
     /// Always finite. A firing that `sees` refuses reads as false.
     pub fn evaluate(&self, cells: &[f64], sees: &impl Fn(u32) -> bool) -> f64 {
-        let value = |expr: &Self| match *expr {
-            Self::Number(number) => number,
-            Self::Cell(cell) => cells[cell as usize],
-            _ => expr.evaluate(cells, sees),
-        };
         match self {
-            Self::Number(_) | Self::Cell(_) => value(self),
-            Self::InState(cell, _) => cells[*cell as usize],
+            Self::Number(_) | Self::Cell(_) | Self::InState(..) => self.operand(cells, sees),
             Self::Trigger(cell) => (cells[*cell as usize] != 0.0 && sees(*cell)).into(),
-            Self::Abs(inner) => value(inner).abs(),
-            Self::If(parts) => value(&parts[if value(&parts[0]) != 0.0 { 1 } else { 2 }]),
-            Self::Binary(operator, sides) => operator.apply(value(&sides[0]), || value(&sides[1])),
+            Self::Abs(inner) => inner.operand(cells, sees).abs(),
+            Self::If(parts) => parts[if parts[0].operand(cells, sees) != 0.0 { 1 } else { 2 }].operand(cells, sees),
+            Self::Binary(operator, sides) => {
+                operator.apply(sides[0].operand(cells, sees), sides[1].operand(cells, sees))
+            }
+        }
+    }
+
+    /// As [`evaluate`](Self::evaluate), with no call for a number or a name, which most operands are.
+    #[inline(always)]
+    fn operand(&self, cells: &[f64], sees: &impl Fn(u32) -> bool) -> f64 {
+        match *self {
+            Self::Number(number) => number,
+            Self::Cell(cell) | Self::InState(cell, _) => cells[cell as usize],
+            _ => self.evaluate(cells, sees),
         }
     }
 
@@ -102,25 +108,25 @@ impl Expr {
 }
 
 impl Operator {
-    #[inline]
-    fn apply(self, a: f64, b: impl Fn() -> f64) -> f64 {
+    #[inline(always)]
+    fn apply(self, a: f64, b: f64) -> f64 {
         let bounded = |number: f64| number.clamp(-limits::VALUE, limits::VALUE);
         match self {
-            Self::Add => bounded(a + b()),
-            Self::Subtract => bounded(a - b()),
-            Self::Multiply => bounded(a * b()),
-            Self::Divide => Some(b()).filter(|&b| b != 0.0).map_or(0.0, |b| bounded(a / b)),
+            Self::Add => bounded(a + b),
+            Self::Subtract => bounded(a - b),
+            Self::Multiply => bounded(a * b),
+            Self::Divide => Some(b).filter(|&b| b != 0.0).map_or(0.0, |b| bounded(a / b)),
             // `f64::min` may return either zero when the signs differ.
-            Self::Min => Some(b()).filter(|&b| b < a).unwrap_or(a),
-            Self::Max => Some(b()).filter(|&b| b > a).unwrap_or(a),
-            Self::Less => (a < b()).into(),
-            Self::LessOrEqual => (a <= b()).into(),
-            Self::Greater => (a > b()).into(),
-            Self::GreaterOrEqual => (a >= b()).into(),
-            Self::Equal => (a == b()).into(),
-            Self::NotEqual => (a != b()).into(),
-            Self::And => (a != 0.0 && b() != 0.0).into(),
-            Self::Or => (a != 0.0 || b() != 0.0).into(),
+            Self::Min => Some(b).filter(|&b| b < a).unwrap_or(a),
+            Self::Max => Some(b).filter(|&b| b > a).unwrap_or(a),
+            Self::Less => (a < b).into(),
+            Self::LessOrEqual => (a <= b).into(),
+            Self::Greater => (a > b).into(),
+            Self::GreaterOrEqual => (a >= b).into(),
+            Self::Equal => (a == b).into(),
+            Self::NotEqual => (a != b).into(),
+            Self::And => ((a != 0.0) & (b != 0.0)).into(),
+            Self::Or => ((a != 0.0) | (b != 0.0)).into(),
         }
     }
 }

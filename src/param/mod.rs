@@ -132,15 +132,18 @@ macro_rules! param_type {
         impl ParamType for $type {}
         impl sealed::Typed for $type {
             const NAME: &str = $name;
+            #[inline]
             fn fits(def: ParamDef) -> bool {
                 matches!(def, $defs)
             }
         }
         $(impl ParamValue for $type {}
         impl sealed::Stored for $type {
+            #[inline]
             fn to_numbers(self) -> [f64; 3] {
                 $to(self)
             }
+            #[inline]
             fn from_numbers(numbers: &[f64]) -> Self {
                 $from(numbers)
             }
@@ -148,10 +151,12 @@ macro_rules! param_type {
     };
 }
 
+#[inline]
 fn one(number: impl Into<f64>) -> [f64; 3] {
     [number.into(), 0.0, 0.0]
 }
 
+#[inline]
 fn three(numbers: impl Into<[f32; 3]>) -> [f64; 3] {
     numbers.into().map(f64::from)
 }

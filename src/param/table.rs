@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use super::{Param, ParamDef, ParamRef, ParamType, Scalar};
+use super::{CellSet, Param, ParamDef, ParamRef, ParamType, Scalar};
 use crate::base::error::{Error, Result, check_range};
 use crate::math::Fnv;
 
@@ -50,6 +50,8 @@ pub(super) struct Damped {
     pub cell: u32,
     pub time_constant: f64,
     follows: Option<Scalar>,
+    /// What its goal reads. One that reads nothing counts as reading everything, so that it is worked out at all.
+    pub reads: CellSet,
 }
 
 impl Damped {
@@ -76,6 +78,8 @@ pub(crate) struct ParamTable {
     pub initial: Vec<f64>,
     pub(super) damped: Vec<Damped>,
     pub(super) triggers: Vec<u32>,
+    /// The cells that change as time passes: the damped values and the triggers.
+    pub(super) timed: CellSet,
     pub probes: Vec<Probe>,
     /// The cells of probes that nothing reads any longer.
     spare_flags: Vec<u32>,
@@ -83,8 +87,8 @@ pub(crate) struct ParamTable {
 
 impl Default for ParamTable {
     fn default() -> Self {
-        let (entries, indices, damped, triggers, probes, spare_flags) = Default::default();
-        Self { entries, indices, initial: vec![0.0], damped, triggers, probes, spare_flags }
+        let (entries, indices, damped, triggers, timed, probes, spare_flags) = Default::default();
+        Self { entries, indices, initial: vec![0.0], damped, triggers, timed, probes, spare_flags }
     }
 }
 
@@ -112,9 +116,14 @@ impl ParamTable {
         let cell = self.initial.len() as u32;
         self.initial.extend(numbers);
         match def {
-            ParamDef::Damped(..) => self.damped.push(Damped { cell, time_constant: seconds.into(), follows: None }),
+            ParamDef::Damped(..) => {
+                self.damped.push(Damped { cell, time_constant: seconds.into(), follows: None, reads: CellSet::NONE })
+            }
             ParamDef::Trigger | ParamDef::Buffered(_) => self.triggers.push(cell),
             _ => {}
+        }
+        if matches!(def, ParamDef::Damped(..) | ParamDef::Trigger | ParamDef::Buffered(_)) {
+            self.timed |= CellSet::of(cell);
         }
         let name: Arc<str> = name.into();
         self.indices.insert(name.clone(), self.entries.len() as u32);
@@ -126,6 +135,7 @@ impl ParamTable {
     pub fn set_goal(&mut self, name: &str, goal: Scalar) {
         let Some(entry) = self.indices.get(name).map(|&index| &mut self.entries[index as usize]) else { return };
         if let Ok(index) = self.damped.binary_search_by_key(&entry.cell, |damped| damped.cell) {
+            self.damped[index].reads = if goal.reads().is_empty() { CellSet::ALL } else { goal.reads() };
             (self.damped[index].follows, entry.follows) = (Some(goal), true);
         }
     }
@@ -194,7 +204,7 @@ impl ParamTable {
         Ok(Param { index: self.indices[name], name_hash, marker: PhantomData })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve<T: ParamType>(&self, param: ParamRef<T>) -> Result<&Entry> {
         if let Ok(Param { index, name_hash, .. }) = param.0
             && let Some(entry) = self.entries.get(index as usize)
@@ -207,6 +217,7 @@ impl ParamTable {
     }
 
     /// Finds a name, or a handle from a graph that has the parameter at another index.
+    #[inline(never)]
     fn search<T: ParamType>(&self, param: ParamRef<T>) -> Result<&Entry> {
         let entry = match param.0 {
             Ok(Param { name_hash, .. }) => {

@@ -101,7 +101,7 @@ impl ParamValues {
     }
 
     /// Returns the cells that changed, a goal counting as its value. `undamped` moves a damped value along with its goal.
-    #[inline]
+    #[inline(always)]
     pub fn set<T: ParamValue>(&mut self, entry: &Entry, value: T, undamped: bool) -> Result<CellSet> {
         let [x, y, z] = value.to_numbers();
         if !(x + y + z).is_finite() || entry.follows {
@@ -112,10 +112,11 @@ impl ParamValues {
             if before == number { CellSet::NONE } else { CellSet::of(entry.cell + offset) }
         };
         let as_value = |changed: CellSet| if changed.is_empty() { changed } else { CellSet::of(entry.cell) };
+        // Asking the type first leaves the compiler only the arms that this type can take.
         Ok(match entry.def {
+            _ if T::fits(ParamDef::Vec3(0.0, 0.0, 0.0)) => put(0, x) | put(1, y) | put(2, z),
             ParamDef::Damped(..) if undamped => as_value(put(0, x) | put(1, x)),
             ParamDef::Damped(..) => as_value(put(1, x)),
-            ParamDef::Vec3(..) => put(0, x) | put(1, y) | put(2, z),
             _ => put(0, x),
         })
     }
@@ -142,12 +143,16 @@ impl ParamValues {
         self.cells[cell as usize + 1] = 0.0;
     }
 
-    /// Moves damped values toward their goals, and returns those that moved.
+    /// Moves damped values toward their goals, and returns those that moved. A goal that is an expression is worked out
+    /// again if it reads a cell that has `changed` since the last step, or one that changes by itself.
     #[inline]
-    pub fn damp(&mut self, table: &ParamTable, dt: f64, decays: &mut Decays) -> CellSet {
-        let mut moved = CellSet::NONE;
+    pub fn damp(&mut self, table: &ParamTable, changed: CellSet, dt: f64, decays: &mut Decays) -> CellSet {
+        let (mut moved, stale) = (CellSet::NONE, changed | table.timed);
         for (place, damped @ &Damped { cell, time_constant, .. }) in table.damped.iter().enumerate() {
-            let (value, goal) = (self.cells[cell as usize], damped.goal(&self.cells));
+            if damped.reads.meets(stale) {
+                self.cells[cell as usize + 1] = damped.goal(&self.cells);
+            }
+            let (value, goal) = (self.cells[cell as usize], self.cells[cell as usize + 1]);
             if value != goal {
                 let left =
                     if time_constant > 0.0 { (value - goal) * decays.get(place, dt, time_constant) } else { 0.0 };

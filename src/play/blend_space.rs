@@ -31,8 +31,8 @@ pub(crate) struct BlendSpace {
 
 #[derive(Debug)]
 enum Rule {
-    /// The points' indices from left to right.
-    Line(Vec<usize>),
+    /// The points from left to right, each with its index.
+    Line(Vec<(f64, usize)>),
     /// Their indices counter-clockwise, apart from the one at the origin.
     Sectors {
         round: Vec<usize>,
@@ -113,7 +113,7 @@ impl BlendSpace {
             return Err((again, Error::invalid(format!("two of the blend's points are at {place}"))));
         }
         let rule = match kind {
-            None => Rule::Line(order),
+            None => Rule::Line(order.iter().map(|&point| (points[point].x, point)).collect()),
             Some(Blend2dKind::FreeformCartesian) => Rule::Cartesian,
             Some(Blend2dKind::FreeformDirectional) => {
                 Rule::Polar(points.iter().map(|&from| PolarPoint::new(from, &points)).collect())
@@ -133,20 +133,27 @@ impl BlendSpace {
         ))
     }
 
+    /// For a 1D blend, the points on either side of `x`, with their weights. Beyond an end, both are that end, and the
+    /// first has all the weight.
+    #[inline(always)]
+    pub fn neighbours(&self, x: f64) -> Option<[(usize, f64); 2]> {
+        let Rule::Line(points) = &self.rule else { return None };
+        let next = count_leading(points, |point| point.0 <= x);
+        Some(match points.get(next.wrapping_sub(1)).zip(points.get(next)) {
+            Some((left, right)) => {
+                let (to_right, to_left) = (right.0 - x, x - left.0);
+                [(left.1, to_right / (to_right + to_left)), (right.1, to_left / (to_right + to_left))]
+            }
+            None => [1.0, 0.0].map(|weight| (points[next.saturating_sub(1)].1, weight)),
+        })
+    }
+
     /// Sets each point's weight for this position. They sum to 1.
     #[inline]
     pub fn weigh(&self, position: DVec2, weights: &mut [f64]) {
         weights.fill(0.0);
-        if let Rule::Line(order) = &self.rule {
-            let x = |point: usize| self.points[point].x;
-            let next = count_leading(order, |&point| x(point) <= position.x);
-            let (left, right) = (order[next.saturating_sub(1)], order[next.min(order.len() - 1)]);
-            let (to_right, to_left) = (x(right) - position.x, position.x - x(left));
-            if left == right {
-                weights[left] = 1.0;
-            } else {
-                (weights[left], weights[right]) = (to_right / (to_right + to_left), to_left / (to_right + to_left));
-            }
+        if let Some([left, right]) = self.neighbours(position.x) {
+            (weights[right.0], weights[left.0]) = (right.1, left.1);
             return;
         }
         self.weigh_plane(position, |point, weight| weights[point] = weight);

@@ -225,10 +225,16 @@ impl Pose {
         rows.iter_mut().zip(values).for_each(|(row, value)| row.0[joint % LANES] = value);
     }
 
-    /// A joint's rotation, and its translation's and scale's differences from rest.
+    /// The block that a joint lies in.
     #[inline(always)]
-    pub fn joint(&self, joint: usize) -> [f32; BLOCK_ROWS] {
-        self.read(joint, 0)
+    pub fn block_of(&self, joint: usize) -> &Block {
+        &bytemuck::cast_slice(&self.rows[joint / LANES * BLOCK_ROWS..][..BLOCK_ROWS])[0]
+    }
+
+    /// False if the joint's translation and scale are surely at rest.
+    #[inline(always)]
+    pub fn may_have_moved(&self, joint: usize) -> bool {
+        self.moved.has(joint / LANES)
     }
 
     /// The stored sum, which need not have unit length.

@@ -24,22 +24,29 @@ impl Machine {
         rules.filter(move |candidate| candidate.rule.applies_in(current))
     }
 
-    /// The transitions of particular states that may be taken now, in order.
-    fn state_rules(&self, state: &MachineState) -> impl Iterator<Item = Candidate<'_>> + use<'_> {
-        // Each is a state, and the index that its transitions have to come before.
+    /// The states whose own transitions may be taken now, in order, each with the index that those have to come before.
+    #[inline(always)]
+    fn owners(state: &MachineState) -> [Option<(usize, u32)>; 2] {
         let target = Some((usize::from(state.switch.current), u32::MAX));
         let source = state.last.source().map(|source| (source, state.last.rule));
-        let owners = match if state.switch.fader.is_fading() { state.last.interrupt } else { Interrupt::Target } {
+        match if state.switch.fader.is_fading() { state.last.interrupt } else { Interrupt::Target } {
             Interrupt::Target => [target, None],
             Interrupt::Never => [None, None],
             Interrupt::Source => [source, None],
             Interrupt::SourceThenTarget => [source, target],
             Interrupt::TargetThenSource => [target, source],
-        };
-        owners.into_iter().flatten().flat_map(move |(state, before)| {
-            let rules = self.table.state_rules(state).take_while(move |&(index, _)| index < before);
-            rules.map(move |(index, rule)| Candidate { index, rule, state })
-        })
+        }
+    }
+
+    #[inline(always)]
+    fn rules_of(&self, (state, before): (usize, u32)) -> impl Iterator<Item = Candidate<'_>> {
+        let rules = self.table.state_rules(state).take_while(move |&(index, _)| index < before);
+        rules.map(move |(index, rule)| Candidate { index, rule, state })
+    }
+
+    /// The transitions of particular states that may be taken now, in order.
+    fn state_rules(&self, state: &MachineState) -> impl Iterator<Item = Candidate<'_>> + use<'_> {
+        Self::owners(state).into_iter().flatten().flat_map(|owner| self.rules_of(owner))
     }
 
     /// The transitions that a running machine would try now: the any-state ones, then those of particular states.
@@ -61,17 +68,16 @@ impl Machine {
 
     /// Seconds until a timed condition of one of the candidates changes.
     pub(super) fn next_timed(&self, id: RecordId, tree: Tree) -> f64 {
-        let (mut due, mut known) = (f64::INFINITY, None);
-        self.candidates(id, tree).filter(|candidate| candidate.rule.is_timed()).for_each(
-            |Candidate { rule, state, .. }| {
-                if known.is_none_or(|(known, _)| known != state) {
-                    known = Some((state, tree.part(id, state).map(|part| tree.progress(part))));
-                }
-                if let Some((_, Some(progress))) = known {
-                    due = due.min(rule.due(progress));
-                }
-            },
-        );
+        let state = state_of!(&tree.run[id].state, Machine);
+        let mut due = f64::INFINITY;
+        if self.table.any_state_watch().is_timed {
+            let current = state.switch.current.into();
+            due = soonest(self.any_state_rules(current), tree.part(id, current), tree);
+        }
+        for owner in Self::owners(state) {
+            let Some(owner) = owner else { continue };
+            due = due.min(soonest(self.rules_of(owner), tree.part(id, owner.0), tree));
+        }
         due
     }
 
@@ -104,6 +110,17 @@ impl Machine {
         state_of!(&mut step.run[id].state, Machine).last = last.with_source(Some(current));
         Some(Change { target: rule.to, fade: rule.fade, phase })
     }
+}
+
+/// Seconds until a timed condition of these candidates changes, by the progress of their state's `part`.
+#[inline(always)]
+fn soonest<'a>(candidates: impl Iterator<Item = Candidate<'a>>, part: Option<RecordId>, tree: Tree) -> f64 {
+    let Some(part) = part else { return f64::INFINITY };
+    let (mut due, progress) = (f64::INFINITY, tree.progress(part));
+    for candidate in candidates {
+        due = due.min(candidate.rule.due(progress));
+    }
+    due
 }
 
 struct Judge<'a, 'b> {

@@ -107,6 +107,10 @@ impl Table {
         self.state(name).ok_or_else(|| missing().context(format_args!("machine `{}`", self.name)))
     }
 
+    pub(super) fn any_state_watch(&self) -> Watch {
+        self.any_watch
+    }
+
     pub fn rules(&self) -> &[Rule] {
         &self.rules
     }

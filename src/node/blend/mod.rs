@@ -3,6 +3,8 @@
 //! The shared phase is not stored. Each input runs at the rate that takes it through its own *segment* (a pass, or the
 //! stretch between two markers) in the same time as the others, so one that pauses or reverses never jumps.
 
+mod clips;
+
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -27,6 +29,7 @@ use crate::play::blend_space::{Blend2dKind, BlendSpace};
 use crate::play::playback::EventGate;
 use crate::play::progress::{Passes, Progress};
 use crate::play::sync::{MarkerPosition, Phase};
+use clips::ClipInput;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
@@ -34,6 +37,8 @@ pub(crate) struct Blend {
     position: [Scalar; 2],
     /// For each input, whether it has a cycle like the blend's own: with markers if any input has them.
     can_keep_step: Arc<[bool]>,
+    /// Its inputs, if all are clips.
+    clips: Option<Arc<[ClipInput]>>,
     /// The first clip under it with markers, whose cycle all share.
     marked: Option<Clip>,
     /// The segments in one pass.
@@ -99,29 +104,48 @@ impl Blend {
             )));
         }
         let fits = |cycle: Option<Cycle>| cycle.is_some_and(|cycle| cycle.marked.is_some() == marked.is_some());
+        let can_keep_step: Arc<[bool]> = cycles().map(fits).collect();
+        let inputs = tables[node].inputs.iter().zip(&*can_keep_step);
         Ok(Self {
             space: Arc::new(space),
             position,
-            can_keep_step: cycles().map(fits).collect(),
+            clips: inputs.map(|(&input, &can_keep_step)| ClipInput::new(tables, input, can_keep_step)).collect(),
+            can_keep_step,
             segments: marked.map_or(1, |clip| clip.timeline().cycle) as f64,
             marked: marked.cloned(),
         })
     }
 
+    #[inline(always)]
+    fn position(&self, cells: &[f64]) -> DVec2 {
+        DVec2::new(self.position[0].evaluate(cells), self.position[1].evaluate(cells))
+    }
+
+    /// The inputs' weights, in scratch memory.
+    fn weights_at<'a>(&self, position: DVec2, scratch: &'a mut Vec<f64>) -> &'a [f64] {
+        let count = self.can_keep_step.len();
+        if scratch.len() < count {
+            scratch.resize(count, 0.0);
+        }
+        self.space.weigh(position, &mut scratch[..count]);
+        &scratch[..count]
+    }
+
+    #[inline(never)]
+    fn resolve_in_full(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        let segment = self.measure(id, flow, step);
+        self.drive(id, flow, segment.map(|segment| flow.speed.abs() / segment.seconds), step);
+    }
+
     /// Gives the inputs their weights, unless the position is the one that they are for.
     #[inline(always)]
     fn weigh(&self, id: RecordId, step: &mut Step) {
-        let cells = step.params.cells();
-        let position = DVec2::new(self.position[0].evaluate(cells), self.position[1].evaluate(cells));
+        let position = self.position(step.params.cells());
         let state = state_of!(&mut step.run[id].state, Blend);
         if std::mem::replace(&mut state.weighed_at, position) == position {
             return;
         }
-        let count = self.can_keep_step.len();
-        if step.workspace.weights.len() < count {
-            step.workspace.weights.resize(count, 0.0);
-        }
-        self.space.weigh(position, &mut step.workspace.weights[..count]);
+        self.weights_at(position, &mut step.workspace.weights);
         let (mut inputs, mut place) = (step.run.cursor(id), 0);
         while let Some(input) = inputs.next(step.run) {
             step.set_share(input, step.workspace.weights[place]);
@@ -181,6 +205,12 @@ impl Blend {
     }
 }
 
+/// The weighted mean of the segments of the inputs in step or, while none of those has weight, their plain mean.
+#[inline(always)]
+fn mean_seconds((weighted, weights): (f64, f64), (plain, count): (f64, f64)) -> f64 {
+    if weights > 1e-30 { weighted / weights } else { plain / count }
+}
+
 fn measure(kind: &Kind, id: RecordId, flow: Flow, step: &mut Step) -> Option<Segment> {
     of_kind!(kind, node => node.measure(id, flow, step))
 }
@@ -215,9 +245,11 @@ impl Behaviour for Blend {
         step.start_inputs(id, flow, |place| if self.can_keep_step[place] { &marked } else { &unmarked });
     }
 
+    #[inline(always)]
     fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
-        let segment = self.measure(id, flow, step);
-        self.drive(id, flow, segment.map(|segment| flow.speed.abs() / segment.seconds), step);
+        if !self.resolve_clips(id, flow, step) {
+            self.resolve_in_full(id, flow, step);
+        }
     }
 
     fn gate(&self, _: RecordId, input: RecordId, gate: EventGate, tree: Tree) -> EventGate {
@@ -295,7 +327,7 @@ impl Behaviour for Blend {
             step.must_schedule = true;
         }
         state_of!(&mut step.run[id].state, Blend).has_cycle = count > 0.0;
-        let seconds = || if weights > 1e-30 { weighted / weights } else { plain / count };
+        let seconds = || mean_seconds((weighted, weights), (plain, count));
         (count > 0.0).then(|| Segment { seconds: seconds(), has_events: speaker != RecordId::NONE })
     }
 
