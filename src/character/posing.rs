@@ -132,7 +132,9 @@ pub(crate) fn pose_together(characters: &mut [&mut Character], workspace: &mut W
         Jobs::pose_batch(members, scratch);
     }
     posing.into_iter().for_each(|one| one.plans.give_back(one.plan));
-    for (character, (_, runner)) in characters.iter_mut().zip(lanes) {
+    let (mut left, mut lanes) = (characters, lanes.iter_mut());
+    while let Some((character, (_, runner))) = left.split_off_first_mut().zip(lanes.next()) {
+        locals.expect(left.first().map(|next| next.joint_matrices()));
         character.write_pose(runner, locals, scratch.level, timer);
     }
 }

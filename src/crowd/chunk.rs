@@ -44,9 +44,14 @@ pub(crate) fn step_chunk<'a, I, T>(
         let mut alone = SmallVec::<[(&mut Character, &mut T); CHUNK]>::new();
         let mut together = SmallVec::<[&mut Character; CHUNK]>::new();
         let mut hosts = SmallVec::<[&mut T; CHUNK]>::new();
-        chunk.iter_mut().for_each(|item| task(item).character.logic.instance.prefetch());
         // All the logic and then all the posing is a tenth faster for controllers than one character after another.
-        for Task { character, scale, host } in chunk.iter_mut().map(&task) {
+        let mut left = &mut *chunk;
+        while let Some(item) = left.split_off_first_mut() {
+            // The next one's records arrive while this one is stepped.
+            if let Some(next) = left.first_mut() {
+                task(next).character.logic.instance.prefetch();
+            }
+            let Task { character, scale, host } = task(item);
             match (phases.dt(), *scale) {
                 (Some(dt), Some(scale)) => character.advance_in(dt * scale, workspace),
                 (Some(_), None) => character.clear_reports(),

@@ -1,19 +1,20 @@
 //! Quaternion arithmetic in a fixed order of operations.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec4, Vec4Swizzles};
 
+#[inline]
 pub(crate) fn dot(a: Quat, b: Quat) -> f32 {
     a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w
 }
 
 /// The rotation `b`, then `a`.
+#[inline]
 pub(crate) fn mul(a: Quat, b: Quat) -> Quat {
-    Quat::from_xyzw(
-        a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
-        a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
-        a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
-        a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
-    )
+    let (a, b) = (Vec4::from(a), Vec4::from(b));
+    let by_x = b.wzyx() * Vec4::new(1.0, -1.0, 1.0, -1.0);
+    let by_y = b.zwxy() * Vec4::new(1.0, 1.0, -1.0, -1.0);
+    let by_z = b.yxwz() * Vec4::new(-1.0, 1.0, 1.0, -1.0);
+    Quat::from_vec4(a.wwww() * b + a.xxxx() * by_x + a.yyyy() * by_y + a.zzzz() * by_z)
 }
 
 pub(crate) fn rotate(q: Quat, v: Vec3) -> Vec3 {

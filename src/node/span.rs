@@ -14,6 +14,15 @@ pub(super) struct Wake {
     pub next_step: bool,
 }
 
+/// What lies ahead of a span, up to some horizon.
+#[derive(Clone, Copy)]
+pub(super) struct Outlook {
+    /// The seconds until something is due, or anything above the horizon if nothing is by then.
+    pub due: f64,
+    /// Every clock falls short of its next stop, and so need not be asked again.
+    pub all_glide: bool,
+}
+
 /// As `f64::min`, in one instruction. The first is never NaN.
 #[inline(always)]
 fn sooner(seconds: f64, other: f64) -> f64 {
@@ -21,17 +30,21 @@ fn sooner(seconds: f64, other: f64) -> f64 {
 }
 
 impl Step<'_> {
-    /// The seconds until something is due, or anything above `horizon` if nothing is by then. It is worked out afresh
-    /// for each span, so it does not depend on which nodes earlier steps skipped.
+    /// Looks `horizon` seconds ahead. It does so afresh for each span, so what it finds does not depend on which nodes
+    /// earlier steps skipped.
     #[inline(always)]
-    pub(super) fn next_due(&mut self, horizon: f64) -> f64 {
+    pub(super) fn next_due(&mut self, horizon: f64) -> Outlook {
         let (tree, alarms) = (Tree { tables: self.tables, run: self.run }, &mut self.workspace.alarms);
         let mut due = self.params.due(&self.tables.params);
+        let mut all_glide = true;
         alarms.clear();
         for (record, id) in tree.run.records.iter().zip((0..).map(RecordId)) {
             if let State::Clip(playback) = &record.state {
-                if !playback.clock.falls_short(horizon) && !playback.clock.is_resting {
-                    due = sooner(due, playback.clock.due(tree.clip(id).track()));
+                if !playback.clock.falls_short(horizon) {
+                    all_glide = false;
+                    if !playback.clock.is_resting {
+                        due = sooner(due, playback.clock.due(tree.clip(id).track()));
+                    }
                 }
                 continue;
             }
@@ -42,18 +55,18 @@ impl Step<'_> {
                 due = sooner(due, alarm);
             }
         }
-        due
+        Outlook { due, all_glide }
     }
 
     /// Moves every record on, reports what the clips have arrived at, and says whether an instant has to follow.
     #[inline(always)]
-    pub(super) fn tick(&mut self, span: f64) -> bool {
+    pub(super) fn tick(&mut self, span: f64, all_glide: bool) -> bool {
         let before = self.workspace.poser.timer.switch(Work::Clip);
         let (mut wake, mut has_arrivals) = (Wake::default(), false);
         let (tables, plays) = (self.tables, &self.run.plays);
         for (record, id) in self.run.records.iter_mut().zip((0..).map(RecordId)) {
             match &mut record.state {
-                State::Clip(playback) if playback.clock.falls_short(span) => playback.clock.glide(span),
+                State::Clip(playback) if all_glide || playback.clock.falls_short(span) => playback.clock.glide(span),
                 State::Clip(playback) if playback.clock.is_resting => {}
                 State::Clip(playback) => has_arrivals |= playback.sweep(tables.clip_of(record.node, id, plays), span),
                 state => of_state!(state, state => Running::tick(state, span, &mut wake)),

@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use super::span::Outlook;
 use super::{Command, Instance, NodeIndex, RecordId, Run, Tables, Tree, Workspace};
 use crate::clip::Travel;
 use crate::job::{JobEnv, Jobs};
@@ -149,7 +150,7 @@ impl Step<'_> {
         let (mut travel, mut weight) = (Travel::default(), 0.0);
         for instants in 1.. {
             let left = dt - self.seconds;
-            let due = self.next_due(left);
+            let Outlook { due, all_glide } = self.next_due(left);
             let is_last = due >= left - INSTANT || self.is_past_limits(instants);
             let span = Span { seconds: if is_last { left } else { due.max(0.0) }, is_last };
             let motion = self.motion(self.run.root, span);
@@ -159,7 +160,7 @@ impl Step<'_> {
                     motion.weight * if span.seconds < dt { (span.seconds / dt) as f32 } else { f32::from(is_last) };
             }
             self.seconds = if is_last { dt } else { self.seconds + span.seconds };
-            let has_arrived = self.tick(span.seconds);
+            let has_arrived = self.tick(span.seconds, all_glide);
             let has_trigger_ended = self.params.elapse(&self.tables.params, span.seconds);
             if has_arrived || has_trigger_ended || due - span.seconds <= INSTANT {
                 self.changed = CellSet::NONE;

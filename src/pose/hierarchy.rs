@@ -33,6 +33,7 @@ impl Hierarchy {
         self.parents.len()
     }
 
+    #[inline]
     pub fn parent(&self, joint: usize) -> Option<usize> {
         self.parents[joint]
     }

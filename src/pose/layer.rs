@@ -41,6 +41,7 @@ impl Amount<'_> {
         self.mask.filter(|_| self.weight == 1.0).map_or(BlockSet::ALL, |mask| mask.uncovered)
     }
 
+    #[inline]
     pub fn joint(self, joint: usize) -> f32 {
         self.mask.map_or(self.weight, |mask| mask.joint(joint) * self.weight)
     }

@@ -238,6 +238,7 @@ impl Pose {
     }
 
     /// The stored sum, which need not have unit length.
+    #[inline]
     pub fn rotation(&self, joint: usize) -> Quat {
         Quat::from_array(self.read(joint, 0))
     }

@@ -53,6 +53,7 @@ pub(crate) fn blocks_on_route(amount: Amount) -> BlockSet {
 pub(crate) struct InModelSpace {
     under: Quat,
     over: Quat,
+    /// Not of unit length: the local rotations that are made from these are normalised in lanes, at the end.
     mixed: Quat,
 }
 
@@ -65,24 +66,46 @@ pub(crate) fn replace_in_model_space(
     amount: Amount,
     scratch: &mut Vec<InModelSpace>,
 ) {
-    let is_full = amount.weight == 1.0;
-    let masked = amount.mask.map_or(&[][..], |mask| &mask.routes.0[usize::from(is_full)].0);
-    let all = hierarchy.parents_first().take(if amount.mask.is_none() && !is_full { usize::MAX } else { 0 });
-    let stops = masked.iter().copied().chain(all.map(|(joint, _)| Stop { joint: joint as u16, differs: true }));
     scratch.resize(scratch.len().max(hierarchy.len()), InModelSpace::default());
-    stops.clone().for_each(|stop| {
+    let is_full = amount.weight == 1.0;
+    match amount.mask {
+        Some(mask) => {
+            let stops = mask.routes.0[usize::from(is_full)].0.iter().copied();
+            replace_along(stops, level, (base, layer), hierarchy, amount, scratch);
+        }
+        None if is_full => replace(level, base, layer, amount),
+        None => {
+            let stops = hierarchy.parents_first().map(|(joint, _)| Stop { joint: joint as u16, differs: true });
+            replace_along(stops, level, (base, layer), hierarchy, amount, scratch);
+        }
+    }
+    normalize(level, base, BlockSet::ALL);
+}
+
+#[inline(always)]
+fn replace_along(
+    stops: impl Iterator<Item = Stop> + Clone,
+    level: SimdLevel,
+    (base, layer): (&mut Pose, &Pose),
+    hierarchy: &Hierarchy,
+    amount: Amount,
+    scratch: &mut [InModelSpace],
+) {
+    for stop in stops.clone() {
         let joint = usize::from(stop.joint);
-        let above = hierarchy.parent(joint).map(|parent| scratch[parent]).unwrap_or_default();
-        let (under, over) =
-            (quat::mul(above.under, base.rotation(joint)), quat::mul(above.over, layer.rotation(joint)));
-        scratch[joint] = InModelSpace { under, over, mixed: quat::nlerp(under, over, amount.joint(joint)) };
-    });
-    replace(level, base, layer, amount);
-    stops.filter(|stop| stop.differs).for_each(|stop| {
-        let joint = usize::from(stop.joint);
+        let (mut under, mut over) = (base.rotation(joint), layer.rotation(joint));
         if let Some(parent) = hierarchy.parent(joint) {
+            (under, over) = (quat::mul(scratch[parent].under, under), quat::mul(scratch[parent].over, over));
+        }
+        let take = amount.joint(joint);
+        let mixed = under * (1.0 - take) + over * take.copysign(quat::dot(under, over));
+        scratch[joint] = InModelSpace { under, over, mixed };
+    }
+    replace(level, base, layer, amount);
+    for stop in stops {
+        let joint = usize::from(stop.joint);
+        if let Some(parent) = hierarchy.parent(joint).filter(|_| stop.differs) {
             base.set_rotation(joint, quat::mul(scratch[parent].mixed.conjugate(), scratch[joint].mixed));
         }
-    });
-    normalize(level, base, BlockSet::ALL);
+    }
 }
