@@ -187,8 +187,9 @@ impl Step<'_> {
     }
 
     pub(super) fn leave_switch(&mut self, policy: &impl Policy, id: RecordId) {
+        // A reload may have handed on the state and not all that is in it, so that is left even if the state is not.
+        self.leave(self.tree().current_part(id));
         if std::mem::take(&mut self.run[id].state.switch_mut().is_entered) {
-            self.leave(self.tree().current_part(id));
             self.report_state(policy, id, EventKind::Exit);
         }
     }
