@@ -78,7 +78,7 @@ pub fn runs() -> Vec<Run> {
 /// The hero on the move, with whatever `more` has it do.
 fn hero(name: &str, steps: usize, more: impl Fn(&mut Character, usize) -> Result<()>) -> Result<Sums> {
     play(name, &loader().load("hero.ron")?, steps, |hero, tick| {
-        // Inputs that hold still let steps be calm.
+        // Inputs that hold still let steps skip work.
         if tick % 20 == 0 {
             hero.set("speed", 1.2 + 2.3 * wave(tick, 170))?;
             hero.set("strafe", wave(tick, 110))?;

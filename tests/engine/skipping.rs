@@ -1,17 +1,49 @@
-//! Steps in which nothing happens leave the nodes alone, and nobody can tell.
+//! Skipping work never changes a bit.
+//!
+//! A step visits only the nodes that read what has changed or have something due. These tests compare a character with
+//! a twin that is made to visit every running node on every step.
 
 use playgraph::{Character, GraphDef, Job, Loader, LogicContext, NodeDef, PlayOptions, PoseContext};
 
 use crate::common::near;
 use crate::common::probe::{Probe, character, model};
+use crate::random::{Call, Game, Outcome, TOP};
+
+/// Resuming a node that is not paused changes nothing, but makes the next step visit every running node.
+fn visit_every_node(character: &mut Character, unpaused: &str) {
+    character.set_paused(unpaused, false).unwrap();
+}
+
+fn assert_skipping_changes_no_bit(game: &Game, frames: u64) {
+    let [mut skipping, mut visited] = [0, 1].map(|_| game.spawn());
+    for frame in 0..frames {
+        visit_every_node(&mut visited, TOP);
+        let [got, want] = [&mut skipping, &mut visited].map(|character| game.play(character, frame));
+        assert_eq!(got, want, "game {}, frame {frame}:\n{}\n{}", game.seed, skipping.report(), visited.report());
+    }
+}
 
 #[test]
-fn a_hero_left_alone_plays_as_one_that_is_visited_on_every_step() {
+fn skipping_changes_no_bit_of_a_random_graph_under_any_calls() {
+    Game::all(0..300).for_each(|game| assert_skipping_changes_no_bit(&game, 150));
+}
+
+#[test]
+fn skipping_changes_no_bit_of_a_random_graph_that_only_has_its_parameters_set() {
+    // Any other call makes the next step visit every node, which leaves fewer steps that skip.
+    for mut game in Game::all(300..600) {
+        game.calls = vec![Call::SetFloat, Call::SetUndamped, Call::SetInt, Call::SetFlag, Call::SetPoint];
+        assert_skipping_changes_no_bit(&game, 300);
+    }
+}
+
+#[test]
+fn a_hero_left_alone_has_the_bits_of_one_whose_every_node_is_visited() {
     let def = GraphDef::load("graphs/hero.ron").unwrap();
-    let ([mut calm, mut visited], mut random) = ([0, 1].map(|_| Character::new(&def)), fastrand::Rng::with_seed(2));
+    let ([mut skipping, mut visited], mut random) = ([0, 1].map(|_| Character::new(&def)), fastrand::Rng::with_seed(2));
     for frame in 0..4000 {
         let (act, number, dt) = (random.usize(0..300), random.f32(), random.f64() / 30.0);
-        for hero in [&mut calm, &mut visited] {
+        for hero in [&mut skipping, &mut visited] {
             match act {
                 0..4 => hero.fire(["jump", "roll", "attack", "hit"][act]),
                 4 | 5 => hero.set_undamped("speed", 4.0 * number),
@@ -23,16 +55,15 @@ fn a_hero_left_alone_plays_as_one_that_is_visited_on_every_step() {
             }
             .unwrap();
         }
-        visited.set_paused("body", false).unwrap();
-        assert_eq!(calm.run(1, dt), visited.run(1, dt), "frame {frame}");
-        let numbers = |hero: &Character| {
-            let progress = hero.machine("body").unwrap().unwrap().progress.min(1e3);
+        visit_every_node(&mut visited, "body");
+        assert_eq!(skipping.run(1, dt), visited.run(1, dt), "frame {frame}");
+        assert_eq!(Outcome::of(&skipping), Outcome::of(&visited), "frame {frame}");
+        let clocks = |hero: &Character| {
+            let progress = hero.machine("body").unwrap().unwrap().progress;
             let play = hero.playing_in("gesture").unwrap().map_or(0.0, |play| play.seconds);
-            let times = hero.clip_weights().map(|clip| clip.seconds).chain([progress, play]).map(|time| time as f32);
-            let joints = hero.joint_matrices().iter().flat_map(|matrix| matrix.to_cols_array());
-            times.chain(joints).chain(hero.root_motion().translation.to_array()).collect::<Vec<_>>()
+            hero.clip_weights().map(|clip| clip.seconds).chain([progress, play]).collect::<Vec<_>>()
         };
-        near(numbers(&calm), numbers(&visited), 1e-4);
+        assert_eq!(clocks(&skipping), clocks(&visited), "frame {frame}");
     }
 }
 
@@ -65,10 +96,9 @@ fn a_hero_that_is_steered_has_the_bits_of_one_whose_every_node_is_visited() {
                 }
                 .unwrap();
             }
-            visited.set_paused("body", false).unwrap();
+            visit_every_node(&mut visited, "body");
             assert_eq!(steered.run(1, dt), visited.run(1, dt), "frame {frame}");
-            let shown = |hero: &Character| (hero.pose_hash(), hero.root_motion(), hero.checksum());
-            assert_eq!(shown(&steered), shown(&visited), "graph {seed}, frame {frame}");
+            assert_eq!(Outcome::of(&steered), Outcome::of(&visited), "graph {seed}, frame {frame}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What holds for every graph, tried on seeded random ones.
+//! Properties of random graphs on the probe rig, whose pose shows each clip's weight and time.
 
 use std::collections::BTreeMap;
 
@@ -241,72 +241,4 @@ fn long_and_short_steps_agree() {
             }
         }
     }
-}
-
-/// One frame's inputs, edits and level of detail, chosen by `seed`. The detail has its own, so that it can vary alone.
-fn busy_frame(case: &mut Case, seed: u64, detail_seed: u64) -> (u64, String) {
-    let (mut dice, mut detail) = (Rng::with_seed(seed), Rng::with_seed(detail_seed));
-    (0..dice.usize(..3) / 2).for_each(|_| _ = case.poke(&mut dice));
-    let character = &mut case.character;
-    match (dice.u32(..12), character.node("added")) {
-        (0, Ok(added)) => character.remove(added).unwrap(),
-        (0, Err(_)) => {
-            let sprung = Spring::new("spine", "finger").over(NodeDef::ping_pong("arm170").speed(3));
-            let added = character.add(sprung.named("added")).unwrap();
-            character.connect(character.root(), added, "v").unwrap();
-        }
-        (1, _) => character.set("v", dice.f32()).unwrap(),
-        _ => {}
-    }
-    if detail.u32(..10) == 0 {
-        character.set_pose_rate(PoseRate::Every(detail.u32(1..5))).unwrap();
-        character.set_interpolation(detail.bool());
-    }
-    let events = character.run(1, dice.f64() * 0.05);
-    (character.checksum(), format!("{events:?} {:?} {:x}", character.root_motion(), character.pose_hash()))
-}
-
-#[test]
-fn a_restore_at_any_frame_gives_the_same_bits_again() {
-    const FRAMES: u64 = 120;
-    // One buffer serves every graph, so it is also overwritten by characters of other shapes.
-    let mut saved = Case::new(0, true, true).character.snapshot();
-    for seed in 0..GRAPHS {
-        let (mut case, mut dice) = (Case::new(seed, true, true), Rng::with_seed(seed));
-        let frame = |case: &mut Case, frame: u64| busy_frame(case, seed * 1000 + frame, frame);
-        let straight: Vec<_> = {
-            let mut case = Case::new(seed, true, true);
-            (0..FRAMES).map(|index| frame(&mut case, index)).collect()
-        };
-        for index in 0..FRAMES {
-            if dice.u32(..8) == 0 {
-                case.character.snapshot_into(&mut saved);
-                (0..dice.u32(1..20)).for_each(|_| _ = busy_frame(&mut case, dice.u64(..), dice.u64(..)));
-                case.character.restore(&saved);
-            }
-            assert_eq!(frame(&mut case, index), straight[index as usize], "frame {index} of {}", case.root);
-        }
-    }
-}
-
-#[test]
-fn checksums_ignore_the_level_of_detail_and_notice_a_missed_input() {
-    let mut noticed = 0;
-    for seed in 0..GRAPHS / 4 {
-        let [mut near, mut far] = [0, 1].map(|_| Case::new(seed, true, true));
-        for frame in 0..100 {
-            let input = seed * 1000 + frame;
-            assert_eq!(busy_frame(&mut near, input, frame).0, busy_frame(&mut far, input, !input).0, "{}", near.root);
-        }
-        let (mut late, mut fired) = (near.character.clone(), near.character.clone());
-        fired.fire("go").unwrap();
-        assert_ne!(fired.checksum(), near.character.checksum(), "{}", near.root);
-        // Where every clip has ended, time leaves no trace.
-        late.advance(0.011).and(near.character.advance(0.01)).unwrap();
-        if late.report() != near.character.report() {
-            assert_ne!(late.checksum(), near.character.checksum(), "{}", near.root);
-            noticed += 1;
-        }
-    }
-    assert!(noticed > GRAPHS / 8, "{noticed}");
 }

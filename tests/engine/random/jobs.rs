@@ -1,0 +1,117 @@
+//! Jobs of a user's own, and a random choice among those and the built-in ones.
+
+use fastrand::Rng;
+use playgraph::glam::Vec3;
+use playgraph::*;
+
+use super::graphs::Recipe;
+use super::pick;
+
+/// Mixes in its other inputs, and sets a float from a model-space read. It makes no promise about its joints.
+#[derive(Clone)]
+struct Merge {
+    share: BoundValue,
+    hand: Joint,
+    grip: Channel,
+}
+
+impl Job for Merge {
+    fn pose(&mut self, pose: &mut PoseContext) {
+        for input in 1..pose.input_count() {
+            pose.mix_in(input, pose.value(&self.share).clamp(0.0, 1.0), None);
+        }
+        pose.set_float(self.grip, pose.model_position(self.hand).y);
+    }
+}
+
+/// Counts firings in its logic hook, which also scales root motion, and shows the count in a joint.
+#[derive(Clone)]
+pub struct Tally {
+    pub count: u32,
+    trigger: Param<Trigger>,
+    /// It moves the first joint to where the second is, so it reads a block of the pose that an output may leave out.
+    joints: [Joint; 2],
+}
+
+impl Job for Tally {
+    fn start(&mut self) {
+        self.count = 0;
+    }
+
+    fn logic(&mut self, logic: &mut LogicContext) {
+        self.count += u32::from(logic.fired(self.trigger));
+        let mut motion = logic.root_motion();
+        motion.translation *= 1.5;
+        logic.set_root_motion(motion);
+    }
+
+    fn pose(&mut self, pose: &mut PoseContext) {
+        let [moved, read] = self.joints;
+        pose.set_model_position(moved, pose.model_position(read) + Vec3::Y * 0.01 * self.count as f32);
+    }
+
+    fn checksum(&self) -> u64 {
+        self.count.into()
+    }
+}
+
+/// Gives the first joint the second's rotation, and lifts it.
+struct Imitate([Joint; 2], BoundValue);
+
+impl BatchJob for Imitate {
+    type State = ();
+
+    fn pose(&self, batch: &mut Batch<()>) {
+        let [moved, read] = self.0;
+        let lift = LaneVec3::from(Vec3::Y * 0.05).scale(batch.value(&self.1));
+        batch.set_local_translation(moved, batch.local(moved).translation + lift);
+        batch.set_local_rotation(moved, batch.local(read).rotation);
+    }
+}
+
+pub const JOB_TYPES: [&str; 10] =
+    ["spring", "two_bone", "feet", "look_at", "chain", "twist", "corrective", "merge", "tally", "imitate"];
+
+/// A job over the first of `inputs`, or all of them if it takes several. It is named `{name}/{its type}`.
+pub fn job(dice: &mut Rng, recipe: Recipe, name: &str, mut inputs: Vec<NodeDef>) -> NodeDef {
+    let (job_type, input) = (pick(dice, &JOB_TYPES[usize::from(!recipe.has_springs)..]), inputs.remove(0));
+    let weight = Value::from(pick(dice, &["1", "0.6", "v", "w", "if(p, 0, 1)"]));
+    let side = pick(dice, &["L", "R"]);
+    let [upper_arm, forearm, hand, fingers] =
+        ["upper_arm", "forearm", "hand", "fingers"].map(|joint| format!("{joint}.{side}"));
+    let pair = pick(dice, &[["head", "toe.R"], ["hand.L", "hand.R"], ["foot.L", "neck"]]);
+    let bind = move |setup: &mut JobSetup| -> Result<[Joint; 2]> {
+        let joints = [setup.joint(pair[0])?, setup.joint(pair[1])?];
+        if recipe.jobs_declare_joints {
+            setup.uses_only(joints);
+        }
+        Ok(joints)
+    };
+    let node = match job_type {
+        "spring" => Spring::new(&upper_arm, &fingers).weight(weight).over(input),
+        "two_bone" => {
+            TwoBoneIk::new(&upper_arm, &forearm, &hand, "at").pole([0.0, 1.0, -1.0]).weight(weight).over(input)
+        }
+        "feet" => {
+            let feet = [["thigh.L", "shin.L", "foot.L"], ["thigh.R", "shin.R", "foot.R"]];
+            let feet = feet.map(|[thigh, shin, foot]| Foot::new(thigh, shin, foot, "ground"));
+            PlantFeet::new("hips", feet).weight(weight).over(input)
+        }
+        "look_at" => LookAt::new([("neck", 30.0), ("head", 50.0)], "at").weight(weight).over(input),
+        "chain" => ChainIk::new("chest", &hand, "at").iterations(3).weight(weight).over(input),
+        "twist" => Twist::new(&hand, [(&*forearm, 0.5)]).over(input),
+        "corrective" => Corrective::new(&forearm, "grip", (0.0, 90.0)).over(input),
+        "merge" => {
+            let make = move |setup: &mut JobSetup| {
+                Ok(Merge { share: setup.value(&weight)?, hand: setup.joint(&hand)?, grip: setup.channel("grip")? })
+            };
+            NodeDef::job(make, [input].into_iter().chain(inputs))
+        }
+        "tally" => NodeDef::job(
+            move |setup| Ok(Tally { count: 0, trigger: setup.param("go")?, joints: bind(setup)? }),
+            [input],
+        ),
+        _ => NodeDef::batch_job(move |setup| Ok(Imitate(bind(setup)?, setup.value(&weight)?)), input),
+    };
+    node.named(format!("{name}/{job_type}"))
+}
