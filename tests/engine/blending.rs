@@ -175,3 +175,17 @@ fn clip_weights_list_what_shows() {
         character.clip_weights().map(|one| (one.clip.name(), one.seconds, one.weight, one.is_partial)).collect();
     assert_eq!(showing, [("a", 0.25, 0.75, false), ("b", 0.25, 0.25, false), ("c", 0.25, 1.0, true)]);
 }
+
+#[test]
+fn clip_weights_are_those_of_the_last_step_however_many_steps_skipped_work() {
+    for steps in [1, 2, 30] {
+        let mut character = character("root: Mixer([(0.25, Named(name: 'x', input: Loop('a'))), ('v', Loop('b'))])");
+        let weights = |character: &Character| character.clip_weights().map(|clip| clip.weight).collect::<Vec<_>>();
+        character.set("v", 0.5).unwrap();
+        character.run(steps, 0.01);
+        character.set_weight("x", 3).and_then(|()| character.set("v", 1.0)).unwrap();
+        assert_eq!(weights(&character), [0.25, 0.5], "after {steps} steps");
+        character.run(1, 0.01);
+        assert_eq!(weights(&character), [0.75, 0.25]);
+    }
+}

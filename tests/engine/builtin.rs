@@ -270,3 +270,86 @@ fn files_name_every_built_in_job_and_locate_their_mistakes() {
     refused(ik("mid: 'arm', tip: 'finger', target: (0, NaN, 0)"), &["test.ron:3:", "finite"]);
     refused(ik("mid: 'arm', tip: 'finger', target: (0, 0)"), &["test.ron:3:", "(x, y, z)"]);
 }
+
+#[test]
+fn a_batch_that_panics_after_writing_is_applied_once_to_the_others() {
+    #[derive(Clone, Default)]
+    struct Visits {
+        count: f32,
+        is_faulty: bool,
+    }
+    struct Nudge(Joint);
+    impl BatchJob for Nudge {
+        type State = Visits;
+        fn pose(&self, batch: &mut Batch<Visits>) {
+            // Both writes build on what is there, so a second run over the first's result would show.
+            for _ in 0..2 {
+                batch.set_local_translation(self.0, batch.local(self.0).translation + LaneVec3::from(Vec3::Y));
+            }
+            batch.write(batch.read(|visits| visits.count), |visits, count| visits.count = count + 1.0);
+            batch.read(|visits| if visits.is_faulty { panic!("too late") } else { 0.0 });
+        }
+    }
+    let node = NodeDef::batch_job(|setup| Ok(Nudge(setup.joint("top")?)), NodeDef::rest());
+    let def = GraphDef::builder(&chain(Transform::IDENTITY, &[])).build(node).unwrap();
+    // Eleven characters make a full batch and a short one.
+    for faulty in [&[0][..], &[7], &[3, 4, 10]] {
+        let mut crowd = vec![Character::new(&def); 11];
+        for &index in faulty {
+            crowd[index].job_state_mut::<Visits>(Character::new(&def).root()).unwrap().is_faulty = true;
+        }
+        refused(Scheduler::new().step_characters(&mut crowd, 0.1), &["too late"]);
+        for (index, one) in crowd.iter().enumerate().filter(|(index, _)| !faulty.contains(index)) {
+            let visits = one.job_state::<Visits>(one.root()).unwrap().count;
+            assert_eq!((one.at("top").y, visits), (2.0, 1.0), "{index} beside {faulty:?}");
+        }
+        assert!(faulty.iter().all(|&index| crowd[index].at("top").y == 0.0));
+    }
+}
+
+/// A graph on the mannequin. `'` stands for `"`.
+fn on_mannequin(fields: &str) -> GraphDef {
+    let text = format!("Graph(rig: 'mannequin.glb', {fields})").replace('\'', "\"");
+    Loader::new().load_str(&text, "assets/test.ron").unwrap()
+}
+
+#[test]
+fn a_spring_swings_on_through_edits_between_advance_and_pose() {
+    let mix = "Named(name: 'mix', input: Mixer([(1, Loop('wave')), (0, Named(name: 'spare', input: Loop('idle')))]))";
+    let def = on_mannequin(&format!(
+        "root: Job(kind: 'spring', args: (root: 'upper_arm.R', tip: 'hand.R'), inputs: [{mix}])"
+    ));
+    let hand_path = |def: &GraphDef, edit: fn(&mut Character) -> Result<()>| {
+        let mut character = Character::new(def);
+        let frame = |_| {
+            character.advance(0.02).and_then(|()| edit(&mut character)).and_then(|()| character.pose()).unwrap();
+            character.at("hand.R").to_array()
+        };
+        (0..50).flat_map(frame).collect::<Vec<_>>()
+    };
+    let (sprung, stiff) = (hand_path(&def, |_| Ok(())), hand_path(&on_mannequin(&format!("root: {mix}")), |_| Ok(())));
+    assert!(sprung.iter().zip(&stiff).any(|(sprung, stiff)| (sprung - stiff).abs() > 0.02));
+    near(hand_path(&def, |character| character.restart("spare", 0.5)), &sprung, 1e-5);
+    near(hand_path(&def, |character| character.set_weight("spare", 0)), &sprung, 1e-5);
+    let reconnect =
+        |character: &mut Character| character.disconnect("spare").and_then(|()| character.connect("mix", "spare", 0));
+    near(hand_path(&def, reconnect), &sprung, 1e-5);
+}
+
+#[test]
+fn a_checksum_leaves_out_a_parameter_only_while_nothing_but_posing_reads_it() {
+    for (speed, is_left_out) in [("1", true), ("'1 + at.x'", false)] {
+        let def = on_mannequin(&format!(
+            "params: {{'at': Vec3(0, 1, 1)}}, root: Job(kind: 'look_at', args: (joints: [('head', 80)], target: 'at'),
+                inputs: [Speed(by: {speed}, input: Loop('idle'))])"
+        ));
+        let [left, right] = [0.5, -0.5].map(|x| {
+            let mut character = Character::new(&def);
+            character.advance(0.1).and_then(|()| character.set("at", [x, 1.0, 1.0])).unwrap();
+            character.pose().unwrap();
+            character
+        });
+        assert_ne!(left.pose_hash(), right.pose_hash());
+        assert_eq!(left.checksum() == right.checksum(), is_left_out);
+    }
+}

@@ -182,3 +182,21 @@ fn a_profile_accounts_for_every_frame_character_and_kind_of_work() {
         1e-3,
     );
 }
+
+#[test]
+fn each_joint_exposed_alone_under_a_mirror_has_the_bits_of_the_full_pose() {
+    let text = r#"Graph(rig: "mannequin.glb", params: { "flip": Bool(false) },
+        root: Mirror(by: "flip", fade: 0.4, input: Loop("kick")))"#;
+    let def = Loader::new().load_str(text, "assets/test.ron").unwrap();
+    for joint in def.rig().joints() {
+        let [mut full, mut thin] = [0, 1].map(|_| Character::new(&def));
+        thin.set_output(&Output::exposed(def.rig(), [joint]).unwrap()).unwrap();
+        // Plain, partly mirrored, and mirrored. The thin one goes first, so that it cannot find the other's pose.
+        for flip in [false, true, true] {
+            for character in [&mut thin, &mut full] {
+                character.set("flip", flip).and_then(|()| character.step(0.25)).unwrap();
+            }
+            assert_eq!(thin.joint_matrix(joint), full.joint_matrix(joint), "{}", def.rig().joint_name(joint));
+        }
+    }
+}

@@ -147,3 +147,31 @@ fn a_controller_plays_with_other_clips_and_keeps_its_handles() {
     character.weighs(&[("c", 1.0)]);
     assert_eq!(character.machine(def.node("m").unwrap()).unwrap().unwrap().state, "B");
 }
+
+#[test]
+fn a_state_that_shows_cannot_be_removed_while_its_machine_is_being_moved() {
+    let machine = "StateMachine(name: 'm', states: {'A': Loop('a'), 'B': Loop('b'), 'C': Loop('c'), 'D': Loop('d')})";
+    let moves: [fn(&mut Character) -> Result<()>; 2] = [
+        |character| {
+            let layers = character.add(NodeDef::layers([]))?;
+            character.set_root(layers).and_then(|old| character.connect(layers, old, 1))
+        },
+        |character| {
+            let inner = character.add(NodeDef::empty_mixer())?;
+            character.disconnect("m")?;
+            character.connect(inner, "m", 1).and_then(|()| character.connect(character.root(), inner, 1))
+        },
+    ];
+    for move_it in moves {
+        let mut character = character(&format!("root: Mixer([(1, {machine})])"));
+        for (state, fade) in [("B", 0.0), ("C", 1.0)] {
+            character.fade_to("m", state, fade).and_then(|()| character.step(0.25)).unwrap();
+        }
+        move_it(&mut character).unwrap();
+        refused(character.remove_state("m", "B"), &["showing"]);
+        refused(character.remove_state("m", "C"), &["showing"]);
+        character.remove_state("m", "D").unwrap();
+        assert_eq!(character.run(1, 0.25), [""; 0]);
+        character.weighs(&[("b", 0.5), ("c", 0.5)]);
+    }
+}

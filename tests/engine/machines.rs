@@ -310,3 +310,33 @@ fn a_random_choice_follows_its_weights_and_the_seed() {
     let finished = repeating.run(1, 40.0);
     assert!(finished.len() == 40 && finished.contains(&"finished a".into()) && finished.contains(&"finished d".into()));
 }
+
+/// The clip that a random node shows after each of 40 restarts.
+fn draws(def: &GraphDef, character_seed: u64) -> String {
+    let mut character = Character::with_seed(def, character_seed);
+    let draw = |_| {
+        character.restart(character.root(), 0.0).and_then(|()| character.step(0.1)).unwrap();
+        ["a", "b", "c"].into_iter().find(|clip| character.weight(clip) > 0.0).unwrap()
+    };
+    (0..40).map(draw).collect()
+}
+
+#[test]
+fn a_random_node_with_a_seed_draws_alike_wherever_it_is_and_however_it_is_written() {
+    let placed = |seed: &str| {
+        let random = format!("Random({seed} inputs: [(1, Loop('a')), (1, Loop('b')), (1, Loop('c'))])");
+        let moved = format!("Layers([(input: Mixer([(1, Loop('d')), (1, Rest)])), (input: {random}, weight: 0.5)])");
+        [random, moved].map(|root| try_def(&format!("root: {root}")).unwrap())
+    };
+    let ([first, moved], [plain, plain_moved]) = (placed("seed: 7,"), placed(""));
+    let want = draws(&first, 3);
+    assert_eq!(draws(&moved, 3), want);
+    assert_ne!(draws(&plain, 3), draws(&plain_moved, 3));
+    assert_ne!(draws(&first, 4), want);
+    assert_ne!(draws(&placed("seed: 8,")[0], 3), want);
+
+    let random = NodeDef::random(ChoiceOptions::new().seed(7), ["a", "b", "c"].map(|clip| (1, NodeDef::looping(clip))));
+    let built = GraphDef::builder(first.rig()).clips(first.clips()).build(NodeDef::mixer([(1, random)])).unwrap();
+    assert_eq!(draws(&built, 3), want);
+    assert_eq!(draws(&moved.with_clips(first.clips()).unwrap(), 3), want);
+}

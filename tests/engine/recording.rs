@@ -1,6 +1,6 @@
 //! Recording a character's inputs, and replaying them.
 
-use playgraph::{Character, Ease, Fade, Graph, GraphDef, NodeDef, PlayOptions, PoseRate, Recording};
+use playgraph::{Character, Ease, Fade, Graph, GraphDef, NodeDef, ParamDef, PlayOptions, PoseRate, Recording};
 
 use crate::common::probe::{Probe, try_def};
 use crate::common::refused;
@@ -92,4 +92,45 @@ fn a_recording_of_version_1_reads_and_a_damaged_one_says_where() {
     refused(Recording::from_json(&text.replace("n\": 1", "n\": 2"), &def), &["version 2"]);
     let other = Recording::from_json(&text.replace("\"v\"", "\"gone\""), &def).unwrap();
     refused(other.replay().step(), &["step 0", "no parameter `gone`"]);
+}
+
+#[test]
+fn a_recording_is_refused_a_file_if_a_clips_name_would_find_another_clip() {
+    let graph = |clips: &str| try_def(&format!("clips: {{{clips}}}, root: Slots(name: 's', input: Rest)")).unwrap();
+    let record = |played: &GraphDef| {
+        let mut character = Character::new(&graph(""));
+        character.start_recording();
+        character.play("s", played.clips().get("a").unwrap()).unwrap();
+        character.step(0.6).unwrap();
+        (character.stop_recording().unwrap(), outcome(&character))
+    };
+    for settings in ["events: [(0.5, 'x')]", "range: (0, 0.25)", "weight: 0.5", "clip: 'b'"] {
+        let (recording, live) = record(&graph(&format!("'a': ({settings})")));
+        assert_eq!(replayed(&recording), [live], "{settings}");
+        refused(recording.to_json(), &["cannot be saved", "`a`"]);
+    }
+    // Another copy of the same clip plays alike.
+    let (recording, live) = record(&graph(""));
+    assert_eq!(replayed(&Recording::from_json(&recording.to_json().unwrap(), &graph("")).unwrap()), [live]);
+}
+
+#[test]
+fn refused_calls_leave_no_trace_in_a_recording() {
+    let ik = "TwoBoneIk(name: 'ik', root: 'spine', mid: 'arm', tip: 'finger', target: (0, 1, 0), input: Loop('a'))";
+    let def = try_def(&format!("root: StateMachine(name: 'm', states: {{'A': {ik}}})")).unwrap();
+    let saved = |is_misused: bool| {
+        let mut character = Character::new(&def);
+        character.start_recording();
+        if is_misused {
+            refused(character.job_state_mut::<u8>("ik"), &["u8"]);
+            refused(character.job_state_mut::<u8>("m"), &["a job"]);
+            refused(character.add(NodeDef::looping("missing")), &["missing"]);
+            refused(character.set_speed("ik", "missing + 1"), &["missing"]);
+            refused(character.remove_state("m", "A"), &["start state"]);
+            refused(character.add_param("v", ParamDef::Int(0)), &["`v`"]);
+        }
+        character.step(0.1).unwrap();
+        character.stop_recording().unwrap().to_json().unwrap()
+    };
+    assert_eq!(saved(true), saved(false));
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use playgraph::{Character, Graph, GraphDef, Loader, Output, PoseRate, Scheduler, Watcher};
+use playgraph::{Character, Graph, GraphDef, Loader, NodeDef, Output, PoseRate, Scheduler, StateMachineDef, Watcher};
 use serde_json::json;
 
 use crate::common::gltf::Gltf;
@@ -32,8 +32,6 @@ fn reloading_the_same_hero_on_every_frame_changes_no_bit_and_no_event() {
                 _ => {}
             }
         }
-        // Both then visit their nodes on every step, and so round their clocks alike.
-        plain.set_paused("body", false).unwrap();
         (0..=frame % 2).for_each(|again| reloaded.reload(&defs[again]));
         assert_eq!(reloaded.run(1, 1.0 / 60.0), plain.run(1, 1.0 / 60.0), "frame {frame}");
         assert_eq!(reloaded.pose_hash(), plain.pose_hash(), "frame {frame}");
@@ -183,4 +181,79 @@ fn a_watcher_follows_the_graph_its_includes_and_its_model_through_broken_saves()
     refused(next(), &["later.glb"]);
     save("later.glb", &glb);
     assert_eq!(next().unwrap().clips().get("walk").unwrap().seconds(), 2.0);
+}
+
+#[test]
+fn what_has_gone_from_a_state_or_a_choice_that_stays_is_reported_too() {
+    let clips = "clips: {'a': (windows: [(0.1, 0.9, 'w')])}";
+    for around in ["StateMachine(name: 'outer', states: {'S': @})", "Select(by: 0, inputs: [@])"] {
+        let graph = |inside: &str| format!("{clips}, root: {}", around.replace('@', inside));
+        let mut character = character(&graph(&format!("Slots(name: 's', input: {MACHINE})")));
+        character.play("s", "b").unwrap();
+        character.run(1, 0.3);
+        reload(&mut character, &graph("Loop('c')"));
+        assert_eq!(character.run(1, 0.1), ["close w", "exit A", "interrupted b"], "{around}");
+    }
+}
+
+#[test]
+fn a_handle_fits_characters_that_are_made_after_any_number_of_reloads() {
+    let wrapped = |times| (0..times).fold(MACHINE.to_owned(), |inner, _| format!("Mixer([(1, {inner})])"));
+    let defs = [0, 1, 2].map(|times| try_def(&format!("root: {}", wrapped(times))).unwrap());
+    let (machine, mut scheduler) = (defs[0].node("m").unwrap(), Scheduler::new());
+    let graph = scheduler.add(Graph::new());
+    // Nobody has to be alive for the first reload.
+    scheduler.reload(&defs[0], &defs[1]);
+    let early = scheduler[graph].spawn(&defs[1]);
+    scheduler.reload(&defs[1], &defs[2]);
+    let late = scheduler[graph].spawn(&defs[2]);
+    for mut character in [scheduler[graph][early].clone(), scheduler[graph][late].clone(), Character::new(&defs[2])] {
+        character.fade_to(machine, "B", 0.0).unwrap();
+        character.run(1, 0.1);
+        character.weighs(&[("b", 1.0)]);
+    }
+}
+
+#[test]
+fn a_reload_does_not_make_a_stale_or_foreign_handle_fit_by_its_name() {
+    let fields = format!("root: Named(name: 'mix', input: Mixer([(1, {MACHINE})]))");
+    let (mut character, unrelated) = (character(&fields), try_def(&fields).unwrap());
+    let first = character.node("m").unwrap();
+    reload(&mut character, &fields);
+    refused(character.machine(unrelated.node("m").unwrap()), &["another character"]);
+
+    let second = character.node("m").unwrap();
+    character.remove(first).unwrap();
+    let namesake = character.add(StateMachineDef::new("m").state("A", NodeDef::rest())).unwrap();
+    character.connect("mix", namesake, 1).unwrap();
+    for stale in [first, second] {
+        refused(character.set_paused(stale, true), &["removed"]);
+    }
+    assert!(character.in_state(namesake, "A").unwrap());
+}
+
+#[test]
+fn a_play_that_has_not_begun_is_interrupted_if_its_slots_become_another_kind_of_node() {
+    for other in ["Loop('a')", "Mixer([(1, Loop('a'))])", "Select(by: 0, inputs: [Loop('a')])"] {
+        let mut character = character("root: Slots(name: 's', input: Loop('a'))");
+        character.run(1, 0.1);
+        let ids = ["b", "c"].map(|clip| character.play("s", clip).ok());
+        reload(&mut character, &format!("root: Named(name: 's', input: {other})"));
+        assert_eq!(character.run(1, 0.1), ["interrupted b", "interrupted c"], "{other}");
+        assert!(character.events().iter().map(|event| event.play()).eq(ids));
+        assert_eq!(character.run(1, 3.0), [""; 0]);
+    }
+}
+
+#[test]
+fn a_follower_poses_itself_once_a_reload_leaves_it_and_its_leader_on_different_rigs() {
+    for reloaded in [0, 1] {
+        let (def, mut graph) = (walker(model(1.0, 1.0, 1.0, false)), Graph::new());
+        let ids @ [leader, follower] = [0, 1].map(|_| graph.spawn(&def));
+        graph.set_leader(follower, Some(leader)).unwrap();
+        graph[ids[reloaded]].reload(&walker(model(2.0, 1.0, 1.0, true)));
+        assert!(std::ptr::eq(graph.shown(follower).unwrap(), &graph[follower]));
+        graph.step(0.25).unwrap();
+        near([graph.shown(follower).unwrap().at("hand").x], [[0.25, 0.5][reloaded]], 1e-3);
+    }
 }

@@ -1,6 +1,6 @@
 //! Root motion.
 
-use playgraph::glam::{Mat4, Vec3};
+use playgraph::glam::{DVec3, Mat4, Vec3};
 use playgraph::*;
 
 use crate::common::near;
@@ -98,4 +98,19 @@ fn applying_it_puts_every_moving_joint_where_the_untouched_clip_has_it() {
             5e-4,
         );
     }
+}
+
+#[test]
+fn a_days_walk_adds_up_to_its_length_in_double_precision() {
+    const STEPS: u32 = 24 * 3600 * 30;
+    // The clip covers 2 m in each second, and the character faces a 3-4-5 triangle's long side.
+    let (mut character, heading) = (moving("Loop('forward')"), 0.75f64.atan());
+    let pass = [0; 30].map(|_| character.advance(1.0 / 30.0).map(|()| character.root_motion()).unwrap());
+    let (mut position, mut yaw) = (DVec3::ZERO, heading);
+    for motion in pass.iter().cycle().take(STEPS as usize) {
+        motion.apply_f64(&mut position, &mut yaw);
+    }
+    // Each step's move is an `f32`, which is good to a part in ten million: 2 cm of these 172.8 km.
+    assert!(position.distance(DVec3::new(103_680.0, 0.0, 138_240.0)) < 0.02, "{position}");
+    assert_eq!(yaw, heading);
 }

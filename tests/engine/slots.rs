@@ -109,3 +109,16 @@ fn a_clip_loaded_late_plays_and_one_for_another_rig_is_refused() {
     let foreign = Model::load("assets/mannequin.glb").unwrap().clip("wave").unwrap();
     refused(character.play("s", &foreign), &["wave", "another rig"]);
 }
+
+#[test]
+fn a_finished_play_that_is_rewound_into_a_window_closes_it_when_it_has_faded_out() {
+    for (steps, dt) in [(1, 3.0), (180, 1.0 / 60.0)] {
+        let mut character = slots();
+        // The 1 s clip ends as it has faded in, and then takes 0.5 s to fade out.
+        character.play_with("s", "a", PlayOptions::new().fade_in(1.0).fade_out(0.5)).unwrap();
+        assert_eq!(character.run(1, 1.1), ["open w", "close w", "finished a"]);
+        character.set_speed("s", -1).unwrap();
+        assert_eq!(character.run(steps, dt), ["open w", "close w"]);
+        assert!(!character.in_window("w"));
+    }
+}
