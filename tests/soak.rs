@@ -20,6 +20,8 @@ struct Game {
     dice: fastrand::Rng,
     defs: [GraphDef; 2],
     crowd: Graph,
+    /// It is never removed, reloaded or restored, any of which would free what its edits had leaked.
+    veteran: Character,
     saved: GraphSnapshot,
     /// Spawns, despawns, edits, plays, restores, reloads and events.
     counts: [usize; 7],
@@ -27,9 +29,10 @@ struct Game {
 
 impl Game {
     fn frame(&mut self) -> Result<()> {
-        let Self { dice, defs, crowd, saved, counts } = self;
+        let Self { dice, defs, crowd, veteran, saved, counts } = self;
         let id = crowd.ids().nth(dice.usize(..crowd.len())).unwrap();
-        let (population, hero) = (crowd.len(), &mut crowd[id]);
+        let is_veterans_turn = dice.u8(..4) == 0;
+        let (population, hero) = (crowd.len(), if is_veterans_turn { &mut *veteran } else { &mut crowd[id] });
         let mut count = |kind: usize| counts[kind] += 1;
         match dice.u32(..500) {
             0 if population < MOST_CHARACTERS => {
@@ -47,7 +50,7 @@ impl Game {
                 crowd.restore(saved);
                 count(4)
             }
-            21 if dice.u8(..4) == 0 => {
+            21 if !is_veterans_turn && dice.u8(..3) == 0 => {
                 hero.reload(&defs[dice.usize(..2)]);
                 count(5)
             }
@@ -56,10 +59,15 @@ impl Game {
             30..36 => hero.set(["crouching", "aiming", "grounded", "dead"][dice.usize(..4)], dice.u8(..4) == 0)?,
             36..42 => hero.set("grounded", true)?,
             42..60 => hero.fire(["jump", "roll", "attack", "hit"][dice.usize(..4)])?,
+            60..64 => {
+                let state = ["move", "jump", "roll"][dice.usize(..3)];
+                hero.set_speed("reaction", &*format!("if(in_state(body, {state}), 1, 1.5)")).map(|()| count(2))?
+            }
             _ => {}
         }
         crowd.step(1.0 / 60.0)?;
-        for hero in crowd.characters() {
+        veteran.step(1.0 / 60.0)?;
+        for hero in crowd.characters().iter().chain([&*veteran]) {
             counts[6] += hero.events().len();
             let (mut position, mut yaw) = Default::default();
             hero.root_motion().apply(&mut position, &mut yaw);
@@ -70,7 +78,7 @@ impl Game {
         Ok(())
     }
 
-    /// Brings the crowd to the same size and shape, so that rounds can be compared.
+    /// Brings the crowd to the same size and shape, so that rounds can be compared. The veteran is left as it is.
     fn clear(&mut self) {
         self.crowd.spawn(&self.defs[0]);
         let ids: Vec<_> = self.crowd.ids().collect();
@@ -100,7 +108,8 @@ fn a_million_frames_keep_memory_flat_and_poses_finite() {
         [GraphDef::load("graphs/hero.ron"), Loader::new().load_str(WITH_JOBS, "graphs/jobs.ron")].map(Result::unwrap);
     let mut crowd = Graph::new();
     crowd.spawn(&defs[0]);
-    let mut game = Game { dice: fastrand::Rng::with_seed(1), saved: crowd.snapshot(), defs, crowd, counts: [0; 7] };
+    let (dice, veteran) = (fastrand::Rng::with_seed(1), Character::new(&defs[1]));
+    let mut game = Game { dice, saved: crowd.snapshot(), defs, crowd, veteran, counts: [0; 7] };
     let rounds: [_; ROUNDS] = std::array::from_fn(|_| {
         let before = counting::bytes();
         let ((), usage) = counting::usage(|| (0..FRAMES_IN_A_ROUND).for_each(|_| game.frame().unwrap()));
