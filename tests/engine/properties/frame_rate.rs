@@ -46,5 +46,5 @@ fn states_events_clocks_and_weights_are_the_same_at_any_frame_rate() {
             events += long.0.len();
         }
     }
-    assert!(events > 10_000, "{events}");
+    assert!(events > 5000, "{events}");
 }

@@ -171,12 +171,12 @@ impl Maker {
         let is_from_any = dice.u32(..4) == 0;
         let way =
             if is_from_any { Transition::from_any(states[to]) } else { Transition::new(states[from], states[to]) };
-        // Without rings, a condition that can go on holding leads only to a later state.
+        // Without rings, a condition that can hold in the middle of a step leads only to a later state.
         let may_last = self.recipe.depends_on_step_size || (to > from && !is_from_any);
-        let way = match dice.u32(..if may_last { 8 } else { 3 }) {
+        let way = match dice.u32(..if may_last { 8 } else { 2 }) {
             0 => way.when("go"),
-            1 => way.when("soon").after_passes(0.1093),
-            2 => way.when("go && q").restart(),
+            1 => way.when("go && q").restart(),
+            2 => way.when("soon").after_passes(0.1093),
             3 | 4 => way.after_passes(pick(dice, &[0.7919, 1.0, 2.0])),
             5 => way.at_phase(0.4513),
             6 => way.when(self.flag(dice)),
