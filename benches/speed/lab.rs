@@ -13,7 +13,7 @@ pub type Frame = Box<dyn FnMut()>;
 
 /// Times the contenders in turns of ten frames, so that the machine's drift falls on all alike. The first frame of a
 /// turn refills the cache, and is not counted.
-pub fn race(mut contenders: Vec<(&'static str, Frame)>) -> Vec<(&'static str, FrameStats)> {
+pub fn race(mut contenders: Vec<(&str, impl FnMut())>) -> Vec<(&str, FrameStats)> {
     let mut times = vec![Vec::<Duration>::new(); contenders.len()];
     for _ in 0..(WARM_UP + FRAMES) / 10 {
         for ((_, frame), times) in contenders.iter_mut().zip(&mut times) {
@@ -38,6 +38,8 @@ pub fn all_threads() -> usize {
 pub struct Lab {
     pub model: Model,
     pub clips: [Clip; 2],
+    /// The graph files of the live crowd. There is at least one.
+    pub live_graphs: Vec<String>,
 }
 
 pub fn mix_of(clips: [&Clip; 2]) -> NodeDef {

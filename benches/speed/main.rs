@@ -1,7 +1,9 @@
 //! Every benchmark of `docs/performance.md` that needs no other engine.
 //!
-//! `cargo bench --bench speed -- [PART..] [--model FILE] [--clips A,B] [--plots FOLDER]` runs those parts, or all, and
-//! prints a table for each experiment. The model is the mannequin unless given, and the clips `walk,run`.
+//! `cargo bench --bench speed -- [PART..] [--model FILE] [--clips A,B] [--graph FILE].. [--plots FOLDER]` runs those
+//! parts, or all, and prints a table for each experiment. The model is the mannequin unless given, and the clips
+//! `walk,run`. The parts `live` and `threads` play each `--graph`, or else the hero without and with IK; `player.rs`
+//! has the inputs that they look for.
 
 #[path = "../../tests/common/counting.rs"]
 mod counting;
@@ -15,11 +17,16 @@ mod ik;
 mod import;
 mod kernels;
 mod lab;
-mod logic;
+mod live;
 mod memory;
+mod player;
+mod plays;
 mod report;
+mod rollback;
+mod scaling;
 mod skinning;
 mod slices;
+mod states;
 
 use playgraph::{Model, SimdLevel};
 
@@ -28,10 +35,17 @@ use report::Report;
 
 type Part = fn(&Lab, &Report) -> std::io::Result<()>;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 16] = [
+    ("live", live::run),
+    ("threads", live::run_on_two_threads),
     ("crowds", crowds::run),
     ("kernels", kernels::run),
-    ("logic", logic::run),
+    ("states", states::run),
+    ("plays", plays::run),
+    ("rollback", rollback::run),
+    ("reloads", scaling::reloads),
+    ("handles", scaling::handles),
+    ("followers", scaling::followers),
     ("memory", memory::run),
     ("import", import::run),
     ("detail", detail::run),
@@ -43,11 +57,13 @@ const PARTS: [(&str, Part); 9] = [
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut model, mut clips) = ("assets/mannequin.glb".to_owned(), "walk,run".to_owned());
     let (mut report, mut parts, mut args) = (Report { folder: None }, Vec::new(), std::env::args().skip(1));
+    let mut live_graphs = Vec::new();
     while let Some(arg) = args.next() {
         let mut value = || args.next().ok_or(format!("{arg} needs a value"));
         match &*arg {
             "--model" => model = value()?,
             "--clips" => clips = value()?,
+            "--graph" => live_graphs.push(value()?),
             "--plots" => report.folder = Some(value()?),
             "--bench" => {}
             name => {
@@ -57,7 +73,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     let (model, (first, second)) = (Model::load(model)?, clips.split_once(',').ok_or("--clips takes two names")?);
-    let lab = Lab { clips: [model.clip(first)?, model.clip(second)?], model };
+    if live_graphs.is_empty() {
+        live_graphs = ["graphs/hero.ron", "benches/speed/hero_ik.ron"].map(str::to_owned).into();
+    }
+    let lab = Lab { clips: [model.clip(first)?, model.clip(second)?], model, live_graphs };
     println!("{} joints, {}, {} threads", lab.model.rig().joint_count(), SimdLevel::best(), lab::all_threads());
     let parts = if parts.is_empty() { &PARTS[..] } else { &parts };
     Ok(parts.iter().try_for_each(|(_, run)| run(&lab, &report))?)
