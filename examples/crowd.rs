@@ -1,4 +1,4 @@
-//! Thousands of heroes, each with its own inputs, for a few seconds. Prints frame times and draws some of them.
+//! Thousands of heroes, whose inputs change on every frame, for a few seconds. Prints step times and draws a few.
 
 use std::error::Error;
 use std::time::Instant;
@@ -9,14 +9,15 @@ use playgraph_preview::{Camera, Mesh, Scene};
 
 const CHARACTERS: usize = 5000;
 const FRAMES: usize = 300;
+const DT: f32 = 1.0 / 60.0;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn main() -> Result<(), Box<dyn Error>> {
     let def = GraphDef::load(format!("{ROOT}/graphs/hero.ron"))?;
-    let (speed, crouching, aiming) =
-        (def.param::<f32>("speed")?, def.param::<bool>("crouching")?, def.param::<bool>("aiming")?);
-    let (roll, attack, jump) =
-        (def.param::<Trigger>("roll")?, def.param::<Trigger>("attack")?, def.param::<Trigger>("jump")?);
+    let (speed, aim_pitch) = (def.param::<f32>("speed")?, def.param::<f32>("aim_pitch")?);
+    let (crouching, aiming) = (def.param::<bool>("crouching")?, def.param::<bool>("aiming")?);
+    let (roll, jump) = (def.param::<Trigger>("roll")?, def.param::<Trigger>("jump")?);
+    let (attack, hit) = (def.param::<Trigger>("attack")?, def.param::<Trigger>("hit")?);
     let (gesture, wave) = (def.node("gesture")?, def.clips().get("wave")?);
 
     let mut scheduler = Scheduler::new();
@@ -28,22 +29,26 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let (mut times, mut events, mut dice) = (Vec::new(), 0, fastrand::Rng::with_seed(1));
-    for _ in 0..FRAMES {
+    for frame in 0..FRAMES {
         for hero in scheduler[crowd].characters_mut() {
-            // Each changes its mind about once a second.
-            match dice.u32(..700) {
-                0..5 => hero.set(speed, [0.0, 1.5, 1.5, 3.5][dice.usize(..4)])?,
-                5 => hero.set(crouching, dice.bool())?,
-                6 => hero.set(aiming, dice.bool())?,
-                7 => hero.fire(roll)?,
-                8 => hero.fire(jump)?,
-                9..12 => hero.fire(attack)?,
-                12 => drop(hero.play(gesture, wave)?),
+            // As under a player's thumbs, speed and aim are new on every frame. Each hero keeps its own time.
+            let seconds = frame as f32 * DT + 100.0 * hero.seed_fraction();
+            hero.set(speed, 1.75 + 1.75 * (0.9 * seconds).sin())?;
+            hero.set(aim_pitch, 50.0 * (2.1 * seconds).sin())?;
+            // About every two seconds, it also does something else.
+            match dice.u32(..1000) {
+                0 => hero.set(crouching, dice.bool())?,
+                1 => hero.set(aiming, dice.bool())?,
+                2 => hero.fire(roll)?,
+                3 => hero.fire(jump)?,
+                4..6 => hero.fire(attack)?,
+                6 => hero.fire(hit)?,
+                7 => drop(hero.play(gesture, wave)?),
                 _ => {}
             }
         }
         let start = Instant::now();
-        scheduler.update(1.0 / 60.0)?;
+        scheduler.update(DT)?;
         times.push(start.elapsed());
         events += scheduler[crowd].characters().iter().map(|hero| hero.events().len()).sum::<usize>();
     }
