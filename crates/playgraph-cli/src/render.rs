@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::{ArgMatches, value_parser};
 use color_quant::NeuQuant;
-use playgraph::glam::Vec3;
+use playgraph::glam::DVec3;
 use playgraph::rayon::prelude::*;
 use playgraph::{Character, Loader, Mesh, Model};
 use playgraph_preview::Image;
@@ -147,13 +147,14 @@ fn run(
 ) -> Result<(Vec<Moment>, Vec<Value>)> {
     let inputs = args.inputs.begin(written, &mut character)?;
     warn_of_late(&inputs, args.frames);
-    let (mut position, mut yaw, mut moments, mut captions) = (Vec3::ZERO, 0.0, Vec::new(), Vec::new());
+    let (mut position, mut yaw, mut moments, mut captions) = (DVec3::ZERO, 0.0, Vec::new(), Vec::new());
     let progress = progress::bar("stepping", args.frames);
     for frame in 0..args.frames {
         inputs.get(&frame).into_iter().flatten().try_for_each(|input| input.give(&mut character))?;
         character.step(dt)?;
-        character.root_motion().apply(&mut position, &mut yaw);
+        character.root_motion().apply_f64(&mut position, &mut yaw);
         if (frame + 1) * count / args.frames > moments.len() as u64 {
+            let (position, yaw) = (position.as_vec3(), yaw as f32);
             moments.push(Moment::of(&character, position, yaw));
             let states = Object(character.states().collect());
             captions.push(json!({"frame": frame, "states": states, "position": position.to_array(), "yaw": yaw}));

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use playgraph::glam::Vec3;
+use playgraph::glam::{DVec3, Vec3};
 use playgraph::{Character, Event, Graph, Loader};
 use playgraph_tooling::save::Mode;
 use serde::Serialize;
@@ -101,15 +101,15 @@ pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut 
 #[derive(Default)]
 pub struct Printer {
     frame: u64,
-    position: Vec3,
-    yaw: f32,
+    position: DVec3,
+    yaw: f64,
 }
 
 impl Printer {
     pub fn print(&mut self, characters: &[Character], out: &mut Output) -> std::io::Result<()> {
-        characters[0].root_motion().apply(&mut self.position, &mut self.yaw);
+        characters[0].root_motion().apply_f64(&mut self.position, &mut self.yaw);
         self.frame += 1;
-        print(&describe(self.frame - 1, characters, self.position, self.yaw), out)
+        print(&describe(self.frame - 1, characters, self.position.as_vec3(), self.yaw as f32), out)
     }
 }
 

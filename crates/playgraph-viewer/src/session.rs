@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use playgraph::glam::Vec3;
+use playgraph::glam::DVec3;
 use playgraph::{Character, Event, GraphDef, Result};
 
 use crate::input::Input;
@@ -19,8 +19,8 @@ pub struct Moment {
     pub character: Character,
     pub step: u64,
     /// The root motion so far.
-    pub position: Vec3,
-    pub yaw: f32,
+    pub position: DVec3,
+    pub yaw: f64,
     /// What each number was last set to. The character knows only how far a damped one has got.
     pub goals: BTreeMap<String, f32>,
     /// Each running machine with its state.
@@ -37,13 +37,13 @@ impl Moment {
         let (character, goals) = (Character::new(def), BTreeMap::new());
         let (states, events, inputs) = Default::default();
         let mut first =
-            Self { character, step: 0, position: Vec3::ZERO, yaw: 0.0, goals, states, events, inputs, version };
+            Self { character, step: 0, position: DVec3::ZERO, yaw: 0.0, goals, states, events, inputs, version };
         first.advance(0.0).map(|()| first)
     }
 
     fn advance(&mut self, seconds: f64) -> Result<()> {
         self.character.step(seconds)?;
-        self.character.root_motion().apply(&mut self.position, &mut self.yaw);
+        self.character.root_motion().apply_f64(&mut self.position, &mut self.yaw);
         self.states = self.character.states().map(|(machine, state)| (machine.into(), state.into())).collect();
         self.events.extend_from_slice(self.character.events());
         Ok(())
@@ -213,7 +213,7 @@ pub mod tests {
         run(&mut session, 20);
         let rolled = session.now().position;
         session.seek(5);
-        assert_eq!((body(&session), session.now().position, session.is_paused), ("move", Vec3::ZERO, true));
+        assert_eq!((body(&session), session.now().position, session.is_paused), ("move", DVec3::ZERO, true));
         run(&mut session, 25);
         assert!(rolled.z > 0.1 && session.now().position == rolled && !session.is_rewound());
 

@@ -33,7 +33,7 @@ fn describe_scene(scene: &Scene) -> Value {
         "step": now.step,
         "paused": scene.session.is_paused,
         "reloads": now.version,
-        "position": now.position.to_array(),
+        "position": now.position.as_vec3().to_array(),
         "states": now.states.iter().cloned().collect::<BTreeMap<_, _>>(),
         "numbers": numbers.map(|(name, _)| (name, now.number(name))).collect::<BTreeMap<_, _>>(),
         "clips": now.character.clip_weights().map(|clip| (clip.clip.name(), clip.weight)).collect::<BTreeMap<_, _>>(),

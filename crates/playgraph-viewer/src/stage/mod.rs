@@ -92,8 +92,8 @@ impl Stage {
         batch.clear();
         let others = crowd.iter().zip(crowd::places()).take(room);
         for (character, [x, z]) in [(&now.character, [0, 0])].into_iter().chain(others) {
-            let at = Vec3::new(x as f32 * figure.size, now.position.y, z as f32 * figure.size);
-            let place = Instance::new(Transform::new(at, Quat::from_rotation_y(now.yaw), Vec3::ONE));
+            let at = Vec3::new(x as f32 * figure.size, now.position.y as f32, z as f32 * figure.size);
+            let place = Instance::new(Transform::new(at, Quat::from_rotation_y(now.yaw as f32), Vec3::ONE));
             batch.push_live(place, character)?;
         }
         batch.upload(&self.gpu.queue)

@@ -12,11 +12,11 @@ const STEPS_A_DOT: u64 = 6;
 
 /// Three corners for each triangle, with the opacity in `w`.
 pub fn triangles(session: &Session, figure: &Figure) -> Vec<Vec4> {
-    let (origin, width) = (session.now().position.with_y(-figure.floor), 0.004 * figure.size);
+    let (origin, width) = (session.now().position.with_y((-figure.floor).into()), 0.004 * figure.size);
     let past = || session.moments().range(..=session.cursor()).rev().take(STEPS);
     let mut corners = Vec::new();
     for (age, (later, earlier)) in past().zip(past().skip(1)).enumerate() {
-        let (from, to) = (earlier.position - origin, later.position - origin);
+        let (from, to) = ((earlier.position - origin).as_vec3(), (later.position - origin).as_vec3());
         let Some(along) = (to - from).try_normalize() else { continue };
         let side = along.cross(Vec3::Y).normalize_or(Vec3::X) * width;
         let opacity = 1.0 - age as f32 / STEPS as f32;

@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, scene: &mut Scene, options: &Options
     let picture = stage.draw(
         figure,
         &scene.camera,
-        now.position,
+        now.position.as_vec3(),
         &trail,
         [pixels.x as u32, pixels.y as u32].map(|side| side.max(1)),
     );
@@ -94,8 +94,8 @@ impl Overlay {
     }
 
     fn skeleton(&self, Scene { session, figure, .. }: &Scene, pointer: Option<Pos2>) {
-        let (now, turn) = (session.now(), Quat::from_rotation_y(session.now().yaw));
-        let place = |joint| turn * now.character.joint_matrix(joint).translation() + Vec3::Y * now.position.y;
+        let (now, turn) = (session.now(), Quat::from_rotation_y(session.now().yaw as f32));
+        let place = |joint| turn * now.character.joint_matrix(joint).translation() + Vec3::Y * now.position.y as f32;
         let mut nearest = (12.0, None);
         for &(bone, above) in &figure.bones {
             if let Some(above) = above {
