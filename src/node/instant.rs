@@ -88,7 +88,7 @@ impl Step<'_> {
         }
     }
 
-    /// Gives each input the share that `clamp` makes of its weight, and resolves it.
+    /// Gives each input the share that `clamp` makes of its own weight, and resolves it, unless it has no news.
     #[inline(always)]
     pub(super) fn resolve_weighted(&mut self, id: RecordId, flow: Flow, clamp: impl Fn(f64) -> f64) {
         let mut inputs = self.run.cursor(id);

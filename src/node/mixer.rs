@@ -41,7 +41,13 @@ impl Behaviour for Mixer {
         // Weights such as `w` and `1 - w` miss 1 by a rounding error, which is not worth a pass over the pose.
         let (scale, rest) = if total > 1.0 - 1e-6 { (1.0 / total, 0.0) } else { (1.0, (1.0 - total) as f32) };
         step.run[id].state = State::Mixer(MixerState { rest });
-        step.resolve_weighted(id, flow, |weight| weight.max(0.0) * scale);
+        // A change to one weight changes every share.
+        let mut inputs = step.run.cursor(id);
+        while let Some(input) = inputs.next(step.run) {
+            let weight = step.tree().weight(step.run[input].node, step.params.cells());
+            step.set_share(input, weight.max(0.0) * scale);
+            step.resolve(input, flow);
+        }
     }
 
     fn leader(&self, id: RecordId, tree: Tree) -> Option<RecordId> {

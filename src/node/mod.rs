@@ -158,6 +158,7 @@ macro_rules! state_of {
     };
 }
 
+#[expect(clippy::single_component_path_imports, reason = "it lets the modules above import the macros by path")]
 use {of_kind, of_state, state_of};
 
 /// What one kind of node does. It is implemented by the kind's constants, and `id` is always the node's own record.

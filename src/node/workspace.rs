@@ -33,7 +33,7 @@ thread_local! {
 impl Workspace {
     /// Lends this thread's workspace. A job that steps another character gets a new one.
     pub fn with<R>(level: SimdLevel, work: impl FnOnce(&mut Self) -> R) -> R {
-        let mut workspace = SPARE.take().unwrap_or_else(Self::new);
+        let mut workspace = SPARE.take().unwrap_or_else(Self::with_room);
         workspace.poser.scratch.level = level;
         let result = work(&mut workspace);
         SPARE.set(Some(workspace));
@@ -41,7 +41,7 @@ impl Workspace {
     }
 
     /// The lists start with room for an ordinary graph, so that a rare busy instant does not have to grow them.
-    fn new() -> Box<Self> {
+    fn with_room() -> Box<Self> {
         Box::new(Self {
             taken: Vec::with_capacity(32),
             spent: Vec::with_capacity(32),
