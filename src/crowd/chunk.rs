@@ -9,6 +9,9 @@ use crate::node::Workspace;
 /// The characters that a worker takes at a time.
 pub(crate) const CHUNK: usize = 32;
 
+/// A character's records are asked for this many characters ahead, and arrive while those are stepped.
+const FETCHED_AHEAD: usize = 4;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Phases {
     Step(f64),
@@ -44,12 +47,12 @@ pub(crate) fn step_chunk<'a, I, T>(
         let mut alone = SmallVec::<[(&mut Character, &mut T); CHUNK]>::new();
         let mut together = SmallVec::<[&mut Character; CHUNK]>::new();
         let mut hosts = SmallVec::<[&mut T; CHUNK]>::new();
+        chunk.iter_mut().take(FETCHED_AHEAD).for_each(|item| task(item).character.logic.instance.prefetch());
         // All the logic and then all the posing is a tenth faster for controllers than one character after another.
         let mut left = &mut *chunk;
         while let Some(item) = left.split_off_first_mut() {
-            // The next one's records arrive while this one is stepped.
-            if let Some(next) = left.first_mut() {
-                task(next).character.logic.instance.prefetch();
+            if let Some(later) = left.get_mut(FETCHED_AHEAD - 1) {
+                task(later).character.logic.instance.prefetch();
             }
             let Task { character, scale, host } = task(item);
             match (phases.dt(), *scale) {
