@@ -31,10 +31,9 @@ impl ClipNode {
         Some(Kind::Clip(Self { clip, mode }))
     }
 
-    /// The clip time from the marker behind the clock to the one ahead or, with no markers, the clip's length.
     #[inline(always)]
     fn segment_length(&self, playback: &Playback) -> f64 {
-        self.clip.timeline().segment_lengths.get(playback.stretch()).copied().unwrap_or(self.clip.seconds())
+        playback.segment_length(&self.clip.timeline().segment_lengths, self.clip.seconds())
     }
 }
 

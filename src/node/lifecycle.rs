@@ -53,7 +53,7 @@ impl Step<'_> {
         flow: Flow,
         at: &Start,
     ) -> RecordId {
-        let id = self.take_loose(input).unwrap_or_else(|| self.run.add(Record::waiting(input), &self.tables.pools));
+        let id = self.take_loose_or_add(input);
         self.run.insert(Some(parent), previous, id);
         if self.run[id].is_waiting() {
             self.start(id, flow, at);
@@ -61,12 +61,14 @@ impl Step<'_> {
         id
     }
 
-    /// Takes a node's record out of the loose subtrees, if it is the top of one.
-    fn take_loose(&mut self, node: NodeIndex) -> Option<RecordId> {
-        let id = self.run.loose_record(node)?;
+    /// A record for a node, in no list yet: its own if that is the top of a loose subtree, or else a new one that waits.
+    fn take_loose_or_add(&mut self, node: NodeIndex) -> RecordId {
+        let Some(id) = self.run.loose_record(node) else {
+            return self.run.add(Record::waiting(node), &self.tables.pools);
+        };
         self.run.unlink(None, id);
         self.run[id].weight = 1.0;
-        Some(id)
+        id
     }
 
     /// Has a node close whatever it has open, as its state is being left.
@@ -152,7 +154,7 @@ impl Step<'_> {
         }
         // A parent that has not started takes up a loose input when it does.
         if let Some(parent) = self.run.started(parent) {
-            let id = self.take_loose(input).unwrap_or_else(|| self.run.add(Record::waiting(input), &self.tables.pools));
+            let id = self.take_loose_or_add(input);
             self.run.append(Some(parent), id);
         }
     }
@@ -172,7 +174,7 @@ impl Step<'_> {
     /// Follows the tables in changing the root. The old one becomes a loose subtree.
     pub fn change_root(&mut self) {
         let root = self.tables.root;
-        let id = self.take_loose(root).unwrap_or_else(|| self.run.add(Record::waiting(root), &self.tables.pools));
+        let id = self.take_loose_or_add(root);
         let old = std::mem::replace(&mut self.run.root, id);
         self.run.append(None, old);
     }

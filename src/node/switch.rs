@@ -12,6 +12,7 @@ use crate::play::event::EventKind;
 use crate::play::fade::Fade;
 use crate::play::fader::Fader;
 use crate::play::motion::Motion;
+use crate::play::playback::EventGate;
 use crate::play::sync::Phase;
 
 #[derive(Clone, Copy, Debug)]
@@ -235,6 +236,18 @@ impl<'a> Tree<'a> {
     #[inline]
     pub fn part(self, id: RecordId, place: usize) -> Option<RecordId> {
         self.input_records(id).find(|&part| usize::from(self.node(part).place) == place)
+    }
+
+    /// How much of a switch's pose one of its parts has.
+    #[inline]
+    pub(super) fn switch_share(self, id: RecordId, part: RecordId) -> f32 {
+        self.run[part].part_share(self.switch(id).fader.incoming(0.0))
+    }
+
+    /// The gate on a part's events, given its switch's own.
+    #[inline]
+    pub(super) fn part_gate(self, part: RecordId, gate: EventGate) -> EventGate {
+        gate.outgoing_if(self.run[part].flags.has(Flags::OUTGOING))
     }
 
     /// The current input, if it is all that the switch has.

@@ -149,10 +149,11 @@ impl Playback {
         self.has_finished &= self.clock.is_held(clip.track());
     }
 
-    /// Its index into [`Timeline::segment_lengths`](crate::clip::Timeline::segment_lengths).
+    /// The clip time from the marker behind the clock to the one ahead or, with no markers, the clip's `seconds`.
+    /// `lengths` are its clip's [`segment_lengths`](crate::clip::Timeline::segment_lengths).
     #[inline(always)]
-    pub fn stretch(&self) -> usize {
-        self.stretch as usize
+    pub fn segment_length(&self, lengths: &[f64], seconds: f64) -> f64 {
+        lengths.get(self.stretch as usize).copied().unwrap_or(seconds)
     }
 
     /// Moves on by a span that [gliding](Clock::glide) does not cover. Says whether it has arrived at something that

@@ -33,7 +33,7 @@ impl ClipInput {
 
     #[inline(always)]
     fn segment_length(&self, playback: &Playback) -> f64 {
-        self.segment_lengths.get(playback.stretch()).copied().unwrap_or(self.seconds)
+        playback.segment_length(&self.segment_lengths, self.seconds)
     }
 }
 

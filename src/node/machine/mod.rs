@@ -121,11 +121,11 @@ impl Behaviour for Machine {
     }
 
     fn share(&self, id: RecordId, input: RecordId, tree: Tree) -> f32 {
-        tree.run[input].part_share(tree.switch(id).fader.incoming(0.0))
+        tree.switch_share(id, input)
     }
 
     fn gate(&self, _: RecordId, input: RecordId, gate: EventGate, tree: Tree) -> EventGate {
-        gate.outgoing_if(tree.run[input].flags.has(Flags::OUTGOING))
+        tree.part_gate(input, gate)
     }
 
     fn schedule(&self, id: RecordId, gate: EventGate, step: &mut Step) -> Needs {
