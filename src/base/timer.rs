@@ -50,6 +50,12 @@ impl Timer {
         if self.is_on() { self.charge(work) } else { Work::Other }
     }
 
+    /// As [`switch`](Self::switch), finding out what the work is only if it is on.
+    #[inline(always)]
+    pub fn switch_with(&mut self, work: impl FnOnce() -> Work) -> Work {
+        if self.is_on() { self.charge(work()) } else { Work::Other }
+    }
+
     #[cold]
     fn charge(&mut self, next: Work) -> Work {
         let Some((work, since, times)) = &mut self.0 else { return Work::Other };

@@ -1,10 +1,14 @@
 //! Asking for memory before it is needed.
 
-/// Starts to fetch all of these.
+/// Starts to fetch all of these, and perhaps a line more.
 #[inline(always)]
 pub(crate) fn lines<T>(items: &[T]) {
-    let (start, end) = (items.as_ptr().addr() & !63, items.as_ptr().addr() + size_of_val(items));
-    (0..(end - start).div_ceil(64)).for_each(|index| line(start + 64 * index));
+    let (mut address, end) = (items.as_ptr().addr() & !63, items.as_ptr().addr() + size_of_val(items));
+    while address < end {
+        line(address);
+        line(address + 64);
+        address += 128;
+    }
 }
 
 /// Starts to fetch the cache line at any address. It changes nothing but the speed.

@@ -6,8 +6,8 @@ use super::migration::{Likeness, Migration, Pair, Place};
 use super::span::Wake;
 use super::switch::{Change, Policy, Switch};
 use super::{
-    Behaviour, Compiler, Details, Flags, Flow, Kind, Needs, Node, NodeIndex, NodeKind, Note, RecordId, Room, Running,
-    Span, Start, State, Step, Tree, state_of,
+    Behaviour, Compiler, Details, Flow, Kind, Needs, Node, NodeIndex, NodeKind, Note, RecordId, Room, Running, Span,
+    Start, State, Step, Tree, state_of,
 };
 use crate::base::checksum::Checksum;
 use crate::base::error::Error;
@@ -122,28 +122,28 @@ impl Policy for Chooser {
         None
     }
 
-    #[inline(always)]
-    fn may_change(&self, id: RecordId, flow: Flow, step: &Step) -> bool {
-        step.all_look && (flow.is_new || self.reads().meets(step.changed) || step.run[id].flags.has(Flags::WATCHES))
+    fn wants_change(&self, id: RecordId, step: &Step) -> bool {
+        let (tree, switch) = (step.tree(), step.tree().switch(id));
+        if let Pick::Select(by) = &self.pick {
+            return self.selected(by, step) != usize::from(switch.current);
+        }
+        // A pose has played its pass as soon as it starts, so each input is left at most once at an instant.
+        self.moves_on(switch)
+            && tree.progress(tree.current_part(id)).has_reached(1.0)
+            && !step.workspace.taken.contains(&(step.run[id].node, switch.current.into()))
     }
 
     fn decide(&self, id: RecordId, step: &mut Step) -> Option<Change> {
+        if !self.wants_change(id, step) {
+            return None;
+        }
         let (tree, node, fade) = (step.tree(), step.run[id].node, self.options.fade);
         let current = usize::from(tree.switch(id).current);
         if let Pick::Select(by) = &self.pick {
-            let target = Some(self.selected(by, step)).filter(|&target| target != current)?;
             let phase = if self.options.sync { tree.phase(tree.current_part(id)) } else { Phase::default() };
-            return Some(Change { target, fade, phase });
+            return Some(Change { target: self.selected(by, step), fade, phase });
         }
-        // A pose has played its pass as soon as it starts, so each input is left at most once at an instant.
-        let leaving = (node, current as u32);
-        if !self.moves_on(tree.switch(id))
-            || !tree.progress(tree.current_part(id)).has_reached(1.0)
-            || step.workspace.taken.contains(&leaving)
-        {
-            return None;
-        }
-        step.workspace.taken.push(leaving);
+        step.workspace.taken.push((node, current as u32));
         let target = self.pick(node, current + 1, step);
         state_of!(&mut step.run[id].state, Chooser).rounds += f64::from(target == 0 || self.has_weights());
         Some(Change { target, fade, phase: Phase::default() })
@@ -183,6 +183,10 @@ impl Behaviour for Chooser {
         step.resolve_switch(self, id, flow);
     }
 
+    fn adjust(&self, id: RecordId, step: &mut Step) {
+        step.adjust_switch(self, id);
+    }
+
     fn share(&self, id: RecordId, input: RecordId, tree: Tree) -> f32 {
         tree.switch_share(id, input)
     }
@@ -194,7 +198,11 @@ impl Behaviour for Chooser {
     fn schedule(&self, id: RecordId, gate: EventGate, step: &mut Step) -> Needs {
         let switch = step.run[id].state.switch_mut();
         switch.end_instant();
-        Needs { reads: self.reads(), moves: false, watches: !gate.is_outgoing() && self.moves_on(switch) }
+        if gate.is_outgoing() {
+            return Needs::default();
+        }
+        let watches = self.moves_on(switch);
+        Needs { reads: self.reads(), follows_inputs: watches, moves: false, watches }
     }
 
     fn alarm(&self, id: RecordId, tree: Tree) -> f64 {
@@ -278,6 +286,11 @@ impl Behaviour for Chooser {
 }
 
 impl Running for ChooserState {
+    #[inline(always)]
+    fn is_timed(&self) -> bool {
+        self.switch.fader.is_fading()
+    }
+
     #[inline(always)]
     fn due(&self) -> f64 {
         self.switch.fader.due()

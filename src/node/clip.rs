@@ -4,8 +4,8 @@ use super::migration::{Likeness, Migration, Pair};
 use super::run::{Held, held_by, held_by_mut};
 use super::slots::Play;
 use super::{
-    Behaviour, Compiler, Cycle, Details, Flow, Kind, Needs, NodeIndex, NodeKind, Note, RecordId, Room, Running,
-    Segment, Start, State, Step, Tables, Tree, state_of,
+    Behaviour, Compiler, Cycle, Details, Flow, Kind, NodeIndex, NodeKind, Note, RecordId, Room, Running, Segment,
+    Start, State, Step, Tables, Tree, state_of,
 };
 use crate::base::checksum::Checksum;
 use crate::base::timer::Work;
@@ -139,24 +139,26 @@ impl Step<'_> {
         let playback = state_of!(&mut record.state, Clip);
         if playback.clock.needs_steering(speed) {
             playback.steer(self.tables.clip_of(record.node, id, &self.run.plays), speed);
-            self.must_schedule = true;
+            self.needs_instant = true;
         }
         playback
     }
 
-    /// Gives a playback its gate, and reports what it begins at this instant.
-    pub(super) fn schedule_playback(&mut self, id: RecordId, gate: EventGate, weight: f32) -> Needs {
+    /// Gives a playback its gate, reports what it begins at this instant, and says whether it has root motion.
+    #[inline(always)]
+    pub(super) fn schedule_playback(&mut self, id: RecordId, gate: EventGate, weight: f32) -> bool {
         let record = &mut self.run.records[id.0 as usize];
         let clip = self.tables.clip_of(record.node, id, &self.run.plays);
-        let needs = Needs { moves: clip.has_root_motion(), ..Needs::default() };
+        let moves = clip.has_root_motion();
         if state_of!(&mut record.state, Clip).set_gate(clip, gate) {
             self.with_reports(id, weight, |playback, clip, report| playback.report_start(clip, report));
         }
-        needs
+        moves
     }
 
     /// Turns what a playback reports into events with this weight. A play's are marked as its own, and only its first
     /// ending gets through.
+    #[inline(never)]
     pub(super) fn with_reports(&mut self, id: RecordId, weight: f32, work: impl FnOnce(&mut Playback, &Clip, Report)) {
         let record = &mut self.run.records[id.0 as usize];
         let (node, playback) = (&self.tables[record.node], state_of!(&mut record.state, Clip));

@@ -50,6 +50,11 @@ impl Inertia {
 
 impl Running for Inertia {
     #[inline(always)]
+    fn is_timed(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
     fn tick(&mut self, span: f64, wake: &mut Wake) {
         self.elapsed += span * self.rate;
         wake.next_step |= self.is_spent();
@@ -97,8 +102,7 @@ impl State {
 }
 
 impl Step<'_> {
-    /// Ends a fade whose time is up, and has the node's fade and offset run at `rate` from now on. It is for a flow
-    /// that is new, as the one of every instant that follows a span is.
+    /// Ends a fade whose time is up, and has the node's fade and offset run at `rate` from now on.
     pub(super) fn resolve_fade(&mut self, id: RecordId, rate: f64) {
         let fader = self.run[id].state.fader_mut();
         let ended = fader.finish();
@@ -127,7 +131,6 @@ impl Step<'_> {
         } else {
             self.discard(Some(id), part);
         }
-        self.must_schedule = true;
     }
 
     /// Begins a fade, which makes all that shows outgoing. The caller then adds the incoming part, if there is one.
@@ -136,7 +139,6 @@ impl Step<'_> {
         let fader = self.run[id].state.fader_mut();
         let incoming = fader.incoming(0.0);
         fader.begin(fade);
-        self.must_schedule = true;
         let (mut inputs, mut parts, mut oldest, mut again) = (self.run.cursor(id), 0, None, None);
         while let Some(input) = inputs.next(self.run) {
             let record = &mut self.run[input];

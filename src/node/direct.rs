@@ -1,6 +1,6 @@
 //! Inputs' differences from the rest pose, each added by its own weight.
 
-use super::{Behaviour, Details, Flow, NodeIndex, NodeKind, RecordId, Step, Tree};
+use super::{Behaviour, Details, NodeIndex, NodeKind, RecordId, Step, Tree};
 use crate::base::timer::Work;
 use crate::plan::{Combine, Op, Plan};
 use crate::pose::layer::Amount;
@@ -26,8 +26,8 @@ impl Behaviour for Direct {
         true
     }
 
-    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
-        step.resolve_weighted(id, flow, |weight| weight.clamp(0.0, MOST_WEIGHT));
+    fn adjust(&self, id: RecordId, step: &mut Step) {
+        step.weigh_inputs(id, |weight| weight.clamp(0.0, MOST_WEIGHT));
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {

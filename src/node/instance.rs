@@ -28,7 +28,7 @@ pub(crate) struct Instance {
     pub run: Run,
     /// The parameters that have changed since the last step.
     pub changed: CellSet,
-    /// Something other than a parameter has changed, so the next step visits every running node. Setting this when
+    /// Something other than a parameter has changed, so the next step begins with an instant. Setting this when
     /// nothing has changed costs time and changes no bit.
     pub is_dirty: bool,
     /// It has memory set aside, so that an ordinary step does not have to allocate.

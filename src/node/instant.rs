@@ -1,27 +1,30 @@
-//! An instant: resolving the nodes that a change can affect, and then, if that has changed what runs, scheduling.
+//! An instant: resolving every running node, and then scheduling the spans that follow.
 
 use super::run::held_by;
 use super::{Behaviour, Command, Flags, Flow, Needs, Note, RecordId, Start, State, Step, of_kind};
 use crate::base::limits;
+use crate::param::CellSet;
 use crate::play::playback::EventGate;
 
-impl Step<'_> {
-    /// Takes an instant's transitions and reports what it begins. Unless it `visits_all`, only the nodes that read a
-    /// changed parameter are resolved. With `all_look`, machines look for a transition even if nothing of theirs is due.
-    #[inline]
-    pub(super) fn instant(&mut self, visits_all: bool, all_look: bool) {
-        (self.all_look, self.must_schedule) = (all_look, visits_all);
-        self.resolve_now(self.run.root, Flow { speed: 1.0, is_outgoing: false, is_new: visits_all });
-        if self.must_schedule {
-            self.end_instant();
-        }
-    }
+/// What a scheduled subtree hands up to its parent.
+#[derive(Clone, Copy, Default)]
+struct Below {
+    /// The cells that any of its records reads.
+    reads: CellSet,
+    moves: bool,
+}
 
-    fn end_instant(&mut self) {
+impl Step<'_> {
+    /// Takes an instant's transitions and reports what it begins. With `all_look`, machines look for a transition even
+    /// if nothing of theirs is due.
+    #[inline(never)]
+    pub(super) fn instant(&mut self, all_look: bool) {
+        self.all_look = all_look;
+        self.resolve(self.run.root, Flow::ROOT);
         // A firing ends once it has been seen or used, and conditions may then hold that did not before.
         while self.params.elapse(&self.tables.params, 0.0) {
             self.all_look = true;
-            self.resolve_now(self.run.root, Flow { speed: 1.0, is_outgoing: false, is_new: true });
+            self.resolve(self.run.root, Flow::ROOT);
         }
         // What is left was asked of nodes that are not running, or was not taken up by one that has started.
         while !self.commands.is_empty() {
@@ -34,21 +37,14 @@ impl Step<'_> {
         self.stop_all_loose();
         self.workspace.taken.clear();
         self.workspace.spent.clear();
-        self.schedule(self.run.root, EventGate::default(), 1.0);
+        self.run.reads = self.schedule(self.run.root, EventGate::default(), 1.0).reads;
+        self.run.pack(&mut self.workspace.scattered);
         self.has_scheduled = true;
     }
 
-    /// Resolves a node, unless neither its flow nor anything that it reads has changed.
-    #[inline(always)]
-    pub(super) fn resolve(&mut self, id: RecordId, flow: Flow) {
-        if flow.is_new || self.run[id].reads.meets(self.changed) {
-            self.resolve_now(id, flow);
-        }
-    }
-
-    /// Most visits need nothing but the kind's own code, and get there by a jump.
+    /// Resolves a node and all below it. Most nodes need nothing but their kind's own code, and get there by a jump.
     #[inline(never)]
-    fn resolve_now(&mut self, id: RecordId, flow: Flow) {
+    pub(super) fn resolve(&mut self, id: RecordId, flow: Flow) {
         let record = &self.run[id];
         if record.is_waiting() || record.flags.has(Flags::HAS_SPEED) || self.workspace.poser.timer.is_on() {
             self.prepare_and_resolve(id, flow);
@@ -81,6 +77,7 @@ impl Step<'_> {
         self.start(id, flow, &Start { is_first: true, ..Start::default() });
     }
 
+    #[inline(always)]
     pub(super) fn resolve_inputs(&mut self, id: RecordId, flow: Flow) {
         let mut inputs = self.run.cursor(id);
         while let Some(input) = inputs.next(self.run) {
@@ -88,23 +85,20 @@ impl Step<'_> {
         }
     }
 
-    /// Gives each input the share that `clamp` makes of its own weight, and resolves it, unless it has no news.
+    /// Gives each input the share that `share_of` makes of its own weight.
     #[inline(always)]
-    pub(super) fn resolve_weighted(&mut self, id: RecordId, flow: Flow, clamp: impl Fn(f64) -> f64) {
+    pub(super) fn weigh_inputs(&mut self, id: RecordId, share_of: impl Fn(f64) -> f64) {
         let mut inputs = self.run.cursor(id);
         while let Some(input) = inputs.next(self.run) {
-            if flow.is_new || self.run[input].reads.meets(self.changed) {
-                let weight = self.tree().weight(self.run[input].node, self.params.cells());
-                self.set_share(input, clamp(weight));
-                self.resolve_now(input, flow);
-            }
+            let weight = self.tree().weight(self.run[input].node, self.params.cells());
+            self.set_share(input, share_of(weight));
         }
     }
 
     #[inline(always)]
     pub(super) fn set_share(&mut self, input: RecordId, share: f64) {
         let before = std::mem::replace(&mut self.run[input].weight, share);
-        self.must_schedule |= (before as f32 > 0.0) != (share as f32 > 0.0);
+        self.needs_instant |= (before as f32 > 0.0) != (share as f32 > 0.0);
     }
 
     /// How time flows inside a node, and the node's own speed.
@@ -116,8 +110,7 @@ impl Step<'_> {
     fn flow_at_speed(&self, id: RecordId, flow: Flow) -> (Flow, f64) {
         let (tree, node) = (self.tree(), self.run[id].node);
         let own = if tree.is_paused(node) { 0.0 } else { tree.speed(node, self.params.cells()) };
-        let is_new = flow.is_new || self.tables[node].speed.reads().meets(self.changed);
-        (Flow { speed: (flow.speed * own).clamp(-limits::SPEED, limits::SPEED), is_new, ..flow }, own)
+        (Flow { speed: (flow.speed * own).clamp(-limits::SPEED, limits::SPEED), ..flow }, own)
     }
 
     /// Brings a record up to date with its node's speed, and with the host's.
@@ -129,35 +122,57 @@ impl Step<'_> {
 
     /// Reports what begins at this instant, in tree order, and notes in each record what the coming steps have to do
     /// for it. `weight` is the product of the shares from the root down.
-    fn schedule(&mut self, id: RecordId, gate: EventGate, weight: f32) -> Needs {
-        let (tables, record) = (self.tables, &self.run[id]);
-        let (node, is_extra) = (&tables[record.node], record.flags.has(Flags::EXTRA));
-        let mut needs = match &record.state {
-            State::Clip(_) => self.schedule_playback(id, gate, weight),
-            State::Still(still) => Needs { moves: !still.velocity.is_none(), ..Needs::default() },
-            _ if is_extra => Needs::default(),
-            _ => {
-                let (mut below, mut inputs) = (Needs::default(), self.run.cursor(id));
-                while let Some(input) = inputs.next(self.run) {
-                    let tree = self.tree();
-                    let (gate, share) =
-                        of_kind!(&node.kind, node => (node.gate(id, input, gate, tree), node.share(id, input, tree)));
-                    let needs = self.schedule(input, gate, weight * share);
-                    (below.reads, below.moves) = (below.reads | needs.reads, below.moves | needs.moves);
-                }
-                let own = of_kind!(&node.kind, node => node.schedule(id, gate, self));
-                Needs { reads: own.reads | below.reads, moves: own.moves | below.moves, ..own }
+    #[inline(always)]
+    fn schedule(&mut self, id: RecordId, gate: EventGate, weight: f32) -> Below {
+        let mut below = match &self.run[id].state {
+            State::Clip(_) => {
+                let moves = self.schedule_playback(id, gate, weight);
+                self.note_needs(id, Needs { moves, ..Needs::default() }, Below::default())
             }
+            _ => self.schedule_any(id, gate, weight),
         };
-        if !is_extra {
-            needs.reads |= node.speed.reads() | node.weight.reads();
-        }
-        let record = &mut self.run[id];
-        record.reads = needs.reads;
-        record.flags.set(Flags::MOVES, needs.moves);
-        record.flags.set(Flags::WATCHES, needs.watches);
         // Its parent is the one that has to forget its velocity.
-        needs.moves |= held_by(&self.run.velocities, id).is_some();
-        needs
+        below.moves |= held_by(&self.run.velocities, id).is_some();
+        below
+    }
+
+    #[inline(never)]
+    fn schedule_any(&mut self, id: RecordId, gate: EventGate, weight: f32) -> Below {
+        let record = &self.run[id];
+        if record.flags.has(Flags::EXTRA) {
+            let moves = matches!(&record.state, State::Still(still) if !still.velocity.is_none());
+            return self.note_needs(id, Needs { moves, ..Needs::default() }, Below::default());
+        }
+        of_kind!(&self.tables[record.node].kind, node => self.schedule_as(id, gate, weight, node))
+    }
+
+    #[inline(never)]
+    fn schedule_as(&mut self, id: RecordId, gate: EventGate, weight: f32, node: &impl Behaviour) -> Below {
+        let (mut below, mut weights_read, mut inputs) = (Below::default(), CellSet::NONE, self.run.cursor(id));
+        while let Some(input) = inputs.next(self.run) {
+            let tree = self.tree();
+            if node.has_weights() {
+                weights_read |= tree.node(input).weight.reads();
+            }
+            let own = self.schedule(input, node.gate(id, input, gate, tree), weight * node.share(id, input, tree));
+            (below.reads, below.moves) = (below.reads | own.reads, below.moves | own.moves);
+        }
+        let needs = node.schedule(id, gate, self);
+        let below = self.note_needs(id, Needs { reads: needs.reads | weights_read, ..needs }, below);
+        self.run.check_group(id);
+        below
+    }
+
+    #[inline(always)]
+    fn note_needs(&mut self, id: RecordId, needs: Needs, below: Below) -> Below {
+        let record = &mut self.run[id];
+        record.reads = if needs.follows_inputs { needs.reads | below.reads } else { needs.reads };
+        if record.flags.has(Flags::HAS_SPEED) {
+            record.reads |= self.tables[record.node].speed.reads();
+        }
+        let moves = needs.moves | below.moves;
+        record.flags.set(Flags::MOVES, moves);
+        record.flags.set(Flags::WATCHES, needs.watches);
+        Below { reads: record.reads | below.reads, moves }
     }
 }

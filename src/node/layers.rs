@@ -1,6 +1,6 @@
 //! Inputs applied one over another, through masks, starting from the rest pose.
 
-use super::{Behaviour, Compiler, Details, Flow, Kind, Node, NodeIndex, NodeKind, RecordId, Span, Step, Tree};
+use super::{Behaviour, Compiler, Details, Kind, Node, NodeIndex, NodeKind, RecordId, Span, Step, Tree};
 use crate::base::timer::Work;
 use crate::def::LayerDef;
 use crate::plan::{Combine, Op, Plan};
@@ -66,8 +66,8 @@ impl Behaviour for Layers {
     }
 
     #[inline(always)]
-    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
-        step.resolve_weighted(id, flow, |weight| weight.clamp(0.0, 1.0));
+    fn adjust(&self, id: RecordId, step: &mut Step) {
+        step.weigh_inputs(id, |weight| weight.clamp(0.0, 1.0));
     }
 
     fn motion(&self, id: RecordId, span: Span, step: &mut Step) -> Motion {

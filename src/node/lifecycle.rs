@@ -30,10 +30,11 @@ impl Step<'_> {
         let chosen = self.run.notes.take(node, Note::StartPhase).filter(|_| at.is_first);
         let chosen = chosen.map(|phase| at.at(Phase::at(phase)));
         self.note_speed(id);
-        let flow = Flow { is_new: true, ..self.flow_inside(id, flow).0 };
+        let flow = self.flow_inside(id, flow).0;
         of_kind!(&self.tables[node].kind, kind => kind.start(id, flow, chosen.as_ref().unwrap_or(at), self));
+        self.run.groups.scatter();
         // `in_state` may have changed.
-        (self.must_schedule, self.leaves_dirty) = (true, true);
+        self.leaves_dirty = true;
     }
 
     /// Starts all of a node's inputs, each where `at` says for its place.

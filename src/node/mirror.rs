@@ -91,6 +91,10 @@ impl Behaviour for MirrorNode {
         step.resolve_inputs(id, flow);
     }
 
+    fn adjust(&self, id: RecordId, step: &mut Step) {
+        step.adjust_subtree(id);
+    }
+
     fn schedule(&self, _: RecordId, _: EventGate, _: &mut Step) -> Needs {
         Needs { reads: self.by.reads(), ..Needs::default() }
     }
@@ -134,6 +138,11 @@ impl Behaviour for MirrorNode {
 }
 
 impl Running for MirrorState {
+    #[inline(always)]
+    fn is_timed(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn due(&self) -> f64 {
         if self.rate == 0.0 { f64::INFINITY } else { (self.goal - self.share) / self.rate }

@@ -34,20 +34,14 @@ impl Behaviour for Mixer {
         step.start_inputs(id, flow, |_| at);
     }
 
-    fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
+    fn adjust(&self, id: RecordId, step: &mut Step) {
         let tree = step.tree();
         let weights = tree.run.inputs(id).map(|input| tree.weight(tree.run[input].node, step.params.cells()).max(0.0));
         let total: f64 = weights.sum();
         // Weights such as `w` and `1 - w` miss 1 by a rounding error, which is not worth a pass over the pose.
         let (scale, rest) = if total > 1.0 - 1e-6 { (1.0 / total, 0.0) } else { (1.0, (1.0 - total) as f32) };
         step.run[id].state = State::Mixer(MixerState { rest });
-        // A change to one weight changes every share.
-        let mut inputs = step.run.cursor(id);
-        while let Some(input) = inputs.next(step.run) {
-            let weight = step.tree().weight(step.run[input].node, step.params.cells());
-            step.set_share(input, weight.max(0.0) * scale);
-            step.resolve(input, flow);
-        }
+        step.weigh_inputs(id, |weight| weight.max(0.0) * scale);
     }
 
     fn leader(&self, id: RecordId, tree: Tree) -> Option<RecordId> {

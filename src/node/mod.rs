@@ -4,6 +4,7 @@
 //! *state* ([`State`]) lies in a [`Record`] of one character's [`Run`], and exists only while the node is running.
 //! `docs/architecture.md` has a glossary, and follows one step through.
 
+mod adjust;
 mod blend;
 mod chooser;
 mod clip;
@@ -20,6 +21,7 @@ mod migration;
 mod mirror;
 mod mixer;
 mod notes;
+mod packing;
 mod pools;
 mod run;
 mod scrub;
@@ -192,9 +194,15 @@ trait Behaviour {
 
     /// Reads the parameters, sets weights and the clocks' rates, and takes transitions, inner machines first.
     /// Doing this again with the same parameters must change nothing, because steps skip it when they can.
+    #[inline(always)]
     fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
+        self.adjust(id, step);
         step.resolve_inputs(id, flow);
     }
+
+    /// Follows a change to what it [reads](Needs::reads), setting only the numbers that resolving it would. If that is
+    /// not enough, it sets [`Step::needs_instant`]. A node that needs its flow calls [`Step::adjust_subtree`].
+    fn adjust(&self, _id: RecordId, _step: &mut Step) {}
 
     /// How much of its pose an input has, ignoring masks.
     fn share(&self, _id: RecordId, input: RecordId, tree: Tree) -> f32 {
@@ -294,6 +302,12 @@ trait Behaviour {
 
 /// What the state of one kind of node does as time passes. Spans call these in flat loops, in any order.
 trait Running {
+    /// Whether it may have anything due, or to tick, before the next instant. If not, spans pass it over.
+    #[inline(always)]
+    fn is_timed(&self) -> bool {
+        false
+    }
+
     /// Seconds until it needs an instant.
     #[inline(always)]
     fn due(&self) -> f64 {
@@ -318,8 +332,10 @@ impl Running for () {
 /// What the steps after an instant have to do for a node.
 #[derive(Clone, Copy, Default)]
 struct Needs {
-    /// Resolve it again when any of these change.
+    /// Adjust it when any of these change. Its speed and its inputs' weights are added for it.
     reads: CellSet,
+    /// Adjust it also when anything below it has been, since it judges by their progress or windows.
+    follows_inputs: bool,
     /// Ask it for root motion.
     moves: bool,
     /// Ask it for its alarm before each span.

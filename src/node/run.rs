@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use super::lifecycle::Waiting;
 use super::notes::Notes;
+use super::packing::Groups;
 use super::slots::Play;
 use super::{NodeIndex, Pools, Running, State, of_state};
 use crate::base::checksum::Checksum;
@@ -11,7 +12,7 @@ use crate::param::CellSet;
 use crate::play::motion::Motion;
 use crate::pose::Pose;
 
-/// A record's place in its [`Run`]. It stays the same until the run is [packed](Run::pack), at the end of a step.
+/// A record's place in its [`Run`]. It stays the same until the run is [packed](Run::pack), at the end of an instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RecordId(pub(super) u32);
 
@@ -44,17 +45,6 @@ impl Flags {
     /// Its node has an [alarm](super::Behaviour::alarm).
     pub const WATCHES: Self = Self(128);
 
-    #[inline(always)]
-    pub const fn and(self, others: Self) -> Self {
-        Self(self.0 | others.0)
-    }
-
-    /// Those of these that are set.
-    #[inline(always)]
-    pub fn among(self, flags: Self) -> Self {
-        Self(self.0 & flags.0)
-    }
-
     /// Whether any of these is set.
     #[inline(always)]
     pub fn has(self, flags: Self) -> bool {
@@ -75,7 +65,7 @@ pub(crate) struct Record {
     pub(super) weight: f64,
     pub(super) first_input: RecordId,
     pub(super) next: RecordId,
-    /// The parameters that it, its weight and the running nodes below it read.
+    /// It is adjusted when any of these cells changes.
     pub(super) reads: CellSet,
     pub node: NodeIndex,
     pub(super) flags: Flags,
@@ -141,9 +131,11 @@ pub(crate) struct Run {
     /// nodes it starts, and stops the others.
     pub(super) loose: RecordId,
     /// The first of the records that are not in use.
-    vacant: RecordId,
-    /// Records have come or gone since they were last in tree order.
-    is_scattered: bool,
+    pub(super) vacant: RecordId,
+    /// Where each group of records lies, if none has come, gone or changed its group since the run was packed.
+    pub(super) groups: Groups,
+    /// The cells that any record reads.
+    pub(super) reads: CellSet,
     pub(super) plays: Held<Play>,
     /// A still pose's own, or an inertial offset's two. They are lent by the pool.
     pub(super) poses: Held<Pose>,
@@ -155,8 +147,8 @@ pub(crate) struct Run {
 impl Run {
     /// A run with no records, not even a root.
     pub(super) fn empty(records: Vec<Record>, notes: Notes) -> Self {
-        let (none, (plays, poses, velocities)) = (RecordId::NONE, Default::default());
-        Self { records, root: none, loose: none, vacant: none, is_scattered: false, plays, poses, velocities, notes }
+        let (none, (groups, reads, plays, poses, velocities)) = (RecordId::NONE, Default::default());
+        Self { records, root: none, loose: none, vacant: none, groups, reads, plays, poses, velocities, notes }
     }
 
     #[inline(always)]
@@ -177,13 +169,6 @@ impl Run {
         self.list(self[parent].first_input)
     }
 
-    /// A record, and the `count` that follow it in tree order. None while the run is not packed.
-    #[inline(always)]
-    pub(super) fn with_next(&mut self, id: RecordId, count: usize) -> Option<(&mut Record, &mut [Record])> {
-        let first = id.0 as usize;
-        self.records.get_mut(first..first + 1 + count).filter(|_| !self.is_scattered)?.split_first_mut()
-    }
-
     /// A node's record, if it is running or waiting to start.
     pub fn find(&self, node: NodeIndex) -> Option<RecordId> {
         let is_it = |record: &Record| record.node == node && !record.flags.has(Flags::EXTRA);
@@ -202,7 +187,7 @@ impl Run {
 
     /// Adds a record that is in no list yet.
     pub(super) fn add(&mut self, record: Record, pools: &Pools) -> RecordId {
-        self.is_scattered = true;
+        self.groups.scatter();
         let id = self.vacant;
         match self.records.get_mut(id.0 as usize) {
             Some(place) => {
@@ -223,7 +208,8 @@ impl Run {
         self.poses.extract_if(.., |(holder, _)| *holder == id).for_each(|(_, pose)| pools.give_back(pose));
         self[id] =
             Record { next: self.vacant, ..Record::new(NodeIndex::default(), Flags::EXTRA, State::Stateless(())) };
-        (self.vacant, self.is_scattered) = (id, true);
+        self.vacant = id;
+        self.groups.scatter();
     }
 
     /// The link after `previous`, or else the first of the list of `parent`'s inputs, or else of the loose subtrees.
@@ -238,7 +224,7 @@ impl Run {
     /// Puts a record among `parent`'s inputs, or among the loose subtrees, after `previous` or else first.
     pub(super) fn insert(&mut self, parent: Option<RecordId>, previous: Option<RecordId>, id: RecordId) {
         self[id].next = std::mem::replace(self.link(parent, previous), id);
-        self.is_scattered = true;
+        self.groups.scatter();
     }
 
     /// Puts a record last among `parent`'s inputs, or among the loose subtrees.
@@ -252,52 +238,23 @@ impl Run {
         let first = *self.link(parent, None);
         let previous = self.list(first).take_while(|&other| other != id).last();
         *self.link(parent, previous) = std::mem::replace(&mut self[id].next, RecordId::NONE);
-        self.is_scattered = true;
+        self.groups.scatter();
     }
 
-    /// Puts the records back in tree order with no gaps, so that characters in the same states are laid out alike,
-    /// and gives back the lists that it no longer needs. There are no loose subtrees.
-    pub(super) fn pack(&mut self, pools: &Pools, scattered: &mut Vec<Record>) {
-        if std::mem::take(&mut self.is_scattered) {
-            self.records.clone_into(scattered);
-            self.records.clear();
-            (self.root, self.vacant) = (self.pack_list(self.root, scattered), RecordId::NONE);
-            let holders =
-                self.plays.iter_mut().map(|play| &mut play.0).chain(self.poses.iter_mut().map(|pose| &mut pose.0));
-            for holder in holders.chain(self.velocities.iter_mut().map(|velocity| &mut velocity.0)) {
-                *holder = scattered[holder.0 as usize].next;
-            }
-        }
+    /// Gives back the lists that it no longer needs.
+    pub(super) fn trim(&mut self, pools: &Pools) {
         pools.records.trim(&mut self.records);
         pools.plays.trim(&mut self.plays);
         pools.pose_lists.trim(&mut self.poses);
         pools.velocities.trim(&mut self.velocities);
     }
 
-    /// Copies a list and all below it, and returns where its first record went. Each scattered record is left with
-    /// its new place as its `next`.
-    fn pack_list(&mut self, mut from: RecordId, scattered: &mut [Record]) -> RecordId {
-        let (mut first, mut previous) = (RecordId::NONE, None);
-        while let Some(&record) = scattered.get(from.0 as usize) {
-            let id = RecordId(self.records.len() as u32);
-            self.records.push(record);
-            scattered[from.0 as usize].next = id;
-            self[id].first_input = self.pack_list(record.first_input, scattered);
-            match previous.replace(id) {
-                Some(previous) => self[previous].next = id,
-                None => first = id,
-            }
-            from = record.next;
-        }
-        first
-    }
-
     /// Becomes a copy of a run that borrows from the same pools.
     #[inline]
     pub(super) fn copy_from(&mut self, source: &Self, pools: &Pools) {
-        let Self { records, root, loose, vacant, is_scattered, plays, poses, velocities, notes } = source;
+        let Self { records, root, loose, vacant, groups, reads, plays, poses, velocities, notes } = source;
         pools.records.copy(&mut self.records, records);
-        (self.root, self.loose, self.vacant, self.is_scattered) = (*root, *loose, *vacant, *is_scattered);
+        (self.root, self.loose, self.vacant, self.groups, self.reads) = (*root, *loose, *vacant, *groups, *reads);
         pools.plays.copy(&mut self.plays, plays);
         pools.velocities.copy(&mut self.velocities, velocities);
         self.notes.copy_from(notes);

@@ -38,11 +38,11 @@ impl Behaviour for Scrub {
         "a scrub"
     }
 
-    fn start(&self, id: RecordId, flow: Flow, _: &Start, step: &mut Step) {
-        self.resolve(id, flow, step);
+    fn start(&self, id: RecordId, _: Flow, _: &Start, step: &mut Step) {
+        self.adjust(id, step);
     }
 
-    fn resolve(&self, id: RecordId, _: Flow, step: &mut Step) {
+    fn adjust(&self, id: RecordId, step: &mut Step) {
         let seconds = self.by.evaluate(step.params.cells()).clamp(0.0, 1.0) * self.clip.seconds();
         step.run[id].state = State::Scrub(ScrubState { seconds });
     }

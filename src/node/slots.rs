@@ -213,7 +213,7 @@ impl Slots {
         (playback, Play { id, clip, speed: options.speed, strength, fade_out, returns, ending: None })
     }
 
-    /// All that resolving does besides the input. Only a new flow can change any of it.
+    /// All that resolving does besides the input.
     #[inline(never)]
     fn resolve_plays(&self, id: RecordId, flow: Flow, step: &mut Step) {
         let mut inputs = step.run.cursor(id);
@@ -239,8 +239,10 @@ impl Slots {
                 Command::Enter { .. } => {}
             }
         }
-        if let Some((_, fade)) = step.tree().returns_in(id).filter(|&(seconds, _)| seconds <= INSTANT) {
-            step.fade_slots(id, None, fade, flow);
+        match step.tree().returns_in(id).filter(|&(seconds, _)| seconds <= INSTANT) {
+            Some(_) if step.is_adjusting => step.needs_instant = true,
+            Some((_, fade)) => step.fade_slots(id, None, fade, flow),
+            None => {}
         }
     }
 
@@ -289,11 +291,9 @@ impl Behaviour for Slots {
 
     #[inline(always)]
     fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
-        if flow.is_new {
-            step.resolve_fade(id, flow.speed.abs());
-        }
+        step.resolve_fade(id, flow.speed.abs());
         step.resolve(step.run[id].first_input, flow);
-        if flow.is_new {
+        if !(step.tree().is_idle(id) && step.commands.is_empty()) {
             self.resolve_plays(id, flow, step);
         }
     }
@@ -314,6 +314,9 @@ impl Behaviour for Slots {
     }
 
     fn schedule(&self, id: RecordId, _: EventGate, step: &mut Step) -> Needs {
+        if step.tree().is_idle(id) {
+            return Needs::default();
+        }
         step.drop_ended_plays(id);
         Needs { watches: step.tree().returns_in(id).is_some(), ..Needs::default() }
     }
@@ -396,6 +399,11 @@ impl Behaviour for Slots {
 }
 
 impl Running for SlotsState {
+    #[inline(always)]
+    fn is_timed(&self) -> bool {
+        self.fader.is_fading()
+    }
+
     #[inline(always)]
     fn due(&self) -> f64 {
         self.fader.due()

@@ -4,6 +4,7 @@ use super::{Behaviour, Flags, RecordId, Running, Span, State, Step, Tree, of_kin
 use crate::base::timer::Work;
 use crate::math::INSTANT;
 use crate::play::motion::Motion;
+use crate::play::playback::Playback;
 
 /// What ticking has left to be done.
 #[derive(Default)]
@@ -38,16 +39,16 @@ impl Step<'_> {
         let mut due = self.params.due(&self.tables.params);
         let mut all_glide = true;
         alarms.clear();
-        for (record, id) in tree.run.records.iter().zip((0..).map(RecordId)) {
-            if let State::Clip(playback) = &record.state {
-                if !playback.clock.falls_short(horizon) {
-                    all_glide = false;
-                    if !playback.clock.is_resting {
-                        due = sooner(due, playback.clock.due(tree.clip(id).track()));
-                    }
+        for (id, record) in tree.run.playbacks() {
+            let State::Clip(Playback { clock, .. }) = &record.state else { continue };
+            if !clock.falls_short(horizon) {
+                all_glide = false;
+                if !clock.is_resting {
+                    due = sooner(due, clock.due(tree.clip(id).track()));
                 }
-                continue;
             }
+        }
+        for (id, record) in tree.run.timed() {
             due = sooner(due, of_state!(&record.state, state => Running::due(state)));
             if record.flags.has(Flags::WATCHES) {
                 let alarm = alarm_of(tree, id);
@@ -62,16 +63,21 @@ impl Step<'_> {
     #[inline(always)]
     pub(super) fn tick(&mut self, span: f64, all_glide: bool) -> bool {
         let before = self.workspace.poser.timer.switch(Work::Clip);
-        let (mut wake, mut has_arrivals) = (Wake::default(), false);
-        let (tables, plays) = (self.tables, &self.run.plays);
-        for (record, id) in self.run.records.iter_mut().zip((0..).map(RecordId)) {
-            match &mut record.state {
-                State::Clip(playback) if all_glide || playback.clock.falls_short(span) => playback.clock.glide(span),
-                State::Clip(playback) if playback.clock.is_resting => {}
-                State::Clip(playback) => has_arrivals |= playback.sweep(tables.clip_of(record.node, id, plays), span),
-                state => of_state!(state, state => Running::tick(state, span, &mut wake)),
+        let (playbacks, timed) = self.run.playbacks_and_timed_mut();
+        let mut wake = Wake::default();
+        timed
+            .iter_mut()
+            .for_each(|record| of_state!(&mut record.state, state => Running::tick(state, span, &mut wake)));
+        let has_arrivals = if all_glide {
+            for record in playbacks {
+                if let State::Clip(playback) = &mut record.state {
+                    playback.clock.glide(span);
+                }
             }
-        }
+            false
+        } else {
+            self.sweep_playbacks(span)
+        };
         for &(id, _) in self.workspace.alarms.iter().filter(|(_, alarm)| alarm - span <= INSTANT) {
             of_state!(&mut self.run[id].state, state => Running::ring(state));
         }
@@ -81,6 +87,21 @@ impl Step<'_> {
         self.leaves_dirty |= wake.next_step;
         self.workspace.poser.timer.switch(before);
         has_arrivals || wake.now
+    }
+
+    /// Moves the playbacks on by a span in which some may reach a stop, and says whether any has something to report.
+    #[inline(never)]
+    fn sweep_playbacks(&mut self, span: f64) -> bool {
+        let (count, mut has_arrivals) = (self.run.playbacks().len(), false);
+        for (record, id) in self.run.records[..count].iter_mut().zip((0..).map(RecordId)) {
+            let State::Clip(playback) = &mut record.state else { continue };
+            if playback.clock.falls_short(span) {
+                playback.clock.glide(span);
+            } else if !playback.clock.is_resting {
+                has_arrivals |= playback.sweep(self.tables.clip_of(record.node, id, &self.run.plays), span);
+            }
+        }
+        has_arrivals
     }
 
     /// Reports in tree order. `weight` is the product of the shares from the root down, at the span's end.

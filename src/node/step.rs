@@ -2,12 +2,13 @@
 //!
 //! A step is cut into *spans* at each *instant* where something is due: an event, a timed transition, a fade's end.
 //! Within a span every speed is constant. So a long step is the same work as many short ones, and events come out in
-//! order with no sorting. `instant.rs` has what happens at an instant, and `span.rs` what happens in a span.
+//! order with no sorting. `instant.rs` has what happens at an instant, `span.rs` what happens in a span, and
+//! `adjust.rs` how a step does without an instant at its start.
 
 use std::sync::Arc;
 
 use super::span::Outlook;
-use super::{Command, Instance, NodeIndex, RecordId, Run, Tables, Tree, Workspace};
+use super::{Command, Flags, Instance, NodeIndex, RecordId, Run, Tables, Tree, Workspace};
 use crate::clip::Travel;
 use crate::job::{JobEnv, Jobs};
 use crate::math::INSTANT;
@@ -17,8 +18,8 @@ use crate::play::event::{Event, EventKind, RootMotion};
 use crate::play::sync::Phase;
 use crate::pose::{BlockSet, Pose};
 
-/// When something is due within this many seconds of a step's end, the next step visits every node. Working out what is
-/// due and deciding that it has come round differently, and this leaves no gap between the two.
+/// When something is due within this many seconds of a step's end, the next step begins with an instant. Working out
+/// what is due and deciding that it has come round differently, and this leaves no gap between the two.
 const NEARLY_DUE: f64 = 1e-3;
 
 /// How time reaches a node.
@@ -28,8 +29,16 @@ pub(super) struct Flow {
     pub speed: f64,
     /// Its state has been left.
     pub is_outgoing: bool,
-    /// The flow may not be what it was last time, so the node is resolved whatever it reads.
-    pub is_new: bool,
+}
+
+impl Flow {
+    pub const ROOT: Self = Self { speed: 1.0, is_outgoing: false };
+
+    /// The flow that reaches an input with these flags.
+    #[inline(always)]
+    pub fn into_part(self, flags: Flags) -> Self {
+        Self { is_outgoing: self.is_outgoing || flags.has(Flags::OUTGOING), ..self }
+    }
 }
 
 /// Where and why a node starts.
@@ -77,17 +86,17 @@ pub(crate) struct Step<'a> {
     pub(super) seed: u64,
     /// The present moment, from the step's start.
     pub(super) seconds: f64,
-    /// The parameters that have changed at this instant.
-    pub(super) changed: CellSet,
     /// How many transitions the step has taken.
     pub(super) transitions: u32,
     /// Every machine is to look for a transition at this instant, and not only those with something due.
     pub(super) all_look: bool,
-    /// Resolving has changed what is running, what is heard, or which way a clock goes.
-    pub(super) must_schedule: bool,
+    /// Nodes are being adjusted, and so may not begin anything.
+    pub(super) is_adjusting: bool,
+    /// Adjusting has met a change to what runs, what is heard, or which way a clock goes.
+    pub(super) needs_instant: bool,
     /// The nodes have been scheduled in this step, and may have come or gone.
     pub(super) has_scheduled: bool,
-    /// The next step is to visit every running node.
+    /// The next step is to begin with an instant.
     pub(super) leaves_dirty: bool,
 }
 
@@ -102,16 +111,15 @@ impl Instance {
         let set = std::mem::take(&mut self.changed) | if is_dirty { CellSet::ALL } else { CellSet::NONE };
         let changed = set | self.params.damp(&tables.params, set, dt, &mut workspace.decays);
         let mut step = self.change(tables, workspace);
-        step.changed = changed;
         if is_dirty {
             step.stop_loose();
         }
-        if is_dirty || step.run[step.run.root].reads.meets(changed) {
-            step.instant(is_dirty, true);
+        if is_dirty || !step.adjust(changed) {
+            step.instant(true);
         }
         let root_motion = step.pass(dt);
         if step.has_scheduled {
-            step.run.pack(&tables.pools, &mut step.workspace.scattered);
+            step.run.trim(&tables.pools);
         }
         self.is_dirty = step.leaves_dirty;
         self.params.end_step(&tables.params);
@@ -133,10 +141,10 @@ impl Instance {
             workspace,
             seed: *seed,
             seconds: 0.0,
-            changed: CellSet::NONE,
             transitions: 0,
             all_look: false,
-            must_schedule: false,
+            is_adjusting: false,
+            needs_instant: false,
             has_scheduled: false,
             leaves_dirty: false,
         }
@@ -147,34 +155,42 @@ impl Step<'_> {
     /// Lets `dt` pass span by span, stopping at each instant until those or the events are past their limit.
     #[inline(always)]
     fn pass(&mut self, dt: f64) -> RootMotion {
-        let (mut travel, mut weight) = (Travel::default(), 0.0);
+        let mut moved = None;
         for instants in 1.. {
             let left = dt - self.seconds;
             let Outlook { due, all_glide } = self.next_due(left);
             let is_last = due >= left - INSTANT || self.is_past_limits(instants);
             let span = Span { seconds: if is_last { left } else { due.max(0.0) }, is_last };
-            let motion = self.motion(self.run.root, span);
-            if !motion.is_none() {
-                travel = travel.then(motion.travel);
-                weight +=
-                    motion.weight * if span.seconds < dt { (span.seconds / dt) as f32 } else { f32::from(is_last) };
+            if self.run[self.run.root].flags.has(Flags::MOVES) {
+                self.add_motion(span, dt, &mut moved);
             }
             self.seconds = if is_last { dt } else { self.seconds + span.seconds };
             let has_arrived = self.tick(span.seconds, all_glide);
             let has_trigger_ended = self.params.elapse(&self.tables.params, span.seconds);
             if has_arrived || has_trigger_ended || due - span.seconds <= INSTANT {
-                self.changed = CellSet::NONE;
-                self.instant(true, has_trigger_ended);
+                self.instant(has_trigger_ended);
             }
             if is_last {
                 self.leaves_dirty |= due - span.seconds < NEARLY_DUE;
                 break;
             }
         }
-        if weight == 0.0 && travel == Travel::default() {
-            RootMotion::default()
-        } else {
-            RootMotion::new(travel, weight.min(1.0))
+        match moved {
+            Some((travel, weight)) if weight != 0.0 || travel != Travel::default() => {
+                RootMotion::new(travel, weight.min(1.0))
+            }
+            _ => RootMotion::default(),
+        }
+    }
+
+    /// Adds a span's root motion to the travel and weight of a step of `dt`.
+    #[inline(never)]
+    fn add_motion(&mut self, span: Span, dt: f64, moved: &mut Option<(Travel, f32)>) {
+        let motion = self.motion(self.run.root, span);
+        if !motion.is_none() {
+            let (travel, weight) = moved.unwrap_or_default();
+            let share = if span.seconds < dt { (span.seconds / dt) as f32 } else { f32::from(span.is_last) };
+            *moved = Some((travel.then(motion.travel), weight + motion.weight * share));
         }
     }
 

@@ -44,8 +44,13 @@ pub(super) trait Policy {
     /// The next change that the host has asked for.
     fn commanded(&self, id: RecordId, step: &mut Step) -> Option<Change>;
 
-    /// Whether it may want a change at an instant at which its switch has no reason of its own to look.
-    fn may_change(&self, id: RecordId, flow: Flow, step: &Step) -> bool;
+    /// Whether it looks for a change at every instant, whatever the instant is for.
+    fn always_looks(&self, _id: RecordId, _tree: Tree) -> bool {
+        false
+    }
+
+    /// Whether it would [`decide`](Self::decide) on a change now.
+    fn wants_change(&self, id: RecordId, step: &Step) -> bool;
 
     /// The change that it wants now, if any.
     fn decide(&self, id: RecordId, step: &mut Step) -> Option<Change>;
@@ -145,24 +150,32 @@ impl Step<'_> {
 
     #[inline(always)]
     pub(super) fn resolve_switch(&mut self, policy: &impl Policy, id: RecordId, flow: Flow) {
-        if flow.is_new {
-            self.resolve_fade(id, flow.speed.abs());
-        }
+        self.resolve_fade(id, flow.speed.abs());
         let (transitions, mut parts) = (self.transitions, self.run.cursor(id));
         while let Some(part) = parts.next(self.run) {
             let flags = self.run[part].flags;
             if !flags.has(Flags::EXTRA) {
-                self.resolve(part, Flow { is_outgoing: flow.is_outgoing || flags.has(Flags::OUTGOING), ..flow });
+                self.resolve(part, flow.into_part(flags));
             }
         }
         let has_reason = self.transitions != transitions || self.run[id].state.switch_mut().must_look;
-        if !flow.is_outgoing && (has_reason || !self.commands.is_empty() || policy.may_change(id, flow, self)) {
+        let looks = || has_reason || self.all_look || !self.commands.is_empty() || policy.always_looks(id, self.tree());
+        if !flow.is_outgoing && looks() {
             self.check_transitions(policy, id, flow);
         }
     }
 
+    /// Asks for an instant if the switch wants a change.
+    #[inline(always)]
+    pub(super) fn adjust_switch(&mut self, policy: &impl Policy, id: RecordId) {
+        self.needs_instant |= policy.wants_change(id, self);
+    }
+
     #[inline(never)]
     fn check_transitions(&mut self, policy: &impl Policy, id: RecordId, flow: Flow) {
+        if self.is_adjusting {
+            return self.adjust_switch(policy, id);
+        }
         while let Some(change) = policy.commanded(id, self) {
             self.change(policy, id, change, flow);
         }
@@ -179,7 +192,6 @@ impl Step<'_> {
         self.leave_switch(policy, id);
         self.begin_fade(id, fade, Some(self.tables[self.run[id].node].inputs[target]));
         self.run[id].state.switch_mut().current = target as u16;
-        let flow = Flow { is_new: true, ..flow };
         let part = self.enter(policy, id, flow, &Start { phase, ..Start::default() });
         self.resolve(part, flow);
         if let Some(outgoing) = outgoing {

@@ -1,10 +1,10 @@
-//! Resolving a blend whose inputs are all clips, when only its weights and their rates change.
+//! Adjusting a blend whose inputs are all clips, when only its weights and their rates change.
 //!
-//! That is what a played character's blends do on nearly every step. The clips' records then lie side by side after the
-//! blend's own, so two short loops do what [`measure`](super::Behaviour::measure) and `drive` would, to the same bits.
+//! That is what a played character's blends do on nearly every step. The clips' records lie side by side, so two short
+//! loops do what [`measure`](super::Behaviour::measure) and `drive` would, to the same bits.
 
-use super::Blend;
-use crate::node::{Flags, Flow, Kind, NodeIndex, Record, RecordId, State, Step, Tables, state_of};
+use super::{Blend, LEAST_WEIGHT};
+use crate::node::{Flags, Kind, NodeIndex, Record, RecordId, State, Step, Tables, state_of};
 use crate::play::playback::Playback;
 
 /// What a blend keeps of an input that is a clip.
@@ -13,8 +13,7 @@ pub(super) struct ClipInput {
     /// As in the clip's timeline.
     segment_lengths: Box<[f64]>,
     seconds: f64,
-    /// [`Flags::IN_STEP`], if it can keep step.
-    flags: Flags,
+    is_in_step: bool,
     has_events: bool,
 }
 
@@ -26,7 +25,7 @@ impl ClipInput {
         Some(Self {
             segment_lengths: timeline.segment_lengths[..].into(),
             seconds: node.clip.seconds(),
-            flags: if can_keep_step { Flags::IN_STEP } else { Flags::NONE },
+            is_in_step: can_keep_step,
             has_events: !timeline.events.is_empty(),
         })
     }
@@ -37,75 +36,73 @@ impl ClipInput {
     }
 }
 
-impl Blend {
-    /// Resolves it, unless it finds more to do than setting numbers. It then returns false, to be resolved in full.
+/// What the clips that have weight come to, taken in the order of the inputs.
+#[derive(Default)]
+struct Tally {
+    count: u16,
+    /// Over those in step, the sums of their weighted segments and of their weights.
+    seconds: f64,
+    weight: f64,
+    /// The weight of the heaviest in step that has events, and whether another has been firing them.
+    heaviest: f64,
+    changes_speaker: bool,
+}
+
+impl Tally {
+    /// Gives the clip at `place` its weight, unless that is 0. It fails for one that was not heard until now, or that
+    /// has too little weight to tell.
     #[inline(always)]
-    pub(super) fn resolve_clips(&self, id: RecordId, flow: Flow, step: &mut Step) -> bool {
-        let Some(clips) = self.clips.as_deref() else { return false };
-        let position = self.position(step.params.cells());
-        let Some((own, records)) = step.run.with_next(id, clips.len()) else { return false };
-        let own = state_of!(&mut own.state, Blend);
-        // The weights are for no position until all have been set.
-        own.weighed_at.x = f64::NAN;
-        let rate = match self.space.neighbours(position.x) {
-            Some([left, right]) => set_weights(clips, records, flow, |place| match place {
-                _ if place == left.0 => left.1,
-                _ if place == right.0 => right.1,
-                _ => 0.0,
-            }),
-            None => {
-                let weights = self.weights_at(position, &mut step.workspace.weights);
-                set_weights(clips, records, flow, |place| weights[place])
-            }
-        };
-        let Some(rate) = rate else { return false };
-        (own.weighed_at, own.passes_a_second) = (position, rate / self.segments);
-        for (record, clip) in records.iter_mut().zip(clips) {
-            if let State::Clip(playback) = &mut record.state {
-                let is_in_step = clip.flags.has(Flags::IN_STEP);
-                playback.clock.rate = if is_in_step { rate * clip.segment_length(playback) } else { flow.speed.abs() };
+    fn give(&mut self, (place, weight): (usize, f64), records: &mut [Record], clips: &[ClipInput]) -> bool {
+        let (record, clip) = (&mut records[place], &clips[place]);
+        let State::Clip(playback) = &record.state else { return false };
+        if weight <= LEAST_WEIGHT || record.weight <= LEAST_WEIGHT {
+            return weight == 0.0;
+        }
+        (record.weight, self.count) = (weight, self.count + 1);
+        if clip.is_in_step {
+            (self.seconds, self.weight) = (self.seconds + clip.segment_length(playback) * weight, self.weight + weight);
+            if clip.has_events && weight > self.heaviest {
+                (self.heaviest, self.changes_speaker) = (weight, !record.flags.has(Flags::SPEAKS));
             }
         }
         true
     }
 }
 
-/// Gives each clip its weight, and returns the segments that those in step go through in a second. It gives up where
-/// the nodes would have to be scheduled: a clip starts, turns, has a speed, or begins or ceases to be heard.
-#[inline(always)]
-fn set_weights(
-    clips: &[ClipInput],
-    records: &mut [Record],
-    flow: Flow,
-    weight_of: impl Fn(usize) -> f64,
-) -> Option<f64> {
-    let (mut weighted, mut weights, mut plain, mut count) = (0.0, 0.0, 0.0, 0.0);
-    // The weight of the heaviest clip in step that has events, whether that one speaks, and whether any does.
-    let (mut most, mut heaviest_speaks, mut any_speaks) = (0.0, false, false);
-    for (place, (record, clip)) in records.iter_mut().zip(clips).enumerate() {
-        let State::Clip(playback) = &record.state else { return None };
-        let weight = weight_of(place);
-        if record.flags.among(Flags::IN_STEP.and(Flags::HAS_SPEED)) != clip.flags
-            || (weight as f32 > 0.0) != (record.weight as f32 > 0.0)
-            || (flow.is_new && playback.clock.needs_steering(flow.speed))
-        {
-            return None;
+impl Blend {
+    /// Adjusts a [plain](super::BlendState::is_plain) blend whose clips go on being heard as they were. Otherwise it
+    /// returns false, and may have set some of the weights.
+    #[inline(always)]
+    pub(super) fn adjust_clips(&self, id: RecordId, step: &mut Step) -> bool {
+        let Some(clips) = self.clips.as_deref() else { return false };
+        let position = self.position(step.params.cells());
+        let (own, records) = step.run.with_playbacks(id, clips.len());
+        let own = state_of!(&mut own.state, Blend);
+        let mut tally = Tally::default();
+        let are_given = own.is_plain
+            && match self.space.neighbours(position.x) {
+                Some([left, right]) => {
+                    let [first, second] = if left.0 <= right.0 { [left, right] } else { [right, left] };
+                    tally.give(first, records, clips) && tally.give(second, records, clips)
+                }
+                None => {
+                    let weights = self.weights_at(position, &mut step.workspace.weights);
+                    weights.iter().copied().enumerate().all(|weighted| tally.give(weighted, records, clips))
+                }
+            };
+        if !are_given || tally.count != own.weighted || tally.changes_speaker {
+            return false;
         }
-        record.weight = weight;
-        if clip.flags.has(Flags::IN_STEP) {
-            let seconds = clip.segment_length(playback);
-            (weighted, weights, plain, count) =
-                (weighted + seconds * weight, weights + weight, plain + seconds, count + 1.0);
-            if clip.has_events {
-                any_speaks |= record.flags.has(Flags::SPEAKS);
-                if weight > most {
-                    (most, heaviest_speaks) = (weight, record.flags.has(Flags::SPEAKS));
+        // While none of those in step has weight, their rates do not depend on the position.
+        if tally.weight > 0.0 {
+            let rate = own.speed / (tally.seconds / tally.weight);
+            own.passes_a_second = rate / self.segments;
+            for (record, clip) in records.iter_mut().zip(clips).filter(|(_, clip)| clip.is_in_step) {
+                if let State::Clip(playback) = &mut record.state {
+                    playback.clock.rate = rate * clip.segment_length(playback);
                 }
             }
         }
+        true
     }
-    let keeps_speaker = if most > 0.0 { heaviest_speaks } else { !any_speaks };
-    let rate =
-        || if count > 0.0 { flow.speed.abs() / super::mean_seconds((weighted, weights), (plain, count)) } else { 0.0 };
-    keeps_speaker.then(rate)
 }

@@ -31,6 +31,9 @@ use crate::play::progress::{Passes, Progress};
 use crate::play::sync::{MarkerPosition, Phase};
 use clips::ClipInput;
 
+/// Inputs whose weights sum to no more than this have too little to take a mean by.
+const LEAST_WEIGHT: f64 = 1e-30;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
     space: Arc<BlendSpace>,
@@ -47,12 +50,16 @@ pub(crate) struct Blend {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BlendState {
-    /// The position that the inputs' weights are for; NaN before they have any.
-    weighed_at: DVec2,
     passes: Passes,
     passes_a_second: f64,
+    /// The magnitude of the speed that it was last resolved at.
+    speed: f64,
+    /// How many inputs have a weight other than 0.
+    weighted: u16,
     /// Whether any input is in step.
     has_cycle: bool,
+    /// Its inputs are all clips with no speeds of their own, so it can be adjusted without resolving them.
+    is_plain: bool,
 }
 
 fn cycle_of(tables: &Tables, node: NodeIndex) -> Option<Cycle<'_>> {
@@ -131,21 +138,12 @@ impl Blend {
         &scratch[..count]
     }
 
-    #[inline(never)]
-    fn resolve_in_full(&self, id: RecordId, flow: Flow, step: &mut Step) {
-        let segment = self.measure(id, flow, step);
-        self.drive(id, flow, segment.map(|segment| flow.speed.abs() / segment.seconds), step);
-    }
-
-    /// Gives the inputs their weights, unless the position is the one that they are for.
+    /// Gives the inputs their weights.
     #[inline(always)]
     fn weigh(&self, id: RecordId, step: &mut Step) {
-        let position = self.position(step.params.cells());
-        let state = state_of!(&mut step.run[id].state, Blend);
-        if std::mem::replace(&mut state.weighed_at, position) == position {
-            return;
-        }
-        self.weights_at(position, &mut step.workspace.weights);
+        let weights = self.weights_at(self.position(step.params.cells()), &mut step.workspace.weights);
+        let weighted = weights.iter().filter(|&&weight| weight != 0.0).count();
+        state_of!(&mut step.run[id].state, Blend).weighted = weighted as u16;
         let (mut inputs, mut place) = (step.run.cursor(id), 0);
         while let Some(input) = inputs.next(step.run) {
             step.set_share(input, step.workspace.weights[place]);
@@ -205,12 +203,6 @@ impl Blend {
     }
 }
 
-/// The weighted mean of the segments of the inputs in step or, while none of those has weight, their plain mean.
-#[inline(always)]
-fn mean_seconds((weighted, weights): (f64, f64), (plain, count): (f64, f64)) -> f64 {
-    if weights > 1e-30 { weighted / weights } else { plain / count }
-}
-
 fn measure(kind: &Kind, id: RecordId, flow: Flow, step: &mut Step) -> Option<Segment> {
     of_kind!(kind, node => node.measure(id, flow, step))
 }
@@ -239,7 +231,8 @@ impl Behaviour for Blend {
             MarkerPosition { clip: clip.clone(), passed, fraction }
         });
         let passes = resumed.unwrap_or(Passes::new(phase.fraction));
-        let state = BlendState { weighed_at: DVec2::NAN, passes, passes_a_second: 0.0, has_cycle: false };
+        let (passes_a_second, speed, weighted, has_cycle, is_plain) = Default::default();
+        let state = BlendState { passes, passes_a_second, speed, weighted, has_cycle, is_plain };
         step.run[id].state = State::Blend(state);
         let (unmarked, marked) = (at.at(Phase::at(phase.fraction)), at.at(phase));
         step.start_inputs(id, flow, |place| if self.can_keep_step[place] { &marked } else { &unmarked });
@@ -247,8 +240,15 @@ impl Behaviour for Blend {
 
     #[inline(always)]
     fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
-        if !self.resolve_clips(id, flow, step) {
-            self.resolve_in_full(id, flow, step);
+        state_of!(&mut step.run[id].state, Blend).speed = flow.speed.abs();
+        let segment = self.measure(id, flow, step);
+        self.drive(id, flow, segment.map(|segment| flow.speed.abs() / segment.seconds), step);
+    }
+
+    #[inline(always)]
+    fn adjust(&self, id: RecordId, step: &mut Step) {
+        if !self.adjust_clips(id, step) {
+            step.adjust_subtree(id);
         }
     }
 
@@ -258,8 +258,19 @@ impl Behaviour for Blend {
         gate.silent_if(input.weight as f32 <= 0.0).muted(is_muted)
     }
 
-    fn schedule(&self, _: RecordId, _: EventGate, _: &mut Step) -> Needs {
-        Needs { reads: self.position.iter().map(Scalar::reads).collect(), ..Needs::default() }
+    /// It takes over the reads of the inputs that it may keep in step, whose rates only it can work out.
+    fn schedule(&self, id: RecordId, _: EventGate, step: &mut Step) -> Needs {
+        let mut reads = self.position[0].reads() | self.position[1].reads();
+        let (mut is_plain, mut inputs) = (self.clips.is_some(), step.run.cursor(id));
+        for &can_keep_step in self.can_keep_step.iter() {
+            let Some(input) = inputs.next(step.run).map(|input| &mut step.run[input]) else { break };
+            is_plain &= !input.flags.has(Flags::HAS_SPEED);
+            if can_keep_step {
+                reads |= std::mem::take(&mut input.reads);
+            }
+        }
+        state_of!(&mut step.run[id].state, Blend).is_plain = is_plain;
+        Needs { reads, ..Needs::default() }
     }
 
     fn progress(&self, id: RecordId, tree: Tree) -> Progress {
@@ -305,7 +316,7 @@ impl Behaviour for Blend {
                 kind => measure(kind, input, flow, step),
             };
             let record = &mut step.run[input];
-            step.must_schedule |= record.flags.has(Flags::IN_STEP) != segment.is_some();
+            step.needs_instant |= record.flags.has(Flags::IN_STEP) != segment.is_some();
             record.flags.set(Flags::IN_STEP, segment.is_some());
             if record.flags.has(Flags::SPEAKS) {
                 last_speaker = input;
@@ -324,10 +335,11 @@ impl Behaviour for Blend {
                     step.run[input].flags.set(Flags::SPEAKS, speaks);
                 }
             }
-            step.must_schedule = true;
+            step.needs_instant = true;
         }
         state_of!(&mut step.run[id].state, Blend).has_cycle = count > 0.0;
-        let seconds = || mean_seconds((weighted, weights), (plain, count));
+        // While none of the inputs in step has weight, their plain mean keeps them moving.
+        let seconds = || if weights > LEAST_WEIGHT { weighted / weights } else { plain / count };
         (count > 0.0).then(|| Segment { seconds: seconds(), has_events: speaker != RecordId::NONE })
     }
 
@@ -367,6 +379,11 @@ impl Behaviour for Blend {
 }
 
 impl Running for BlendState {
+    #[inline(always)]
+    fn is_timed(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn tick(&mut self, span: f64, _: &mut Wake) {
         self.passes.add(span * self.passes_a_second);

@@ -81,16 +81,22 @@ impl Machine {
         due
     }
 
-    /// Takes the first transition that holds and may be taken, and returns the change that it makes.
-    pub(super) fn take_transition(&self, id: RecordId, step: &mut Step) -> Option<Change> {
-        let (machine, state) = (step.run[id].node, *state_of!(&step.run[id].state, Machine));
+    /// The first transition that holds and may be taken.
+    pub(super) fn find_transition(&self, id: RecordId, step: &Step) -> Option<Candidate<'_>> {
+        let (machine, state) = (step.run[id].node, state_of!(&step.run[id].state, Machine));
         let current = usize::from(state.switch.current);
         let judge = Judge { id, machine, current, has_arrived: state.switch.has_arrived, step };
         // The first any-state transition that holds decides among those, even if it cannot be taken.
         let from_any = self.any_state_rules(current).find(|candidate| judge.holds(candidate));
-        let Candidate { index, rule, .. } = from_any.filter(|candidate| judge.may_take(candidate)).or_else(|| {
-            self.state_rules(&state).find(|candidate| judge.holds(candidate) && judge.may_take(candidate))
-        })?;
+        let from_state =
+            || self.state_rules(state).find(|candidate| judge.holds(candidate) && judge.may_take(candidate));
+        from_any.filter(|candidate| judge.may_take(candidate)).or_else(from_state)
+    }
+
+    /// Takes the transition that it [finds](Self::find_transition), and returns the change that it makes.
+    pub(super) fn take_transition(&self, id: RecordId, step: &mut Step) -> Option<Change> {
+        let Candidate { index, rule, .. } = self.find_transition(id, step)?;
+        let (machine, current) = (step.run[id].node, usize::from(step.tree().switch(id).current));
         step.workspace.taken.push((machine, index));
         if let Some(when) = &rule.when {
             when.walk(&mut |part| match *part {

@@ -10,8 +10,8 @@ use super::migration::{Likeness, Migration, Pair, Place};
 use super::span::Wake;
 use super::switch::{Change, Policy, Switch};
 use super::{
-    Behaviour, Command, Details, Flags, Flow, Needs, Node, NodeIndex, NodeKind, RecordId, Room, Running, Span, Start,
-    State, Step, Tree, state_of,
+    Behaviour, Command, Details, Flow, Needs, Node, NodeIndex, NodeKind, RecordId, Room, Running, Span, Start, State,
+    Step, Tree, state_of,
 };
 use crate::base::checksum::Checksum;
 use crate::base::timer::Work;
@@ -22,6 +22,7 @@ use crate::play::playback::EventGate;
 use crate::play::sync::Phase;
 
 pub(crate) use compile::{check_state_name, check_window};
+use table::Watch;
 pub(crate) use table::{Rule, Table};
 
 #[derive(Clone, Debug)]
@@ -84,13 +85,14 @@ impl Policy for Machine {
         Some(Change { target: step.tables[state].place.into(), fade, phase: Phase::default() })
     }
 
+    /// A window's edge is an instant of its clip's, which the machine is not told of.
     #[inline(always)]
-    fn may_change(&self, id: RecordId, flow: Flow, step: &Step) -> bool {
-        let (record, state) = (&step.run[id], state_of!(&step.run[id].state, Machine));
-        let watch = self.watch(state);
-        // A window's edge is an instant of its clip's, which the machine is not told of.
-        watch.has_windows
-            || (step.all_look && (flow.is_new || watch.reads.meets(step.changed) || record.flags.has(Flags::WATCHES)))
+    fn always_looks(&self, id: RecordId, tree: Tree) -> bool {
+        self.watch(state_of!(&tree.run[id].state, Machine)).has_windows
+    }
+
+    fn wants_change(&self, id: RecordId, step: &Step) -> bool {
+        self.find_transition(id, step).is_some()
     }
 
     fn decide(&self, id: RecordId, step: &mut Step) -> Option<Change> {
@@ -120,6 +122,10 @@ impl Behaviour for Machine {
         step.resolve_switch(self, id, flow);
     }
 
+    fn adjust(&self, id: RecordId, step: &mut Step) {
+        step.adjust_switch(self, id);
+    }
+
     fn share(&self, id: RecordId, input: RecordId, tree: Tree) -> f32 {
         tree.switch_share(id, input)
     }
@@ -131,8 +137,11 @@ impl Behaviour for Machine {
     fn schedule(&self, id: RecordId, gate: EventGate, step: &mut Step) -> Needs {
         let state = state_of!(&mut step.run[id].state, Machine);
         state.switch.end_instant();
-        let watch = self.watch(state);
-        Needs { reads: watch.reads, moves: false, watches: watch.is_timed && !gate.is_outgoing() }
+        if gate.is_outgoing() {
+            return Needs::default();
+        }
+        let Watch { reads, is_timed, has_windows } = self.watch(state);
+        Needs { reads, follows_inputs: is_timed || has_windows, moves: false, watches: is_timed }
     }
 
     fn alarm(&self, id: RecordId, tree: Tree) -> f64 {
@@ -197,6 +206,11 @@ impl Behaviour for Machine {
 }
 
 impl Running for MachineState {
+    #[inline(always)]
+    fn is_timed(&self) -> bool {
+        self.switch.fader.is_fading()
+    }
+
     #[inline(always)]
     fn due(&self) -> f64 {
         self.switch.fader.due()
