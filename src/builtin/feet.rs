@@ -130,10 +130,10 @@ struct Bound {
     weight: BoundValue,
 }
 
-fn model_position(batch: &Batch<FeetState>, ancestry: &[Joint]) -> LaneVec3 {
+fn model_position(batch: &mut Batch<FeetState>, ancestry: &[Joint]) -> LaneVec3 {
     let mut point = LaneVec3::default();
     for &joint in ancestry.iter().rev() {
-        point = batch.local(joint).apply(point);
+        point = batch.recall(joint).apply(point);
     }
     point
 }
@@ -163,7 +163,7 @@ impl BatchJob for Bound {
         }
         let mut pelvis = model_position(batch, &self.pelvis) + up.scale(lowest);
         for &joint in &self.pelvis[..self.pelvis.len() - 1] {
-            pelvis = batch.local(joint).undo(pelvis);
+            pelvis = batch.recall(joint).undo(pelvis);
         }
         batch.set_local_translation(self.pelvis[self.pelvis.len() - 1], pelvis);
         for (index, ((limb, ..), (target, tilt))) in self.legs.iter().zip(goals).enumerate() {

@@ -104,11 +104,11 @@ impl BatchJob for Bound {
     fn pose(&self, batch: &mut Batch<()>) {
         let (mut target, weight) = (batch.point(&self.target), batch.value(&self.weight).max(0.0).min(1.0));
         for (place, (joint, turn)) in self.chain.iter().enumerate() {
-            let mut local = batch.local(*joint);
+            let mut local = *batch.recall(*joint);
             if let Some(turn) = turn {
                 let (mut eye, mut facing) = (LaneVec3::default(), LaneVec3::from(self.forward));
                 for &(below, _) in self.chain[place + 1..].iter().rev() {
-                    let below = batch.local(below);
+                    let below = batch.recall(below);
                     (eye, facing) = (below.apply(eye), below.rotation.rotate(below.scale * facing));
                 }
                 let by = turn.toward(local.rotation.rotate(local.scale * facing), target - local.apply(eye));

@@ -180,7 +180,7 @@ impl Limb {
     pub fn reach<S>(&self, batch: &mut Batch<S>, mut goal: Goal) -> Lanes {
         let mut above = LaneQuat::IDENTITY;
         for &joint in &self.joints[..self.root] {
-            let local = batch.local(joint);
+            let local = batch.recall(joint);
             goal.target = local.undo(goal.target);
             if let Some(pole) = &mut goal.pole {
                 *pole = local.undo(*pole);
@@ -191,19 +191,19 @@ impl Limb {
         }
         let tip_index = self.joints.len() - 1;
         let (root, mid, tip) = (
-            batch.local(self.joints[self.root]),
-            batch.local(self.joints[self.mid]),
-            batch.local(self.joints[tip_index]),
+            *batch.recall(self.joints[self.root]),
+            *batch.recall(self.joints[self.mid]),
+            *batch.recall(self.joints[tip_index]),
         );
         let (mut upper, mut lower) = (root, mid);
         for &joint in &self.joints[self.root + 1..self.mid] {
-            upper = then(&upper, &batch.local(joint));
+            upper = then(&upper, batch.recall(joint));
         }
         lower = then(&upper, &lower);
         let (mid_at, mut under_mid) = (lower.translation, LaneQuat::IDENTITY);
         for &joint in &self.joints[self.mid + 1..tip_index] {
-            let local = batch.local(joint);
-            (lower, under_mid) = (then(&lower, &local), under_mid * local.rotation);
+            let local = batch.recall(joint);
+            (lower, under_mid) = (then(&lower, local), under_mid * local.rotation);
         }
         let from_root = TwoBones {
             upper: mid_at - root.translation,

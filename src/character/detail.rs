@@ -139,20 +139,27 @@ impl Shown {
         }
     }
 
-    /// Has `pose` write a new pose, straight to what shows or as the goal.
+    /// Where a new pose is to be written: straight to what shows, or to the goal. The selection says of which joints.
     #[inline]
-    pub fn write(
-        &mut self,
-        lod: &Lod,
-        matrices: &mut [JointMatrix],
-        floats: &mut [f32],
-        pose: impl FnOnce(Option<&Selection>, &mut [JointMatrix], &mut [f32]),
-    ) {
+    pub fn target<'a>(
+        &'a mut self,
+        matrices: &'a mut [JointMatrix],
+        floats: &'a mut [f32],
+    ) -> (Option<&'a Selection>, &'a mut [JointMatrix], &'a mut [f32]) {
         let selection = if let Kind::Some(some) = &self.output.0 { Some(&some.selection) } else { None };
-        let Some(goal) = &mut self.goal else { return pose(selection, matrices, floats) };
-        pose(selection, &mut goal.matrices, &mut goal.floats);
-        goal.steps_left = lod.steps_to_cover();
-        goal.approach(matrices, floats);
+        match &mut self.goal {
+            Some(goal) => (selection, &mut goal.matrices, &mut goal.floats),
+            None => (selection, matrices, floats),
+        }
+    }
+
+    /// A new pose has been written to its [target](Self::target).
+    #[inline]
+    pub fn show(&mut self, lod: &Lod, matrices: &mut [JointMatrix], floats: &mut [f32]) {
+        if let Some(goal) = &mut self.goal {
+            goal.steps_left = lod.steps_to_cover();
+            goal.approach(matrices, floats);
+        }
     }
 
     /// A step goes by without a pose.

@@ -36,7 +36,7 @@ pub use lod::PoseRate;
 pub(crate) use lod::{FULL_PRESSURE, Stagger};
 use logic::Logic;
 pub use output::ClipWeight;
-pub(crate) use posing::pose_together;
+pub(crate) use posing::{Company, pose_group};
 use recorder::Recorder;
 pub(crate) use recorder::{Address, Input, Tape};
 pub use snapshot::Snapshot;

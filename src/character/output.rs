@@ -8,7 +8,6 @@ use crate::math::{Fnv, JointMatrix, SimdLevel};
 use crate::node::Workspace;
 use crate::plan::{Combine, Op};
 use crate::play::event::{Event, RootMotion};
-use crate::pose::BlockSet;
 use crate::rig::{Channel, Joint};
 
 /// A clip that is showing.
@@ -83,7 +82,8 @@ impl Character {
         let mut sums = SmallVec::<[usize; 16]>::new();
         Workspace::with(SimdLevel::best(), |workspace| {
             let tree = self.logic.tree();
-            let plan = workspace.poser.plans.plan(BlockSet::ALL, 0.0, |plan| tree.plan(tree.run.root, 1.0, plan));
+            let mut plan = workspace.poser.plans.lend(0.0);
+            plan.sum(|plan| tree.plan(tree.run.root, 1.0, plan));
             for op in plan.ops() {
                 let scale = |clips: &mut [ClipWeight], by| clips.iter_mut().for_each(|clip| clip.weight *= by);
                 match op {
@@ -107,7 +107,7 @@ impl Character {
                     Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } | Op::Mirror { .. } => {}
                 }
             }
-            workspace.poser.plans.give_back(plan);
+            workspace.poser.plans.give_back(&mut plan);
         });
     }
 }

@@ -1,17 +1,17 @@
-//! The second phase of a step: posing a chunk of characters, with their batch jobs run together.
+//! The second phase of a step: posing a character alone, or a group that shares some of the work.
 
 use smallvec::SmallVec;
 
 use super::logic::Logic;
 use super::{Character, Input};
 use crate::base::error::Result;
-use crate::base::timer::{Timer, Work};
+use crate::base::timer::Work;
 use crate::job::{JobEnv, JobKey, Jobs};
-use crate::math::SimdLevel;
 use crate::math::lanes::LANES;
+use crate::math::{JointMatrix, SimdLevel};
 use crate::node::Workspace;
 use crate::plan::{Plan, PlanBuffer, Poser, Runner};
-use crate::pose::{BlockSet, LocalMatrices, local_to_model};
+use crate::pose::{BlockSet, LocalMatrices, Pose, local_to_model, local_to_model_in_lanes};
 
 /// A character whose plan is under way.
 struct Posing<'a> {
@@ -70,8 +70,24 @@ impl Character {
     #[inline]
     pub(crate) fn pose_alone(&mut self, workspace: &mut Workspace) {
         if !self.is_due() {
-            return self.shown.coast(&mut self.lod, &mut self.matrices, &mut self.floats);
+            return self.coast();
         }
+        self.pose_locally(workspace);
+        let Poser { runner, locals, scratch, timer, .. } = &mut workspace.poser;
+        timer.switch(Work::LocalToModel);
+        self.write_matrices(runner.top(), locals, scratch.level);
+        timer.switch(Work::Other);
+    }
+
+    /// A step goes by without a pose.
+    #[inline]
+    pub(crate) fn coast(&mut self) {
+        self.shown.coast(&mut self.lod, &mut self.matrices, &mut self.floats);
+    }
+
+    /// Leaves its pose on top of the workspace's runner.
+    #[inline(never)]
+    fn pose_locally(&mut self, workspace: &mut Workspace) {
         self.note(|_| Some(Input::Pose));
         let (dt, wanted) = (self.lod.count_pose(), self.shown.blocks());
         if self.is_edited {
@@ -79,38 +95,95 @@ impl Character {
         } else {
             self.logic.pose(dt, wanted, &mut workspace.poser);
         }
-        let Poser { runner, locals, scratch, timer, .. } = &mut workspace.poser;
-        self.write_pose(runner, locals, scratch.level, timer);
     }
 
-    /// Whether posing it beside others could save time.
+    /// Which others it is best posed with.
     #[inline]
-    pub(crate) fn wants_company(&self) -> bool {
-        self.logic.instance.jobs.has_batches() && self.is_due() && !self.is_edited
+    pub(crate) fn company(&self) -> Company {
+        match self.shown.selection() {
+            _ if self.logic.instance.jobs.has_batches() && !self.is_edited => Company::BatchJobs,
+            Some(_) => Company::SomeJoints,
+            None => Company::AllJoints,
+        }
     }
 
-    fn write_pose(&mut self, runner: &mut Runner, locals: &mut LocalMatrices, level: SimdLevel, timer: &mut Timer) {
-        timer.switch(Work::LocalToModel);
-        let (rig, pose) = (&self.logic.program.tables.rig, runner.top());
-        self.shown.write(&self.lod, &mut self.matrices, &mut self.floats, |selection, matrices, floats| {
-            local_to_model(level, pose, rig.rest(), rig.hierarchy(), selection, locals, matrices);
-            pose.write_floats(rig.rest(), floats);
-        });
-        timer.switch(Work::Other);
+    fn write_matrices(&mut self, pose: &Pose, locals: &mut LocalMatrices, level: SimdLevel) {
+        let rig = &self.logic.program.tables.rig;
+        let (selection, matrices, floats) = self.shown.target(&mut self.matrices, &mut self.floats);
+        local_to_model(level, pose, rig.rest(), rig.hierarchy(), selection, locals, matrices);
+        pose.write_floats(rig.rest(), floats);
+        self.shown.show(&self.lod, &mut self.matrices, &mut self.floats);
     }
 }
 
-/// Poses up to eight characters that all [want company](Character::wants_company). Each plan runs to its next batch
-/// job; those that have stopped at the same one run it together, and go on.
-pub(crate) fn pose_together(characters: &mut [&mut Character], workspace: &mut Workspace) {
-    let Poser { lanes, locals, scratch, timer, .. } = &mut workspace.poser;
+/// What a character can share with others that are posed in its group.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Company {
+    /// Going to model space.
+    AllJoints,
+    /// Nothing, since its output leaves joints out.
+    SomeJoints,
+    /// Its batch jobs, and perhaps going to model space.
+    BatchJobs,
+}
+
+/// Poses up to eight characters that are due, and are all of this `company`. Their local poses are left in the poser's
+/// `finished`, in order.
+pub(crate) fn pose_group(characters: &mut [&mut Character], company: Company, workspace: &mut Workspace) {
+    if company == Company::BatchJobs {
+        pose_with_batches(characters, &mut workspace.poser);
+    } else {
+        for (lane, character) in (0..LANES).zip(&mut *characters) {
+            character.pose_locally(workspace);
+            std::mem::swap(workspace.poser.runner.top(), &mut workspace.poser.finished[lane]);
+        }
+    }
+    let poser = &mut workspace.poser;
+    poser.timer.switch(Work::LocalToModel);
+    if !write_matrices_in_lanes(characters, poser) {
+        let (mut left, mut poses) = (characters, poser.finished.iter());
+        while let Some((character, pose)) = left.split_off_first_mut().zip(poses.next()) {
+            poser.locals.expect(left.first().map(|next| next.joint_matrices()));
+            character.write_matrices(pose, &mut poser.locals, poser.scratch.level);
+        }
+    }
+    poser.timer.switch(Work::Other);
+}
+
+/// Takes a full group to model space at once. Returns false unless all have one rig, and want all of its joints.
+fn write_matrices_in_lanes(characters: &mut [&mut Character], poser: &mut Poser) -> bool {
+    let (Some(level), Ok(characters)) = (poser.scratch.level.wide(), <&mut [_; LANES]>::try_from(characters)) else {
+        return false;
+    };
+    let first = characters[0].rig().hierarchy();
+    if !characters.iter().all(|one| std::ptr::eq(one.rig().hierarchy(), first) && one.shown.selection().is_none()) {
+        return false;
+    }
+    let (mut rig, mut outs, poses) = (None, <[&mut [JointMatrix]; LANES]>::default(), &poser.finished);
+    for ((character, pose), out) in characters.iter_mut().zip(poses).zip(&mut outs) {
+        let Character { logic, shown, matrices, floats, .. } = &mut **character;
+        let (_, matrices, floats) = shown.target(matrices, floats);
+        pose.write_floats(rig.insert(&logic.program.tables.rig).rest(), floats);
+        *out = matrices;
+    }
+    if let Some(rig) = rig {
+        local_to_model_in_lanes(level, poses, (rig.rest(), rig.hierarchy()), &mut poser.lane_matrices, outs);
+    }
+    characters.iter_mut().for_each(|one| one.shown.show(&one.lod, &mut one.matrices, &mut one.floats));
+    true
+}
+
+/// Runs each character's plan to its next batch job. Those that have stopped at the same one run it together, and go on.
+fn pose_with_batches(characters: &mut [&mut Character], poser: &mut Poser) {
+    let Poser { lanes, finished, scratch, timer, .. } = poser;
     let mut posing = SmallVec::<[Posing; LANES]>::new();
     for (character, (plans, runner)) in characters.iter_mut().zip(lanes.iter_mut()) {
         character.note(|_| Some(Input::Pose));
         let Character { logic: Logic { program, instance }, lod, shown, .. } = &mut **character;
         let (tree, jobs, env) = instance.for_posing(&program.tables, lod.count_pose());
         timer.switch(Work::Planning);
-        let plan = plans.plan(shown.blocks(), 0.0, |plan| tree.plan(tree.run.root, 1.0, plan));
+        let mut plan = plans.lend(0.0);
+        plans.write(&mut plan, shown.blocks(), |plan| tree.plan(tree.run.root, 1.0, plan));
         runner.reset();
         posing.push(Posing { plan, plans, env, jobs, runner, waiting: None });
     }
@@ -131,10 +204,8 @@ pub(crate) fn pose_together(characters: &mut [&mut Character], workspace: &mut W
         });
         Jobs::pose_batch(members, scratch);
     }
-    posing.into_iter().for_each(|one| one.plans.give_back(one.plan));
-    let (mut left, mut lanes) = (characters, lanes.iter_mut());
-    while let Some((character, (_, runner))) = left.split_off_first_mut().zip(lanes.next()) {
-        locals.expect(left.first().map(|next| next.joint_matrices()));
-        character.write_pose(runner, locals, scratch.level, timer);
+    for (one, pose) in posing.iter_mut().zip(finished) {
+        one.plans.give_back(&mut one.plan);
+        std::mem::swap(one.runner.top(), pose);
     }
 }

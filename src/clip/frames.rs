@@ -3,13 +3,13 @@
 use std::ops::{Add, Mul};
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{dispatch, f32x8, i8x16, i16x8, prelude::*};
+use fearless_simd::{f32x8, i8x16, i16x8, prelude::*};
 use glam::{Quat, Vec4};
 
 use super::grid::{Between, Grid};
 use super::raw::{Curve, Target};
 use crate::math::lanes::{LANES, Quats, Row};
-use crate::math::{SimdLevel, quat};
+use crate::math::quat;
 use crate::pose::mix::add_rotations;
 use crate::pose::{Block, BlockSet, Layout, Pose};
 
@@ -121,6 +121,11 @@ impl Tap {
         let Between { frame, fraction } = if level == 0 { between } else { between.at_level(level) };
         Self { frame, shares: [1.0 - fraction, fraction] }
     }
+
+    #[inline(always)]
+    fn weighted(self, weight: f32) -> Self {
+        Self { shares: [self.shares[0] * weight, self.shares[1] * weight], ..self }
+    }
 }
 
 /// The weights of two frames' rotations, as series in how far their dot product is below 1.
@@ -166,14 +171,14 @@ pub(super) fn arc_series<T: Copy + Mul<Output = T> + Mul<f32, Output = T> + Add<
 
 impl Frames {
     /// `sum += weight * clip(time)`, where `time` is on the file's clock.
-    #[inline]
-    pub fn add_to(&self, level: SimdLevel, into: Sum, time: f64, weight: f32) {
+    #[inline(always)]
+    pub fn add_to<S: Simd>(&self, simd: S, into: Sum, time: f64, weight: f32) {
         let between = self.grid.locate(time);
         let Sum { pose: sum, empty, blocks } = into;
         if empty {
-            dispatch!(level.0, simd => self.add_frames::<_, true>(simd, sum, blocks, between, weight));
+            self.add_frames::<_, true>(simd, sum, blocks, between, weight);
         } else {
-            dispatch!(level.0, simd => self.add_frames::<_, false>(simd, sum, blocks, between, weight));
+            self.add_frames::<_, false>(simd, sum, blocks, between, weight);
         }
         for sparse in &self.sparse {
             sparse.add_to(self.layout, sum, time, weight);
@@ -245,9 +250,10 @@ impl Frames {
             let sum = &mut rows[*place as usize];
             sum.store(sum.load(simd) + row.load(simd) * weight);
         }
+        let coarsest = Tap::new(between, 0).weighted(weight);
         for stream in &self.streams {
-            let tap = Tap::new(between, stream.level);
-            let weights = [tap.shares[0] * weight, tap.shares[1] * weight];
+            let tap = if stream.level == 0 { coarsest } else { Tap::new(between, stream.level).weighted(weight) };
+            let weights = tap.shares;
             let sum = &mut rows[stream.row as usize];
             let value = match stream.lane {
                 None => {
@@ -322,6 +328,7 @@ fn widened<S: Simd>(row: i16x8<S>) -> f32x8<S> {
 }
 
 impl Sparse {
+    #[inline(never)]
     fn add_to(&self, layout: Layout, sum: &mut Pose, time: f64, weight: f32) {
         let value = self.curve.sample(time);
         if let Target::Rotation(joint) = self.target {

@@ -75,16 +75,22 @@ impl Grid {
     }
 
     /// The interval that holds `time`, and how far through it.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, time: f64) -> Between {
         let (last, position) = (self.intervals - 1, (time - self.start) * self.intervals_a_second);
         let whole = (position as i32).clamp(0, last as i32 & i32::MAX);
-        let mut frame = whole as usize;
+        let frame = whole as usize;
         if self.knots.is_empty() {
             return Between { frame, fraction: ((position - f64::from(whole)) as f32).clamp(0.0, 1.0) };
         }
+        self.locate_among_knots(time, frame)
+    }
+
+    /// `frame` is where the time would be if the knots were evenly spaced.
+    #[inline(never)]
+    fn locate_among_knots(&self, time: f64, mut frame: usize) -> Between {
         if time < self.knots[frame] || time >= self.knots[frame + 1] {
-            frame = self.knots.partition_point(|&knot| knot <= time).saturating_sub(1).min(last);
+            frame = self.knots.partition_point(|&knot| knot <= time).saturating_sub(1).min(self.intervals - 1);
         }
         let fraction = (time - self.knots[frame]) / (self.knots[frame + 1] - self.knots[frame]);
         Between { frame, fraction: (fraction as f32).clamp(0.0, 1.0) }
@@ -99,8 +105,8 @@ impl Between {
     /// The same moment, at a finer level.
     #[inline(always)]
     pub fn at_level(self, level: u8) -> Self {
-        let position = self.fraction * (1 << level) as f32;
-        let part = (position as u32).min((1 << level) - 1);
+        let position = self.fraction * (1_i32 << level) as f32;
+        let part = (position as i32).min((1 << level) - 1);
         Self { frame: (self.frame << level) + part as usize, fraction: position - part as f32 }
     }
 }

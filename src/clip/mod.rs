@@ -20,8 +20,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result, check_range};
-use crate::math::{INSTANT, SimdLevel};
+use crate::math::INSTANT;
 use crate::rig::Rig;
+use fearless_simd::Simd;
 
 pub(crate) use curves::{frame_times, leaves_rest, local_at};
 pub(crate) use frames::Sum;
@@ -171,9 +172,9 @@ impl Clip {
     }
 
     /// `sum += weight * clip(time)`.
-    #[inline]
-    pub(crate) fn add_to(&self, level: SimdLevel, sum: Sum, time: f64, weight: f32) {
-        self.0.frames.add_to(level, sum, self.0.start + time, weight);
+    #[inline(always)]
+    pub(crate) fn add_to<S: Simd>(&self, simd: S, sum: Sum, time: f64, weight: f32) {
+        self.0.frames.add_to(simd, sum, self.0.start + time, weight);
     }
 
     /// Whether playing `other` in its place would give the same poses, events and root motion.

@@ -44,11 +44,7 @@ impl Clip {
     /// Makes `pose` this clip alone, held at either end. `rig` must accept the clip's.
     pub(super) fn sample(&self, rig: &Rig, seconds: f64, pose: &mut Pose) {
         pose.clear(rig.rest().layout());
-        self.add_to(
-            SimdLevel::best(),
-            Sum { pose, empty: true, blocks: BlockSet::ALL },
-            seconds.clamp(0.0, self.seconds()),
-            1.0,
-        );
+        let (sum, seconds) = (Sum { pose, empty: true, blocks: BlockSet::ALL }, seconds.clamp(0.0, self.seconds()));
+        fearless_simd::dispatch!(SimdLevel::best().0, simd => self.add_to(simd, sum, seconds, 1.0));
     }
 }

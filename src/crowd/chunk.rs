@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::character::{Character, LocalPose, pose_together};
+use crate::character::{Character, Company, LocalPose, pose_group};
 use crate::math::lanes::LANES;
 use crate::node::Workspace;
 
@@ -34,7 +34,7 @@ pub(crate) struct Task<'a, T = ()> {
     pub host: T,
 }
 
-/// Steps each item's `task`, running batch jobs together. `done` is called once for each, in any order.
+/// Steps each item's `task`, posing them in groups. `done` is called once for each, in any order.
 #[inline]
 pub(crate) fn step_chunk<'a, I, T>(
     items: &mut [I],
@@ -44,9 +44,7 @@ pub(crate) fn step_chunk<'a, I, T>(
     mut done: impl FnMut(&mut T, &Character, Option<LocalPose>),
 ) {
     for chunk in items.chunks_mut(CHUNK) {
-        let mut alone = SmallVec::<[(&mut Character, &mut T); CHUNK]>::new();
-        let mut together = SmallVec::<[&mut Character; CHUNK]>::new();
-        let mut hosts = SmallVec::<[&mut T; CHUNK]>::new();
+        let mut due = [Company::AllJoints, Company::SomeJoints, Company::BatchJobs].map(Due::new);
         chunk.iter_mut().take(FETCHED_AHEAD).for_each(|item| task(item).character.logic.instance.prefetch());
         // All the logic and then all the posing is a tenth faster for controllers than one character after another.
         let mut left = &mut *chunk;
@@ -62,27 +60,39 @@ pub(crate) fn step_chunk<'a, I, T>(
             }
             if let Phases::Advance(_) = phases {
                 done(host, character, None);
-            } else if character.wants_company() {
-                together.push(character);
-                hosts.push(host);
             } else if character.is_due() {
-                alone.push((character, host));
+                due[character.company() as usize].push(character, host);
             } else {
-                character.pose_alone(workspace);
+                character.coast();
                 done(host, character, None);
             }
         }
-        let mut rest = &mut alone[..];
-        while let Some((character, host)) = rest.split_off_first_mut() {
-            workspace.poser.locals.expect(rest.first().map(|(next, _)| next.joint_matrices()));
-            character.pose_alone(workspace);
-            done(host, character, Some(LocalPose { character, pose: workspace.poser.runner.top() }));
-        }
-        for (characters, hosts) in together.chunks_mut(LANES).zip(hosts.chunks_mut(LANES)) {
-            pose_together(characters, workspace);
-            for ((character, host), (_, runner)) in characters.iter().zip(hosts).zip(&mut workspace.poser.lanes) {
-                done(host, character, Some(LocalPose { character, pose: runner.top() }));
+        for Due { company, characters, hosts } in &mut due {
+            for (characters, hosts) in characters.chunks_mut(LANES).zip(hosts.chunks_mut(LANES)) {
+                pose_group(characters, *company, workspace);
+                for ((character, host), pose) in characters.iter().zip(hosts).zip(&workspace.poser.finished) {
+                    done(host, character, Some(LocalPose { character, pose }));
+                }
             }
         }
+    }
+}
+
+/// The characters of a chunk that are to be posed in one kind of company, with the host's data for each.
+struct Due<'a, T> {
+    company: Company,
+    characters: SmallVec<[&'a mut Character; CHUNK]>,
+    hosts: SmallVec<[&'a mut T; CHUNK]>,
+}
+
+impl<'a, T> Due<'a, T> {
+    fn new(company: Company) -> Self {
+        Self { company, characters: SmallVec::new(), hosts: SmallVec::new() }
+    }
+
+    #[inline]
+    fn push(&mut self, character: &'a mut Character, host: &'a mut T) {
+        self.characters.push(character);
+        self.hosts.push(host);
     }
 }

@@ -4,14 +4,14 @@ use super::report::short_name;
 use super::text::printable;
 use crate::character::Character;
 use crate::plan::{Op, PlanBuffer};
-use crate::pose::BlockSet;
 
 impl Character {
     /// The operations that posing it comes down to, one to a line, as of the end of the last step. Each `begin` starts
     /// a sum, which the indented lines add to. The wording is for people, and may change.
     pub fn describe_plan(&self) -> String {
         let tree = self.logic.tree();
-        let plan = PlanBuffer::default().plan(BlockSet::ALL, 0.0, |plan| tree.plan(tree.run.root, 1.0, plan));
+        let mut plan = PlanBuffer::default().lend(0.0);
+        plan.sum(|plan| tree.plan(tree.run.root, 1.0, plan));
         let (mut text, mut depth) = (String::new(), 0usize);
         for op in plan.ops() {
             let (line, popped) = match op {

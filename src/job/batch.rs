@@ -60,7 +60,17 @@ pub struct Batch<'a, S> {
     /// The blocks that the job has said it keeps to.
     blocks: BlockSet,
     undo: &'a mut Vec<Undo>,
+    gathered: &'a mut Gathered,
 }
+
+/// The joints that the running job has [recalled](Batch::recall), each at its index modulo the length.
+#[derive(Default)]
+pub(super) struct Gathered {
+    joints: [Option<Joint>; GATHERED],
+    locals: Vec<LaneTransform>,
+}
+
+const GATHERED: usize = 32;
 
 /// One write to every member's pose, with the numbers that it replaced.
 pub(super) struct Undo {
@@ -103,6 +113,23 @@ impl<'a, S> Batch<'a, S> {
         let xyz = vector(&blocks, lane, |block| &block.rotation);
         let w = across(&blocks, |block| block.rotation[3].0[lane]);
         LaneTransform { translation, rotation: LaneQuat { xyz, w }.normalize(), scale }
+    }
+
+    /// As [`local`](Self::local), for a job that reads joints more than once. Each is gathered only the first time.
+    #[inline(always)]
+    pub(crate) fn recall(&mut self, joint: Joint) -> &LaneTransform {
+        let place = joint.index() % GATHERED;
+        if self.gathered.joints[place].replace(joint) != Some(joint) {
+            self.gather_local(joint);
+        }
+        &self.gathered.locals[place]
+    }
+
+    #[inline(never)]
+    fn gather_local(&mut self, joint: Joint) {
+        let local = self.local(joint);
+        self.gathered.locals.resize(GATHERED, local);
+        self.gathered.locals[joint.index() % GATHERED] = local;
     }
 
     /// Each character's value of a number or an expression.
@@ -151,6 +178,7 @@ impl<'a, S> Batch<'a, S> {
         rows: [Lanes; N],
         is_sound: impl Fn(usize) -> bool,
     ) {
+        self.gathered.joints[joint % GATHERED] = None;
         let mut replaced = [[0.0; 4]; LANES];
         for (lane, member) in (0..LANES).zip(&mut self.members) {
             replaced[lane][..N].copy_from_slice(&member.pose.read::<N>(joint, first_row));
@@ -215,7 +243,9 @@ impl<J: BatchJob> Batched<J> {
         }
         let Some((job, rig)) = shared else { return };
         scratch.undo.clear();
-        let mut batch = Batch { members: states, rig, blocks, undo: &mut scratch.undo };
+        scratch.gathered.joints.fill(None);
+        let mut batch =
+            Batch { members: states, rig, blocks, undo: &mut scratch.undo, gathered: &mut scratch.gathered };
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| job.pose(&mut batch))) {
             batch.undo_writes();
             batch.members.iter_mut().zip(backups).for_each(|(member, before)| std::mem::swap(member.job, before));

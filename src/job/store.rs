@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::batch::{Member, RunBatch, Undo};
+use super::batch::{Gathered, Member, RunBatch, Undo};
 use super::{AnyJob, JobPrototype, LogicContext, PoseContext};
 use crate::base::checksum::Checksum;
 use crate::base::error::{Error, ErrorKind, Result};
@@ -42,6 +42,7 @@ impl JobEnv<'_> {
 pub(crate) struct JobScratch {
     pub level: SimdLevel,
     pub(super) undo: Vec<Undo>,
+    pub(super) gathered: Gathered,
 }
 
 struct Entry {

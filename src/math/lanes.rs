@@ -6,7 +6,8 @@ use std::fmt;
 use std::str::FromStr;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, f32x8, prelude::*};
+use fearless_simd::{Level, f32x4, f32x8, prelude::*};
+use glam::Quat;
 
 use crate::base::error::Error;
 
@@ -26,11 +27,63 @@ impl Row {
         f32x8::load_array_ref(simd, &self.0)
     }
 
+    /// The first four numbers, or with a `half` of 1 the last four.
+    #[inline(always)]
+    pub fn load_half<S: Simd>(&self, simd: S, half: usize) -> f32x4<S> {
+        f32x4::load_array_ref(simd, &self.0.as_chunks().0[half])
+    }
+
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, value: f32x8<S>) {
         value.store_array(&mut self.0);
     }
 }
+
+/// Has the calling kernel's stack aligned for rows. The compiler does not do that for the registers that it spills, and
+/// one that lies across two cache lines stalls whatever reads it back.
+#[inline(always)]
+pub(crate) fn align_stack() {
+    let row = std::mem::MaybeUninit::<Row>::uninit();
+    std::hint::black_box(&row);
+}
+
+/// Transposes the first halves of four rows as one 4×4 matrix, and their second halves as another.
+#[inline(always)]
+pub(crate) fn transpose_halves<S: Simd>(rows: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let ([a, b, c, d], simd) = (rows, rows[0].token());
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        let [a, b, c, d] = transpose_halves_on_x86(avx2, [*a, *b, *c, *d]);
+        return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
+    }
+    #[inline(always)]
+    fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+        let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
+        let ((first, second), (third, fourth)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+        [first, second, third, fourth]
+    }
+    let (a, b, c, d) = (simd.split_f32x8(a), b.split(), c.split(), d.split());
+    let (low, high) = (transpose([a.0, b.0, c.0, d.0]), transpose([a.1, b.1, c.1, d.1]));
+    [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// The portable operations cannot shuffle both halves at once.
+    #[inline(always)]
+    fn transpose_halves_on_x86(avx2: Avx2, rows: [[f32; LANES]; 4]) -> [[f32; LANES]; 4] {
+        use std::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        let [a, b, c, d]: [__m256; 4] = bytemuck::cast(rows);
+        let low = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
+        let high = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
+        bytemuck::cast([
+            _mm256_shuffle_ps::<0x44>(low.0, low.1),
+            _mm256_shuffle_ps::<0xee>(low.0, low.1),
+            _mm256_shuffle_ps::<0x44>(high.0, high.1),
+            _mm256_shuffle_ps::<0xee>(high.0, high.1),
+        ])
+    }
+);
 
 /// Eight quaternions.
 #[derive(Clone, Copy)]
@@ -53,6 +106,27 @@ impl<S: Simd> Quats<S> {
         rows[1].store(self.y);
         rows[2].store(self.z);
         rows[3].store(self.w);
+    }
+
+    /// From the quaternion that `of_lane` gives for each lane.
+    #[inline(always)]
+    pub fn gather(simd: S, of_lane: impl Fn(usize) -> Quat) -> Self {
+        let mut pairs = [f32x8::splat(simd, 0.0); 4];
+        for (lane, pair) in pairs.iter_mut().enumerate() {
+            let low = f32x4::load_array(simd, of_lane(lane).to_array());
+            *pair = low.combine(f32x4::load_array(simd, of_lane(lane + 4).to_array()));
+        }
+        let [x, y, z, w] = transpose_halves(pairs);
+        Self { x, y, z, w }
+    }
+
+    /// Writes each lane's quaternion.
+    #[inline(always)]
+    pub fn scatter(self, out: &mut [Quat; LANES]) {
+        for (lane, pair) in transpose_halves([self.x, self.y, self.z, self.w]).into_iter().enumerate() {
+            let (low, high) = pair.split();
+            (out[lane], out[lane + 4]) = (Quat::from_array(*low), Quat::from_array(*high));
+        }
     }
 
     #[inline(always)]

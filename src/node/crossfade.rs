@@ -242,6 +242,17 @@ impl Step<'_> {
 }
 
 impl<'a> Tree<'a> {
+    /// For a node that fades: its input, if that is all that it has and no fade is running.
+    #[inline(always)]
+    pub(super) fn only_part(self, id: RecordId) -> Option<RecordId> {
+        let record = &self.run[id];
+        let fader = match &record.state {
+            State::Slots(slots) => &slots.fader,
+            state => &state.switch()?.fader,
+        };
+        Some(record.first_input).filter(|&part| !fader.is_fading() && self.run[part].next == RecordId::NONE)
+    }
+
     /// The node's inertial offset, unless it has none or that has died away.
     #[inline]
     pub(super) fn inertia(self, id: RecordId) -> Option<(RecordId, &'a Inertia)> {
@@ -274,12 +285,13 @@ impl<'a> Tree<'a> {
         write: impl FnOnce(f32, &mut Plan<'a>),
     ) {
         let Some((record, inertia)) = self.inertia(id) else { return write(weight, plan) };
-        plan.sum(|plan| write(1.0, plan));
-        let mut poses = self.run.poses.iter().filter(|(holder, _)| *holder == record).map(|(_, pose)| pose);
-        if let Some((start, drift)) = poses.next().zip(poses.next()) {
-            let progress = ((inertia.elapsed - plan.rewind * inertia.rate) / inertia.seconds).max(-1.0) as f32;
-            plan.push(Op::Inertia { offset: Offset { start, drift }, progress });
-        }
-        plan.push(Op::Fold { weight });
+        plan.add_apart(weight, |plan| {
+            write(1.0, plan);
+            let mut poses = self.run.poses.iter().filter(|(holder, _)| *holder == record).map(|(_, pose)| pose);
+            if let Some((start, drift)) = poses.next().zip(poses.next()) {
+                let progress = ((inertia.elapsed - plan.rewind * inertia.rate) / inertia.seconds).max(-1.0) as f32;
+                plan.push(Op::Inertia { offset: Offset { start, drift }, progress });
+            }
+        });
     }
 }

@@ -31,15 +31,16 @@ impl Behaviour for Direct {
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
-        plan.sum(|plan| plan.push(Op::Rest { weight: 1.0 }));
-        for input in tree.run.inputs(id) {
-            let share = tree.run[input].weight as f32;
-            if share > 0.0 {
-                plan.pose(|plan| tree.plan(input, 1.0, plan));
-                plan.push(Op::Layer { combine: Combine::Add, amount: Amount { weight: share, mask: None } });
+        plan.add_apart(weight, |plan| {
+            plan.push(Op::Rest { weight: 1.0 });
+            for input in tree.run.inputs(id) {
+                let share = tree.run[input].weight as f32;
+                if share > 0.0 {
+                    plan.pose(|plan| tree.plan(input, 1.0, plan));
+                    plan.push(Op::Layer { combine: Combine::Add, amount: Amount { weight: share, mask: None } });
+                }
             }
-        }
-        plan.push(Op::Fold { weight });
+        });
     }
 
     fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {

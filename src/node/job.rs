@@ -104,20 +104,22 @@ impl Behaviour for JobNode {
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
-        let mut inputs = 0;
-        for input in tree.run.inputs(id) {
-            plan.sum(|plan| tree.plan(input, 1.0, plan));
-            inputs += 1;
-        }
-        if inputs == 0 {
-            plan.sum(|plan| plan.push(Op::Rest { weight: 1.0 }));
-        }
-        plan.push(Op::Job { key: tree.run[id].node.job_key(), inputs: inputs.max(1), reads: self.prototype.blocks });
-        // Hooks normalise the rotations that they read, so only a pose that is to be mixed needs it done to all.
-        if weight != 1.0 {
-            plan.push(Op::Normalize);
-        }
-        plan.push(Op::Fold { weight });
+        plan.add_apart(weight, |plan| {
+            let (mut inputs, mut count) = (tree.run.inputs(id), 1);
+            match inputs.next() {
+                Some(first) => tree.plan(first, 1.0, plan),
+                None => plan.push(Op::Rest { weight: 1.0 }),
+            }
+            for input in inputs {
+                plan.sum(|plan| tree.plan(input, 1.0, plan));
+                count += 1;
+            }
+            plan.push(Op::Job { key: tree.run[id].node.job_key(), inputs: count, reads: self.prototype.blocks });
+            // Hooks normalise the rotations that they read, so only a pose that is to be mixed needs it done to all.
+            if weight != 1.0 {
+                plan.push(Op::Normalize);
+            }
+        });
     }
 
     fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {

@@ -110,16 +110,18 @@ impl Behaviour for Layers {
         if above.is_none() && weight == 1.0 {
             return plan_base(plan);
         }
-        plan.pose(plan_base);
-        for input in tree.run.list(above.unwrap_or(RecordId::NONE)).filter(|&input| shows(input)) {
-            let (style, share) = layer(input);
-            plan.pose(|plan| tree.plan(input, 1.0, plan));
-            plan.push(Op::Layer { combine: style.combine, amount: style.amount(share) });
-            if style.combine == Combine::Replace {
-                plan.push(Op::Normalize);
+        plan.add_apart(weight, |plan| {
+            plan_base(plan);
+            plan.push(Op::Normalize);
+            for input in tree.run.list(above.unwrap_or(RecordId::NONE)).filter(|&input| shows(input)) {
+                let (style, share) = layer(input);
+                plan.pose(|plan| tree.plan(input, 1.0, plan));
+                plan.push(Op::Layer { combine: style.combine, amount: style.amount(share) });
+                if style.combine == Combine::Replace {
+                    plan.push(Op::Normalize);
+                }
             }
-        }
-        plan.push(Op::Fold { weight });
+        });
     }
 
     fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {

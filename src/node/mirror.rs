@@ -117,9 +117,11 @@ impl Behaviour for MirrorNode {
         if share == 0.0 {
             return tree.plan(input, weight, plan);
         }
-        plan.pose(|plan| tree.plan(input, 1.0, plan));
-        plan.push(Op::Mirror { mirror: &self.mirror, share });
-        plan.push(Op::Fold { weight });
+        plan.add_apart(weight, |plan| {
+            tree.plan(input, 1.0, plan);
+            plan.push(Op::Normalize);
+            plan.push(Op::Mirror { mirror: &self.mirror, share });
+        });
     }
 
     fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {

@@ -48,12 +48,8 @@ impl Behaviour for Mixer {
         tree.heaviest(tree.run.inputs(id))
     }
 
-    fn is_rest(&self, id: RecordId, tree: Tree) -> bool {
-        tree.run.inputs(id).next().is_none()
-    }
-
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
-        tree.run.inputs(id).for_each(|input| tree.plan(input, weight * tree.run[input].weight as f32, plan));
+        tree.plan_inputs(id, weight, plan);
         let rest = state_of!(&tree.run[id].state, Mixer).rest;
         if rest > 0.0 {
             plan.push(Op::Rest { weight: weight * rest });

@@ -253,11 +253,6 @@ trait Behaviour {
         tree.run.inputs(id).any(|input| tree.run[input].weight > 0.0 && tree.is_in_window(input, name))
     }
 
-    /// Whether it plainly shows the rest pose, as an additive layer that is waiting does.
-    fn is_rest(&self, _id: RecordId, _tree: Tree) -> bool {
-        false
-    }
-
     /// How a blend above it can keep it in step. A node that returns None keeps its own clocks.
     fn cycle(&self) -> Option<Cycle<'_>> {
         None

@@ -259,10 +259,11 @@ impl Slots {
             tree.plan(input, weight * (1.0 - taken), plan);
             return plan_plays(weight, plan);
         }
-        plan.sum(|plan| tree.plan(input, 1.0, plan));
-        plan.sum(|plan| plan_plays(1.0 / taken, plan));
-        plan.push(Op::Layer { combine: Combine::Replace, amount: self.amount(taken) });
-        plan.push(Op::Fold { weight });
+        plan.add_apart(weight, |plan| {
+            tree.plan(input, 1.0, plan);
+            plan.sum(|plan| plan_plays(1.0 / taken, plan));
+            plan.push(Op::Layer { combine: Combine::Replace, amount: self.amount(taken) });
+        });
     }
 }
 
@@ -351,9 +352,6 @@ impl Behaviour for Slots {
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
-        if tree.is_idle(id) {
-            return tree.plan(tree.run[id].first_input, weight, plan);
-        }
         tree.plan_with_offset(id, weight, plan, |weight, plan| self.plan_busy(id, weight, tree, plan));
     }
 

@@ -262,29 +262,7 @@ impl<'a> Tree<'a> {
         gate.outgoing_if(self.run[part].flags.has(Flags::OUTGOING))
     }
 
-    /// The current input, if it is all that the switch has.
-    #[inline(always)]
-    pub(super) fn only_part(self, id: RecordId) -> Option<RecordId> {
-        let part = self.run[id].first_input;
-        (self.run[part].next == RecordId::NONE && !self.switch(id).fader.is_fading()).then_some(part)
-    }
-
-    /// Whether the switch shows its current input and nothing else, and that input is the rest pose.
-    #[inline]
-    pub(super) fn is_switch_rest(self, id: RecordId) -> bool {
-        self.only_part(id).is_some_and(|part| self.is_rest(part))
-    }
-
-    #[inline(always)]
     pub(super) fn plan_switch(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {
-        match self.only_part(id) {
-            Some(part) => self.plan(part, weight, plan),
-            None => self.plan_fade(id, weight, plan),
-        }
-    }
-
-    #[inline(never)]
-    fn plan_fade(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {
         self.plan_with_offset(id, weight, plan, |weight, plan| {
             let incoming = self.switch(id).fader.incoming(plan.rewind);
             self.input_records(id).for_each(|part| self.plan(part, weight * self.run[part].part_share(incoming), plan));

@@ -101,9 +101,11 @@ impl<'a> Tree<'a> {
         })
     }
 
+    /// Whether it plainly shows the rest pose, which is a mixer with no inputs, as an additive layer that is waiting does.
     #[inline]
     pub(super) fn is_rest(self, id: RecordId) -> bool {
-        !self.run[id].is_waiting() && of_kind!(&self.node(id).kind, node => node.is_rest(id, self))
+        let record = &self.run[self.shown(id)];
+        matches!(record.state, State::Mixer(_)) && record.first_input == RecordId::NONE
     }
 
     /// Adds a node's pose, by `weight`, to the plan's current sum. Most nodes are clips, which need no call.
@@ -117,12 +119,31 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// Adds each input's pose, by its share of `weight`.
+    #[inline(always)]
+    pub(super) fn plan_inputs(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {
+        let mut inputs = self.run.cursor(id);
+        while let Some(input) = inputs.next(self.run) {
+            self.plan(input, weight * self.run[input].weight as f32, plan);
+        }
+    }
+
+    /// The record whose pose this one's is. Most machines, choosers and slots just show one input.
+    #[inline(always)]
+    fn shown(self, mut id: RecordId) -> RecordId {
+        while let Some(input) = self.only_part(id) {
+            id = input;
+        }
+        id
+    }
+
     #[inline(never)]
     fn plan_any(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {
         #[inline(never)]
         fn plan_as<'a>(tree: Tree<'a>, id: RecordId, weight: f32, plan: &mut Plan<'a>, node: &'a impl Behaviour) {
             node.plan(id, weight, tree, plan);
         }
+        let id = self.shown(id);
         let record = &self.run[id];
         if record.is_waiting() {
             return self.plan_waiting(record, weight, plan);

@@ -96,13 +96,23 @@ impl<'a> Plan<'a> {
         self.push(Op::Normalize);
     }
 
+    /// Adds, by `weight`, a pose that `write` makes from an empty sum. It is made in place if it is all the top sum has.
+    #[inline(always)]
+    pub fn add_apart(&mut self, weight: f32, write: impl FnOnce(&mut Self)) {
+        let is_in_place = weight == 1.0 && matches!(self.ops.last(), Some((Op::Begin, _)));
+        if !is_in_place {
+            self.push(Op::Begin);
+        }
+        write(self);
+        if !is_in_place {
+            self.push(Op::Fold { weight });
+        }
+    }
+
     /// Works out, from the last operation back, which blocks each has to compute for the result to have `wanted`.
     /// `below` is scratch memory, for the needs of the poses under the top one.
     #[inline]
     fn narrow_to(&mut self, wanted: BlockSet, below: &mut Vec<BlockSet>) {
-        if wanted == BlockSet::ALL && !self.has_masks {
-            return;
-        }
         let mut top = wanted;
         for (op, blocks) in self.ops.iter_mut().rev() {
             *blocks = top;
@@ -137,22 +147,28 @@ pub(crate) struct PlanBuffer {
 }
 
 impl PlanBuffer {
-    /// The plan of the sum that `write` adds to, for a caller that reads only the `wanted` blocks of it.
-    #[inline]
-    pub fn plan<'a>(&mut self, wanted: BlockSet, rewind: f64, write: impl FnOnce(&mut Plan<'a>)) -> Plan<'a> {
+    /// Lends its memory to an empty plan, which describes the pose of `rewind` seconds ago.
+    #[inline(always)]
+    pub fn lend<'a>(&mut self, rewind: f64) -> Plan<'a> {
         if self.ops.capacity() == 0 {
             (self.ops, self.needs) = (Vec::with_capacity(64), Vec::with_capacity(16));
         }
-        let mut plan = Plan { ops: std::mem::take(&mut self.ops), rewind, has_masks: false };
-        plan.sum(write);
-        plan.narrow_to(wanted, &mut self.needs);
-        plan
+        Plan { ops: std::mem::take(&mut self.ops), rewind, has_masks: false }
     }
 
-    #[inline]
-    pub fn give_back(&mut self, mut plan: Plan) {
+    /// Makes it the plan of the sum that `write` adds to, for a caller that reads only the `wanted` blocks of that.
+    #[inline(always)]
+    pub fn write<'a>(&mut self, plan: &mut Plan<'a>, wanted: BlockSet, write: impl FnOnce(&mut Plan<'a>)) {
+        plan.sum(write);
+        if wanted != BlockSet::ALL || plan.has_masks {
+            plan.narrow_to(wanted, &mut self.needs);
+        }
+    }
+
+    #[inline(always)]
+    pub fn give_back(&mut self, plan: &mut Plan) {
         plan.ops.clear();
         // Collecting into a vector of the same layout keeps its allocation, and lets the borrows go.
-        self.ops = plan.ops.into_iter().map(|(_, blocks)| (Op::Begin, blocks)).collect();
+        self.ops = std::mem::take(&mut plan.ops).into_iter().map(|(_, blocks)| (Op::Begin, blocks)).collect();
     }
 }

@@ -4,7 +4,7 @@ use super::{Plan, PlanBuffer, Runner};
 use crate::base::timer::{Timer, Work};
 use crate::job::{JobEnv, JobScratch, Jobs};
 use crate::math::lanes::LANES;
-use crate::pose::{BlockSet, LocalMatrices};
+use crate::pose::{BlockSet, LaneMatrices, LocalMatrices, Pose};
 
 #[derive(Default)]
 pub(crate) struct Poser {
@@ -15,7 +15,10 @@ pub(crate) struct Poser {
     /// With the SIMD level that every kernel runs at.
     pub scratch: JobScratch,
     pub timer: Timer,
+    /// The poses of a group of characters, between their plans and their matrices.
+    pub finished: [Pose; LANES],
     pub locals: LocalMatrices,
+    pub lane_matrices: LaneMatrices,
 }
 
 impl Poser {
@@ -30,12 +33,13 @@ impl Poser {
         write: impl FnOnce(&mut Plan<'a>),
     ) {
         let before = self.timer.switch(Work::Planning);
-        let plan = self.plans.plan(wanted, rewind, write);
+        let mut plan = self.plans.lend(rewind);
+        self.plans.write(&mut plan, wanted, write);
         self.runner.reset();
         while let Some((key, inputs)) = self.runner.resume(&plan, env.rig, self.scratch.level, &mut self.timer) {
             jobs.pose(key, env, self.runner.job_inputs(inputs), &mut self.scratch);
         }
-        self.plans.give_back(plan);
+        self.plans.give_back(&mut plan);
         self.timer.switch(before);
     }
 }

@@ -1,13 +1,16 @@
 //! The stack machine that runs a plan.
 
+use fearless_simd::{Simd, dispatch};
+
 use super::{Combine, Op, Plan};
 use crate::base::timer::{Timer, Work};
 use crate::clip::Sum;
 use crate::job::JobKey;
 use crate::math::SimdLevel;
+use crate::math::lanes::align_stack;
 use crate::pose::layer::{self, Amount};
-use crate::pose::model_layer::{InModelSpace, replace_in_model_space};
-use crate::pose::{Pose, mix};
+use crate::pose::model_layer::{ModelRotations, replace_in_model_space};
+use crate::pose::{BlockSet, Pose, mix};
 use crate::rig::Rig;
 
 /// Runs plans. Its poses stay in the worker's cache from one character to the next.
@@ -20,7 +23,7 @@ pub(crate) struct Runner {
     next: usize,
     /// For each pose in use, whether nothing has been added to it. Such a pose still holds an earlier one's numbers.
     empty: Vec<bool>,
-    model_rotations: Vec<InModelSpace>,
+    model_rotations: ModelRotations,
 }
 
 impl Op<'_> {
@@ -45,36 +48,56 @@ impl Runner {
 
     /// Runs to the plan's end, or to its next job, which the caller is to run on [`job_inputs`](Self::job_inputs).
     pub fn resume(&mut self, plan: &Plan, rig: &Rig, level: SimdLevel, timer: &mut Timer) -> Option<(JobKey, usize)> {
+        dispatch!(level.0, simd => self.run(simd, plan, rig, level, timer))
+    }
+
+    /// Most operations are clips, so those are compiled into the loop, and the others are calls.
+    #[inline(always)]
+    fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        plan: &Plan,
+        rig: &Rig,
+        level: SimdLevel,
+        timer: &mut Timer,
+    ) -> Option<(JobKey, usize)> {
+        align_stack();
         while let Some((op, blocks)) = plan.ops.get(self.next) {
             self.next += 1;
-            if timer.is_on() {
-                timer.switch(op.work());
-            }
+            timer.switch_with(|| op.work());
             match *op {
                 Op::Begin => self.begin(rig),
                 Op::Clip { clip, time, weight } => {
                     let (pose, empty) = self.sum_as_it_is();
-                    clip.add_to(level, Sum { pose, empty, blocks: *blocks }, time, weight);
+                    clip.add_to(simd, Sum { pose, empty, blocks: *blocks }, time, weight);
                 }
-                Op::Rest { weight } => match self.sum_as_it_is() {
-                    (pose, true) => mix::set_rest(level, pose, rig.rest(), weight),
-                    (pose, false) => mix::add_rest(level, pose, rig.rest(), weight),
-                },
-                Op::Still { pose, weight } => mix::add_pose(level, self.sum(rig), 1.0, pose, weight),
-                Op::Normalize => mix::normalize(level, self.finished(rig, level), *blocks),
-                Op::Fold { weight } => self.fold(rig, level, weight),
-                Op::Layer { combine, amount } => self.layer(rig, level, combine, amount),
-                Op::Inertia { offset, progress } => offset.apply(level, self.finished(rig, level), progress),
-                Op::Mirror { mirror, share } => mirror.apply(self.finished(rig, level), rig.rest(), share),
                 Op::Job { key, inputs, .. } => {
                     (1..inputs).for_each(|_| self.pop(rig, level));
                     self.finished(rig, level);
                     return Some((key, inputs));
                 }
+                _ => self.combine(op, *blocks, rig, level),
             }
         }
         self.finished(rig, level);
         None
+    }
+
+    #[inline(never)]
+    fn combine(&mut self, op: &Op, blocks: BlockSet, rig: &Rig, level: SimdLevel) {
+        match *op {
+            Op::Rest { weight } => match self.sum_as_it_is() {
+                (pose, true) => mix::set_rest(level, pose, rig.rest(), weight),
+                (pose, false) => mix::add_rest(level, pose, rig.rest(), weight),
+            },
+            Op::Still { pose, weight } => mix::add_pose(level, self.sum(rig), 1.0, pose, weight),
+            Op::Normalize => mix::normalize(level, self.finished(rig, level), blocks),
+            Op::Fold { weight } => self.fold(rig, level, weight),
+            Op::Layer { combine, amount } => self.layer(rig, level, combine, amount),
+            Op::Inertia { offset, progress } => offset.apply(level, self.finished(rig, level), progress),
+            Op::Mirror { mirror, share } => mirror.apply(self.finished(rig, level), rig.rest(), share),
+            Op::Begin | Op::Clip { .. } | Op::Job { .. } => unreachable!("the loop runs these itself"),
+        }
     }
 
     /// The inputs of the job that the plan stopped at. The first becomes its result.
@@ -88,11 +111,10 @@ impl Runner {
         &mut self.stack[self.depth - 1]
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, rig: &Rig) {
         if self.depth == self.stack.len() {
-            self.stack.push(Pose::default());
-            self.empty.push(true);
+            self.grow();
         }
         self.empty[self.depth] = true;
         let pose = &mut self.stack[self.depth];
@@ -101,6 +123,12 @@ impl Runner {
             pose.poison();
         }
         self.depth += 1;
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.stack.push(Pose::default());
+        self.empty.push(true);
     }
 
     /// The top sum, about to be read. If nothing was added to it, as when every weight has rounded to 0, it becomes

@@ -31,8 +31,8 @@ pub(crate) struct BlendSpace {
 
 #[derive(Debug)]
 enum Rule {
-    /// The points from left to right, each with its index.
-    Line(Vec<(f64, usize)>),
+    /// The points from left to right.
+    Line(Vec<LinePoint>),
     /// Their indices counter-clockwise, apart from the one at the origin.
     Sectors {
         round: Vec<usize>,
@@ -40,6 +40,14 @@ enum Rule {
     },
     Cartesian,
     Polar(Vec<PolarPoint>),
+}
+
+#[derive(Debug)]
+struct LinePoint {
+    x: f64,
+    /// 1 over the distance to the next point.
+    slope: f64,
+    index: usize,
 }
 
 #[derive(Debug)]
@@ -113,7 +121,13 @@ impl BlendSpace {
             return Err((again, Error::invalid(format!("two of the blend's points are at {place}"))));
         }
         let rule = match kind {
-            None => Rule::Line(order.iter().map(|&point| (points[point].x, point)).collect()),
+            None => {
+                let point = |(place, &index): (usize, &usize)| {
+                    let x = points[index].x;
+                    LinePoint { x, slope: order.get(place + 1).map_or(0.0, |&next| 1.0 / (points[next].x - x)), index }
+                };
+                Rule::Line(order.iter().enumerate().map(point).collect())
+            }
             Some(Blend2dKind::FreeformCartesian) => Rule::Cartesian,
             Some(Blend2dKind::FreeformDirectional) => {
                 Rule::Polar(points.iter().map(|&from| PolarPoint::new(from, &points)).collect())
@@ -138,13 +152,15 @@ impl BlendSpace {
     #[inline(always)]
     pub fn neighbours(&self, x: f64) -> Option<[(usize, f64); 2]> {
         let Rule::Line(points) = &self.rule else { return None };
-        let next = count_leading(points, |point| point.0 <= x);
-        Some(match points.get(next.wrapping_sub(1)).zip(points.get(next)) {
-            Some((left, right)) => {
-                let (to_right, to_left) = (right.0 - x, x - left.0);
-                [(left.1, to_right / (to_right + to_left)), (right.1, to_left / (to_right + to_left))]
+        let next = count_leading(points, |point| point.x <= x);
+        Some(match points.get(next.wrapping_sub(1)..next + 1) {
+            Some([left, right]) => {
+                let (to_right, to_left) = ((right.x - x) * left.slope, (x - left.x) * left.slope);
+                // The lighter is worked out directly, so it is 0 only on the other's point, where that is exactly 1.
+                let weights = if to_left < to_right { [1.0 - to_left, to_left] } else { [to_right, 1.0 - to_right] };
+                [(left.index, weights[0]), (right.index, weights[1])]
             }
-            None => [1.0, 0.0].map(|weight| (points[next.saturating_sub(1)].1, weight)),
+            _ => [1.0, 0.0].map(|weight| (points[next.saturating_sub(1)].index, weight)),
         })
     }
 

@@ -1,12 +1,19 @@
 //! A tree of joints.
 
+use super::model_lanes::{Visit, depth_first};
+use super::model_layer::Route;
 use super::order::Order;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Hierarchy {
     parents: Vec<Option<usize>>,
     by_depth: Vec<usize>,
     pub(super) order: Order,
+    /// The order for eight characters at once, and how many slots that needs.
+    pub(super) visits: Vec<Visit>,
+    pub(super) slots: usize,
+    /// For a layer in model space that has no mask.
+    pub(super) route: Route,
 }
 
 impl Hierarchy {
@@ -25,8 +32,16 @@ impl Hierarchy {
         if let Some(&unreached) = children.iter().flatten().next() {
             return Err(unreached);
         }
-        let hierarchy = Self { parents, by_depth, order: Order::default() };
-        Ok(Self { order: Order::new(&hierarchy, |_| true), ..hierarchy })
+        let hierarchy = Self { parents, by_depth, ..Self::default() };
+        let visits = depth_first(&hierarchy);
+        let slots = visits.iter().map(|visit| usize::from(visit.slot) + 1).max().unwrap_or(0);
+        Ok(Self {
+            order: Order::new(&hierarchy, |_| true),
+            visits,
+            slots,
+            route: Route::unmasked(&hierarchy),
+            ..hierarchy
+        })
     }
 
     pub fn len(&self) -> usize {

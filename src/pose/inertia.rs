@@ -5,7 +5,7 @@
 
 use fearless_simd::{dispatch, f32x8, prelude::*};
 
-use super::{BlockSet, Pose};
+use super::Pose;
 use crate::math::SimdLevel;
 use crate::math::lanes::{Quats, Row};
 
@@ -22,14 +22,14 @@ impl Offset<Pose> {
     pub fn subtract(&mut self, level: SimdLevel, now: &Pose, before: &Pose, moments: f32) {
         #[inline(always)]
         fn kernel<S: Simd>(simd: S, offset: &mut Offset<Pose>, now: &Pose, before: &Pose, moments: f32) {
-            (offset.start.moved, offset.drift.moved) = (BlockSet::ALL, BlockSet::ALL);
+            let moved = offset.start.moved.with(offset.drift.moved).with(now.moved).with(before.moved);
             for (index, (start, drift)) in offset.start.rows.iter_mut().zip(&mut offset.drift.rows).enumerate() {
-                if index >= now.blocks * super::BLOCK_ROWS || index % super::BLOCK_ROWS >= 4 {
+                if index >= now.joint_rows() || index % super::BLOCK_ROWS >= 4 {
                     start.store(start.load(simd) - now.rows[index].load(simd));
                     drift.store(drift.load(simd) - before.rows[index].load(simd));
                 }
             }
-            let outgoing = offset.start.parts_mut().0.iter_mut().zip(offset.drift.parts_mut().0);
+            let outgoing = offset.start.parts_within(moved).0.iter_mut().zip(offset.drift.parts_within(moved).0);
             for ((start, drift), (now, before)) in outgoing.zip(now.parts().0.iter().zip(before.parts().0)) {
                 let turn = Quats::load(simd, &start.rotation).times(Quats::load(simd, &now.rotation).conjugate());
                 let earlier = Quats::load(simd, &drift.rotation).times(Quats::load(simd, &before.rotation).conjugate());
@@ -55,13 +55,17 @@ impl Offset<&Pose> {
         #[inline(always)]
         fn kernel<S: Simd>(simd: S, offset: &Offset<&Pose>, pose: &mut Pose, progress: f32) {
             let curve = Curve::new(progress);
-            let ((blocks, floats), start, drift) = (pose.parts_mut(), offset.start.parts(), offset.drift.parts());
-            for (block, (start, drift)) in blocks.iter_mut().zip(start.0.iter().zip(drift.0)) {
+            let (moved, start, drift) = (offset.start.moved, offset.start.parts(), offset.drift.parts());
+            let (blocks, floats) = pose.parts_within(moved);
+            for (index, (block, (start, drift))) in blocks.iter_mut().zip(start.0.iter().zip(drift.0)).enumerate() {
                 let x = curve.at(simd, &start.rotation[0], &drift.rotation[0]);
                 let y = curve.at(simd, &start.rotation[1], &drift.rotation[1]);
                 let z = curve.at(simd, &start.rotation[2], &drift.rotation[2]);
                 let w = (f32x8::splat(simd, 1.0) - (x * x + y * y + z * z)) * 0.5;
                 Quats { x, y, z, w }.times(Quats::load(simd, &block.rotation)).normalize().store(&mut block.rotation);
+                if !moved.has(index) {
+                    continue;
+                }
                 for axis in 0..3 {
                     curve.add(simd, &mut block.translation[axis], &start.translation[axis], &drift.translation[axis]);
                     curve.add(simd, &mut block.scale[axis], &start.scale[axis], &drift.scale[axis]);

@@ -17,7 +17,7 @@ pub(crate) struct Amount<'a> {
 impl Amount<'_> {
     /// None where the mask leaves out the whole block.
     #[inline(always)]
-    fn joints<S: Simd>(self, simd: S, block: usize) -> Option<f32x8<S>> {
+    pub(super) fn joints<S: Simd>(self, simd: S, block: usize) -> Option<f32x8<S>> {
         let Some(mask) = self.mask else { return Some(f32x8::splat(simd, self.weight)) };
         let row = mask.joints[block].load(simd);
         if row.simd_gt(0.0).any_true() { Some(row * self.weight) } else { None }

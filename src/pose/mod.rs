@@ -9,6 +9,7 @@ pub(crate) mod inertia;
 pub(crate) mod layer;
 pub(crate) mod mix;
 mod model;
+mod model_lanes;
 pub(crate) mod model_layer;
 mod order;
 mod selection;
@@ -21,6 +22,7 @@ use crate::math::{Transform, quat};
 
 pub(crate) use hierarchy::Hierarchy;
 pub(crate) use model::{LocalMatrices, local_to_model};
+pub(crate) use model_lanes::{LaneMatrices, local_to_model_in_lanes};
 pub(crate) use selection::Selection;
 
 /// Eight joints.
@@ -111,6 +113,20 @@ impl BlockSet {
         Self(self.0 | other.0)
     }
 
+    /// Visits those of a pose's `count` blocks that it has.
+    #[inline(always)]
+    pub fn for_each_below(self, count: usize, mut visit: impl FnMut(usize)) {
+        let mut left = self.0;
+        while left != 0 && (left.trailing_zeros() as usize) < count {
+            let mut index = left.trailing_zeros() as usize;
+            while index < count {
+                visit(index);
+                index += 64;
+            }
+            left &= left - 1;
+        }
+    }
+
     #[inline(always)]
     pub fn has(self, block: usize) -> bool {
         self.0 >> (block % 64) & 1 == 1
@@ -121,7 +137,8 @@ impl BlockSet {
 #[derive(Debug, Default)]
 pub(crate) struct Pose {
     rows: Vec<Row>,
-    blocks: usize,
+    /// It is narrow so that the compiler can drop the checks in taking the rows as blocks.
+    blocks: u16,
     /// The blocks whose translations or scales may differ from rest. Most clips move only the hips', and the others
     /// then need neither clearing nor reading.
     moved: BlockSet,
@@ -152,23 +169,21 @@ impl Pose {
     /// Leaves it with any numbers.
     #[inline]
     pub fn set_layout(&mut self, layout: Layout) {
-        if (self.rows.len(), self.blocks) != (layout.rows(), layout.blocks) {
+        if (self.rows.len(), self.blocks.into()) != (layout.rows(), layout.blocks) {
             self.rows.resize(layout.rows(), Row::ZERO);
-            (self.blocks, self.moved) = (layout.blocks, BlockSet::ALL);
+            (self.blocks, self.moved) = (layout.blocks as u16, BlockSet::ALL);
         }
     }
 
     /// Puts its translations, scales and floats at rest.
     #[inline(always)]
     pub fn clear_linear(&mut self) {
-        let (moved, (blocks, floats)) = (self.moved.0, self.parts_mut());
-        let mut left = moved;
-        while left != 0 {
-            for block in blocks.iter_mut().skip(left.trailing_zeros() as usize).step_by(64) {
-                (block.translation, block.scale) = ([Row::ZERO; 3], [Row::ZERO; 3]);
-            }
-            left &= if left.trailing_zeros() as usize >= blocks.len() { 0 } else { left - 1 };
-        }
+        let (moved, (blocks, floats)) = (self.moved, self.parts_mut());
+        moved.for_each_below(
+            blocks.len(),
+            #[inline(always)]
+            |index| (blocks[index].translation, blocks[index].scale) = ([Row::ZERO; 3], [Row::ZERO; 3]),
+        );
         floats.iter_mut().for_each(|floats| *floats = Zeroable::zeroed());
         self.moved = BlockSet::default();
     }
@@ -183,7 +198,7 @@ impl Pose {
     /// Its parts, likewise.
     #[inline(always)]
     pub fn parts_within(&mut self, moved: BlockSet) -> (&mut [Block], &mut [Floats]) {
-        let rows = self.blocks * BLOCK_ROWS;
+        let rows = self.joint_rows();
         let (blocks, floats) = self.rows_within(moved).split_at_mut(rows);
         (bytemuck::cast_slice_mut(blocks), bytemuck::cast_slice_mut(floats))
     }
@@ -191,7 +206,8 @@ impl Pose {
     /// Its blocks, for one who changes only rotations.
     #[inline(always)]
     pub fn rotations_mut(&mut self) -> &mut [Block] {
-        bytemuck::cast_slice_mut(&mut self.rows[..self.blocks * BLOCK_ROWS])
+        let rows = self.joint_rows();
+        bytemuck::cast_slice_mut(&mut self.rows[..rows])
     }
 
     /// Every number, at the places that [`Layout`] gives.
@@ -201,8 +217,17 @@ impl Pose {
 
     #[inline(always)]
     pub fn parts(&self) -> (&[Block], &[Floats]) {
-        let (blocks, floats) = self.rows.split_at(self.blocks * BLOCK_ROWS);
-        (bytemuck::cast_slice(blocks), bytemuck::cast_slice(floats))
+        (self.blocks(), bytemuck::cast_slice(&self.rows[self.joint_rows()..]))
+    }
+
+    #[inline(always)]
+    pub fn blocks(&self) -> &[Block] {
+        bytemuck::cast_slice(&self.rows[..self.joint_rows()])
+    }
+
+    #[inline(always)]
+    fn joint_rows(&self) -> usize {
+        usize::from(self.blocks) * BLOCK_ROWS
     }
 
     #[inline(always)]
@@ -329,14 +354,14 @@ impl RestPose {
 
     #[inline(always)]
     pub fn blocks(&self) -> &[Block] {
-        self.pose.parts().0
+        self.pose.blocks()
     }
 
     #[inline]
     pub fn layout(&self) -> Layout {
         Layout {
-            blocks: self.pose.blocks,
-            float_blocks: (self.pose.rows.len() - self.pose.blocks * BLOCK_ROWS) / FLOATS_ROWS,
+            blocks: self.pose.blocks.into(),
+            float_blocks: (self.pose.rows.len() - self.pose.joint_rows()) / FLOATS_ROWS,
         }
     }
 }
@@ -349,7 +374,7 @@ pub(crate) struct MaskRows {
     /// The blocks with a weight above 0, and those with one below 1.
     touched: BlockSet,
     uncovered: BlockSet,
-    routes: model_layer::Routes,
+    routes: [model_layer::Route; 2],
 }
 
 impl MaskRows {
@@ -361,7 +386,7 @@ impl MaskRows {
             floats: floats.chunks(LANES).map(|lanes| row(lanes, 0.0)).collect(),
             touched: BlockSet::of_joints((0..joints.len()).filter(|&joint| joints[joint] > 0.0)),
             uncovered: BlockSet::of_joints((0..joints.len()).filter(|&joint| joints[joint] < 1.0)),
-            routes: model_layer::Routes::new(hierarchy, joints),
+            routes: model_layer::Route::masked(hierarchy, joints),
         }
     }
 

@@ -1,10 +1,10 @@
-//! Local to model space: the largest cost of a frame.
+//! Local to model space for one character: the largest cost of a frame.
 
 use fearless_simd::{dispatch, f32x4, f32x8, prelude::*};
 
 use super::order::local_place;
 use super::{Block, Hierarchy, Pose, RestPose, Selection};
-use crate::math::lanes::{LANES, Quats, Row};
+use crate::math::lanes::{LANES, Quats, Row, transpose_halves};
 use crate::math::{JointMatrix, SimdLevel, prefetch};
 
 /// A block's local matrices, as transposing leaves them: for each of four joints, its three rows, each beside that of
@@ -39,8 +39,8 @@ pub(crate) fn local_to_model(
     locals: &mut LocalMatrices,
     out: &mut [JointMatrix],
 ) {
-    if locals.blocks.len() < pose.blocks {
-        locals.blocks.resize(pose.blocks, LocalBlock::default());
+    if locals.blocks.len() < pose.blocks().len() {
+        locals.blocks.resize(pose.blocks().len(), LocalBlock::default());
     }
     dispatch!(level.0, simd => kernel(simd, pose, rest, hierarchy, selection, locals, out));
 }
@@ -60,7 +60,7 @@ fn kernel<S: Simd>(
     let order = selection.and_then(|selection| selection.order.as_ref()).unwrap_or(&hierarchy.order);
     let early = if selection.is_some() { 0 } else { order.early };
     let general = pose.moved.with(rest.scaled);
-    for (index, (block, rest)) in pose.parts().0.iter().zip(rest.blocks()).enumerate() {
+    for (index, (block, rest)) in pose.blocks().iter().zip(rest.blocks()).enumerate() {
         if selection.is_some_and(|selection| !selection.blocks()[index]) {
             continue;
         }
@@ -128,20 +128,14 @@ fn product<S: Simd>(simd: S, parent: &JointMatrix, local: &[[f32; 4]; 5]) -> Joi
     multiply(simd, parent, local)
 }
 
-/// The twelve entries of eight local matrices. One division normalises the rotations on the way. A block that is not
-/// general has scales of 1 and its rest translations, and gets the same bits with less work.
+/// The twelve entries of eight local matrices. A block that is not general has scales of 1 and its rest translations,
+/// and gets the same bits with less work.
 #[inline(always)]
 fn matrix_rows<S: Simd>(simd: S, block: &Block, rest: &Block, is_general: bool) -> [[f32x8<S>; 4]; 3] {
-    let one = f32x8::splat(simd, 1.0);
     let q = Quats::load(simd, &block.rotation);
-    let twice = f32x8::splat(simd, 2.0) / (q.dot(q) + f32::MIN_POSITIVE);
-    let (x2, y2, z2) = (q.x * twice, q.y * twice, q.z * twice);
-    let (xx, xy, xz, yy, yz, zz) = (q.x * x2, q.x * y2, q.x * z2, q.y * y2, q.y * z2, q.z * z2);
-    let (wx, wy, wz) = (q.w * x2, q.w * y2, q.w * z2);
+    let mut rows = rotation_entries(q, twice_over_square(q));
     let (mut tx, mut ty, mut tz) =
         (rest.translation[0].load(simd), rest.translation[1].load(simd), rest.translation[2].load(simd));
-    let mut rows =
-        [[one - (yy + zz), xy - wz, xz + wy], [xy + wz, one - (xx + zz), yz - wx], [xz - wy, yz + wx, one - (xx + yy)]];
     if is_general {
         (tx, ty, tz) = (
             tx + block.translation[0].load(simd),
@@ -151,29 +145,45 @@ fn matrix_rows<S: Simd>(simd: S, block: &Block, rest: &Block, is_general: bool) 
         let sx = rest.scale[0].load(simd) + block.scale[0].load(simd);
         let sy = rest.scale[1].load(simd) + block.scale[1].load(simd);
         let sz = rest.scale[2].load(simd) + block.scale[2].load(simd);
-        for row in &mut rows {
-            *row = [row[0] * sx, row[1] * sy, row[2] * sz];
-        }
+        apply_scale(&mut rows, [sx, sy, sz]);
     }
     let [x, y, z] = rows;
     [[x[0], x[1], x[2], tx], [y[0], y[1], y[2], ty], [z[0], z[1], z[2], tz]]
 }
 
+/// The one division that [`rotation_entries`] needs to normalise rotations on the way.
+#[inline(always)]
+pub(super) fn twice_over_square<S: Simd>(q: Quats<S>) -> f32x8<S> {
+    f32x8::splat(q.x.token(), 2.0) / (q.dot(q) + f32::MIN_POSITIVE)
+}
+
+/// The rows of eight rotation matrices.
+#[inline(always)]
+pub(super) fn rotation_entries<S: Simd>(q: Quats<S>, twice_over_square: f32x8<S>) -> [[f32x8<S>; 3]; 3] {
+    let one = f32x8::splat(q.x.token(), 1.0);
+    let (x2, y2, z2) = (q.x * twice_over_square, q.y * twice_over_square, q.z * twice_over_square);
+    let (xx, xy, xz, yy, yz, zz) = (q.x * x2, q.x * y2, q.x * z2, q.y * y2, q.y * z2, q.z * z2);
+    let (wx, wy, wz) = (q.w * x2, q.w * y2, q.w * z2);
+    [[one - (yy + zz), xy - wz, xz + wy], [xy + wz, one - (xx + zz), yz - wx], [xz - wy, yz + wx, one - (xx + yy)]]
+}
+
+#[inline(always)]
+pub(super) fn apply_scale<S: Simd>(rows: &mut [[f32x8<S>; 3]; 3], [x, y, z]: [f32x8<S>; 3]) {
+    for row in rows {
+        *row = [row[0] * x, row[1] * y, row[2] * z];
+    }
+}
+
 /// Turns one row of eight matrices from joints across lanes to a row for each joint.
 #[inline(always)]
 fn scatter_row<S: Simd>(entries: [f32x8<S>; 4], row: usize, out: &mut LocalBlock) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = entries[0].token().level().as_avx2() {
-        return x86::scatter_row(avx2, [*entries[0], *entries[1], *entries[2], *entries[3]], row, out);
-    }
-    let (a, b, c, d) = (entries[0].split(), entries[1].split(), entries[2].split(), entries[3].split());
-    let mut rows = [[0.0; 4]; LANES];
-    f32x4::store_four_interleaved([a.0, b.0, c.0, d.0], rows[..4].as_flattened_mut());
-    f32x4::store_four_interleaved([a.1, b.1, c.1, d.1], rows[4..].as_flattened_mut());
-    for lane in 0..LANES / 2 {
-        out[lane][row].0 = bytemuck::cast([rows[lane], rows[lane + 4]]);
+    for (lane, pair) in transpose_halves(entries).into_iter().enumerate() {
+        out[lane][row].store(pair);
     }
 }
+
+/// Adding this changes no bit, where adding 0 would change the sign of a negative zero.
+const NOTHING: f32 = -0.0;
 
 #[inline(always)]
 fn multiply<S: Simd>(simd: S, parent: &JointMatrix, local: &[[f32; 4]; 5]) -> JointMatrix {
@@ -182,9 +192,7 @@ fn multiply<S: Simd>(simd: S, parent: &JointMatrix, local: &[[f32; 4]; 5]) -> Jo
     let z = f32x4::load_array_ref(simd, &local[4]);
     let mut product = JointMatrix::IDENTITY;
     for (out, row) in product.rows.iter_mut().zip(&parent.rows) {
-        let translation = f32x4::from_bits(
-            f32x4::load_array_ref(simd, row).to_bits() & fearless_simd::u32x4::load_array(simd, [0, 0, 0, !0]),
-        );
+        let translation = f32x4::load_array(simd, [NOTHING, NOTHING, NOTHING, row[3]]);
         ((x * row[0] + y * row[1]) + (z * row[2] + translation)).store_array(out);
     }
     product
@@ -197,32 +205,13 @@ mod x86 {
 
     use bytemuck::cast;
 
-    use super::{JointMatrix, LANES, LocalBlock};
-
-    fearless_simd::kernel!(
-        /// Transposes both halves at once.
-        #[inline(always)]
-        pub fn scatter_row(avx2: Avx2, entries: [[f32; LANES]; 4], row: usize, out: &mut LocalBlock) {
-            let [a, b, c, d]: [__m256; 4] = cast(entries);
-            let low = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
-            let high = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
-            let pairs = [
-                _mm256_shuffle_ps::<0x44>(low.0, low.1),
-                _mm256_shuffle_ps::<0xee>(low.0, low.1),
-                _mm256_shuffle_ps::<0x44>(high.0, high.1),
-                _mm256_shuffle_ps::<0xee>(high.0, high.1),
-            ];
-            for lane in 0..4 {
-                out[lane][row] = cast(pairs[lane]);
-            }
-        }
-    );
+    use super::{JointMatrix, NOTHING};
 
     fearless_simd::kernel!(
         /// [`multiply`](super::multiply), with the same operations on each number, and two rows at once.
         #[inline(always)]
         pub fn multiply(avx2: Avx2, parent: &JointMatrix, local: &[[f32; 4]; 5]) -> JointMatrix {
-            let last: __m256 = cast([0, 0, 0, !0u32, 0, 0, 0, !0]);
+            let nothing = _mm256_set1_ps(NOTHING);
             let (x, y, z): (__m128, __m128, __m128) = (cast(local[0]), cast(local[2]), cast(local[4]));
             let [first, second, third] = &parent.rows;
             let two: __m256 = cast([*first, *second]);
@@ -233,14 +222,14 @@ mod x86 {
                 ),
                 _mm256_add_ps(
                     _mm256_mul_ps(_mm256_set_m128(z, z), _mm256_permute_ps::<0xaa>(two)),
-                    _mm256_and_ps(two, last),
+                    _mm256_blend_ps::<0x88>(nothing, two),
                 ),
             );
             let lower = _mm_add_ps(
                 _mm_add_ps(_mm_mul_ps(x, _mm_set1_ps(third[0])), _mm_mul_ps(y, _mm_set1_ps(third[1]))),
                 _mm_add_ps(
                     _mm_mul_ps(z, _mm_set1_ps(third[2])),
-                    _mm_and_ps(cast(*third), _mm256_castps256_ps128(last)),
+                    _mm_blend_ps::<0x8>(_mm256_castps256_ps128(nothing), cast(*third)),
                 ),
             );
             let [first, second]: [[f32; 4]; 2] = cast(upper);

@@ -95,8 +95,13 @@ impl Blend {
         }
         // While none of those in step has weight, their rates do not depend on the position.
         if tally.weight > 0.0 {
-            let rate = own.speed / (tally.seconds / tally.weight);
-            own.passes_a_second = rate / self.segments;
+            // Mostly all the weight is in step, which spares a division.
+            let rate = if tally.weight == 1.0 {
+                own.speed / tally.seconds
+            } else {
+                own.speed / (tally.seconds / tally.weight)
+            };
+            own.passes_a_second = rate * self.passes_a_segment;
             for (record, clip) in records.iter_mut().zip(clips).filter(|(_, clip)| clip.is_in_step) {
                 if let State::Clip(playback) = &mut record.state {
                     playback.clock.rate = rate * clip.segment_length(playback);

@@ -44,8 +44,9 @@ pub(crate) struct Blend {
     clips: Option<Arc<[ClipInput]>>,
     /// The first clip under it with markers, whose cycle all share.
     marked: Option<Clip>,
-    /// The segments in one pass.
+    /// The segments in one pass, and 1 over that.
     segments: f64,
+    passes_a_segment: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,12 +114,14 @@ impl Blend {
         let fits = |cycle: Option<Cycle>| cycle.is_some_and(|cycle| cycle.marked.is_some() == marked.is_some());
         let can_keep_step: Arc<[bool]> = cycles().map(fits).collect();
         let inputs = tables[node].inputs.iter().zip(&*can_keep_step);
+        let segments = marked.map_or(1, |clip| clip.timeline().cycle) as f64;
         Ok(Self {
             space: Arc::new(space),
             position,
             clips: inputs.map(|(&input, &can_keep_step)| ClipInput::new(tables, input, can_keep_step)).collect(),
             can_keep_step,
-            segments: marked.map_or(1, |clip| clip.timeline().cycle) as f64,
+            segments,
+            passes_a_segment: 1.0 / segments,
             marked: marked.cloned(),
         })
     }
@@ -155,7 +158,7 @@ impl Blend {
     #[inline(always)]
     fn drive(&self, id: RecordId, flow: Flow, segments_a_second: Option<f64>, step: &mut Step) {
         let rate = segments_a_second.unwrap_or(0.0);
-        state_of!(&mut step.run[id].state, Blend).passes_a_second = rate / self.segments;
+        state_of!(&mut step.run[id].state, Blend).passes_a_second = rate * self.passes_a_segment;
         let mut inputs = step.run.cursor(id);
         while let Some(input) = inputs.next(step.run) {
             if !step.run[input].flags.has(Flags::IN_STEP) {
@@ -348,7 +351,7 @@ impl Behaviour for Blend {
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
-        tree.run.inputs(id).for_each(|input| tree.plan(input, weight * tree.run[input].weight as f32, plan));
+        tree.plan_inputs(id, weight, plan);
     }
 
     fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {

@@ -164,10 +164,6 @@ impl Behaviour for Machine {
         tree.is_in_window(tree.current_part(id), name)
     }
 
-    fn is_rest(&self, id: RecordId, tree: Tree) -> bool {
-        tree.is_switch_rest(id)
-    }
-
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
         tree.plan_switch(id, weight, plan);
     }
