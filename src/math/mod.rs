@@ -43,5 +43,5 @@ pub(crate) fn unit_random(seed: u64) -> f32 {
 /// As `partition_point`, which takes longer over the two or three items that most clips' marks are.
 #[inline(always)]
 pub(crate) fn count_leading<T>(items: &[T], leads: impl Fn(&T) -> bool) -> usize {
-    if items.len() > 8 { items.partition_point(leads) } else { items.iter().take_while(|item| leads(item)).count() }
+    if items.len() > 8 { items.partition_point(leads) } else { items.iter().map(|item| usize::from(leads(item))).sum() }
 }

@@ -1,12 +1,13 @@
-//! Following changed parameters with no walk down the tree.
+//! Following changed parameters, and markers that clips pass, with no walk down the tree.
 //!
 //! On most steps of a played character a few numbers change, and nothing else: the same clips play and are heard, with
 //! other weights and rates. So only the records that read a changed cell are *adjusted*, in one flat loop. If one finds
 //! more to do than setting numbers, the step takes an instant after all. Adjusting sets only numbers that an instant
 //! would set to the same bits, so it can be given up at any point.
 
-use super::{Behaviour, Flags, Flow, NodeIndex, RecordId, Step, of_kind};
+use super::{Behaviour, Flags, Flow, NodeIndex, Record, RecordId, State, Step, of_kind};
 use crate::param::CellSet;
+use crate::play::playback::Playback;
 
 impl Step<'_> {
     /// Adjusts the records that read a `changed` cell. Returns false if an instant is needed.
@@ -15,7 +16,7 @@ impl Step<'_> {
         if !self.run.reads.meets(changed) {
             return true;
         }
-        self.is_adjusting = true;
+        (self.is_adjusting, self.needs_instant) = (true, false);
         let mut next = self.run.first_reader();
         while let Some(id) = self.run.next_reader(&mut next, changed) {
             let record = &self.run[id];
@@ -30,6 +31,18 @@ impl Step<'_> {
         }
         self.is_adjusting = false;
         !self.needs_instant
+    }
+
+    /// Does all that an instant would after clips have only passed stops, or else returns false. It leaves the step of a
+    /// transition to instants, at each of which a machine may find another.
+    #[inline(never)]
+    pub(super) fn pass_stops(&mut self) -> bool {
+        let is_done = !self.leaves_dirty && self.adjust(CellSet::MARKERS);
+        let begins_pass = |record: &Record| matches!(&record.state, State::Clip(playback) if playback.begins_pass());
+        if is_done && self.run.playbacks().any(|(_, record)| begins_pass(record)) {
+            self.report_each(self.run.root, 1.0, Playback::begins_pass, Playback::report_start);
+        }
+        is_done
     }
 
     /// Resolves a node and all below it, short of any transition: the way to adjust what depends on its flow.

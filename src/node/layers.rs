@@ -1,5 +1,6 @@
 //! Inputs applied one over another, through masks, starting from the rest pose.
 
+use super::run::Cursor;
 use super::{Behaviour, Compiler, Details, Kind, Node, NodeIndex, NodeKind, RecordId, Span, Step, Tree};
 use crate::base::timer::Work;
 use crate::def::LayerDef;
@@ -21,10 +22,10 @@ impl LayerStyle {
         Amount { weight: share, mask: self.mask.as_ref().map(Mask::rows) }
     }
 
-    /// Whether it leaves nothing of the joints under it.
+    /// Whether, with all of its weight, it leaves nothing of the joints under it.
     #[inline]
-    fn covers(&self, share: f32) -> bool {
-        self.combine != Combine::Add && self.mask.is_none() && share == 1.0
+    fn covers_all(&self) -> bool {
+        self.combine != Combine::Add && self.mask.is_none()
     }
 }
 
@@ -88,38 +89,34 @@ impl Behaviour for Layers {
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
-        let layer = |input: RecordId| (&tree.node(input).layer, tree.run[input].weight as f32);
         let shows = |input: RecordId| {
-            tree.run[input].weight as f32 > 0.0 && (layer(input).0.combine != Combine::Add || !tree.is_rest(input))
+            tree.run[input].weight as f32 > 0.0
+                && (tree.node(input).layer.combine != Combine::Add || !tree.is_rest(input))
         };
-        // The base is the last layer that hides all before it. `above` is the first that shows after that.
-        let (mut base, mut above) = (None, None);
-        for input in tree.run.inputs(id).filter(|&input| shows(input)) {
-            let ((style, share), is_lowest) = (layer(input), base.or(above).is_none());
-            if style.covers(share) && (is_lowest || !self.rig_has_floats) {
-                (base, above) = (Some(input), None);
-            } else {
-                above = above.or(Some(input));
-            }
-        }
-        let plan_base = |plan: &mut Plan<'a>| match base {
-            Some(input) => tree.plan(input, 1.0, plan),
-            None => plan.push(Op::Rest { weight: 1.0 }),
+        let covers = |input: RecordId| tree.run[input].weight as f32 == 1.0 && tree.node(input).layer.covers_all();
+        // The base is the last layer that hides all before it.
+        let base = match self.rig_has_floats {
+            true => tree.run.inputs(id).find(|&input| shows(input)).filter(|&lowest| covers(lowest)),
+            false => tree.run.inputs(id).filter(|&input| covers(input)).last(),
         };
-        // Alone in a sum, the base needs no pose of its own: its rotations are normalised when they are used.
-        if above.is_none() && weight == 1.0 {
-            return plan_base(plan);
-        }
         plan.add_apart(weight, |plan| {
-            plan_base(plan);
-            plan.push(Op::Normalize);
-            for input in tree.run.list(above.unwrap_or(RecordId::NONE)).filter(|&input| shows(input)) {
-                let (style, share) = layer(input);
-                plan.pose(|plan| tree.plan(input, 1.0, plan));
-                plan.push(Op::Layer { combine: style.combine, amount: style.amount(share) });
-                if style.combine == Combine::Replace {
-                    plan.push(Op::Normalize);
+            match base {
+                Some(input) => tree.plan(input, 1.0, plan),
+                None => plan.push(Op::Rest { weight: 1.0 }),
+            }
+            let (mut above, mut is_unit) =
+                (Cursor(base.map_or(tree.run[id].first_input, |base| tree.run[base].next)), false);
+            while let Some(input) = above.next(tree.run) {
+                if shows(input) {
+                    if !std::mem::replace(&mut is_unit, true) {
+                        plan.push(Op::Normalize);
+                    }
+                    plan_layer(input, tree, plan);
                 }
+            }
+            // Alone in a sum, the base's rotations are normalised when they are used.
+            if !is_unit && weight != 1.0 {
+                plan.push(Op::Normalize);
             }
         });
     }
@@ -130,5 +127,16 @@ impl Behaviour for Layers {
 
     fn label(&self, _: usize, input: &Node) -> Option<String> {
         Some(format!("{}{}", input.layer.combine.name(), if input.layer.mask.is_some() { ", masked" } else { "" }))
+    }
+}
+
+/// Puts one layer over the top pose. That has unit rotations, before and after.
+fn plan_layer<'a>(input: RecordId, tree: Tree<'a>, plan: &mut Plan<'a>) {
+    let style = &tree.node(input).layer;
+    let amount = style.amount(tree.run[input].weight as f32);
+    plan.pose(|plan| tree.plan(input, 1.0, plan));
+    plan.push(Op::Layer { combine: style.combine, amount });
+    if style.combine == Combine::Replace {
+        plan.push_within(Op::Normalize, amount.mixed());
     }
 }

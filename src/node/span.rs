@@ -2,9 +2,10 @@
 
 use super::{Behaviour, Flags, RecordId, Running, Span, State, Step, Tree, of_kind, of_state};
 use crate::base::timer::Work;
+use crate::clip::Clip;
 use crate::math::INSTANT;
 use crate::play::motion::Motion;
-use crate::play::playback::Playback;
+use crate::play::playback::{Playback, Report};
 
 /// What ticking has left to be done.
 #[derive(Default)]
@@ -20,8 +21,20 @@ pub(super) struct Wake {
 pub(super) struct Outlook {
     /// The seconds until something is due, or anything above the horizon if nothing is by then.
     pub due: f64,
+    /// The same, leaving out the clips' stops.
+    pub nodes_due: f64,
     /// Every clock falls short of its next stop, and so need not be asked again.
     pub all_glide: bool,
+}
+
+/// What a span has ended on, from the least to do to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Arrival {
+    Nothing,
+    /// Stops that clips [only pass](Playback::only_passes_stops), such as footsteps.
+    PassedStops,
+    /// Something that needs an instant.
+    Instant,
 }
 
 /// As `f64::min`, in one instruction. The first is never NaN.
@@ -36,18 +49,18 @@ impl Step<'_> {
     #[inline(always)]
     pub(super) fn next_due(&mut self, horizon: f64) -> Outlook {
         let (tree, alarms) = (Tree { tables: self.tables, run: self.run }, &mut self.workspace.alarms);
-        let mut due = self.params.due(&self.tables.params);
-        let mut all_glide = true;
+        let (mut clips_due, mut all_glide) = (f64::INFINITY, true);
         alarms.clear();
         for (id, record) in tree.run.playbacks() {
             let State::Clip(Playback { clock, .. }) = &record.state else { continue };
             if !clock.falls_short(horizon) {
                 all_glide = false;
                 if !clock.is_resting {
-                    due = sooner(due, clock.due(tree.clip(id).track()));
+                    clips_due = sooner(clips_due, clock.due(tree.clip(id).track()));
                 }
             }
         }
+        let mut due = self.params.due(&self.tables.params);
         for (id, record) in tree.run.timed() {
             due = sooner(due, of_state!(&record.state, state => Running::due(state)));
             if record.flags.has(Flags::WATCHES) {
@@ -56,65 +69,80 @@ impl Step<'_> {
                 due = sooner(due, alarm);
             }
         }
-        Outlook { due, all_glide }
+        Outlook { due: sooner(clips_due, due), nodes_due: due, all_glide }
     }
 
-    /// Moves every record on, reports what the clips have arrived at, and says whether an instant has to follow.
+    /// Moves every record on, and reports what the clips have arrived at.
     #[inline(always)]
-    pub(super) fn tick(&mut self, span: f64, all_glide: bool) -> bool {
+    pub(super) fn tick(&mut self, span: f64, all_glide: bool) -> Arrival {
         let before = self.workspace.poser.timer.switch(Work::Clip);
         let (playbacks, timed) = self.run.playbacks_and_timed_mut();
         let mut wake = Wake::default();
         timed
             .iter_mut()
             .for_each(|record| of_state!(&mut record.state, state => Running::tick(state, span, &mut wake)));
-        let has_arrivals = if all_glide {
+        let arrival = if all_glide {
             for record in playbacks {
                 if let State::Clip(playback) = &mut record.state {
                     playback.clock.glide(span);
                 }
             }
-            false
+            Arrival::Nothing
         } else {
             self.sweep_playbacks(span)
         };
         for &(id, _) in self.workspace.alarms.iter().filter(|(_, alarm)| alarm - span <= INSTANT) {
             of_state!(&mut self.run[id].state, state => Running::ring(state));
         }
-        if has_arrivals {
-            self.report_arrivals(self.run.root, 1.0);
+        if arrival != Arrival::Nothing {
+            self.report_each(self.run.root, 1.0, Playback::has_arrived, Playback::report_arrival);
         }
         self.leaves_dirty |= wake.next_step;
         self.workspace.poser.timer.switch(before);
-        has_arrivals || wake.now
+        if wake.now { Arrival::Instant } else { arrival }
     }
 
-    /// Moves the playbacks on by a span in which some may reach a stop, and says whether any has something to report.
+    /// Moves the playbacks on by a span in which some may reach a stop.
     #[inline(never)]
-    fn sweep_playbacks(&mut self, span: f64) -> bool {
-        let (count, mut has_arrivals) = (self.run.playbacks().len(), false);
+    fn sweep_playbacks(&mut self, span: f64) -> Arrival {
+        let (count, mut arrival) = (self.run.playbacks().len(), Arrival::Nothing);
         for (record, id) in self.run.records[..count].iter_mut().zip((0..).map(RecordId)) {
             let State::Clip(playback) = &mut record.state else { continue };
             if playback.clock.falls_short(span) {
                 playback.clock.glide(span);
             } else if !playback.clock.is_resting {
-                has_arrivals |= playback.sweep(self.tables.clip_of(record.node, id, &self.run.plays), span);
+                let clip = self.tables.clip_of(record.node, id, &self.run.plays);
+                if playback.sweep(clip, span) {
+                    arrival = arrival.max(if playback.only_passes_stops(clip) {
+                        Arrival::PassedStops
+                    } else {
+                        Arrival::Instant
+                    });
+                }
             }
         }
-        has_arrivals
+        arrival
     }
 
-    /// Reports in tree order. `weight` is the product of the shares from the root down, at the span's end.
-    fn report_arrivals(&mut self, id: RecordId, weight: f32) {
-        let mut inputs = self.run.cursor(id);
-        match &self.run[id].state {
-            State::Clip(playback) if playback.has_arrived() => {
-                self.with_reports(id, weight, |playback, clip, report| playback.report_arrival(clip, report));
+    /// Has the playbacks that `has_news` picks `report`, in tree order. `weight` is the product of the shares from the
+    /// root down.
+    pub(super) fn report_each(
+        &mut self,
+        id: RecordId,
+        weight: f32,
+        has_news: impl Fn(&Playback) -> bool + Copy,
+        report: impl Fn(&mut Playback, &Clip, Report) + Copy,
+    ) {
+        if let State::Clip(playback) = &self.run[id].state {
+            if has_news(playback) {
+                self.with_reports(id, weight, report);
             }
-            _ => {
-                while let Some(input) = inputs.next(self.run) {
-                    self.report_arrivals(input, weight * self.tree().share(id, input));
-                }
+            return;
+        }
+        let mut inputs = self.run.cursor(id);
+        while let Some(input) = inputs.next(self.run) {
+            if !matches!(&self.run[input].state, State::Clip(playback) if !has_news(playback)) {
+                self.report_each(input, weight * self.tree().share(id, input), has_news, report);
             }
         }
     }

@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use super::span::Outlook;
+use super::span::{Arrival, Outlook};
 use super::{Command, Flags, Instance, NodeIndex, RecordId, Run, Tables, Tree, Workspace};
 use crate::clip::Travel;
 use crate::job::{JobEnv, Jobs};
@@ -158,17 +158,21 @@ impl Step<'_> {
         let mut moved = None;
         for instants in 1.. {
             let left = dt - self.seconds;
-            let Outlook { due, all_glide } = self.next_due(left);
+            let Outlook { due, nodes_due, all_glide } = self.next_due(left);
             let is_last = due >= left - INSTANT || self.is_past_limits(instants);
             let span = Span { seconds: if is_last { left } else { due.max(0.0) }, is_last };
             if self.run[self.run.root].flags.has(Flags::MOVES) {
                 self.add_motion(span, dt, &mut moved);
             }
             self.seconds = if is_last { dt } else { self.seconds + span.seconds };
-            let has_arrived = self.tick(span.seconds, all_glide);
+            let arrival = self.tick(span.seconds, all_glide);
             let has_trigger_ended = self.params.elapse(&self.tables.params, span.seconds);
-            if has_arrived || has_trigger_ended || due - span.seconds <= INSTANT {
-                self.instant(has_trigger_ended);
+            if arrival != Arrival::Nothing || has_trigger_ended || due - span.seconds <= INSTANT {
+                let only_stops =
+                    arrival == Arrival::PassedStops && !has_trigger_ended && nodes_due - span.seconds > INSTANT;
+                if !(only_stops && self.pass_stops()) {
+                    self.instant(has_trigger_ended);
+                }
             }
             if is_last {
                 self.leaves_dirty |= due - span.seconds < NEARLY_DUE;

@@ -9,6 +9,9 @@ pub(crate) struct CellSet(u32);
 impl CellSet {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(!0);
+    /// Stands for clips passing their markers, which blends follow as they do their positions. It has the bit of `seed`,
+    /// which only changes along with everything else.
+    pub const MARKERS: Self = Self(1 << super::table::SEED);
 
     #[inline]
     pub fn of(cell: u32) -> Self {

@@ -78,6 +78,12 @@ impl<'a> Plan<'a> {
         self.ops.push((op, BlockSet::ALL));
     }
 
+    /// Adds an operation that has nothing to do outside these blocks.
+    #[inline(always)]
+    pub fn push_within(&mut self, op: Op<'a>, blocks: BlockSet) {
+        self.ops.push((op, blocks));
+    }
+
     pub fn ops(&self) -> impl Iterator<Item = Op<'a>> {
         self.ops.iter().map(|&(op, _)| op)
     }
@@ -115,7 +121,7 @@ impl<'a> Plan<'a> {
     fn narrow_to(&mut self, wanted: BlockSet, below: &mut Vec<BlockSet>) {
         let mut top = wanted;
         for (op, blocks) in self.ops.iter_mut().rev() {
-            *blocks = top;
+            *blocks = blocks.within(top);
             match *op {
                 Op::Begin => top = below.pop().unwrap_or(top),
                 Op::Fold { .. } => below.push(top),

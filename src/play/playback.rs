@@ -173,6 +173,18 @@ impl Playback {
         matches!(self.unreported, Unreported::Arrival | Unreported::Wrap)
     }
 
+    /// Whether it has wrapped or started, and has yet to [report](Self::report_start) that.
+    #[inline]
+    pub fn begins_pass(&self) -> bool {
+        self.unreported == Unreported::Start
+    }
+
+    /// Whether reaching a stop means only its events and a new segment: it has no window to open and no end to rest at.
+    #[inline]
+    pub fn only_passes_stops(&self, clip: &Clip) -> bool {
+        self.clock.mode != Mode::Once && clip.timeline().windows.is_empty()
+    }
+
     /// Reports the stop that it [has arrived](Self::has_arrived) at. This comes before the instant's transitions.
     pub fn report_arrival(&mut self, clip: &Clip, report: Report) {
         let has_wrapped = self.unreported == Unreported::Wrap;
@@ -186,7 +198,7 @@ impl Playback {
     pub fn set_gate(&mut self, clip: &Clip, gate: EventGate) -> bool {
         (self.gate, self.was_sought) = (gate, false);
         self.clock.is_resting = self.clock.is_held(clip.track());
-        self.unreported == Unreported::Start || self.clock.is_resting || !clip.timeline().windows.is_empty()
+        self.begins_pass() || self.clock.is_resting || !clip.timeline().windows.is_empty()
     }
 
     /// Reports what begins at this instant, after its transitions: a pass, or a change to the open windows.

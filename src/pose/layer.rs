@@ -41,6 +41,11 @@ impl Amount<'_> {
         self.mask.filter(|_| self.weight == 1.0).map_or(BlockSet::ALL, |mask| mask.uncovered)
     }
 
+    /// The blocks in which [`replace`] mixes rotations, and so changes their lengths.
+    pub fn mixed(self) -> BlockSet {
+        self.touched().within(self.uncovered())
+    }
+
     #[inline]
     pub fn joint(self, joint: usize) -> f32 {
         self.mask.map_or(self.weight, |mask| mask.joint(joint) * self.weight)

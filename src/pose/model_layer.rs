@@ -105,7 +105,7 @@ pub(crate) fn replace_in_model_space(
     dispatch!(level.0, simd => mix_in_model_space(simd, route, (base, layer), amount, scratch));
     replace(level, base, layer, amount);
     dispatch!(level.0, simd => correct(simd, route, base, scratch.under.as_flattened()));
-    normalize(level, base, BlockSet::ALL);
+    normalize(level, base, route.blocks.with(amount.mixed()));
 }
 
 /// Leaves the mixed rotations in the scratch memory's `under`. They are not of unit length.

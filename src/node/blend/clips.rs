@@ -15,6 +15,7 @@ pub(super) struct ClipInput {
     seconds: f64,
     is_in_step: bool,
     has_events: bool,
+    pub has_windows: bool,
 }
 
 impl ClipInput {
@@ -27,6 +28,7 @@ impl ClipInput {
             seconds: node.clip.seconds(),
             is_in_step: can_keep_step,
             has_events: !timeline.events.is_empty(),
+            has_windows: !timeline.windows.is_empty(),
         })
     }
 
@@ -96,11 +98,8 @@ impl Blend {
         // While none of those in step has weight, their rates do not depend on the position.
         if tally.weight > 0.0 {
             // Mostly all the weight is in step, which spares a division.
-            let rate = if tally.weight == 1.0 {
-                own.speed / tally.seconds
-            } else {
-                own.speed / (tally.seconds / tally.weight)
-            };
+            let speed = own.speed.abs();
+            let rate = if tally.weight == 1.0 { speed / tally.seconds } else { speed / (tally.seconds / tally.weight) };
             own.passes_a_second = rate * self.passes_a_segment;
             for (record, clip) in records.iter_mut().zip(clips).filter(|(_, clip)| clip.is_in_step) {
                 if let State::Clip(playback) = &mut record.state {

@@ -23,7 +23,7 @@ use crate::base::origin::At;
 use crate::base::timer::Work;
 use crate::clip::Clip;
 use crate::def::NodeDef;
-use crate::param::{Scalar, Value};
+use crate::param::{CellSet, Scalar, Value};
 use crate::plan::Plan;
 use crate::play::blend_space::{Blend2dKind, BlendSpace};
 use crate::play::playback::EventGate;
@@ -53,8 +53,9 @@ pub(crate) struct Blend {
 pub(crate) struct BlendState {
     passes: Passes,
     passes_a_second: f64,
-    /// The magnitude of the speed that it was last resolved at.
+    /// The speed that it was last resolved at, and the gate that it was last scheduled with.
     speed: f64,
+    gate: EventGate,
     /// How many inputs have a weight other than 0.
     weighted: u16,
     /// Whether any input is in step.
@@ -139,6 +140,23 @@ impl Blend {
         }
         self.space.weigh(position, &mut scratch[..count]);
         &scratch[..count]
+    }
+
+    /// For when other inputs come to be heard. Only a window makes that matter to any other node.
+    #[inline(never)]
+    fn adjust_in_full(&self, id: RecordId, step: &mut Step) {
+        let BlendState { speed, gate, is_plain, .. } = *state_of!(&step.run[id].state, Blend);
+        if !is_plain || self.clips.as_deref().is_some_and(|clips| clips.iter().any(|clip| clip.has_windows)) {
+            return step.adjust_subtree(id);
+        }
+        let needed_instant = step.needs_instant;
+        self.resolve(id, Flow { speed, is_outgoing: gate.is_outgoing() }, step);
+        step.needs_instant = needed_instant;
+        let mut inputs = step.run.cursor(id);
+        while let Some(input) = inputs.next(step.run) {
+            let gate = self.gate(id, input, gate, step.tree());
+            state_of!(&mut step.run[input].state, Clip).gate = gate;
+        }
     }
 
     /// Gives the inputs their weights.
@@ -234,8 +252,8 @@ impl Behaviour for Blend {
             MarkerPosition { clip: clip.clone(), passed, fraction }
         });
         let passes = resumed.unwrap_or(Passes::new(phase.fraction));
-        let (passes_a_second, speed, weighted, has_cycle, is_plain) = Default::default();
-        let state = BlendState { passes, passes_a_second, speed, weighted, has_cycle, is_plain };
+        let (passes_a_second, speed, gate, weighted, has_cycle, is_plain) = Default::default();
+        let state = BlendState { passes, passes_a_second, speed, gate, weighted, has_cycle, is_plain };
         step.run[id].state = State::Blend(state);
         let (unmarked, marked) = (at.at(Phase::at(phase.fraction)), at.at(phase));
         step.start_inputs(id, flow, |place| if self.can_keep_step[place] { &marked } else { &unmarked });
@@ -243,7 +261,7 @@ impl Behaviour for Blend {
 
     #[inline(always)]
     fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
-        state_of!(&mut step.run[id].state, Blend).speed = flow.speed.abs();
+        state_of!(&mut step.run[id].state, Blend).speed = flow.speed;
         let segment = self.measure(id, flow, step);
         self.drive(id, flow, segment.map(|segment| flow.speed.abs() / segment.seconds), step);
     }
@@ -251,7 +269,7 @@ impl Behaviour for Blend {
     #[inline(always)]
     fn adjust(&self, id: RecordId, step: &mut Step) {
         if !self.adjust_clips(id, step) {
-            step.adjust_subtree(id);
+            self.adjust_in_full(id, step);
         }
     }
 
@@ -262,8 +280,11 @@ impl Behaviour for Blend {
     }
 
     /// It takes over the reads of the inputs that it may keep in step, whose rates only it can work out.
-    fn schedule(&self, id: RecordId, _: EventGate, step: &mut Step) -> Needs {
+    fn schedule(&self, id: RecordId, gate: EventGate, step: &mut Step) -> Needs {
         let mut reads = self.position[0].reads() | self.position[1].reads();
+        if self.marked.is_some() {
+            reads |= CellSet::MARKERS;
+        }
         let (mut is_plain, mut inputs) = (self.clips.is_some(), step.run.cursor(id));
         for &can_keep_step in self.can_keep_step.iter() {
             let Some(input) = inputs.next(step.run).map(|input| &mut step.run[input]) else { break };
@@ -272,7 +293,8 @@ impl Behaviour for Blend {
                 reads |= std::mem::take(&mut input.reads);
             }
         }
-        state_of!(&mut step.run[id].state, Blend).is_plain = is_plain;
+        let state = state_of!(&mut step.run[id].state, Blend);
+        (state.gate, state.is_plain) = (gate, is_plain);
         Needs { reads, ..Needs::default() }
     }
 
