@@ -88,7 +88,7 @@ impl Character {
                 let scale = |clips: &mut [ClipWeight], by| clips.iter_mut().for_each(|clip| clip.weight *= by);
                 match op {
                     Op::Begin => sums.push(clips.len()),
-                    Op::Clip { clip, time, weight } => {
+                    Op::Clip { clip, time, weight, .. } => {
                         clips.push(ClipWeight { clip, seconds: time, weight, is_partial: false })
                     }
                     Op::Fold { weight } => scale(&mut clips[sums.pop().unwrap_or(0)..], weight),

@@ -172,8 +172,7 @@ pub(super) fn arc_series<T: Copy + Mul<Output = T> + Mul<f32, Output = T> + Add<
 impl Frames {
     /// `sum += weight * clip(time)`, where `time` is on the file's clock.
     #[inline(always)]
-    pub fn add_to<S: Simd>(&self, simd: S, into: Sum, time: f64, weight: f32) {
-        let between = self.grid.locate(time);
+    pub fn add_to<S: Simd>(&self, simd: S, into: Sum, (time, between): (f64, Between), weight: f32) {
         let Sum { pose: sum, empty, blocks } = into;
         if empty {
             self.add_frames::<_, true>(simd, sum, blocks, between, weight);

@@ -19,7 +19,7 @@ pub(super) struct Grid {
 
 /// Two neighbouring frames of one level, and how far from the first to the second.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Between {
+pub(crate) struct Between {
     pub frame: usize,
     pub fraction: f32,
 }

@@ -26,6 +26,7 @@ use fearless_simd::Simd;
 
 pub(crate) use curves::{frame_times, leaves_rest, local_at};
 pub(crate) use frames::Sum;
+pub(crate) use grid::Between;
 pub(crate) use motion::{MotionTrack, Travel};
 pub use raw::{Interpolation, RawClip, RawTrack, Target};
 pub(crate) use sampler::Sampler;
@@ -171,10 +172,16 @@ impl Clip {
         self.0.motion.as_ref()
     }
 
-    /// `sum += weight * clip(time)`.
+    /// Finds the frames of a time.
     #[inline(always)]
-    pub(crate) fn add_to<S: Simd>(&self, simd: S, sum: Sum, time: f64, weight: f32) {
-        self.0.frames.add_to(simd, sum, self.0.start + time, weight);
+    pub(crate) fn locate(&self, time: f64) -> Between {
+        self.0.frames.grid.locate(self.0.start + time)
+    }
+
+    /// `sum += weight * clip(time)`, where the time lies `between` those frames.
+    #[inline(always)]
+    pub(crate) fn add_to<S: Simd>(&self, simd: S, sum: Sum, (time, between): (f64, Between), weight: f32) {
+        self.0.frames.add_to(simd, sum, (self.0.start + time, between), weight);
     }
 
     /// Whether playing `other` in its place would give the same poses, events and root motion.

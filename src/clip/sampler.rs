@@ -45,6 +45,6 @@ impl Clip {
     pub(super) fn sample(&self, rig: &Rig, seconds: f64, pose: &mut Pose) {
         pose.clear(rig.rest().layout());
         let (sum, seconds) = (Sum { pose, empty: true, blocks: BlockSet::ALL }, seconds.clamp(0.0, self.seconds()));
-        fearless_simd::dispatch!(SimdLevel::best().0, simd => self.add_to(simd, sum, seconds, 1.0));
+        fearless_simd::dispatch!(SimdLevel::best().0, simd => self.add_to(simd, sum, (seconds, self.locate(seconds)), 1.0));
     }
 }

@@ -44,7 +44,7 @@ pub(crate) fn step_chunk<'a, I, T>(
     mut done: impl FnMut(&mut T, &Character, Option<LocalPose>),
 ) {
     for chunk in items.chunks_mut(CHUNK) {
-        let mut due = [Company::AllJoints, Company::SomeJoints, Company::BatchJobs].map(Due::new);
+        let mut due = [Due::new(Company::AllJoints), Due::new(Company::SomeJoints), Due::new(Company::BatchJobs)];
         chunk.iter_mut().take(FETCHED_AHEAD).for_each(|item| task(item).character.logic.instance.prefetch());
         // All the logic and then all the posing is a tenth faster for controllers than one character after another.
         let mut left = &mut *chunk;

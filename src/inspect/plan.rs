@@ -16,7 +16,9 @@ impl Character {
         for op in plan.ops() {
             let (line, popped) = match op {
                 Op::Begin => ("begin".to_owned(), 0),
-                Op::Clip { clip, time, weight } => (format!("sample {} at {time:.3} s x{weight:.3}", clip.name()), 0),
+                Op::Clip { clip, time, weight, .. } => {
+                    (format!("sample {} at {time:.3} s x{weight:.3}", clip.name()), 0)
+                }
                 Op::Rest { weight } => (format!("rest pose x{weight:.3}"), 0),
                 Op::Still { weight, .. } => (format!("still pose x{weight:.3}"), 0),
                 Op::Normalize => ("normalise".to_owned(), 0),

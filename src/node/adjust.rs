@@ -17,7 +17,7 @@ impl Step<'_> {
             return true;
         }
         (self.is_adjusting, self.needs_instant) = (true, false);
-        let mut next = self.run.first_reader();
+        let mut next = self.run.first_reader(changed);
         while let Some(id) = self.run.next_reader(&mut next, changed) {
             let record = &self.run[id];
             let node = &self.tables[record.node];
@@ -48,7 +48,7 @@ impl Step<'_> {
     /// Resolves a node and all below it, short of any transition: the way to adjust what depends on its flow.
     #[inline(never)]
     pub(super) fn adjust_subtree(&mut self, id: RecordId) {
-        self.all_look = true;
+        (self.all_look, self.run.quiet_seconds) = (true, 0.0);
         self.resolve(id, self.flow_to(self.run[id].node).1);
     }
 

@@ -39,7 +39,7 @@ impl Step<'_> {
         self.workspace.spent.clear();
         self.run.reads = self.schedule(self.run.root, EventGate::default(), 1.0).reads;
         self.run.pack(&mut self.workspace.scattered);
-        self.has_scheduled = true;
+        (self.has_scheduled, self.run.quiet_seconds) = (true, 0.0);
     }
 
     /// Resolves a node and all below it. Most nodes need nothing but their kind's own code, and get there by a jump.

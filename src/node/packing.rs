@@ -24,8 +24,8 @@ pub(super) struct Groups {
     idle: u32,
     timed: u32,
     watching: u32,
-    /// Some playback reads a cell, for its speed.
-    playbacks_read: bool,
+    /// The cells that the playbacks and the idle records read.
+    untimed_reads: CellSet,
     /// The places do not hold until the run is next packed.
     is_scattered: bool,
 }
@@ -72,8 +72,8 @@ impl Run {
         if self.groups.is_scattered {
             self.regroup(scattered);
         }
-        let playbacks_read = self.playbacks().any(|(_, record)| !record.reads.is_empty());
-        self.groups.playbacks_read = playbacks_read;
+        let untimed = &self.records[..self.groups.timed as usize];
+        self.groups.untimed_reads = untimed.iter().map(|record| record.reads).collect();
     }
 
     fn regroup(&mut self, scattered: &mut Vec<Record>) {
@@ -152,8 +152,8 @@ impl Run {
 
     /// Where to begin looking for [readers](Self::next_reader).
     #[inline(always)]
-    pub(super) fn first_reader(&self) -> RecordId {
-        RecordId(if self.packed().playbacks_read { 0 } else { self.groups.idle })
+    pub(super) fn first_reader(&self, cells: CellSet) -> RecordId {
+        RecordId(if self.packed().untimed_reads.meets(cells) { 0 } else { self.groups.timed })
     }
 
     /// The first record at or after `from` that reads one of these cells. `from` is left just after it.

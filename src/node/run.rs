@@ -136,6 +136,8 @@ pub(crate) struct Run {
     pub(super) groups: Groups,
     /// The cells that any record reads.
     pub(super) reads: CellSet,
+    /// About how long it is until anything but a clip is due. It only says when to ask, so setting it to 0 changes no bit.
+    pub(super) quiet_seconds: f64,
     pub(super) plays: Held<Play>,
     /// A still pose's own, or an inertial offset's two. They are lent by the pool.
     pub(super) poses: Held<Pose>,
@@ -147,8 +149,20 @@ pub(crate) struct Run {
 impl Run {
     /// A run with no records, not even a root.
     pub(super) fn empty(records: Vec<Record>, notes: Notes) -> Self {
-        let (none, (groups, reads, plays, poses, velocities)) = (RecordId::NONE, Default::default());
-        Self { records, root: none, loose: none, vacant: none, groups, reads, plays, poses, velocities, notes }
+        let (none, (groups, reads, quiet_seconds, plays, poses, velocities)) = (RecordId::NONE, Default::default());
+        Self {
+            records,
+            root: none,
+            loose: none,
+            vacant: none,
+            groups,
+            reads,
+            quiet_seconds,
+            plays,
+            poses,
+            velocities,
+            notes,
+        }
     }
 
     #[inline(always)]
@@ -252,9 +266,11 @@ impl Run {
     /// Becomes a copy of a run that borrows from the same pools.
     #[inline]
     pub(super) fn copy_from(&mut self, source: &Self, pools: &Pools) {
-        let Self { records, root, loose, vacant, groups, reads, plays, poses, velocities, notes } = source;
+        let Self { records, root, loose, vacant, groups, reads, quiet_seconds, plays, poses, velocities, notes } =
+            source;
         pools.records.copy(&mut self.records, records);
         (self.root, self.loose, self.vacant, self.groups, self.reads) = (*root, *loose, *vacant, *groups, *reads);
+        self.quiet_seconds = *quiet_seconds;
         pools.plays.copy(&mut self.plays, plays);
         pools.velocities.copy(&mut self.velocities, velocities);
         self.notes.copy_from(notes);

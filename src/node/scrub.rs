@@ -9,7 +9,7 @@ use crate::base::timer::Work;
 use crate::clip::Clip;
 use crate::def::ClipSource;
 use crate::param::{Scalar, Value};
-use crate::plan::{Op, Plan};
+use crate::plan::Plan;
 use crate::play::playback::EventGate;
 
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ impl Behaviour for Scrub {
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
-        plan.push(Op::Clip { clip: &self.clip, time: state_of!(&tree.run[id].state, Scrub).seconds, weight });
+        plan.push_clip(&self.clip, state_of!(&tree.run[id].state, Scrub).seconds, weight);
     }
 
     fn details<'a>(&'a self, _: NodeIndex, id: Option<RecordId>, tree: Tree<'a>) -> Details<'a> {

@@ -1,11 +1,15 @@
 //! A span: finding how long it can be, taking its root motion, and moving every clock and fade on by it.
 
+use super::step::NEARLY_DUE;
 use super::{Behaviour, Flags, RecordId, Running, Span, State, Step, Tree, of_kind, of_state};
 use crate::base::timer::Work;
 use crate::clip::Clip;
 use crate::math::INSTANT;
 use crate::play::motion::Motion;
 use crate::play::playback::{Playback, Report};
+
+/// The most seconds for which nodes go unasked, so that counting those down stays far more exact than [`NEARLY_DUE`].
+const LONGEST_QUIET: f64 = 60.0;
 
 /// What ticking has left to be done.
 #[derive(Default)]
@@ -44,13 +48,11 @@ fn sooner(seconds: f64, other: f64) -> f64 {
 }
 
 impl Step<'_> {
-    /// Looks `horizon` seconds ahead. It does so afresh for each span, so what it finds does not depend on which nodes
+    /// Looks `horizon` seconds ahead. Whatever is due by then is worked out afresh, so that it does not depend on what
     /// earlier steps skipped.
     #[inline(always)]
     pub(super) fn next_due(&mut self, horizon: f64) -> Outlook {
-        let (tree, alarms) = (Tree { tables: self.tables, run: self.run }, &mut self.workspace.alarms);
-        let (mut clips_due, mut all_glide) = (f64::INFINITY, true);
-        alarms.clear();
+        let (tree, mut clips_due, mut all_glide) = (self.tree(), f64::INFINITY, true);
         for (id, record) in tree.run.playbacks() {
             let State::Clip(Playback { clock, .. }) = &record.state else { continue };
             if !clock.falls_short(horizon) {
@@ -60,22 +62,35 @@ impl Step<'_> {
                 }
             }
         }
-        let mut due = self.params.due(&self.tables.params);
+        let mut nodes_due = self.params.due(&self.tables.params);
+        self.workspace.alarms.clear();
+        if self.run.quiet_seconds < horizon + 2.0 * NEARLY_DUE {
+            nodes_due = sooner(nodes_due, self.timed_due());
+        }
+        Outlook { due: sooner(clips_due, nodes_due), nodes_due, all_glide }
+    }
+
+    /// Sets the alarms, and returns the seconds until one of those or anything else but a clip is due.
+    #[inline(never)]
+    fn timed_due(&mut self) -> f64 {
+        let (tree, mut due) = (Tree { tables: self.tables, run: self.run }, f64::INFINITY);
         for (id, record) in tree.run.timed() {
             due = sooner(due, of_state!(&record.state, state => Running::due(state)));
             if record.flags.has(Flags::WATCHES) {
-                let alarm = alarm_of(tree, id);
-                alarms.push((id, alarm));
+                let alarm = of_kind!(&tree.node(id).kind, node => node.alarm(id, tree));
+                self.workspace.alarms.push((id, alarm));
                 due = sooner(due, alarm);
             }
         }
-        Outlook { due: sooner(clips_due, due), nodes_due: due, all_glide }
+        self.run.quiet_seconds = sooner(LONGEST_QUIET, due);
+        due
     }
 
     /// Moves every record on, and reports what the clips have arrived at.
     #[inline(always)]
     pub(super) fn tick(&mut self, span: f64, all_glide: bool) -> Arrival {
         let before = self.workspace.poser.timer.switch(Work::Clip);
+        self.run.quiet_seconds -= span;
         let (playbacks, timed) = self.run.playbacks_and_timed_mut();
         let mut wake = Wake::default();
         timed
@@ -176,9 +191,4 @@ impl Step<'_> {
         }
         motion
     }
-}
-
-#[inline(never)]
-fn alarm_of(tree: Tree, id: RecordId) -> f64 {
-    of_kind!(&tree.node(id).kind, node => node.alarm(id, tree))
 }

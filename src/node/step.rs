@@ -20,7 +20,7 @@ use crate::pose::{BlockSet, Pose};
 
 /// When something is due within this many seconds of a step's end, the next step begins with an instant. Working out
 /// what is due and deciding that it has come round differently, and this leaves no gap between the two.
-const NEARLY_DUE: f64 = 1e-3;
+pub(super) const NEARLY_DUE: f64 = 1e-3;
 
 /// How time reaches a node.
 #[derive(Clone, Copy)]

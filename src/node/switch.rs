@@ -169,6 +169,10 @@ impl Step<'_> {
     #[inline(always)]
     pub(super) fn adjust_switch(&mut self, policy: &impl Policy, id: RecordId) {
         self.needs_instant |= policy.wants_change(id, self);
+        if self.run[id].flags.has(Flags::WATCHES) {
+            // The progress that its alarm is set by may have a new rate.
+            self.run.quiet_seconds = 0.0;
+        }
     }
 
     #[inline(never)]

@@ -154,7 +154,7 @@ impl<'a> Tree<'a> {
     #[cold]
     fn plan_waiting(self, record: &Record, weight: f32, plan: &mut Plan<'a>) {
         match &self.tables[record.node].kind {
-            Kind::Clip(node) => plan.push(Op::Clip { clip: &node.clip, time: self.seconds(record.node), weight }),
+            Kind::Clip(node) => plan.push_clip(&node.clip, self.seconds(record.node), weight),
             _ => plan.push(Op::Rest { weight }),
         }
     }

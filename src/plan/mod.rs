@@ -5,7 +5,7 @@
 mod poser;
 mod runner;
 
-use crate::clip::Clip;
+use crate::clip::{Between, Clip};
 use crate::job::JobKey;
 use crate::pose::inertia::Offset;
 use crate::pose::layer::Amount;
@@ -41,7 +41,7 @@ pub(crate) enum Op<'a> {
     /// Pushes an empty sum.
     Begin,
     /// Adds a clip's pose to the top sum.
-    Clip { clip: &'a Clip, time: f64, weight: f32 },
+    Clip { clip: &'a Clip, time: f64, between: Between, weight: f32 },
     /// Adds the rest pose to the top sum.
     Rest { weight: f32 },
     /// Adds a captured pose to the top sum.
@@ -76,6 +76,12 @@ impl<'a> Plan<'a> {
             self.has_masks |= amount.mask.is_some();
         }
         self.ops.push((op, BlockSet::ALL));
+    }
+
+    /// Adds a clip's pose. Its frames are found now, so that the wait for that overlaps with planning.
+    #[inline(always)]
+    pub fn push_clip(&mut self, clip: &'a Clip, time: f64, weight: f32) {
+        self.push(Op::Clip { clip, time, between: clip.locate(time), weight });
     }
 
     /// Adds an operation that has nothing to do outside these blocks.

@@ -67,9 +67,9 @@ impl Runner {
             timer.switch_with(|| op.work());
             match *op {
                 Op::Begin => self.begin(rig),
-                Op::Clip { clip, time, weight } => {
+                Op::Clip { clip, time, between, weight } => {
                     let (pose, empty) = self.sum_as_it_is();
-                    clip.add_to(simd, Sum { pose, empty, blocks: *blocks }, time, weight);
+                    clip.add_to(simd, Sum { pose, empty, blocks: *blocks }, (time, between), weight);
                 }
                 Op::Job { key, inputs, .. } => {
                     (1..inputs).for_each(|_| self.pop(rig, level));

@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::sync::{MarkerPosition, Phase};
 use crate::base::checksum::Checksum;
 use crate::clip::{Clip, Travel};
-use crate::plan::{Op, Plan};
+use crate::plan::Plan;
 
 /// Which of a clip's reports get through to the host. The nodes above the clip decide.
 #[derive(Clone, Copy, Debug, Default)]
@@ -277,7 +277,7 @@ impl Playback {
     #[inline(always)]
     pub fn plan<'a>(&self, clip: &'a Clip, weight: f32, plan: &mut Plan<'a>) {
         if plan.rewind == 0.0 || self.clock.is_resting {
-            plan.push(Op::Clip { clip, time: self.clock.time, weight });
+            plan.push_clip(clip, self.clock.time, weight);
         } else {
             self.plan_earlier(clip, weight, plan);
         }
@@ -287,11 +287,11 @@ impl Playback {
         let (time, length) = (self.clock.time, clip.seconds());
         let since = plan.rewind * if self.clock.backward { -self.clock.rate } else { self.clock.rate };
         if (0.0..=length).contains(&(time - since)) {
-            plan.push(Op::Clip { clip, time: time - since, weight });
+            plan.push_clip(clip, time - since, weight);
         } else {
             // The pass has no past to look at, so its first moment is mirrored.
-            plan.push(Op::Clip { clip, time, weight: 2.0 * weight });
-            plan.push(Op::Clip { clip, time: (time + since).clamp(0.0, length), weight: -weight });
+            plan.push_clip(clip, time, 2.0 * weight);
+            plan.push_clip(clip, (time + since).clamp(0.0, length), -weight);
         }
     }
 
