@@ -176,6 +176,7 @@ fn write_matrices_in_lanes(characters: &mut [&mut Character], poser: &mut Poser)
 /// Runs each character's plan to its next batch job. Those that have stopped at the same one run it together, and go on.
 fn pose_with_batches(characters: &mut [&mut Character], poser: &mut Poser) {
     let Poser { lanes, finished, scratch, timer, .. } = poser;
+    characters.iter().for_each(|character| character.logic.instance.jobs.prefetch_list());
     let mut posing = SmallVec::<[Posing; LANES]>::new();
     for (character, (plans, runner)) in characters.iter_mut().zip(lanes.iter_mut()) {
         character.note(|_| Some(Input::Pose));
@@ -185,6 +186,7 @@ fn pose_with_batches(characters: &mut [&mut Character], poser: &mut Poser) {
         let mut plan = plans.lend(0.0);
         plans.write(&mut plan, shown.blocks(), |plan| tree.plan(tree.run.root, 1.0, plan));
         runner.reset();
+        jobs.prefetch_states();
         posing.push(Posing { plan, plans, env, jobs, runner, waiting: None });
     }
     loop {

@@ -10,8 +10,8 @@ use super::batch::{Gathered, Member, RunBatch, Undo};
 use super::{AnyJob, JobPrototype, LogicContext, PoseContext};
 use crate::base::checksum::Checksum;
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::math::SimdLevel;
 use crate::math::lanes::LANES;
+use crate::math::{SimdLevel, prefetch};
 use crate::param::{Param, ParamTable, ParamValue, ParamValues};
 use crate::play::event::RootMotion;
 use crate::pose::Pose;
@@ -144,6 +144,21 @@ impl Jobs {
     #[inline]
     pub fn has_batches(&self) -> bool {
         self.0.as_ref().is_some_and(|store| store.has_batches)
+    }
+
+    /// Starts to fetch the list of jobs.
+    #[inline]
+    pub fn prefetch_list(&self) {
+        prefetch::lines(self.entries());
+    }
+
+    /// Starts to fetch the beginning of each job's state.
+    #[inline]
+    pub fn prefetch_states(&self) {
+        for entry in self.entries() {
+            let address = std::ptr::from_ref(&*entry.job).addr();
+            (0..size_of_val(&*entry.job).min(512)).step_by(64).for_each(|offset| prefetch::line(address + offset));
+        }
     }
 
     /// For a batch job, a number that it shares with those that it can run with.

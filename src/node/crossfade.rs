@@ -70,7 +70,7 @@ impl Record {
     #[inline(always)]
     pub(super) fn part_share(&self, incoming: f32) -> f32 {
         match (self.flags.has(Flags::INCOMING), self.flags.has(Flags::OUTGOING)) {
-            (true, _) => incoming,
+            (true, _) => self.weight as f32 * incoming,
             (false, true) => self.weight as f32 * (1.0 - incoming),
             (false, false) => 0.0,
         }
@@ -163,8 +163,7 @@ impl Step<'_> {
 
     /// Mixes a part into the node's still pose.
     fn freeze(&mut self, id: RecordId, part: RecordId) {
-        let strength = held_by(&self.run.plays, part).map_or(1.0, |play| play.strength);
-        let (share, pools) = (self.run[part].weight as f32 * strength, &self.tables.pools);
+        let (share, pools) = (self.run[part].weight as f32, &self.tables.pools);
         if share <= 0.0 {
             return;
         }

@@ -61,7 +61,7 @@ impl Flags {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Record {
     pub state: State,
-    /// Its share of its parent. For an outgoing part, that is the share that it had when the fade began.
+    /// Its share of its parent. For a part, that is the share that it is fading from, or to.
     pub(super) weight: f64,
     pub(super) first_input: RecordId,
     pub(super) next: RecordId,

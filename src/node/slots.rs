@@ -51,8 +51,6 @@ pub(crate) struct Play {
     pub id: PlayId,
     pub clip: Clip,
     speed: f64,
-    /// How much of its share it takes. The input keeps the rest.
-    pub(super) strength: f32,
     fade_out: Fade,
     /// Whether it fades back by itself.
     returns: bool,
@@ -62,10 +60,10 @@ pub(crate) struct Play {
 
 impl Play {
     pub(super) fn add_to(&self, sum: &mut Checksum) {
-        let Self { id, clip, speed, strength, fade_out, returns, ending } = self;
+        let Self { id, clip, speed, fade_out, returns, ending } = self;
         sum.word(id.0.get());
         sum.text(clip.name());
-        sum.numbers(&[*speed, (*strength).into()]);
+        sum.numbers(&[*speed]);
         fade_out.add_to(sum);
         sum.bytes(&[(*returns).into(), ending.map_or(0, |ending| ending as u8 + 1)]);
     }
@@ -74,13 +72,18 @@ impl Play {
 impl<'a> Tree<'a> {
     /// The plays of some slots, oldest first.
     #[inline]
-    fn plays(self, id: RecordId) -> impl Iterator<Item = (RecordId, &'a Play)> {
-        self.run.inputs(id).skip(1).filter_map(move |input| Some((input, held_by(&self.run.plays, input)?)))
+    fn plays(self, id: RecordId) -> impl DoubleEndedIterator<Item = (RecordId, &'a Play)> {
+        let node = self.run[id].node;
+        self.run
+            .plays
+            .iter()
+            .filter(move |(record, _)| self.run[*record].node == node)
+            .map(|(record, play)| (*record, play))
     }
 
     /// The play that has not been interrupted or reached its end, or is holding its last frame.
     pub fn playing(self, id: RecordId) -> Option<(&'a Play, &'a Playback)> {
-        let (record, play) = self.plays(id).last().map(|(record, play)| (&self.run[record], play))?;
+        let (record, play) = self.plays(id).next_back().map(|(record, play)| (&self.run[record], play))?;
         let is_on = play.ending.is_none() || (!play.returns && record.flags.has(Flags::INCOMING));
         is_on.then(|| (play, state_of!(&record.state, Clip)))
     }
@@ -88,7 +91,7 @@ impl<'a> Tree<'a> {
     /// The play that the slots are fading to, or show alone.
     #[inline]
     fn incoming_play(self, id: RecordId) -> Option<(RecordId, &'a Play)> {
-        self.plays(id).find(|&(record, _)| self.run[record].flags.has(Flags::INCOMING))
+        self.plays(id).rfind(|&(record, _)| self.run[record].flags.has(Flags::INCOMING))
     }
 
     #[inline(always)]
@@ -102,15 +105,9 @@ impl<'a> Tree<'a> {
         self.run[self.run[id].first_input].next == RecordId::NONE
     }
 
-    /// How much of the slots' region a play or a still pose takes.
-    #[inline]
-    fn taken_by(self, part: RecordId, incoming: f32) -> f32 {
-        self.run[part].part_share(incoming) * held_by(&self.run.plays, part).map_or(1.0, |play| play.strength)
-    }
-
     /// How much of the slots' region all but the input take.
     fn taken(self, id: RecordId, incoming: f32) -> f32 {
-        self.run.inputs(id).skip(1).fold(0.0, |total, part| total + self.taken_by(part, incoming)).min(1.0)
+        self.run.inputs(id).skip(1).fold(0.0, |total, part| total + self.run[part].part_share(incoming)).min(1.0)
     }
 
     /// Seconds until the incoming play starts to fade back by itself, with that fade.
@@ -134,7 +131,9 @@ impl Step<'_> {
 
     /// Interrupts the latest play, unless it has ended.
     fn interrupt(&mut self, id: RecordId) {
-        let Some((record, _)) = self.tree().plays(id).last().filter(|(_, play)| play.ending.is_none()) else { return };
+        let Some((record, _)) = self.tree().plays(id).next_back().filter(|(_, play)| play.ending.is_none()) else {
+            return;
+        };
         self.leave(record);
         if let Some(play) = held_by_mut(&mut self.run.plays, record) {
             play.ending = Some(EventKind::Interrupted);
@@ -148,17 +147,22 @@ impl Step<'_> {
         let mut inputs = self.run.cursor(id);
         while let Some(input) = inputs.next(self.run) {
             let has_ended = || held_by(&self.run.plays, input).is_some_and(|play| play.ending.is_some());
-            if !self.run[input].flags.has(Flags::PART) && has_ended() {
+            if self.run[input].is_play() && !self.run[input].flags.has(Flags::PART) && has_ended() {
                 self.leave(input);
                 self.discard(Some(id), input);
             }
         }
     }
 
-    fn set_play_rate(&mut self, record: RecordId, flow: Flow) {
-        if let Some(play) = held_by(&self.run.plays, record) {
-            let speed = (flow.speed * play.speed).clamp(-limits::SPEED, limits::SPEED);
-            self.steer(record, speed).clock.rate = speed.abs();
+    /// Gives the slots' plays their rates and directions.
+    fn set_play_rates(&mut self, id: RecordId, flow: Flow) {
+        let node = self.run[id].node;
+        for place in 0..self.run.plays.len() {
+            let (record, Play { speed, .. }) = self.run.plays[place];
+            if self.run[record].node == node {
+                let speed = (flow.speed * speed).clamp(-limits::SPEED, limits::SPEED);
+                self.steer(record, speed).clock.rate = speed.abs();
+            }
         }
     }
 
@@ -172,15 +176,16 @@ impl Step<'_> {
         record
     }
 
-    /// Fades to a new play, or back to the input.
-    fn fade_slots(&mut self, id: RecordId, to: Option<(Playback, Play)>, fade: Fade, flow: Flow) {
+    /// Fades to a new play, which leaves the input what its weight is short of 1, or back to the input.
+    fn fade_slots(&mut self, id: RecordId, to: Option<(Playback, Play, f32)>, fade: Fade, flow: Flow) {
         let outgoing = self.capture_outgoing(id, fade);
         self.begin_fade(id, fade, None);
         self.drop_ended_plays(id);
-        if let Some((playback, play)) = to {
+        if let Some((playback, play, weight)) = to {
             let record = self.add_play(id, playback, play);
             self.run[record].flags.set(Flags::INCOMING, true);
-            self.set_play_rate(record, flow);
+            self.run[record].weight = weight.into();
+            self.set_play_rates(id, flow);
         }
         if let Some(outgoing) = outgoing {
             self.begin_inertia(id, fade, outgoing);
@@ -201,25 +206,22 @@ impl Slots {
         Amount { weight, mask: self.mask.as_ref().map(Mask::rows) }
     }
 
-    fn new_play(&self, id: PlayId, clip: Clip, options: PlayOptions, flow: Flow) -> (Playback, Play) {
+    fn new_play(&self, id: PlayId, clip: Clip, options: PlayOptions, flow: Flow) -> (Playback, Play, f32) {
         let mode = if options.looping { Mode::Loop } else { Mode::Once };
         // A loop wraps its start as a clock that runs forward would, whichever way it then plays.
         let wrapped =
             |seconds: f64| if options.looping && clip.seconds() > 0.0 { seconds % clip.seconds() } else { seconds };
         let seconds = options.start_seconds.map(wrapped);
         let playback = Playback::start(&clip, mode, flow.speed * options.speed, &Phase::default(), seconds);
-        let (strength, fade_out) = (options.weight.unwrap_or(clip.weight()), options.fade_out.unwrap_or(self.fade));
+        let (weight, fade_out) = (options.weight.unwrap_or(clip.weight()), options.fade_out.unwrap_or(self.fade));
         let returns = !options.looping && !options.hold;
-        (playback, Play { id, clip, speed: options.speed, strength, fade_out, returns, ending: None })
+        (playback, Play { id, clip, speed: options.speed, fade_out, returns, ending: None }, weight)
     }
 
     /// All that resolving does besides the input.
     #[inline(never)]
     fn resolve_plays(&self, id: RecordId, flow: Flow, step: &mut Step) {
-        let mut inputs = step.run.cursor(id);
-        while let Some(input) = inputs.next(step.run) {
-            step.set_play_rate(input, flow);
-        }
+        step.set_play_rates(id, flow);
         while !flow.is_outgoing
             && let Some(command) = step.command_for(step.run[id].node)
         {
@@ -251,7 +253,10 @@ impl Slots {
         let taken = tree.taken(id, incoming);
         let plan_plays = |weight: f32, plan: &mut Plan<'a>| {
             for (record, play) in tree.plays(id) {
-                tree.plan(record, weight * (tree.run[record].part_share(incoming) * play.strength), plan);
+                let weight = weight * tree.run[record].part_share(incoming);
+                if weight > 0.0 {
+                    state_of!(&tree.run[record].state, Clip).plan(&play.clip, weight, plan);
+                }
             }
             tree.plan_still(id, weight, incoming, plan);
         };
@@ -302,7 +307,7 @@ impl Behaviour for Slots {
     fn share(&self, id: RecordId, input: RecordId, tree: Tree) -> f32 {
         let incoming = tree.fader(id).incoming(0.0);
         match self.mask {
-            _ if input != tree.run[id].first_input => tree.taken_by(input, incoming),
+            _ if input != tree.run[id].first_input => tree.run[input].part_share(incoming),
             Some(_) => 1.0,
             None => 1.0 - tree.taken(id, incoming),
         }
@@ -336,7 +341,7 @@ impl Behaviour for Slots {
         let mut parts = Cursor(step.run[input].next);
         while let Some(part) = parts.next(step.run) {
             let moved = step.part_motion(part, span, fader.rate);
-            motion.add(moved, moved.amount_under(self.amount(step.tree().taken_by(part, incoming))));
+            motion.add(moved, moved.amount_under(self.amount(step.run[part].part_share(incoming))));
         }
         motion
     }
