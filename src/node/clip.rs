@@ -146,12 +146,17 @@ impl Step<'_> {
 
     /// Gives a playback its gate, reports what it begins at this instant, and says whether it has root motion.
     #[inline(always)]
-    pub(super) fn schedule_playback(&mut self, id: RecordId, gate: EventGate, weight: f32) -> bool {
+    pub(super) fn schedule_playback(
+        &mut self,
+        id: RecordId,
+        gate: EventGate,
+        weight: impl FnOnce(Tree) -> f32,
+    ) -> bool {
         let record = &mut self.run.records[id.0 as usize];
         let clip = self.tables.clip_of(record.node, id, &self.run.plays);
         let moves = clip.has_root_motion();
         if state_of!(&mut record.state, Clip).set_gate(clip, gate) {
-            self.with_reports(id, weight, |playback, clip, report| playback.report_start(clip, report));
+            self.with_reports(id, weight(self.tree()), Playback::report_start);
         }
         moves
     }

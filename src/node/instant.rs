@@ -1,7 +1,7 @@
 //! An instant: resolving every running node, and then scheduling the spans that follow.
 
 use super::run::held_by;
-use super::{Behaviour, Command, Flags, Flow, Needs, Note, RecordId, Start, State, Step, of_kind};
+use super::{Behaviour, Command, Flags, Flow, Needs, Note, RecordId, Start, State, Step, Tree, of_kind};
 use crate::base::limits;
 use crate::param::CellSet;
 use crate::play::playback::EventGate;
@@ -37,7 +37,7 @@ impl Step<'_> {
         self.stop_all_loose();
         self.workspace.taken.clear();
         self.workspace.spent.clear();
-        self.run.reads = self.schedule(self.run.root, EventGate::default(), 1.0).reads;
+        self.run.reads = self.schedule(self.run.root, EventGate::default(), |_| 1.0).reads;
         self.run.pack(&mut self.workspace.scattered);
         (self.has_scheduled, self.run.quiet_seconds) = (true, 0.0);
     }
@@ -121,15 +121,15 @@ impl Step<'_> {
     }
 
     /// Reports what begins at this instant, in tree order, and notes in each record what the coming steps have to do
-    /// for it. `weight` is the product of the shares from the root down.
+    /// for it. `weight` gives the product of the shares from the root down, which few clips turn out to need.
     #[inline(always)]
-    fn schedule(&mut self, id: RecordId, gate: EventGate, weight: f32) -> Below {
+    fn schedule(&mut self, id: RecordId, gate: EventGate, weight: impl FnOnce(Tree) -> f32) -> Below {
         let mut below = match &self.run[id].state {
             State::Clip(_) => {
                 let moves = self.schedule_playback(id, gate, weight);
                 self.note_needs(id, Needs { moves, ..Needs::default() }, Below::default())
             }
-            _ => self.schedule_any(id, gate, weight),
+            _ => self.schedule_any(id, gate, weight(self.tree())),
         };
         // Its parent is the one that has to forget its velocity.
         below.moves |= held_by(&self.run.velocities, id).is_some();
@@ -154,7 +154,8 @@ impl Step<'_> {
             if node.has_weights() {
                 weights_read |= tree.node(input).weight.reads();
             }
-            let own = self.schedule(input, node.gate(id, input, gate, tree), weight * node.share(id, input, tree));
+            let own =
+                self.schedule(input, node.gate(id, input, gate, tree), |tree| weight * node.share(id, input, tree));
             (below.reads, below.moves) = (below.reads | own.reads, below.moves | own.moves);
         }
         let needs = node.schedule(id, gate, self);

@@ -98,18 +98,19 @@ impl Run {
     /// Each scattered record is left with its new place as its `next`.
     fn pack_list(&mut self, mut from: RecordId, scattered: &mut [Record], places: &mut [u32; 4]) -> RecordId {
         let (mut first, mut previous) = (RecordId::NONE, None);
-        while let Some(&(mut record)) = scattered.get(from.0 as usize) {
-            if record.first_input != RecordId::NONE {
-                record.first_input = self.pack_list(record.first_input, scattered, places);
-            }
+        while let Some(&Record { first_input, next, .. }) = scattered.get(from.0 as usize) {
+            let is_leaf = first_input == RecordId::NONE;
+            let first_input = if is_leaf { first_input } else { self.pack_list(first_input, scattered, places) };
+            let record = &mut scattered[from.0 as usize];
             let place = &mut places[record.group() as usize];
             let id = RecordId(std::mem::replace(place, *place + 1));
-            (self[id], scattered[from.0 as usize].next) = (record, id);
+            self[id] = *record;
+            (self[id].first_input, record.next) = (first_input, id);
             match previous.replace(id) {
                 Some(previous) => self[previous].next = id,
                 None => first = id,
             }
-            from = record.next;
+            from = next;
         }
         first
     }

@@ -97,10 +97,10 @@ impl Pools {
         Self {
             records: ListPool::new(usual_records, room.records),
             plays: ListPool::new(0, room.plays),
-            velocities: ListPool::new(0, (fades * MOST_PARTS).min(8)),
+            velocities: ListPool::new(0, fades.min(1) * MOST_PARTS),
             pose_lists: ListPool::new(0, room.poses.min(8)),
             commands: ListPool::new(0, room.commands.min(4)),
-            events: ListPool::new(4, room.events.min(24)),
+            events: ListPool::new(3, room.events.min(24)),
             poses: Pool::default(),
             layout: rig.rest().layout(),
             room,
