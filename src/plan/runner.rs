@@ -1,13 +1,14 @@
 //! The stack machine that runs a plan.
 
 use fearless_simd::{Simd, dispatch};
+use glam::Quat;
 
 use super::{Combine, Op, Plan};
 use crate::base::timer::{Timer, Work};
 use crate::clip::Sum;
 use crate::job::JobKey;
 use crate::math::SimdLevel;
-use crate::math::lanes::align_stack;
+use crate::math::lanes::{LANES, align_stack};
 use crate::pose::layer::{self, Amount};
 use crate::pose::model_layer::{ModelRotations, replace_in_model_space};
 use crate::pose::{BlockSet, Pose, mix};
@@ -24,6 +25,8 @@ pub(crate) struct Runner {
     /// For each pose in use, whether nothing has been added to it. Such a pose still holds an earlier one's numbers.
     empty: Vec<bool>,
     model_rotations: ModelRotations,
+    /// The rotations of a pose that is being mirrored.
+    mirrored: Vec<[Quat; LANES]>,
 }
 
 impl Op<'_> {
@@ -95,7 +98,10 @@ impl Runner {
             Op::Fold { weight } => self.fold(rig, level, weight),
             Op::Layer { combine, amount } => self.layer(rig, level, combine, amount),
             Op::Inertia { offset, progress } => offset.apply(level, self.finished(rig, level), progress),
-            Op::Mirror { mirror, share } => mirror.apply(self.finished(rig, level), rig.rest(), share),
+            Op::Mirror { mirror, share } => {
+                self.finished(rig, level);
+                mirror.apply(level, &mut self.stack[self.depth - 1], rig.rest(), share, &mut self.mirrored);
+            }
             Op::Begin | Op::Clip { .. } | Op::Job { .. } => unreachable!("the loop runs these itself"),
         }
     }

@@ -113,6 +113,12 @@ impl BlockSet {
         Self(self.0 | other.0)
     }
 
+    /// Whether it has any of the first `count` blocks.
+    #[inline(always)]
+    pub fn has_any_below(self, count: usize) -> bool {
+        (self.0.trailing_zeros() as usize) < count.min(64)
+    }
+
     /// Visits those of a pose's `count` blocks that it has.
     #[inline(always)]
     pub fn for_each_below(self, count: usize, mut visit: impl FnMut(usize)) {
@@ -215,6 +221,11 @@ impl Pose {
         bytemuck::cast_slice_mut(self.rows_within(BlockSet::ALL))
     }
 
+    /// As [`cells_mut`](Self::cells_mut), for one who changes only floats.
+    pub fn float_cells_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.rows)
+    }
+
     #[inline(always)]
     pub fn parts(&self) -> (&[Block], &[Floats]) {
         (self.blocks(), bytemuck::cast_slice(&self.rows[self.joint_rows()..]))
@@ -260,6 +271,12 @@ impl Pose {
     #[inline(always)]
     pub fn may_have_moved(&self, joint: usize) -> bool {
         self.moved.has(joint / LANES)
+    }
+
+    /// Whether the joint's translation and scale are exactly at rest.
+    #[inline]
+    pub fn is_in_place(&self, joint: usize) -> bool {
+        !self.may_have_moved(joint) || self.read::<6>(joint, Self::TRANSLATION) == [0.0; 6]
     }
 
     /// The stored sum, which need not have unit length.

@@ -3,6 +3,8 @@
 //! A joint takes its twin's reflected matrix, times a constant reflection that turns the twin's axes into its own.
 //! Those constants make each local value a linear function of the twin's, so keys of any kind are mirrored exactly.
 
+mod posing;
+
 use std::collections::HashMap;
 
 use glam::{Quat, Vec3, Vec4};
@@ -11,9 +13,9 @@ use super::stance::{half_turn, nearest_axis};
 use super::{Avatar, Stance};
 use crate::clip::{Curve, Curves, Target};
 use crate::math::{quat, ratio_or};
-use crate::pose::{Layout, Pose, RestPose};
 use crate::rig::words::other_side;
 use crate::rig::{Part, Rig};
+use posing::{LinkBlock, TwinPair};
 
 /// How a joint's local transform follows from its twin's.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +35,9 @@ struct Link {
 pub(crate) struct Mirror {
     links: Vec<Option<Link>>,
     channels: Vec<usize>,
+    /// The links again, as posing takes them.
+    blocks: Vec<LinkBlock>,
+    pairs: Vec<TwinPair>,
     /// Across the mirror, in model space.
     pub normal: Vec3,
 }
@@ -79,39 +84,13 @@ impl Mirror {
         };
         let names = rig.channel_names();
         let channel = |index| names.index(&other_side(names.name(index))).unwrap_or(index);
+        let links: Vec<_> = twins.into_iter().enumerate().map(link).collect();
         Self {
-            links: twins.into_iter().enumerate().map(link).collect(),
+            blocks: LinkBlock::all(&links),
+            pairs: TwinPair::all(&links, rig),
+            links,
             channels: (0..rig.channel_count()).map(channel).collect(),
             normal: resting.normal,
-        }
-    }
-
-    /// Moves a pose with unit rotations toward its mirror image by `share`.
-    pub fn apply(&self, pose: &mut Pose, rest: &RestPose, share: f32) {
-        for (joint, link) in self.links.iter().enumerate() {
-            let Some(twin) = link.map(|link| link.twin).filter(|&twin| twin >= joint) else { continue };
-            let (own, other) = (pose.local(rest, joint), pose.local(rest, twin));
-            for (joint, plain, from) in
-                [(joint, own, other), (twin, other, own)].into_iter().skip(usize::from(joint == twin))
-            {
-                let Some(link) = &self.links[joint] else { continue };
-                let mix = |plain: Vec3, mirrored: Vec3| plain * (1.0 - share) + mirrored * share;
-                pose.set_translation(
-                    rest,
-                    joint,
-                    mix(plain.translation, link.translation(from.translation) + link.shift),
-                );
-                pose.set_rotation(joint, quat::nlerp(plain.rotation, link.rotation(from.rotation), share));
-                pose.set_scale(rest, joint, mix(plain.scale, link.scale(from.scale)));
-            }
-        }
-        let (layout, cells) = (rest.layout(), pose.cells_mut());
-        for (channel, &twin) in self.channels.iter().enumerate().filter(|&(channel, &twin)| twin > channel) {
-            for cell in [Layout::float_cell, Layout::coverage_cell] {
-                let (a, b) = (cell(layout, channel), cell(layout, twin));
-                (cells[a], cells[b]) =
-                    (cells[a] + (cells[b] - cells[a]) * share, cells[b] + (cells[a] - cells[b]) * share);
-            }
         }
     }
 
