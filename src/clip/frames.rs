@@ -201,6 +201,9 @@ impl Frames {
             let tap = Tap::new(between, run.level);
             let places = usize::from(run.block)..usize::from(run.block) + usize::from(run.blocks);
             let (wanted, sums) = (wanted.from(places.start), &mut blocks[places]);
+            if !wanted.has_any_below(sums.len()) {
+                continue;
+            }
             let (count, first) = (sums.len(), run.first + tap.frame * sums.len());
             match run.storage {
                 Storage::Constant => {

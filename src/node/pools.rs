@@ -115,7 +115,7 @@ impl Pools {
             return;
         }
         let one_in = |share: usize| characters.min(8 + characters / share);
-        self.records.stock(one_in(24));
+        self.records.stock(one_in(28));
         self.plays.stock(one_in(6));
         self.velocities.stock(one_in(8));
         self.pose_lists.stock(one_in(16));

@@ -155,10 +155,9 @@ impl BlendSpace {
         let next = count_leading(points, |point| point.x <= x);
         Some(match points.get(next.wrapping_sub(1)..next + 1) {
             Some([left, right]) => {
-                let (to_right, to_left) = ((right.x - x) * left.slope, (x - left.x) * left.slope);
-                // The lighter is worked out directly, so it is 0 only on the other's point, where that is exactly 1.
-                let weights = if to_left < to_right { [1.0 - to_left, to_left] } else { [to_right, 1.0 - to_right] };
-                [(left.index, weights[0]), (right.index, weights[1])]
+                let taken = (x - left.x) * left.slope;
+                let taken = if taken < 1.0 { taken } else { 1.0 };
+                [(left.index, 1.0 - taken), (right.index, taken)]
             }
             _ => [1.0, 0.0].map(|weight| (points[next.saturating_sub(1)].index, weight)),
         })

@@ -38,16 +38,16 @@ impl ClipInput {
     }
 }
 
-/// What the clips that have weight come to, taken in the order of the inputs.
+/// What the clips that have weight come to. A sum of two is the same in either order.
 #[derive(Default)]
 struct Tally {
     count: u16,
     /// Over those in step, the sums of their weighted segments and of their weights.
     seconds: f64,
     weight: f64,
-    /// The weight of the heaviest in step that has events, and whether another has been firing them.
-    heaviest: f64,
-    changes_speaker: bool,
+    /// Of those in step that have events, the weight of the one that fires them, and of the heaviest other.
+    speaker: f64,
+    rival: f64,
 }
 
 impl Tally {
@@ -63,8 +63,11 @@ impl Tally {
         (record.weight, self.count) = (weight, self.count + 1);
         if clip.is_in_step {
             (self.seconds, self.weight) = (self.seconds + clip.segment_length(playback) * weight, self.weight + weight);
-            if clip.has_events && weight > self.heaviest {
-                (self.heaviest, self.changes_speaker) = (weight, !record.flags.has(Flags::SPEAKS));
+            if clip.has_events {
+                // Which is which cannot be predicted, so it is worked out and not branched on.
+                let own = weight * f64::from(record.flags.has(Flags::SPEAKS));
+                (self.speaker, self.rival) =
+                    (self.speaker + own, if self.rival < weight - own { weight - own } else { self.rival });
             }
         }
         true
@@ -83,28 +86,26 @@ impl Blend {
         let mut tally = Tally::default();
         let are_given = own.is_plain
             && match self.space.neighbours(position.x) {
-                Some([left, right]) => {
-                    let [first, second] = if left.0 <= right.0 { [left, right] } else { [right, left] };
-                    tally.give(first, records, clips) && tally.give(second, records, clips)
-                }
+                Some([left, right]) => tally.give(left, records, clips) && tally.give(right, records, clips),
                 None => {
                     let weights = self.weights_at(position, &mut step.workspace.weights);
                     weights.iter().copied().enumerate().all(|weighted| tally.give(weighted, records, clips))
                 }
             };
-        if !are_given || tally.count != own.weighted || tally.changes_speaker {
+        if !are_given || tally.count != own.weighted || (tally.rival > 0.0 && tally.rival >= tally.speaker) {
             return false;
         }
-        // While none of those in step has weight, their rates do not depend on the position.
-        if tally.weight > 0.0 {
-            // Mostly all the weight is in step, which spares a division.
-            let speed = own.speed.abs();
-            let rate = if tally.weight == 1.0 { speed / tally.seconds } else { speed / (tally.seconds / tally.weight) };
-            own.passes_a_second = rate * self.passes_a_segment;
-            for (record, clip) in records.iter_mut().zip(clips).filter(|(_, clip)| clip.is_in_step) {
-                if let State::Clip(playback) = &mut record.state {
-                    playback.clock.rate = rate * clip.segment_length(playback);
-                }
+        // While none of those in step has weight, their rates depend only on the markers that they are between.
+        if tally.weight == 0.0 {
+            return self.marked.is_none();
+        }
+        // Mostly all the weight is in step, which spares a division.
+        let speed = own.speed.abs();
+        let rate = if tally.weight == 1.0 { speed / tally.seconds } else { speed / (tally.seconds / tally.weight) };
+        own.passes_a_second = rate * self.passes_a_segment;
+        for (record, clip) in records.iter_mut().zip(clips).filter(|(_, clip)| clip.is_in_step) {
+            if let State::Clip(playback) = &mut record.state {
+                playback.clock.rate = rate * clip.segment_length(playback);
             }
         }
         true
