@@ -162,8 +162,8 @@ fn descend<S: Simd>(
         let rotation = Quats { x: x.load(simd), y: y.load(simd), z: z.load(simd), w: w.load(simd) };
         let mut local = rotation_entries(rotation, twice.load(simd));
         let mut translation = [zero; 3];
-        for axis in 0..3 {
-            translation[axis] = f32x8::splat(simd, rest.translation[axis].0[lane]);
+        for (axis, resting) in translation.iter_mut().zip(&rest.translation) {
+            *axis = f32x8::splat(simd, resting.0[lane]);
         }
         if general.has(joint / LANES) {
             let mut scale = [zero; 3];
