@@ -152,7 +152,8 @@ pub(crate) fn pose_group(characters: &mut [&mut Character], company: Company, wo
 
 /// Takes a full group to model space at once. Returns false unless all have one rig, and want all of its joints.
 fn write_matrices_in_lanes(characters: &mut [&mut Character], poser: &mut Poser) -> bool {
-    let (Some(level), Ok(characters)) = (poser.scratch.level.wide(), <&mut [_; LANES]>::try_from(characters)) else {
+    let level = poser.scratch.level;
+    let (true, Ok(characters)) = (level.is_wide(), <&mut [_; LANES]>::try_from(characters)) else {
         return false;
     };
     let first = characters[0].rig().hierarchy();

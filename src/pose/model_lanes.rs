@@ -4,7 +4,7 @@
 //! is worth turning their poses across the lanes and the matrices back. Every number goes through the same operations
 //! as in [`local_to_model`](super::local_to_model), so a character's bits do not depend on its company.
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 
 use super::model::{apply_scale, rotation_entries, twice_over_square};
 use super::{Block, BlockSet, Hierarchy, Pose, RestPose};
@@ -48,29 +48,20 @@ pub(crate) struct LaneMatrices {
     slots: Vec<[[Row; 4]; 3]>,
 }
 
-/// A SIMD level with registers of eight numbers. With narrower ones the kernel has too few, and is not used.
-#[cfg(target_arch = "x86_64")]
-#[derive(Clone, Copy)]
-pub(crate) struct WideLevel(fearless_simd::Avx2);
-
-/// Other processors have no such level.
-#[cfg(not(target_arch = "x86_64"))]
-#[derive(Clone, Copy)]
-pub(crate) struct WideLevel(fearless_simd::Fallback);
-
 impl SimdLevel {
+    /// Whether its registers hold eight numbers. With narrower ones the kernel has too few, and is not used.
     #[inline]
-    pub(crate) fn wide(self) -> Option<WideLevel> {
+    pub(crate) fn is_wide(self) -> bool {
         #[cfg(target_arch = "x86_64")]
-        return self.0.as_avx2().map(WideLevel);
+        return self.0.as_avx2().is_some();
         #[cfg(not(target_arch = "x86_64"))]
-        None
+        false
     }
 }
 
 /// Writes every joint's model-space matrix for each pose. The rotations may have any length.
 pub(crate) fn local_to_model_in_lanes(
-    WideLevel(simd): WideLevel,
+    level: SimdLevel,
     poses: &[Pose; LANES],
     (rest, hierarchy): (&RestPose, &Hierarchy),
     scratch: &mut LaneMatrices,
@@ -85,14 +76,11 @@ pub(crate) fn local_to_model_in_lanes(
         scratch.slots.resize(hierarchy.slots, Default::default());
     }
     let general = poses.iter().fold(rest.scaled, |general, pose| general.with(pose.moved));
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            align_stack();
-            turn_across(simd, poses, general, scratch);
-            descend(simd, rest, hierarchy, general, scratch, outs);
-        },
-    );
+    dispatch!(level.0, simd => {
+        align_stack();
+        turn_across(simd, poses, general, scratch);
+        descend(simd, rest, hierarchy, general, scratch, outs);
+    });
 }
 
 /// Fills the scratch memory from the poses.
@@ -234,7 +222,7 @@ mod tests {
 
     #[test]
     fn eight_characters_get_the_bits_that_each_gets_alone() {
-        let Some(level) = SimdLevel::best().wide() else { return eprintln!("skipped: no AVX2 here") };
+        let level = SimdLevel::best();
         let (mut random, mut scratch) = (fastrand::Rng::with_seed(1), LaneMatrices::default());
         for joints in [1, 7, 8, 53, 600, 9] {
             let hierarchy = random_hierarchy(joints, &mut random);
