@@ -37,6 +37,7 @@ mod program;
 mod retarget;
 mod rig;
 mod skin;
+mod state;
 
 pub use glam;
 #[cfg(feature = "threads")]
@@ -44,6 +45,7 @@ pub use rayon;
 
 pub use bake::{BakeSettings, BakedClip, BakedFrame, BakedMap, FrameMix, Handover, MapKind, MapLayout};
 pub use base::error::{Diagnostic, Error, ErrorKind, Place, Result};
+pub use base::form::StateForm;
 pub use base::limits::Limits;
 pub use base::wall_clock::set_web_clock;
 pub use builtin::{
@@ -70,7 +72,7 @@ pub use job::{
 pub use math::{JointMatrix, SimdLevel, Transform};
 pub use mesh::{InfluenceLimit, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
 pub use model::Model;
-pub use node::NodeKind;
+pub use node::{Loss, LossKind, NodeKind};
 pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Point, Trigger, Value};
 pub use play::blend_space::Blend2dKind;
 pub use play::event::{Event, EventKind, PlayId, RootMotion};
@@ -82,6 +84,7 @@ pub use rig::{AvatarSettings, Channel, Joint, Mask, Part, RawChannel, RawJoint, 
 pub use skin::{
     Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, SkinnedVertices, Skinner,
 };
+pub use state::{Catalog, LoadReport, apply_delta, write_delta};
 
 /// Runs the Rust in the manual as tests.
 #[cfg(doctest)]

@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench speed -- [PART..] [--model FILE] [--clips A,B] [--graph FILE].. [--plots FOLDER]` runs those
 //! parts, or all, and prints a table for each experiment. The model is the mannequin unless given, and the clips
-//! `walk,run`. The parts `live` and `threads` play each `--graph`, or else the hero without and with IK; `player.rs`
+//! `walk,run`. The parts `live`, `threads` and `saving` play each `--graph`, or else the hero without and with IK; `player.rs`
 //! has the inputs that they look for.
 
 #[path = "../../tests/common/counting.rs"]
@@ -23,6 +23,7 @@ mod player;
 mod plays;
 mod report;
 mod rollback;
+mod saving;
 mod scaling;
 mod skinning;
 mod slices;
@@ -35,7 +36,7 @@ use report::Report;
 
 type Part = fn(&Lab, &Report) -> std::io::Result<()>;
 
-const PARTS: [(&str, Part); 16] = [
+const PARTS: [(&str, Part); 17] = [
     ("live", live::run),
     ("threads", live::run_on_two_threads),
     ("crowds", crowds::run),
@@ -43,6 +44,7 @@ const PARTS: [(&str, Part); 16] = [
     ("states", states::run),
     ("plays", plays::run),
     ("rollback", rollback::run),
+    ("saving", saving::run),
     ("reloads", scaling::reloads),
     ("handles", scaling::handles),
     ("followers", scaling::followers),

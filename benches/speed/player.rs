@@ -104,6 +104,10 @@ impl LiveCrowd {
         crowd
     }
 
+    pub fn characters(&self) -> &[Character] {
+        self.scheduler[self.graph].characters()
+    }
+
     /// Sets every character's inputs and steps them all. Returns how long the step alone took.
     pub fn play_frame(&mut self) -> Duration {
         let seconds = self.frame as f32 * DT as f32;

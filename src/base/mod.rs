@@ -1,7 +1,9 @@
 //! What every other module stands on. Nothing here knows of animation.
 
 pub(crate) mod checksum;
+pub(crate) mod coder;
 pub(crate) mod error;
+pub(crate) mod form;
 pub(crate) mod limits;
 pub(crate) mod origin;
 pub(crate) mod pool;

@@ -1,18 +1,19 @@
 //! IK for a chain of any length, by forward and backward reaching.
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::keeping::Keeping;
 use super::{chain, full_weight, swing, turn};
 use crate::base::error::{Result, check_range};
+use crate::base::form::StateForm;
 use crate::def::NodeDef;
 use crate::job::{BoundPoint, BoundValue, Job, JobSetup, PoseContext};
 use crate::param::{Point, Value};
 use crate::rig::Joint;
 
 /// Bends a tail or a tentacle to put its tip on a target. Bone lengths are kept. Its kind is `chain_ik`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
 pub struct ChainIk {
@@ -57,7 +58,7 @@ impl ChainIk {
 
     /// The node that applies it to `input`.
     pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
-        NodeDef::job(move |setup| self.bind(setup), [input.into()])
+        super::Recipe::ChainIk(self).over(input)
     }
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl Job + use<>> {
@@ -85,6 +86,11 @@ struct Bound {
 }
 
 impl Job for Keeping<Bound, Link> {
+    /// The links are scratch memory.
+    fn save_state(&self, _: StateForm, _: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+
     fn pose(&mut self, pose: &mut PoseContext) {
         // In the space of the root's parent, no scale above it changes the bones' lengths.
         let parent = pose.rig().parent(self.job.joints[0]).map(|parent| pose.model(parent)).unwrap_or_default();

@@ -1,9 +1,10 @@
 //! A morph driven by a joint's angle.
 
 use glam::{Quat, Vec3};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
+use crate::base::form::StateForm;
 use crate::def::NodeDef;
 use crate::job::{Job, JobSetup, PoseContext};
 use crate::math::quat;
@@ -11,7 +12,7 @@ use crate::rig::{Channel, Joint};
 
 /// Sets a float channel, such as a bulging biceps, from how far a joint has turned from its rest pose. Its kind is
 /// `corrective`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
 pub struct Corrective {
@@ -38,7 +39,7 @@ impl Corrective {
 
     /// The node that applies it to `input`.
     pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
-        NodeDef::job(move |setup| self.bind(setup), [input.into()])
+        super::Recipe::Corrective(self).over(input)
     }
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl Job + use<>> {
@@ -67,6 +68,10 @@ struct Bound {
 }
 
 impl Job for Bound {
+    fn save_state(&self, _: StateForm, _: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+
     fn pose(&mut self, pose: &mut PoseContext) {
         let turn = quat::mul(self.from_rest, pose.local_rotation(self.joint));
         let angle = self.axis.map_or_else(|| quat::angle(turn), |axis| quat::angle_about(turn, axis));

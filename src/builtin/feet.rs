@@ -1,10 +1,11 @@
 //! Feet on uneven ground.
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::two_bone::{Goal, Limb, Tip};
 use super::{ancestry, full_weight};
+use crate::base::coder::{Coder, Reader, Writer};
 use crate::base::error::{Error, Result, check_range};
 use crate::def::NodeDef;
 use crate::job::{Batch, BatchJob, BoundPoint, BoundValue, JobSetup, LaneQuat, LaneVec3, Lanes};
@@ -18,7 +19,7 @@ const MOST_FEET: usize = 8;
 ///
 /// The ground is read from parameters when the character is posed, so the host can cast its rays between `advance`
 /// and `pose`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
 pub struct PlantFeet {
@@ -35,7 +36,7 @@ fn half() -> f32 {
 }
 
 /// One leg of [`PlantFeet`], and the plane under it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
 pub struct Foot {
@@ -84,7 +85,7 @@ impl PlantFeet {
 
     /// The node that applies it to `input`.
     pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
-        NodeDef::batch_job(move |setup| self.bind(setup), input)
+        super::Recipe::PlantFeet(self).over(input)
     }
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl BatchJob + use<>> {
@@ -138,8 +139,33 @@ fn model_position(batch: &mut Batch<FeetState>, ancestry: &[Joint]) -> LaneVec3 
     point
 }
 
+impl FeetState {
+    /// A foot that has overflowed is saved at the origin.
+    fn code(mut self, coder: &mut impl Coder) -> Self {
+        self.count = coder.index("the number of feet", self.count, MOST_FEET + 1);
+        for (position, reached) in &mut self.feet[..self.count] {
+            let finite = if position.is_finite() { *position } else { Vec3::ZERO };
+            *position = finite.to_array().map(|axis| coder.single("a foot's position", axis)).into();
+            [*reached] = coder.flags([*reached]);
+        }
+        self
+    }
+}
+
 impl BatchJob for Bound {
     type State = FeetState;
+
+    fn save_state(&self, state: &FeetState, bytes: &mut Vec<u8>) -> Result<()> {
+        let mut writer = Writer::new(bytes);
+        state.code(&mut writer);
+        writer.finish()
+    }
+
+    fn load_state(&self, state: &mut FeetState, bytes: &[u8]) -> Result<()> {
+        let mut reader = Reader::new(bytes);
+        *state = state.code(&mut reader);
+        reader.finish()
+    }
 
     fn pose(&self, batch: &mut Batch<FeetState>) {
         let (up, weight) = (LaneVec3::from(Vec3::Y), batch.value(&self.weight).max(0.0).min(1.0));

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{ancestry, full_weight};
 use crate::base::error::{Error, Result, check_range};
@@ -13,7 +13,7 @@ use crate::param::{Point, Value};
 use crate::rig::Joint;
 
 /// Turns some joints so that the last of them faces a target. Its kind is `look_at`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
 pub struct LookAt {
@@ -52,7 +52,7 @@ impl LookAt {
 
     /// The node that applies it to `input`.
     pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
-        NodeDef::batch_job(move |setup| self.bind(setup), input)
+        super::Recipe::LookAt(self).over(input)
     }
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl BatchJob + use<>> {

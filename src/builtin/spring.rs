@@ -3,11 +3,13 @@
 use std::f32::consts::TAU;
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::keeping::Keeping;
 use super::{chain, full_weight, swing, turn};
+use crate::base::coder::{Coder, Reader, Writer};
 use crate::base::error::{Result, check_range};
+use crate::base::form::StateForm;
 use crate::def::NodeDef;
 use crate::job::{BoundPoint, BoundValue, Job, JobSetup, PoseContext};
 use crate::param::{Point, Value};
@@ -15,7 +17,7 @@ use crate::rig::Joint;
 
 /// Lets a chain, such as hair or a tail, swing on springs round its animated pose. Bone lengths are kept, and nothing
 /// collides. Its kind is `spring`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
 pub struct Spring {
@@ -84,7 +86,7 @@ impl Spring {
 
     /// The node that applies it to `input`.
     pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
-        NodeDef::job(move |setup| self.bind(setup), [input.into()])
+        super::Recipe::Spring(self).over(input)
     }
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl Job + use<>> {
@@ -117,7 +119,7 @@ struct Bound {
 }
 
 /// The end of a bone, once it has been posed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct End {
     at: Vec3,
     velocity: Vec3,
@@ -125,7 +127,37 @@ struct End {
     carried: Vec3,
 }
 
+impl End {
+    /// One that has overflowed starts afresh at the next pose, as one that has never been posed does.
+    fn code(end: Option<Self>, coder: &mut impl Coder) -> Option<Self> {
+        let end = end.filter(Self::is_finite);
+        let ([is_posed], Self { at, velocity, carried }) = (coder.flags([end.is_some()]), end.unwrap_or_default());
+        let mut code = |vector: Vec3| vector.to_array().map(|axis| coder.single("a spring's state", axis)).into();
+        is_posed.then(|| Self { at: code(at), velocity: code(velocity), carried: code(carried) })
+    }
+
+    fn is_finite(&self) -> bool {
+        self.at.is_finite() && self.velocity.is_finite()
+    }
+}
+
 impl Job for Keeping<Bound, Option<End>> {
+    fn save_state(&self, form: StateForm, bytes: &mut Vec<u8>) -> Result<()> {
+        let mut writer = Writer::new(bytes);
+        if form == StateForm::Full {
+            self.list.iter().for_each(|&end| _ = End::code(end, &mut writer));
+        }
+        writer.finish()
+    }
+
+    fn load_state(&mut self, form: StateForm, bytes: &[u8]) -> Result<()> {
+        let mut reader = Reader::new(bytes);
+        if form == StateForm::Full {
+            self.list.fill_with(|| End::code(None, &mut reader));
+        }
+        reader.finish()
+    }
+
     fn start(&mut self) {
         self.list.fill(None);
     }
@@ -140,7 +172,7 @@ impl Job for Keeping<Bound, Option<End>> {
         let (h, pull) = (dt / parts, self.job.stiffness * self.job.stiffness);
         for (pair, end) in self.job.joints.windows(2).zip(&mut self.list) {
             let (pivot, animated) = (pose.model_position(pair[0]), pose.model_position(pair[1]));
-            let last = end.filter(|end| end.at.is_finite() && end.velocity.is_finite());
+            let last = end.filter(End::is_finite);
             let jolted = last.map(|last| End { velocity: last.velocity + (last.carried - carried), carried, ..last });
             let End { at, velocity, .. } =
                 end.insert(jolted.unwrap_or(End { at: animated, velocity: Vec3::ZERO, carried }));

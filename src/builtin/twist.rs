@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result, check_range};
+use crate::base::form::StateForm;
 use crate::def::NodeDef;
 use crate::job::{Job, JobSetup, PoseContext};
 use crate::math::quat;
@@ -13,7 +14,7 @@ use crate::rig::Joint;
 
 /// Rolls helper joints by a share of a joint's roll from its rest pose, so that a forearm keeps its volume when the
 /// hand turns. Their children do not move. Its kind is `twist`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
 pub struct Twist {
@@ -42,7 +43,7 @@ impl Twist {
 
     /// The node that applies it to `input`.
     pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
-        NodeDef::job(move |setup| self.bind(setup), [input.into()])
+        super::Recipe::Twist(self).over(input)
     }
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl Job + use<>> {
@@ -87,6 +88,10 @@ struct Bound {
 }
 
 impl Job for Bound {
+    fn save_state(&self, _: StateForm, _: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+
     fn pose(&mut self, pose: &mut PoseContext) {
         let roll = quat::angle_about(quat::mul(self.from_rest, pose.local_rotation(self.source)), self.axis);
         for helper in self.helpers.iter() {

@@ -1,9 +1,10 @@
 //! Two-bone IK as a batch job.
 
 use glam::Vec3;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{TwoBoneTurns, TwoBones, ancestry, chain, full_weight};
+use crate::base::coder::{Coder, Reader, Writer};
 use crate::base::error::{Result, check_range};
 use crate::def::NodeDef;
 use crate::job::{Batch, BatchJob, BoundPoint, BoundValue, JobSetup, LaneQuat, LaneTransform, LaneVec3, Lanes};
@@ -13,7 +14,7 @@ use crate::rig::Joint;
 
 /// Bends a limb to put its tip on a target, or points it straight at one out of reach. Bone lengths are kept.
 /// Its kind is `two_bone_ik`, and its [state](crate::Character::job_state) an [`IkState`].
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[must_use]
 pub struct TwoBoneIk {
@@ -72,7 +73,7 @@ impl TwoBoneIk {
 
     /// The node that applies it to `input`.
     pub fn over(self, input: impl Into<NodeDef>) -> NodeDef {
-        NodeDef::batch_job(move |setup| self.bind(setup), input)
+        super::Recipe::TwoBoneIk(self).over(input)
     }
 
     pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl BatchJob + use<>> {
@@ -100,8 +101,27 @@ struct Bound {
     weight: BoundValue,
 }
 
+impl IkState {
+    fn code(self, coder: &mut impl Coder) -> Self {
+        let [reached] = coder.flags([self.reached]);
+        Self { reached }
+    }
+}
+
 impl BatchJob for Bound {
     type State = IkState;
+
+    fn save_state(&self, state: &IkState, bytes: &mut Vec<u8>) -> Result<()> {
+        let mut writer = Writer::new(bytes);
+        state.code(&mut writer);
+        writer.finish()
+    }
+
+    fn load_state(&self, state: &mut IkState, bytes: &[u8]) -> Result<()> {
+        let mut reader = Reader::new(bytes);
+        *state = state.code(&mut reader);
+        reader.finish()
+    }
 
     fn pose(&self, batch: &mut Batch<IkState>) {
         let mut goal = Goal {

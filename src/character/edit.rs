@@ -11,7 +11,7 @@ use crate::def::{LayerDef, NodeDef};
 use crate::math::SimdLevel;
 use crate::node::{Compiler, Kind, LayerStyle, NodeIndex, Note, Step, Tables, Workspace};
 use crate::param::{ParamDef, ParamTable, Scalar, Value};
-use crate::program::{GraphDef, NodeId, NodeRef};
+use crate::program::{GraphDef, NodeId, NodeRef, Program};
 
 impl Character {
     /// Changes its running nodes between steps.
@@ -24,7 +24,7 @@ impl Character {
     pub(super) fn edit_tables(&mut self, what: &str, node: NodeIndex) -> &mut Tables {
         self.recorder.note_change();
         self.logic.instance.is_dirty = true;
-        let program = Arc::make_mut(&mut self.logic.program);
+        let program = Program::edit(&mut self.logic.program);
         let mut sum = Checksum(program.fingerprint);
         sum.text(what);
         sum.word(node.get() as u64);
@@ -40,7 +40,7 @@ impl Character {
         parent: Option<NodeIndex>,
         compile: impl FnOnce(&mut Compiler) -> Option<T>,
     ) -> Result<T> {
-        let program = Arc::make_mut(&mut self.logic.program);
+        let program = Program::edit(&mut self.logic.program);
         let depth = parent.map_or(0, |parent| program.tables.upward(parent).count());
         let mut compiler = Compiler::new(&mut program.tables, def.library(), Stamp::new());
         (compiler.depth, compiler.fingerprint) = (depth, Checksum(program.fingerprint));
@@ -90,10 +90,11 @@ impl Character {
                 }
             }
         }
-        let (root, goals) = def.description();
+        let ((root, goals), is_another) = (def.description(), !self.is_from(def));
         let node = self.compile(def, None, |compiler| {
             compiler.tables.params = Arc::new(table);
             compiler.prefix.push_str(prefix);
+            compiler.adds_graph = is_another;
             compiler.goals(goals);
             compiler.node(root, None)
         })?;
@@ -105,7 +106,7 @@ impl Character {
     /// # Errors
     /// If the name is taken or not one that an expression can use, or a number is out of range.
     pub fn add_param(&mut self, name: &str, def: ParamDef) -> Result<()> {
-        let program = Arc::make_mut(&mut self.logic.program);
+        let program = Program::edit(&mut self.logic.program);
         Arc::make_mut(&mut program.tables.params).add(name, def)?;
         self.logic.instance.params.extend(&program.tables.params);
         self.recorder.note_change();

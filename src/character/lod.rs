@@ -114,6 +114,11 @@ impl Lod {
         std::mem::take(&mut self.unposed_seconds)
     }
 
+    /// What shows is out of date, so the next step poses whatever the rate, and does not glide there.
+    pub fn start_over(&mut self, unposed_seconds: f64) {
+        (self.stale, self.wait, self.is_due, self.unposed_seconds) = (u8::MAX, None, self.asked != 0, unposed_seconds);
+    }
+
     /// The steps over which to glide to the pose just made, this one included.
     pub fn steps_to_cover(&self) -> u8 {
         self.wait.filter(|_| !self.jumped).map_or(1, |wait| wait + 1)

@@ -11,6 +11,8 @@ mod output;
 mod posing;
 mod recorder;
 mod reload;
+mod saving;
+mod smoothing;
 mod snapshot;
 mod stepping;
 
@@ -39,6 +41,8 @@ pub use output::ClipWeight;
 pub(crate) use posing::{Company, pose_group};
 use recorder::Recorder;
 pub(crate) use recorder::{Address, Input, Tape};
+pub(crate) use saving::{Loading, Saved};
+use smoothing::Smoothing;
 pub use snapshot::Snapshot;
 pub(crate) use stepping::check_dt;
 
@@ -53,6 +57,7 @@ pub struct Character {
     matrices: Box<[JointMatrix]>,
     floats: Box<[f32]>,
     shown: Shown,
+    smoothing: Smoothing,
     pub(crate) lod: Lod,
     recorder: Recorder,
     root_motion: RootMotion,
@@ -97,6 +102,7 @@ impl Character {
             matrices: rig.rest_matrices().into(),
             floats: rig.raw_channels().iter().map(|channel| channel.rest).collect(),
             shown: Shown::default(),
+            smoothing: Smoothing::default(),
             lod: Lod::default(),
             recorder: Recorder::default(),
             root_motion: RootMotion::default(),

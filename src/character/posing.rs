@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::logic::Logic;
+use super::smoothing::Smoothing;
 use super::{Character, Input};
 use crate::base::error::Result;
 use crate::base::timer::Work;
@@ -24,25 +25,44 @@ struct Posing<'a> {
     waiting: Option<(JobKey, usize)>,
 }
 
+/// Which pose of a character is wanted.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    /// The seconds that its jobs are to simulate.
+    pub dt: f64,
+    pub wanted: BlockSet,
+    /// The pose of this many seconds ago, to find a velocity.
+    pub rewind: f64,
+    pub smoothing: &'a Smoothing,
+}
+
 impl Logic {
-    /// Leaves the `wanted` blocks of its pose on top of the poser's runner.
+    /// Leaves the pose on top of the workspace's runner.
     #[inline]
-    fn pose(&mut self, dt: f64, wanted: BlockSet, poser: &mut Poser) {
-        let (tree, jobs, env) = self.instance.for_posing(&self.program.tables, dt);
-        poser.evaluate(jobs, env, wanted, 0.0, |plan| tree.plan(tree.run.root, 1.0, plan));
+    pub(super) fn pose(&mut self, request: Request, is_edited: bool, workspace: &mut Workspace) {
+        if is_edited { self.pose_edited(request, workspace) } else { self.pose_as_it_is(request, &mut workspace.poser) }
+    }
+
+    #[inline]
+    fn pose_as_it_is(&mut self, request: Request, poser: &mut Poser) {
+        let (tree, jobs, env) = self.instance.for_posing(&self.program.tables, request.dt);
+        poser.evaluate(jobs, env, request.wanted, request.rewind, |plan| {
+            tree.plan(tree.run.root, 1.0, plan);
+            request.smoothing.plan(plan);
+        });
     }
 
     /// Poses it after an edit. Posing must not change the logic, so a copy takes the step of no length that starts the
     /// new nodes. The jobs that were already running are lent to the copy, and so keep what they have simulated.
     #[cold]
-    fn pose_edited(&mut self, dt: f64, wanted: BlockSet, workspace: &mut Workspace) {
+    fn pose_edited(&mut self, request: Request, workspace: &mut Workspace) {
         let mut copy = self.clone();
         copy.instance.advance(&copy.program.tables, 0.0, workspace);
         // The next step will meet the same panic, if there was one.
         drop(copy.instance.jobs.take_failure());
         let running: Vec<_> = self.instance.running_jobs().collect();
         running.iter().for_each(|&key| self.instance.jobs.swap(key, &mut copy.instance.jobs));
-        copy.pose(dt, wanted, &mut workspace.poser);
+        copy.pose_as_it_is(request, &mut workspace.poser);
         running.iter().for_each(|&key| self.instance.jobs.swap(key, &mut copy.instance.jobs));
         if let Err(error) = copy.instance.jobs.take_failure() {
             self.instance.jobs.fail(error);
@@ -90,11 +110,8 @@ impl Character {
     fn pose_locally(&mut self, workspace: &mut Workspace) {
         self.note(|_| Some(Input::Pose));
         let (dt, wanted) = (self.lod.count_pose(), self.shown.blocks());
-        if self.is_edited {
-            self.logic.pose_edited(dt, wanted, workspace);
-        } else {
-            self.logic.pose(dt, wanted, &mut workspace.poser);
-        }
+        let request = Request { dt, wanted, rewind: 0.0, smoothing: &self.smoothing };
+        self.logic.pose(request, self.is_edited, workspace);
     }
 
     /// Which others it is best posed with.
@@ -181,11 +198,14 @@ fn pose_with_batches(characters: &mut [&mut Character], poser: &mut Poser) {
     let mut posing = SmallVec::<[Posing; LANES]>::new();
     for (character, (plans, runner)) in characters.iter_mut().zip(lanes.iter_mut()) {
         character.note(|_| Some(Input::Pose));
-        let Character { logic: Logic { program, instance }, lod, shown, .. } = &mut **character;
+        let Character { logic: Logic { program, instance }, lod, shown, smoothing, .. } = &mut **character;
         let (tree, jobs, env) = instance.for_posing(&program.tables, lod.count_pose());
         timer.switch(Work::Planning);
         let mut plan = plans.lend(0.0);
-        plans.write(&mut plan, shown.blocks(), |plan| tree.plan(tree.run.root, 1.0, plan));
+        plans.write(&mut plan, shown.blocks(), |plan| {
+            tree.plan(tree.run.root, 1.0, plan);
+            Smoothing::plan(smoothing, plan);
+        });
         runner.reset();
         jobs.prefetch_states();
         posing.push(Posing { plan, plans, env, jobs, runner, waiting: None });

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Character;
+use crate::base::error::{Error, Result};
 use crate::clip::Clip;
 use crate::node::NodeIndex;
 use crate::play::fade::Fade;
@@ -34,6 +35,10 @@ pub(crate) enum Input {
     Restart(Address, f32),
     SetSpeed(Address, f64),
     SetWeight(Address, f64),
+    /// Saved state to load, in Base64. A file holds this or the next in place of a `Become`.
+    State(String),
+    /// Likewise, after a change that left the last step's events and root motion, as a live edit does.
+    Edited(String),
     /// The character after something that has no entry here, such as a live edit.
     #[serde(skip)]
     Become(Box<Character>),
@@ -91,6 +96,17 @@ impl Character {
 
     pub(crate) fn take_tape(&mut self) -> Option<Tape> {
         self.recorder.recording.take().map(|tape| *tape)
+    }
+
+    /// Loads state from a recording's file. If anything had no place, the rest is loaded and the error lists it.
+    pub(crate) fn take_recorded_state(&mut self, bytes: &[u8], keeps_reports: bool) -> Result<()> {
+        let reports = keeps_reports.then(|| (self.events().to_vec(), self.root_motion));
+        let report = self.load_state(bytes)?;
+        if let Some((events, root_motion)) = reports {
+            (self.reported, self.root_motion) = (events.len() as u32, root_motion);
+            self.logic.instance.events.splice(..0, events);
+        }
+        Error::gather(report.losses().iter().map(|loss| Error::invalid(loss.to_string())))
     }
 
     fn for_replay(&self) -> Self {

@@ -2,7 +2,8 @@
 
 use super::Character;
 use crate::base::stamp::Stamp;
-use crate::node::migrate;
+use crate::clip::Clip;
+use crate::node::{Succession, migrate};
 use crate::program::GraphDef;
 
 impl Character {
@@ -25,14 +26,18 @@ impl Character {
         let kept = names.filter(|(name, _)| tables.names.contains_key(*name));
         def.succeed(&old.def, kept.map(|(_, &node)| old_tables[node].stamp));
         let is_same_rig = tables.rig.accepts(&old_tables.rig) && old_tables.rig.accepts(&tables.rig);
-        migrate(
-            (&mut old.logic.instance, old_tables, old.def.clips()),
-            (&mut self.logic.instance, tables, def.clips()),
-        );
+        let clip = |clip: &Clip| {
+            let name = old.def.clips().iter().find(|(_, known)| *known == clip).map(|(name, _)| name);
+            let kept = || Some(clip).filter(|clip| def.rig().accepts(clip.rig()));
+            name.and_then(|name| def.clips().find(name)).or_else(kept).cloned()
+        };
+        let succession = Succession { is_same_rig, clip: &clip };
+        migrate((&mut old.logic.instance, old_tables), (&mut self.logic.instance, tables), succession);
         (self.plays, self.reported, self.root_motion) = (old.plays, old.reported, old.root_motion);
 
         if is_same_rig {
-            (self.matrices, self.floats, self.shown) = (old.matrices, old.floats, old.shown);
+            (self.matrices, self.floats, self.shown, self.smoothing) =
+                (old.matrices, old.floats, old.shown, old.smoothing);
         } else {
             // A job that panics here will do so again in the next step, which reports it.
             drop(self.pose());

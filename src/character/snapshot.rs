@@ -4,7 +4,7 @@ use super::Character;
 use crate::base::checksum::Checksum;
 
 /// All that a character's later steps depend on, and what it showed. It shares clips and other constant data, so it
-/// lives in memory only.
+/// lives in memory only; [`Character::save_state`] gives bytes.
 ///
 /// ```
 /// # use playgraph::{Character, GraphDef};
@@ -58,11 +58,12 @@ impl Character {
     /// As `clone_from`, but it reuses its memory and keeps its recorder.
     pub(crate) fn copy_from(&mut self, source: &Self) {
         let Self { logic, matrices, floats, shown, lod, root_motion, reported, is_edited, .. } = source;
-        let Self { def, plays, reloaded_for_good, .. } = source;
+        let Self { smoothing, def, plays, reloaded_for_good, .. } = source;
         self.logic.clone_from(logic);
         self.matrices.clone_from(matrices);
         self.floats.clone_from(floats);
         self.shown.copy_from(shown);
+        self.smoothing.copy_from(smoothing);
         self.def.share(def);
         (self.lod, self.root_motion, self.reported, self.is_edited) = (*lod, *root_motion, *reported, *is_edited);
         (self.plays, self.reloaded_for_good) = (*plays, *reloaded_for_good);

@@ -70,6 +70,7 @@ impl Character {
         self.note(|_| Some(Input::Advance(dt)));
         self.clear_reports();
         self.lod.unposed_seconds += dt;
+        self.smoothing.tick(dt);
         self.root_motion = self.logic.instance.advance(&self.logic.program.tables, dt, workspace);
         (self.reported, self.is_edited) = (self.logic.instance.events.len() as u32, false);
     }

@@ -32,7 +32,7 @@ pub use raw::{Interpolation, RawClip, RawTrack, Target};
 pub(crate) use sampler::Sampler;
 pub use set::ClipSet;
 pub use settings::{ClipSettings, Reference, RootMotionSettings};
-pub(crate) use timeline::Timeline;
+pub(crate) use timeline::{Timeline, Window};
 
 pub(crate) use raw::{Curve, Curves};
 
@@ -110,6 +110,15 @@ impl Clip {
             meta: settings.meta.clone(),
             report,
         })))
+    }
+
+    /// Stands for a clip that saved state was playing, while that state is carried over to the clip's present version.
+    /// It has no animation, and is never posed.
+    pub(crate) fn stand_in(rig: &Rig, name: &str, seconds: f64, sync: bool, timeline: Timeline) -> Self {
+        let (motion, meta, report) = Default::default();
+        let (name, rig, frames) = (name.into(), rig.clone(), pack::pack(rig, &Curves::new(), 0.0, 0.0, 1.0));
+        let (start, length, weight) = (0.0, seconds, 1.0);
+        Self(Arc::new(Data { name, rig, start, length, frames, timeline, motion, sync, weight, meta, report }))
     }
 
     /// The name that graphs and events know it by.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::settings::ClipSettings;
 use crate::base::error::{Error, Result, check_range};
 use crate::base::limits::{self, Limit};
-use crate::math::{INSTANT, count_leading};
+use crate::math::{Fnv, INSTANT, count_leading};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mark {
@@ -42,6 +42,10 @@ pub(crate) struct Timeline {
     pub most_at_once: usize,
     /// The time between the markers round a clock, by the number of stops before it. Empty if there are no markers.
     pub segment_lengths: Vec<f64>,
+    /// A hash of its markers' names and phases; 0 if it has none. It is stored in saved state, as the next is.
+    pub marker_hash: u32,
+    /// A hash of all that a playback's state refers to: its length, stops, windows and markers.
+    pub outline: u32,
 }
 
 impl Timeline {
@@ -84,7 +88,12 @@ impl Timeline {
             let places = [(0.0, true)].into_iter().chain(timeline.stops.iter().map(|&stop| (stop, false)));
             timeline.segment_lengths =
                 places.map(|(time, backward)| timeline.segment(time, backward, length).2).collect();
+            let add = |hash: Fnv, marker: &Mark| hash.text(&marker.name).number((marker.time / length).to_bits());
+            timeline.marker_hash = timeline.markers.iter().fold(Fnv::START, add).fold().max(1);
         }
+        let hash = Fnv::START.number(length.to_bits()).number(timeline.marker_hash.into());
+        let hash = timeline.stops.iter().fold(hash, |hash, stop| hash.number(stop.to_bits()));
+        timeline.outline = timeline.windows.iter().fold(hash, |hash, window| hash.text(&window.name)).fold();
         Ok(timeline)
     }
 

@@ -47,10 +47,35 @@ impl Graph {
             }
         }
         self.stop_following(follower);
-        let Some(leader) = leader else { return Ok(()) };
+        leader.into_iter().for_each(|leader| self.follow(follower, leader));
+        Ok(())
+    }
+
+    fn follow(&mut self, follower: CharacterKey, leader: CharacterKey) {
         self.followers.leaders.insert(follower, (leader, self.at(follower).pose_rate()));
         self.followers.pairs.insert((leader, follower));
-        self.at_mut(follower).set_pose_rate(PoseRate::Never)
+        self.at_mut(follower).set_pose_rate(PoseRate::Never).expect("never is a rate");
+    }
+
+    /// The place of the leader of the character at this place.
+    pub(super) fn leader_of(&self, place: usize) -> Option<usize> {
+        self.followers.leaders.get(self.ids[place].key).map(|&(leader, _)| self.places[leader] as usize)
+    }
+
+    /// Has just these characters follow, each given by its place with its leader's. They make no ring. Returns the places
+    /// of those whose leaders have other rigs.
+    pub(super) fn set_all_leaders(&mut self, pairs: &[(usize, usize)]) -> Vec<usize> {
+        while let Some(&(_, follower)) = self.followers.pairs.first() {
+            self.stop_following(follower);
+        }
+        let mut unlike = Vec::new();
+        for &(place, leader) in pairs {
+            match [place, leader].map(|place| self.ids[place].key) {
+                [follower, leader] if self.can_show(leader, follower) => self.follow(follower, leader),
+                _ => unlike.push(place),
+            }
+        }
+        unlike
     }
 
     /// The character whose pose this one shows: its leader's leader, or itself. None if it is not here.

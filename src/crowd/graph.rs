@@ -18,7 +18,7 @@ slotmap::new_key_type! {
 /// A character in one [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CharacterId {
-    key: CharacterKey,
+    pub(super) key: CharacterKey,
     stamp: Stamp,
 }
 
@@ -87,6 +87,14 @@ impl Graph {
         self.characters.push(character);
         self.ids.push(id);
         id
+    }
+
+    /// Puts a character at this place with a new id. The one that was there is dropped; past the end, none was.
+    pub(super) fn replace(&mut self, place: usize, character: Character) {
+        let old = self.ids.get(place).copied();
+        self.insert(character);
+        // Removing moves the last character into the gap.
+        old.and_then(|old| self.remove(old));
     }
 
     pub(super) fn reserve(&mut self, more: usize) {

@@ -9,6 +9,7 @@ mod pass;
 mod policy;
 mod profile;
 mod rollback;
+mod saving;
 mod scheduler;
 mod slices;
 mod stats;

@@ -7,7 +7,7 @@ use crate::character::Character;
 use crate::program::{DefId, GraphDef};
 
 /// All that a [`Graph`]'s later steps depend on: its characters with their ids, its leaders, mode, pause and time
-/// scale. Like a character's [`Snapshot`](crate::Snapshot), it lives in memory only.
+/// scale. Like a character's [`Snapshot`](crate::Snapshot), it lives in memory only; [`Graph::save_state`] gives bytes.
 #[derive(Clone, Debug)]
 pub struct GraphSnapshot {
     graph: Graph,

@@ -1,5 +1,7 @@
 //! The description of a state machine.
 
+use serde::{Deserialize, Serialize};
+
 use super::{NodeDef, Shape};
 use crate::base::origin::{At, Name};
 use crate::param::Value;
@@ -56,7 +58,7 @@ impl From<StateMachineDef> for NodeDef {
 }
 
 /// Whose transitions may interrupt a transition's fade. Those from any state always may.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Interrupt {
     /// Those of the state that it leads to.

@@ -50,11 +50,15 @@ pub(crate) enum Choice {
 type MakeJob = dyn Fn(&mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync;
 
 #[derive(Clone)]
-pub(crate) struct JobFactory(pub Arc<MakeJob>);
+pub(crate) struct JobFactory {
+    pub make: Arc<MakeJob>,
+    /// For a built-in job that was made in code, its kind and arguments.
+    pub recipe: Option<Arc<serde_json::Value>>,
+}
 
 impl JobFactory {
-    pub fn new<J: Job>(make: impl Fn(&mut JobSetup) -> Result<J> + Send + Sync + 'static) -> Self {
-        Self(Arc::new(move |setup| Ok(Box::new(make(setup)?))))
+    pub fn new<J: AnyJob>(make: impl Fn(&mut JobSetup) -> Result<J> + Send + Sync + 'static) -> Self {
+        Self { make: Arc::new(move |setup| Ok(Box::new(make(setup)?))), recipe: None }
     }
 }
 
@@ -75,6 +79,32 @@ fn weighted<V: Into<Value>>(inputs: impl IntoIterator<Item = (V, NodeDef)>) -> V
 }
 
 impl NodeDef {
+    /// The factories of the jobs in it, in a fixed order. Subgraphs that it uses are not looked into.
+    pub(crate) fn jobs(&self) -> Vec<JobFactory> {
+        let (mut jobs, mut pending) = (Vec::new(), vec![self]);
+        while let Some(node) = pending.pop() {
+            match &*node.0 {
+                Shape::Clip(..) | Shape::Scrub(..) | Shape::Use(_) => {}
+                Shape::Mixer(inputs) | Shape::Direct(inputs) | Shape::Choice { inputs, .. } => {
+                    pending.extend(inputs.iter().map(|(_, input)| input))
+                }
+                Shape::Blend { points, .. } => pending.extend(points.iter().map(|(_, input)| input)),
+                Shape::Layers(layers) => pending.extend(layers.iter().map(|layer| &layer.input)),
+                Shape::Machine(machine) => pending.extend(machine.states.iter().map(|(_, state)| state)),
+                Shape::Job { factory, inputs } => {
+                    jobs.push(factory.value.clone());
+                    pending.extend(inputs);
+                }
+                Shape::Slots(SlotsDef { input, .. })
+                | Shape::Mirror { input, .. }
+                | Shape::Speed(_, input)
+                | Shape::Named(_, input)
+                | Shape::Prefixed(_, input) => pending.push(input),
+            }
+        }
+        jobs
+    }
+
     /// The rest pose.
     pub fn rest() -> Self {
         Shape::Mixer(Vec::new()).into()
@@ -173,7 +203,7 @@ impl NodeDef {
         make: impl Fn(&mut JobSetup) -> Result<J> + Send + Sync + 'static,
         input: impl Into<NodeDef>,
     ) -> Self {
-        let factory = JobFactory(Arc::new(move |setup| Ok(Box::new(Batched::new(make(setup)?)))));
+        let factory = JobFactory::new(move |setup| make(setup).map(Batched::new));
         Shape::Job { factory: At::new(factory), inputs: vec![input.into()] }.into()
     }
 

@@ -1,17 +1,22 @@
 //! A recording of a character's inputs: playing it again, and its file.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
+use crate::base::form::StateForm;
 use crate::base::origin::{Origin, Source};
 use crate::character::{Address, Character, Input, Tape};
 use crate::param::ParamDef;
+use crate::play::event::RootMotion;
 use crate::program::{GraphDef, NodeId};
 
-const VERSION: u32 = 1;
+/// A file is of the second version only if it holds saved state, which the first had no input for.
+const VERSIONS: [u32; 2] = [1, 2];
 
 /// All that was done to a character between [`start_recording`](Character::start_recording) and
 /// [`stop_recording`](Character::stop_recording).
@@ -44,7 +49,7 @@ pub struct Replay<'a> {
 
 impl Character {
     /// Starts to note everything that is done to it, afresh, so that it can be [replayed](Recording::replay) with the
-    /// same bits. Memory grows with every step. To [save](Recording::to_json) a recording, start it on a new character.
+    /// same bits. It can start at any moment. Memory grows with every step.
     pub fn start_recording(&mut self) {
         self.start_tape();
     }
@@ -66,16 +71,14 @@ impl Recording {
         Replay { character: self.0.start.clone(), inputs: &self.0.inputs, steps: 0 }
     }
 
-    /// Its inputs as JSON, with a line for each step. Clips are given by name.
+    /// Its inputs as JSON, with a line for each step. Clips are given by name. Where it did not start on a new character,
+    /// and after each live edit, restore, load or change to a job's state, it holds the character's saved state.
     ///
     /// # Errors
-    /// If it did not start on a new character, or holds a live edit, a reload, a restore or a change to a job's state.
+    /// If it holds a reload, or state that [cannot be saved](Character::save_state) or needs a [`Catalog`](crate::Catalog).
     /// Also if it plays a clip that differs from the graph's own of the same name, as one from a pack may.
     /// Such a recording can only be replayed in memory.
     pub fn to_json(&self) -> Result<String> {
-        if !self.0.starts_new {
-            return Err(Error::invalid("only a recording that was started on a new character can be saved"));
-        }
         for input in &self.0.inputs {
             if let Input::Play { clip: name, loaded: Some(played), .. } = input
                 && self.0.start.clips().get(name).is_ok_and(|own| !own.plays_as(played))
@@ -86,18 +89,37 @@ impl Recording {
                 )));
             }
         }
-        let mut text = format!("{{\"version\": {VERSION}, \"inputs\": [");
-        for (index, input) in self.0.inputs.iter().enumerate() {
+        let start = (!self.0.starts_new).then(|| self.state_of(&self.0.start));
+        let others = self.0.inputs.iter().map(|input| match input {
+            Input::Become(character) => self.state_of(character),
+            input => Ok(Cow::Borrowed(input)),
+        });
+        let inputs = start.into_iter().chain(others).collect::<Result<Vec<_>>>();
+        let inputs = inputs.map_err(|error| error.context("the recording cannot be saved"))?;
+        let version =
+            VERSIONS[usize::from(inputs.iter().any(|input| matches!(**input, Input::State(_) | Input::Edited(_))))];
+        let mut text = format!("{{\"version\": {version}, \"inputs\": [");
+        for (index, input) in inputs.iter().enumerate() {
             let ends_step = |input: &Input| matches!(input, Input::Advance(_) | Input::Pose);
-            let new_line = index == 0 || (ends_step(&self.0.inputs[index - 1]) && !matches!(input, Input::Pose));
-            let json = serde_json::to_string(input).map_err(|_| {
-                Error::invalid(
-                    "the recording holds a live edit, a reload, a restore or a job's state, and cannot be saved",
-                )
-            })?;
+            let new_line = index == 0 || (ends_step(&inputs[index - 1]) && !matches!(**input, Input::Pose));
+            let json = serde_json::to_string(input).map_err(|error| Error::invalid(error.to_string()))?;
             text.extend([if index == 0 { "" } else { "," }, if new_line { "\n" } else { " " }, &json]);
         }
         Ok(text + "\n]}\n")
+    }
+
+    /// The input that makes the replay's character into this one.
+    fn state_of(&self, character: &Character) -> Result<Cow<'_, Input>> {
+        let (def, mut bytes) = (self.0.start.def(), Vec::new());
+        if !character.is_from(def) {
+            return Err(Error::invalid("it holds a reload, and a file is replayed on one graph"));
+        }
+        character.save_state(StateForm::Full, &mut bytes)?;
+        // A file that could not be replayed is of no use.
+        Character::new(def).take_recorded_state(&bytes, false)?;
+        let has_reports = !character.events().is_empty() || character.root_motion() != RootMotion::default();
+        let text = BASE64_STANDARD.encode(bytes);
+        Ok(Cow::Owned(if has_reports { Input::Edited(text) } else { Input::State(text) }))
     }
 
     /// Reads what [`to_json`](Self::to_json) wrote, to be played on a new character of `def`, which may have changed
@@ -130,9 +152,9 @@ impl Recording {
             origin.locate(Error::invalid(format!("not a recording: {cause}")))
         };
         match serde_json::from_str::<Head>(text).map_err(located)?.version {
-            VERSION => {}
+            known if VERSIONS.contains(&known) => {}
             other => {
-                let error = Error::invalid(format!("it is of version {other}; this reads {VERSION}"));
+                let error = Error::invalid(format!("it is of version {other}; this reads 1 and 2"));
                 return Err(error.located(&source.name, None));
             }
         }
@@ -222,6 +244,10 @@ fn give(input: &Input, character: &mut Character) -> Result<()> {
         Input::Restart(node, phase) => character.restart(find(character, node)?, *phase),
         Input::SetSpeed(node, speed) => character.set_speed(find(character, node)?, *speed),
         Input::SetWeight(node, weight) => character.set_weight(find(character, node)?, *weight),
+        Input::State(text) | Input::Edited(text) => {
+            let bytes = BASE64_STANDARD.decode(text).map_err(|error| Error::invalid(format!("its state: {error}")))?;
+            character.take_recorded_state(&bytes, matches!(input, Input::Edited(_)))
+        }
         Input::Become(other) => {
             character.clone_from(other);
             Ok(())

@@ -58,9 +58,10 @@ impl JobKinds {
         let make =
             make.ok_or_else(|| Error::not_found("registered job", &kind.value, self.0.keys().map(String::as_str)));
         let name = kind.value.clone();
-        kind.with(JobFactory(Arc::new(move |setup| {
+        let make = move |setup: &mut JobSetup| {
             make.clone()?(&spellings, setup).map_err(|error| error.context(format_args!("job `{name}`")))
-        })))
+        };
+        kind.with(JobFactory { make: Arc::new(make), recipe: None })
     }
 }
 

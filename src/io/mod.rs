@@ -24,6 +24,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Limits;
+use crate::character::Character;
 use crate::clip::ClipSet;
 use crate::inspect::Recording;
 use crate::io::import::files::{Files, NamedBy, Stamps};
@@ -31,6 +32,7 @@ use crate::job::{BatchJob, Batched, Job, JobSetup};
 use crate::model::Model;
 use crate::program::{GraphBuilder, GraphDef};
 use crate::rig::Rig;
+use crate::state::LoadReport;
 
 pub use background::Loading;
 pub use starter::StarterGraph;
@@ -122,6 +124,16 @@ impl Loader {
         let (path, files) = (path.as_ref(), self.files.afresh());
         let bytes = files.read(path, NamedBy::Host, files.limits.on_file())?;
         Recording::from_source(&reader::decode(&path.display().to_string(), &bytes)?, def)
+    }
+
+    /// Has a character [load](Character::load_state) a file of what [`Character::save_state`] wrote.
+    ///
+    /// # Errors
+    /// If it cannot be read or is past a limit, or as for [`Character::load_state`].
+    pub fn load_state(&self, path: impl AsRef<Path>, character: &mut Character) -> Result<LoadReport> {
+        let (path, files) = (path.as_ref(), self.files.afresh());
+        let bytes = files.read(path, NamedBy::Host, files.limits.on_file())?;
+        character.load_state(&bytes).map_err(|error| error.located(&path.display().to_string(), None))
     }
 
     /// Reads a graph file, with the files that it names.

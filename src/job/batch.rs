@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 
 use super::bound::{BoundPoint, BoundValue};
 use super::lanes::{LaneQuat, LaneTransform, LaneVec3, Lanes};
-use super::{AnyJob, JobEnv, JobScratch, LogicContext, PoseContext, index_within};
+use super::{AnyJob, JobEnv, JobScratch, LogicContext, PoseContext, index_within, saving};
+use crate::base::error::Result;
+use crate::base::form::StateForm;
 use crate::base::share;
 use crate::math::lanes::{LANES, Row};
 use crate::pose::{Block, BlockSet, Pose};
@@ -42,6 +44,22 @@ pub trait BatchJob: Send + Sync + 'static {
 
     /// Poses a batch. If it panics, what it has written is undone, and it is called again for each character alone.
     fn pose(&self, batch: &mut Batch<Self::State>);
+
+    /// Appends one character's state, for the [full form](StateForm::Full). The logic form leaves batch jobs out.
+    ///
+    /// # Errors
+    /// By default, unless the state has no size, as `()` has none.
+    fn save_state(&self, _state: &Self::State, _bytes: &mut Vec<u8>) -> Result<()> {
+        saving::require_empty::<Self::State>()
+    }
+
+    /// Takes back what [`save_state`](Self::save_state) wrote, into a default state.
+    ///
+    /// # Errors
+    /// If the bytes make no sense. They may be hostile, or from another version of the job. By default, if there are any.
+    fn load_state(&self, _state: &mut Self::State, bytes: &[u8]) -> Result<()> {
+        saving::require_no_bytes(bytes)
+    }
 }
 
 /// One character's part in a batch.
@@ -293,4 +311,12 @@ impl<J: BatchJob> AnyJob for Batched<J> {
     }
 
     fn pose(&mut self, _: &mut PoseContext) {}
+
+    fn save(&self, _: StateForm, bytes: &mut Vec<u8>) -> Result<()> {
+        self.shared.save_state(&self.state, bytes)
+    }
+
+    fn load(&mut self, _: StateForm, bytes: &[u8]) -> Result<()> {
+        self.shared.load_state(&mut self.state, bytes)
+    }
 }

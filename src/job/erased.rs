@@ -5,6 +5,8 @@ use std::fmt;
 
 use super::batch::RunBatch;
 use super::{Job, LogicContext, PoseContext};
+use crate::base::error::Result;
+use crate::base::form::StateForm;
 use crate::pose::BlockSet;
 
 /// A job as its node was built. Each character that runs the node gets a clone.
@@ -45,6 +47,8 @@ pub(crate) trait AnyJob: Any + Send + Sync {
     /// Says whether it has a hook of its own.
     fn logic(&mut self, logic: &mut LogicContext) -> bool;
     fn pose(&mut self, pose: &mut PoseContext);
+    fn save(&self, form: StateForm, bytes: &mut Vec<u8>) -> Result<()>;
+    fn load(&mut self, form: StateForm, bytes: &[u8]) -> Result<()>;
 }
 
 impl<J: Job> AnyJob for J {
@@ -83,5 +87,13 @@ impl<J: Job> AnyJob for J {
 
     fn pose(&mut self, pose: &mut PoseContext) {
         Job::pose(self, pose);
+    }
+
+    fn save(&self, form: StateForm, bytes: &mut Vec<u8>) -> Result<()> {
+        self.save_state(form, bytes)
+    }
+
+    fn load(&mut self, form: StateForm, bytes: &[u8]) -> Result<()> {
+        self.load_state(form, bytes)
     }
 }

@@ -7,6 +7,7 @@ mod human;
 mod lanes;
 mod logic;
 mod pose;
+mod saving;
 mod store;
 
 use std::any::TypeId;
@@ -15,6 +16,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::base::error::Result;
+use crate::base::form::StateForm;
 use crate::param::{Entry, Param, ParamTable, ParamType};
 use crate::pose::BlockSet;
 use crate::rig::{Channel, Joint, Rig};
@@ -26,6 +28,7 @@ pub(crate) use erased::{AnyJob, JobPrototype};
 pub use lanes::{LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes};
 pub use logic::LogicContext;
 pub use pose::{PoseContext, PoseView};
+pub(crate) use saving::SavedJob;
 pub(crate) use store::{JobEnv, JobKey, JobScratch, Jobs};
 
 /// Code that runs at one point of a character's graph, on a worker thread. Each character has its own clone.
@@ -66,6 +69,24 @@ pub trait Job: Clone + Send + Sync + 'static {
     /// A hash of whatever [`logic`](Self::logic) keeps, for [`Character::checksum`](crate::Character::checksum).
     fn checksum(&self) -> u64 {
         0
+    }
+
+    /// Appends what it keeps from step to step, for [`Character::save_state`](crate::Character::save_state). The logic
+    /// form needs only what [`logic`](Self::logic) keeps. A job that keeps nothing returns `Ok(())`.
+    ///
+    /// # Errors
+    /// By default, unless the job has no fields: the engine cannot tell which of them change.
+    fn save_state(&self, _form: StateForm, _bytes: &mut Vec<u8>) -> Result<()> {
+        saving::require_empty::<Self>()
+    }
+
+    /// Takes back what [`save_state`](Self::save_state) wrote. It is called on a clone, which is dropped if loading fails:
+    /// of the job as it was made for the full form, and as it now is for the logic form.
+    ///
+    /// # Errors
+    /// If the bytes make no sense. They may be hostile, or from another version of the job. By default, if there are any.
+    fn load_state(&mut self, _form: StateForm, bytes: &[u8]) -> Result<()> {
+        saving::require_no_bytes(bytes)
     }
 }
 

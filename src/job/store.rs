@@ -45,28 +45,49 @@ pub(crate) struct JobScratch {
     pub(super) gathered: Gathered,
 }
 
-struct Entry {
-    key: JobKey,
-    prototype: Arc<JobPrototype>,
-    job: Box<dyn AnyJob>,
-    batch: Option<RunBatch>,
-    is_switched_off: bool,
+pub(super) struct Entry {
+    pub key: JobKey,
+    pub prototype: Arc<JobPrototype>,
+    pub job: Box<dyn AnyJob>,
+    pub batch: Option<RunBatch>,
+    pub status: Status,
+    /// What saved state is loaded into, and the status that it is to have once all has been read.
+    pub spare: Option<Box<dyn AnyJob>>,
+    pub staged: Option<Status>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Status {
+    /// It has been started, handed to the host or loaded, and so may differ from its prototype.
+    pub is_touched: bool,
+    pub is_switched_off: bool,
     /// Whether it has a logic hook of its own, which only calling the hook can tell.
-    has_logic: Option<bool>,
+    pub has_logic: Option<bool>,
+}
+
+impl Status {
+    pub fn new(is_batch: bool) -> Self {
+        Self { has_logic: is_batch.then_some(false), ..Self::default() }
+    }
 }
 
 impl Clone for Entry {
     fn clone(&self) -> Self {
-        Self { prototype: self.prototype.clone(), job: self.job.duplicate(), ..*self }
+        Self { prototype: self.prototype.clone(), job: self.job.duplicate(), spare: None, ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
         if Arc::ptr_eq(&self.prototype, &source.prototype) && self.job.copy_from(&*source.job) {
-            (self.key, self.is_switched_off, self.has_logic) = (source.key, source.is_switched_off, source.has_logic);
+            (self.key, self.status) = (source.key, source.status);
         } else {
             *self = source.clone();
         }
     }
+}
+
+/// The message of a panic.
+pub(super) fn cause_of(payload: &Box<dyn Any + Send>) -> &str {
+    payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied()).unwrap_or("?")
 }
 
 /// The jobs that a character has its own clones of. Those of idle states may have none until they first start.
@@ -84,8 +105,13 @@ struct Store {
 
 impl Jobs {
     #[inline]
-    fn entries(&self) -> &[Entry] {
+    pub(super) fn entries(&self) -> &[Entry] {
         self.0.as_ref().map_or(&[], |store| &store.entries)
+    }
+
+    #[inline]
+    pub(super) fn entries_mut(&mut self) -> &mut [Entry] {
+        self.0.as_mut().map_or(&mut [], |store| &mut store.entries)
     }
 
     #[inline]
@@ -94,12 +120,12 @@ impl Jobs {
     }
 
     #[inline]
-    fn entry(&self, key: JobKey) -> Option<&Entry> {
+    pub(super) fn entry(&self, key: JobKey) -> Option<&Entry> {
         self.place(key).ok().map(|place| &self.entries()[place])
     }
 
     #[inline]
-    fn entry_mut(&mut self, key: JobKey) -> Option<&mut Entry> {
+    pub(super) fn entry_mut(&mut self, key: JobKey) -> Option<&mut Entry> {
         let place = self.place(key).ok()?;
         Some(&mut self.0.as_mut()?.entries[place])
     }
@@ -108,9 +134,9 @@ impl Jobs {
     pub fn adopt(&mut self, key: JobKey, prototype: &Arc<JobPrototype>) {
         if let Err(place) = self.place(key) {
             let (job, batch) = (prototype.job.duplicate(), prototype.job.batch());
-            let (prototype, has_logic) = (prototype.clone(), batch.map(|_| false));
+            let (prototype, status) = (prototype.clone(), Status::new(batch.is_some()));
             let store = self.0.get_or_insert_default();
-            store.entries.insert(place, Entry { key, prototype, job, batch, is_switched_off: false, has_logic });
+            store.entries.insert(place, Entry { key, prototype, job, batch, status, spare: None, staged: None });
             store.has_batches |= batch.is_some();
         }
     }
@@ -164,7 +190,7 @@ impl Jobs {
     /// For a batch job, a number that it shares with those that it can run with.
     #[inline]
     pub fn group(&self, key: JobKey) -> Option<usize> {
-        let entry = self.entry(key).filter(|entry| entry.batch.is_some() && !entry.is_switched_off)?;
+        let entry = self.entry(key).filter(|entry| entry.batch.is_some() && !entry.status.is_switched_off)?;
         Some(Arc::as_ptr(&entry.prototype).addr())
     }
 
@@ -174,7 +200,7 @@ impl Jobs {
 
     /// Whether steps have to call its logic hook.
     pub fn may_have_logic(&self, key: JobKey) -> bool {
-        self.entry(key).is_some_and(|entry| entry.has_logic != Some(false) && !entry.is_switched_off)
+        self.entry(key).is_some_and(|entry| entry.status.has_logic != Some(false) && !entry.status.is_switched_off)
     }
 
     /// What the character's clone keeps or, if it has none yet, what the prototype does.
@@ -189,7 +215,9 @@ impl Jobs {
     /// None if the job keeps another type.
     pub fn get_mut<T: Any>(&mut self, key: JobKey, prototype: &Arc<JobPrototype>) -> Option<&mut T> {
         self.adopt(key, prototype);
-        self.entry_mut(key)?.job.state_mut().downcast_mut()
+        let entry = self.entry_mut(key)?;
+        entry.status.is_touched = true;
+        entry.job.state_mut().downcast_mut()
     }
 
     #[inline]
@@ -205,28 +233,29 @@ impl Jobs {
     /// Runs a hook, and switches the job off if it panics. None unless it ran to its end.
     #[inline]
     fn guard<R>(&mut self, key: JobKey, hook: impl FnOnce(&mut Entry) -> R) -> Option<R> {
-        let entry = self.entry_mut(key).filter(|entry| !entry.is_switched_off)?;
+        let entry = self.entry_mut(key).filter(|entry| !entry.status.is_switched_off)?;
         let payload = match catch_unwind(AssertUnwindSafe(|| hook(entry))) {
             Ok(result) => return Some(result),
             Err(payload) => payload,
         };
-        entry.is_switched_off = true;
-        let cause = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
-        let message =
-            format!("job `{}` panicked, and is switched off: {}", entry.job.type_name(), cause.unwrap_or("?"));
+        entry.status.is_switched_off = true;
+        let message = format!("job `{}` panicked, and is switched off: {}", entry.job.type_name(), cause_of(&payload));
         self.fail(Error::new(ErrorKind::JobPanicked, message));
         None
     }
 
     pub fn start(&mut self, key: JobKey, prototype: &Arc<JobPrototype>) {
         self.adopt(key, prototype);
-        self.guard(key, |entry| entry.job.start());
+        self.guard(key, |entry| {
+            entry.status.is_touched = true;
+            entry.job.start();
+        });
     }
 
     /// The root motion as the hook leaves it. None if the job has no logic hook of its own, or is switched off.
     pub fn logic(&mut self, key: JobKey, env: JobEnv, root_motion: RootMotion) -> Option<RootMotion> {
         let mut context = LogicContext { env, root_motion, ignored_by: None };
-        let has_logic = self.guard(key, |entry| *entry.has_logic.insert(entry.job.logic(&mut context)))?;
+        let has_logic = self.guard(key, |entry| *entry.status.has_logic.insert(entry.job.logic(&mut context)))?;
         has_logic.then_some(context.root_motion)
     }
 
@@ -267,7 +296,7 @@ impl Jobs {
                 sum.word(entry.key.0);
                 sum.word(own);
             }
-            if entry.has_logic == Some(true) {
+            if entry.status.has_logic == Some(true) {
                 let read = entry.prototype.params.iter().filter_map(|&cell| table.entry_at(cell));
                 read.for_each(|param| sum.numbers(&params.cells()[param.cells()]));
             }

@@ -20,6 +20,11 @@ impl Fnv {
         self.bytes(&number.to_le_bytes())
     }
 
+    /// All its bits, in half as many.
+    pub fn fold(self) -> u32 {
+        (self.0 ^ self.0 >> 32) as u32
+    }
+
     pub fn floats(self, floats: &[f32]) -> Self {
         floats.iter().fold(self, |hash, float| hash.bytes(&float.to_le_bytes()))
     }

@@ -7,9 +7,10 @@ use super::span::Wake;
 use super::switch::{Change, Policy, Switch};
 use super::{
     Behaviour, Compiler, Details, Flow, Kind, Needs, Node, NodeIndex, NodeKind, Note, RecordId, Room, Running, Span,
-    Start, State, Step, Tree, state_of,
+    Start, State, Step, Tree, state_of, state_or_default,
 };
 use crate::base::checksum::Checksum;
+use crate::base::coder::{Coder, VAST};
 use crate::base::error::Error;
 use crate::base::origin::At;
 use crate::base::timer::Work;
@@ -23,7 +24,7 @@ use crate::play::progress::Progress;
 use crate::play::sync::Phase;
 
 #[derive(Clone, Debug)]
-enum Pick {
+pub(super) enum Pick {
     /// The input whose index is nearest to the value.
     Select(Scalar),
     /// By the inputs' weights. The number is where this node's own sequence of draws starts.
@@ -33,12 +34,12 @@ enum Pick {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Chooser {
-    pick: Pick,
-    options: ChoiceOptions,
-    inputs: usize,
+    pub(super) pick: Pick,
+    pub(super) options: ChoiceOptions,
+    pub(super) inputs: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ChooserState {
     pub switch: Switch,
     /// How many times a sequence has started over, or a random choice been made again.
@@ -254,6 +255,12 @@ impl Behaviour for Chooser {
         Some(place.to_string())
     }
 
+    fn code(&self, state: State, coder: &mut impl Coder) -> State {
+        let ChooserState { switch, rounds } = state_or_default!(state, Chooser);
+        let switch = switch.code(self.inputs, coder);
+        State::Chooser(ChooserState { switch, rounds: coder.number("a choice's rounds", rounds, 0.0..=VAST) })
+    }
+
     fn likeness(&self) -> Option<Likeness<'_>> {
         let pick = match self.pick {
             Pick::Select(_) => "select",
@@ -269,7 +276,7 @@ impl Behaviour for Chooser {
         let renumber = |place| Some(place).filter(|&place| place < self.inputs);
         let id =
             migration.take_over_switch(pair, renumber, |switch| State::Chooser(ChooserState { switch, rounds }))?;
-        if let Some(draws) = migration.old.run.notes.bits(old.node, Note::Draws) {
+        if let Some(draws) = migration.old.run.notes.take_bits(old.node, Note::Draws) {
             migration.new.run.notes.set_bits(pair.node, Note::Draws, draws);
         }
         Some(id)

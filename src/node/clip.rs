@@ -5,9 +5,10 @@ use super::run::{Held, held_by, held_by_mut};
 use super::slots::Play;
 use super::{
     Behaviour, Compiler, Cycle, Details, Flow, Kind, NodeIndex, NodeKind, Note, RecordId, Room, Running, Segment,
-    Start, State, Step, Tables, Tree, state_of,
+    Start, State, Step, Tables, Tree, state_of, state_or_default,
 };
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::base::timer::Work;
 use crate::clip::Clip;
 use crate::def::ClipSource;
@@ -100,6 +101,11 @@ impl Behaviour for ClipNode {
             Mode::PingPong => NodeKind::PingPong,
         };
         Details { clips: vec![(&self.clip, tree.seconds(node), 1.0)], ..kind.into() }
+    }
+
+    fn code(&self, state: State, coder: &mut impl Coder) -> State {
+        let playback: Playback = state_or_default!(state, Clip);
+        State::Clip(playback.code(&self.clip, self.mode, coder))
     }
 
     fn likeness(&self) -> Option<Likeness<'_>> {

@@ -11,7 +11,7 @@ use crate::base::limits;
 use crate::base::origin::{At, Name, Origin};
 use crate::base::stamp::Stamp;
 use crate::clip::{Clip, ClipSet};
-use crate::def::{ClipSource, NodeDef, Shape, SlotsDef, StateMachineDef};
+use crate::def::{ClipSource, JobFactory, NodeDef, Shape, SlotsDef, StateMachineDef};
 use crate::param::{self, Entry, Expr, ParamTable, Probe, Reader, Scalar, Symbols, Type, Value};
 use crate::play::clock::Mode;
 use crate::retarget::Mirror;
@@ -25,6 +25,10 @@ pub(crate) struct Library {
     pub subgraphs: BTreeMap<String, NodeDef>,
     /// Clips and masks that could not be made, which has been reported already.
     pub broken: Vec<String>,
+    /// The jobs in each subgraph and, under None, in the root, by which saved state finds those that were added live.
+    pub jobs: BTreeMap<Option<String>, Vec<JobFactory>>,
+    /// The [outline](super::saving::outline) of its graph.
+    pub outline: u32,
 }
 
 /// An `in_state`, to be checked once every machine is known.
@@ -46,9 +50,11 @@ struct Wrapping {
 /// Adds nodes to some tables. If anything is wrong, [`finish`](Self::finish) takes them all away again.
 pub(crate) struct Compiler<'a> {
     pub tables: &'a mut Tables,
-    library: &'a Library,
+    pub(super) library: &'a Library,
     stamp: Stamp,
     pub prefix: String,
+    /// The library is that of a graph that is being added to a character, and not the character's own.
+    pub adds_graph: bool,
     /// How many nodes and wrappers lie above what is being compiled.
     pub depth: usize,
     /// The parameters as they were, and the nodes that have been added, to undo it all with.
@@ -93,6 +99,7 @@ impl<'a> Compiler<'a> {
             library,
             stamp,
             prefix,
+            adds_graph: false,
             depth: 0,
             made,
             fingerprint,
@@ -148,6 +155,11 @@ impl<'a> Compiler<'a> {
                 Arc::make_mut(&mut self.tables.params).probes.push(probe);
             }
         }
+    }
+
+    /// Whether it compiles a live edit, and not a whole graph.
+    pub(super) fn is_editing(&self) -> bool {
+        self.lint_notes.is_none()
     }
 
     pub fn has_failed(&self) -> bool {

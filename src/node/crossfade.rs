@@ -7,18 +7,17 @@ use super::run::{held_by, held_by_mut};
 use super::span::Wake;
 use super::{Flags, NodeIndex, Record, RecordId, Running, Span, State, Step, Tree, state_of};
 use crate::base::checksum::Checksum;
+use crate::base::coder::{Coder, NOT_NEGATIVE, VAST};
 use crate::math::INSTANT;
 use crate::plan::{Op, Plan};
 use crate::play::fade::{Ease, Fade};
 use crate::play::fader::Fader;
 use crate::play::motion::Motion;
-use crate::pose::inertia::Offset;
+use crate::pose::inertia::{MOMENT, Offset};
 use crate::pose::{Pose, mix};
 
 /// The most parts that play on. When one more comes in, the oldest becomes a still pose.
 pub(super) const MOST_PARTS: usize = 5;
-/// The interval, in the fading node's seconds, over which an inertial fade measures velocity.
-const MOMENT: f64 = 1.0 / 240.0;
 
 /// Parts that could not play on, mixed into one pose. It fades out as an outgoing part does.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,7 +33,7 @@ impl Running for Still {
 }
 
 /// The offset of an inertial fade as it dies away. It outlasts a cross-fade that interrupts it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Inertia {
     elapsed: f64,
     seconds: f64,
@@ -43,6 +42,14 @@ pub(crate) struct Inertia {
 }
 
 impl Inertia {
+    pub(super) fn code(self, coder: &mut impl Coder) -> Self {
+        Self {
+            elapsed: coder.number("an inertial fade's time", self.elapsed, NOT_NEGATIVE),
+            seconds: coder.number("an inertial fade's length", self.seconds, NOT_NEGATIVE),
+            rate: coder.derived("an inertial fade's rate", self.rate, 0.0..=VAST),
+        }
+    }
+
     fn is_spent(&self) -> bool {
         self.elapsed >= self.seconds
     }
@@ -82,6 +89,15 @@ impl Record {
 
     fn is_inertia(&self) -> bool {
         matches!(self.state, State::Inertia(_))
+    }
+
+    /// Whether both are still poses of one node, or its offsets for fades of one length.
+    pub(super) fn is_capture_like(&self, other: &Self) -> bool {
+        match (&self.state, &other.state) {
+            _ if self.node != other.node => false,
+            (State::Inertia(own), State::Inertia(other)) => own.seconds == other.seconds,
+            _ => self.is_still() && other.is_still(),
+        }
     }
 
     /// Whether it is a still pose or an offset, and so not something that plays.
@@ -188,6 +204,18 @@ impl Step<'_> {
         let sum = &mut state_of!(&mut self.run[still].state, Still).velocity;
         *sum = sum.keep(1.0 - own);
         sum.add(velocity, own);
+    }
+
+    /// If this is a still pose that came with no pose, gives it that of its node's first input, so that the shares add up.
+    pub(super) fn fill_still(&mut self, id: RecordId) {
+        if self.run[id].is_still()
+            && held_by(&self.run.poses, id).is_none()
+            && let Some(parent) = self.run.find(self.run[id].node)
+        {
+            let pools = &self.tables.pools;
+            let pose = pools.copy_of(self.capture(self.run[parent].first_input, 0.0, false));
+            pools.pose_lists.push(&mut self.run.poses, (id, pose));
+        }
     }
 
     /// The seconds that [`MOMENT`] takes for this node.

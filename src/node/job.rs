@@ -3,11 +3,15 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::migration::{Likeness, Migration, Pair};
+use super::saving::JobSource;
 use super::{
     Behaviour, Compiler, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Running, Span, Start, State, Step,
-    Tree, state_of,
+    Tables, Tree, state_of,
 };
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
+use crate::base::error::Result;
 use crate::base::origin::At;
 use crate::base::timer::Work;
 use crate::clip::Travel;
@@ -22,6 +26,9 @@ use crate::pose::BlockSet;
 #[derive(Clone, Debug)]
 pub(crate) struct JobNode {
     pub prototype: Arc<JobPrototype>,
+    pub(super) name: Option<Arc<str>>,
+    /// For one that was added live, how to make it again.
+    pub(super) source: Option<Arc<JobSource>>,
 }
 
 /// The first input's travel in the spans of this step so far, and the seconds that those cover.
@@ -38,14 +45,21 @@ impl JobNode {
         factory: &At<JobFactory>,
         inputs: &[NodeDef],
     ) -> Option<Kind> {
-        let (tables, read) = (&*compiler.tables, RefCell::default());
-        let mut setup =
-            JobSetup { rig: &tables.rig, table: &tables.params, prefix: &compiler.prefix, read: &read, blocks: None };
-        let (job, blocks) = (factory.value.0(&mut setup), setup.blocks.unwrap_or(BlockSet::ALL));
-        let (job, params) = (compiler.check(factory, job), Vec::from_iter(read.into_inner()));
-        compiler.read_by_jobs.extend(&params);
+        let job = Self::bind(compiler.tables, node, &factory.value, &compiler.prefix);
+        let job = compiler.check(factory, job);
+        compiler.read_by_jobs.extend(job.iter().flat_map(|job| &job.prototype.params));
         inputs.iter().for_each(|input| _ = compiler.node(input, Some(node)));
-        Some(Kind::Job(Self { prototype: Arc::new(JobPrototype { job: job?, params, blocks }) }))
+        let source = compiler.is_editing().then(|| JobSource::of(&factory.value, compiler));
+        Some(Kind::Job(Self { source: source.flatten().map(Arc::new), ..job? }))
+    }
+
+    /// Has the factory look its names up in these tables.
+    pub(super) fn bind(tables: &Tables, node: NodeIndex, factory: &JobFactory, prefix: &str) -> Result<Self> {
+        let read = RefCell::default();
+        let mut setup = JobSetup { rig: &tables.rig, table: &tables.params, prefix, read: &read, blocks: None };
+        let (job, blocks) = ((factory.make)(&mut setup)?, setup.blocks.unwrap_or(BlockSet::ALL));
+        let prototype = Arc::new(JobPrototype { job, params: Vec::from_iter(read.into_inner()), blocks });
+        Ok(Self { prototype, name: tables[node].name.clone(), source: None })
     }
 }
 
@@ -124,6 +138,23 @@ impl Behaviour for JobNode {
 
     fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {
         Details { job: Some(self.prototype.job.type_name()), ..NodeKind::Job.into() }
+    }
+
+    fn code(&self, _: State, _: &mut impl Coder) -> State {
+        State::Job(JobState::default())
+    }
+
+    fn likeness(&self) -> Option<Likeness<'_>> {
+        Some(Likeness::Named("job", self.name.as_deref()?))
+    }
+
+    /// Only a job that has been loaded from saved state goes on. After a reload, each starts afresh.
+    fn take_over(&self, pair: Pair, migration: &mut Migration) -> Option<RecordId> {
+        migration.new.jobs.is_touched(pair.node.job_key()).then(|| {
+            let id = migration.add(pair.node, State::Job(JobState::default()));
+            migration.add_inputs(id, pair.place);
+            id
+        })
     }
 }
 

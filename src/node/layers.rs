@@ -12,11 +12,17 @@ use crate::rig::Mask;
 /// How one input of a layers node lies over those before it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LayerStyle {
-    combine: Combine,
-    mask: Option<Mask>,
+    pub(super) combine: Combine,
+    pub(super) mask: Option<Mask>,
 }
 
 impl LayerStyle {
+    /// Whether it is a clone of `other`.
+    pub(super) fn is(&self, other: &Self) -> bool {
+        let mask = |style: &Self| style.mask.as_ref().map(|mask| std::ptr::from_ref(mask.rows()));
+        self.combine == other.combine && mask(self) == mask(other)
+    }
+
     #[inline]
     fn amount(&self, share: f32) -> Amount<'_> {
         Amount { weight: share, mask: self.mask.as_ref().map(Mask::rows) }
@@ -32,7 +38,7 @@ impl LayerStyle {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layers {
     /// A layer leaves alone the floats that it does not animate, so on such a rig it never hides what is under it.
-    rig_has_floats: bool,
+    pub(super) rig_has_floats: bool,
 }
 
 impl Layers {

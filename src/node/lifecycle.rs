@@ -5,6 +5,7 @@ use super::{
     Behaviour, Command, Flags, Flow, Kind, NodeIndex, Note, Record, RecordId, Running, Start, State, Step, of_kind,
 };
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::play::clock::Clock;
 use crate::play::progress::Passes;
 use crate::play::sync::Phase;
@@ -14,6 +15,13 @@ use crate::play::sync::Phase;
 pub(crate) struct Waiting {
     /// For a blend after a reload, the progress that it goes on from.
     pub resumed: Option<Passes>,
+}
+
+impl Waiting {
+    pub(super) fn code(self, coder: &mut impl Coder) -> Self {
+        let [is_resumed] = coder.flags([self.resumed.is_some()]);
+        Self { resumed: is_resumed.then(|| self.resumed.unwrap_or_default().code(coder)) }
+    }
 }
 
 impl Running for Waiting {

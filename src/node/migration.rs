@@ -6,13 +6,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use super::clip::ClipNode;
 use super::lifecycle::Waiting;
+use super::machine::Machine;
 use super::run::held_by;
 use super::{
-    Behaviour, Command, Flags, Instance, Kind, NodeIndex, Note, Record, RecordId, State, Step, Tables, Workspace,
-    of_kind,
+    Behaviour, Command, Flags, Instance, Kind, Loss, LossKind, Node, NodeIndex, Note, Record, RecordId, State, Step,
+    Tables, Workspace, of_kind,
 };
-use crate::clip::{Clip, ClipSet};
+use crate::clip::Clip;
+use crate::play::event::EventKind;
+use crate::play::fade::Fade;
+use crate::play::fader::Fader;
 
 /// What a node and its predecessor have in common: a word for their kind, and a name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,13 +52,23 @@ struct Candidate {
     node: NodeIndex,
     record: RecordId,
     is_outgoing: bool,
+    is_carried: bool,
+}
+
+/// How the new graph's rig and clips follow from the old one's.
+#[derive(Clone, Copy)]
+pub(crate) struct Succession<'a> {
+    /// Poses that were captured with the old graph fit the new one.
+    pub is_same_rig: bool,
+    /// The new version of a clip that slots were playing, if there is any that fits.
+    pub clip: &'a dyn Fn(&Clip) -> Option<Clip>,
 }
 
 pub(super) struct Migration<'a> {
     pub old: Step<'a>,
     pub new: Step<'a>,
-    clips: (&'a ClipSet, &'a ClipSet),
-    is_same_rig: bool,
+    succession: Succession<'a>,
+    losses: Vec<Loss>,
     /// In tree order.
     candidates: Vec<Candidate>,
     /// For each old node that is running or waiting, the candidates at and under it.
@@ -64,41 +79,42 @@ pub(super) struct Migration<'a> {
     last_loose: Option<RecordId>,
 }
 
-/// Fills `new`, which has not been stepped, from `old`. Each comes with its tables and its clips by name. The exits,
-/// closes and interruptions of what has gone are added to the events, which `new` takes over.
+/// Fills `new`, which has not been stepped, from `old`, and returns what had no place. The exits, closes and
+/// interruptions of what has gone are added to the events, which `new` takes over.
 pub(crate) fn migrate(
-    (old, old_tables, old_clips): (&mut Instance, &Tables, &ClipSet),
-    (new, new_tables, new_clips): (&mut Instance, &Tables, &ClipSet),
-) {
+    (old, old_tables): (&mut Instance, &Tables),
+    (new, new_tables): (&mut Instance, &Tables),
+    succession: Succession,
+) -> Vec<Loss> {
     new.seed = old.seed;
     new.params.set_seed(old.seed);
-    new.params.resume(&new_tables.params, &old.params, &old_tables.params);
-    for paused in old.run.notes.nodes_with(Note::Paused) {
-        let named = old_tables[paused].name.as_ref().and_then(|name| new_tables.names.get(name).copied());
-        let root = (paused == old_tables.root).then_some(new_tables.root);
-        named.into_iter().chain(root).for_each(|node| new.run.notes.set(node, Note::Paused, 0.0));
-    }
+    let lost = new.params.resume(&new_tables.params, &old.params, &old_tables.params);
+    let lose =
+        |name| Loss::new(LossKind::Param, Some(name), format!("parameter `{name}` has gone, or has another type"));
+    let losses = lost.into_iter().map(lose).collect();
     // Nothing is posed, so neither needs this thread's own.
     let mut workspaces: [Workspace; 2] = Default::default();
     let [old_workspace, new_workspace] = &mut workspaces;
     let (candidates, scopes, unclaimed, last_loose) = Default::default();
-    let mut migration = Migration {
+    let migration = Migration {
         old: old.change(old_tables, old_workspace),
         new: new.change(new_tables, new_workspace),
-        clips: (old_clips, new_clips),
-        is_same_rig: new_tables.rig.accepts(&old_tables.rig) && old_tables.rig.accepts(&new_tables.rig),
+        succession,
+        losses,
         candidates,
         scopes,
         unclaimed,
         last_loose,
     };
-    migration.run();
+    let losses = migration.run();
     new_tables.pools.events.make_room(&mut new.events, old.events.len());
     new.events.append(&mut old.events);
+    losses
 }
 
 impl<'a> Migration<'a> {
-    fn run(&mut self) {
+    fn run(mut self) -> Vec<Loss> {
+        self.carry_pauses();
         let is_own = |(_, record): &(u32, &Record)| !record.flags.has(Flags::EXTRA);
         let records = (0..).zip(&self.old.run.records).filter(is_own).map(|(id, record)| (record.node, RecordId(id)));
         let old_root = self.old.tables.root;
@@ -108,8 +124,80 @@ impl<'a> Migration<'a> {
             self.new.run.free(waiting, &self.new.tables.pools);
         }
         self.carry_commands();
+        self.note_what_is_left();
         self.old.stop_all_loose();
         self.old.leave(self.old.run.root);
+        self.losses
+    }
+
+    /// Hands each pause to the node of the same name, and the root's to the root.
+    fn carry_pauses(&mut self) {
+        let (old, new) = (self.old.tables, self.new.tables);
+        let paused: Vec<_> = self.old.run.notes.iter().filter(|(_, note, _)| *note == Note::Paused).collect();
+        for (paused, ..) in paused {
+            let named = old[paused].name.as_ref().and_then(|name| new.names.get(name).copied());
+            for node in named.into_iter().chain((paused == old.root).then_some(new.root)) {
+                self.new.run.notes.set(node, Note::Paused, 0.0);
+                self.old.run.notes.take(paused, Note::Paused);
+            }
+        }
+    }
+
+    /// Notes that `what` of an old node has been lost.
+    fn lose(&mut self, kind: LossKind, node: NodeIndex, what: &str) {
+        let Node { name, kind: own, .. } = &self.old.tables[node];
+        let node = name.as_ref().map_or(own.noun().to_owned(), |name| format!("node `{name}`"));
+        self.losses.push(Loss::new(kind, name.as_deref(), format!("{what} of {node} is lost")));
+    }
+
+    fn lose_play(&mut self, clip: &Clip) {
+        let message =
+            format!("a play of clip `{}` is cut short, as its slots or a clip in them are missing", clip.name());
+        self.losses.push(Loss::new(LossKind::Play, Some(clip.name()), message));
+    }
+
+    /// Notes as lost all that the old instance still has. What was fading out anyway counts only as part of its fade.
+    fn note_what_is_left(&mut self) {
+        let left = self.candidates.iter().filter(|candidate| !candidate.is_carried && !candidate.is_outgoing);
+        for Candidate { node, .. } in left.copied().collect::<Vec<_>>() {
+            match (&self.old.tables[node].kind, self.old.tree().state(node)) {
+                (Kind::Machine(Machine { table }), Some(state)) => {
+                    let message = format!("machine `{}` is no longer in state `{state}`", table.name);
+                    self.losses.push(Loss::new(LossKind::State, Some(&table.name), message));
+                }
+                (Kind::Clip(ClipNode { clip, .. }), _) => {
+                    let message = format!("the time of clip `{}` is lost", clip.name());
+                    self.losses.push(Loss::new(LossKind::Clip, Some(clip.name()), message));
+                }
+                // What these keep is in their plays and their jobs.
+                (Kind::Slots(_) | Kind::Job(_), _) => {}
+                _ => self.lose(LossKind::Node, node, "the progress"),
+            }
+        }
+        for (_, play) in
+            self.old.run.plays.clone().iter().filter(|(_, play)| play.ending != Some(EventKind::Interrupted))
+        {
+            self.lose_play(&play.clip);
+        }
+        for (node, note, _) in self.old.run.notes.iter().collect::<Vec<_>>() {
+            let what = match note {
+                Note::Paused => "the pause",
+                Note::Speed => "the host's speed",
+                Note::Weight => "the host's weight",
+                Note::StartPhase | Note::StartSeconds => "the starting point",
+                Note::Draws => "the place in the random draws",
+                Note::LastSeconds => continue,
+            };
+            self.lose(LossKind::Setting, node, what);
+        }
+    }
+
+    /// Ends the copy of an old node's fade, which cannot go on.
+    pub fn cut_fade(&mut self, old: RecordId, fader: &mut Fader) {
+        if fader.is_fading() {
+            self.lose(LossKind::Fade, self.old.run[old].node, "the rest of the fade");
+        }
+        fader.begin(Fade::NONE);
     }
 
     /// Goes by the tables and not by the records, since what is running may be a loose subtree under a node that is
@@ -123,7 +211,7 @@ impl<'a> Migration<'a> {
             (record, of_kind!(&tables[node].kind, kind => kind.likeness()), has_state)
         {
             self.unclaimed.insert((likeness, first));
-            self.candidates.push(Candidate { node, record, is_outgoing });
+            self.candidates.push(Candidate { node, record, is_outgoing, is_carried: false });
         }
         let inputs: Vec<_> = match (
             record.filter(|_| state.is_some_and(|state| state.switch().is_some())),
@@ -165,7 +253,9 @@ impl<'a> Migration<'a> {
         let taken_over = self.find(node, place).and_then(|found| {
             self.unclaimed.remove(&found);
             let Candidate { node: scope, record: old, .. } = self.candidates[found.1];
-            of_kind!(kind, kind => kind.take_over(Pair { node, old, place: Place { scope, ..place } }, self))
+            let id = of_kind!(kind, kind => kind.take_over(Pair { node, old, place: Place { scope, ..place } }, self));
+            self.candidates[found.1].is_carried = id.is_some();
+            id
         });
         taken_over.or_else(|| of_kind!(kind, kind => kind.start_over(node, place, self)))
     }
@@ -209,13 +299,20 @@ impl<'a> Migration<'a> {
 
     /// A still pose is of no use on another rig, and the fade would not add up without it.
     pub fn can_keep_fade(&self, old: RecordId) -> bool {
-        self.is_same_rig || !self.old.run.inputs(old).any(|input| matches!(self.old.run[input].state, State::Still(_)))
+        self.succession.is_same_rig
+            || !self.old.run.inputs(old).any(|input| matches!(self.old.run[input].state, State::Still(_)))
     }
 
     /// Copies a node's still pose and inertial offset, if the rig is the same.
     pub fn take_over_captures(&mut self, old: RecordId, new: RecordId) {
+        if !self.succession.is_same_rig {
+            if self.old.run.inputs(old).any(|input| self.old.run[input].is_capture()) {
+                self.lose(LossKind::Fade, self.old.run[old].node, "the inertial offset");
+            }
+            return;
+        }
         let (old_run, pools) = (&*self.old.run, &self.new.tables.pools);
-        for capture in old_run.inputs(old).filter(|&input| self.is_same_rig && old_run[input].is_capture()) {
+        for capture in old_run.inputs(old).filter(|&input| old_run[input].is_capture()) {
             let id = self.new.run.add(Record { node: self.new.run[new].node, ..old_run[capture] }, pools);
             self.new.run.append(Some(new), id);
             for (_, pose) in old_run.poses.iter().filter(|(holder, _)| *holder == capture) {
@@ -226,10 +323,7 @@ impl<'a> Migration<'a> {
 
     /// The new version of a clip that slots were playing, if there is any that fits.
     pub fn clip(&self, clip: &Clip) -> Option<Clip> {
-        let (old, new) = self.clips;
-        let name = old.iter().find(|(_, known)| *known == clip).map(|(name, _)| name);
-        let kept = || Some(clip).filter(|clip| new.rig().accepts(clip.rig()));
-        name.and_then(|name| new.find(name)).or_else(kept).cloned()
+        (self.succession.clip)(clip)
     }
 
     /// Hands each of the host's commands to the node of the same name and kind. A play that has none is interrupted.
@@ -244,6 +338,8 @@ impl<'a> Migration<'a> {
                     let carried = slots.zip(self.clip(&clip).map(|clip| Command::Play { id, clip, options }));
                     if carried.is_none() {
                         self.old.report_interrupted(asked, id, &clip);
+                        self.lose_play(&clip);
+                        continue;
                     }
                     carried
                 }
@@ -254,7 +350,10 @@ impl<'a> Migration<'a> {
                     Some((machine, Command::Enter { state: new[machine].inputs[place], fade }))
                 }),
             };
-            carried.into_iter().for_each(|command| new.pools.commands.push(self.new.commands, command));
+            match carried {
+                Some(command) => new.pools.commands.push(self.new.commands, command),
+                None => self.lose(LossKind::Command, asked, "what was asked"),
+            }
         }
     }
 }

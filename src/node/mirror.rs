@@ -6,10 +6,11 @@ use super::migration::{Likeness, Migration, Pair};
 use super::span::Wake;
 use super::{
     Behaviour, Compiler, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Running, Span, Start, State, Step,
-    Tree, state_of,
+    Tree, state_of, state_or_default,
 };
 use crate::base::checksum::Checksum;
-use crate::base::error::check_range;
+use crate::base::coder::{Coder, VAST};
+use crate::base::error::{Result, check_range};
 use crate::base::limits;
 use crate::base::origin::{At, Name};
 use crate::base::timer::Work;
@@ -24,12 +25,12 @@ use crate::retarget::Mirror;
 
 #[derive(Clone, Debug)]
 pub(crate) struct MirrorNode {
-    mirror: Arc<Mirror>,
-    by: Scalar,
-    fade_seconds: f64,
+    pub(super) mirror: Arc<Mirror>,
+    pub(super) by: Scalar,
+    pub(super) fade_seconds: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct MirrorState {
     /// How much of the mirror image shows, how fast that is changing, and what it is going to: 0 or 1.
     share: f64,
@@ -52,12 +53,16 @@ impl MirrorNode {
         (by, fade_seconds): (&Name, &At<f64>),
         input: &NodeDef,
     ) -> Option<Kind> {
-        compiler.check(fade_seconds, check_range("`fade`", fade_seconds.value, 0.0..=limits::STEP_SECONDS));
+        compiler.check(fade_seconds, Self::check_fade(fade_seconds.value));
         let rig = &compiler.tables.rig;
         let mirror = compiler.mirror.get_or_insert_with(|| Arc::new(Mirror::new(rig))).clone();
         let by = Scalar::new(compiler.expression(by, Type::Flag));
         compiler.node(input, Some(node));
         Some(Kind::Mirror(Self { mirror, by, fade_seconds: fade_seconds.value }))
+    }
+
+    pub(super) fn check_fade(seconds: f64) -> Result<()> {
+        check_range("`fade`", seconds, 0.0..=limits::STEP_SECONDS)
     }
 
     fn goal(&self, step: &Step) -> f64 {
@@ -126,6 +131,15 @@ impl Behaviour for MirrorNode {
 
     fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {
         NodeKind::Mirror.into()
+    }
+
+    fn code(&self, state: State, coder: &mut impl Coder) -> State {
+        let MirrorState { share, rate, goal } = state_or_default!(state, Mirror);
+        State::Mirror(MirrorState {
+            share: coder.number("a mirror's share", share, 0.0..=1.0),
+            rate: coder.derived("a mirror's rate", rate, -VAST..=VAST),
+            goal: coder.derived("a mirror's goal", goal, 0.0..=1.0),
+        })
     }
 
     fn likeness(&self) -> Option<Likeness<'_>> {

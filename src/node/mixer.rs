@@ -1,14 +1,18 @@
 //! A weighted mix, scaled down or topped up with the rest pose to sum to 1. With no inputs, it is the rest pose.
 
-use super::{Behaviour, Details, Flow, NodeIndex, NodeKind, RecordId, Running, Start, State, Step, Tree, state_of};
+use super::{
+    Behaviour, Details, Flow, NodeIndex, NodeKind, RecordId, Running, Start, State, Step, Tree, state_of,
+    state_or_default,
+};
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::base::timer::Work;
 use crate::plan::{Op, Plan};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mixer;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct MixerState {
     /// The share that the inputs leave to the rest pose.
     rest: f32,
@@ -54,6 +58,11 @@ impl Behaviour for Mixer {
         if rest > 0.0 {
             plan.push(Op::Rest { weight: weight * rest });
         }
+    }
+
+    fn code(&self, state: State, coder: &mut impl Coder) -> State {
+        let MixerState { rest } = state_or_default!(state, Mixer);
+        State::Mixer(MixerState { rest: coder.derived("the rest pose's share", rest.into(), 0.0..=1.0) as f32 })
     }
 
     fn details<'a>(&'a self, node: NodeIndex, _: Option<RecordId>, tree: Tree<'a>) -> Details<'a> {

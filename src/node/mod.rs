@@ -16,6 +16,7 @@ mod instant;
 mod job;
 mod layers;
 mod lifecycle;
+mod loss;
 pub(crate) mod machine;
 mod migration;
 mod mirror;
@@ -24,6 +25,7 @@ mod notes;
 mod packing;
 mod pools;
 mod run;
+pub(crate) mod saving;
 mod scrub;
 mod slots;
 mod span;
@@ -36,6 +38,7 @@ mod workspace;
 use serde::Serialize;
 
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::base::timer::Work;
 use crate::clip::Clip;
 use crate::param::CellSet;
@@ -48,8 +51,9 @@ use crate::play::sync::Phase;
 pub(crate) use compiler::{Compiler, Library, LintNotes};
 pub(crate) use instance::{Command, Instance};
 pub(crate) use layers::LayerStyle;
-pub(crate) use migration::migrate;
+pub use loss::{Loss, LossKind};
 use migration::{Likeness, Migration, Pair, Place};
+pub(crate) use migration::{Succession, migrate};
 pub(crate) use notes::Note;
 pub(crate) use pools::{Pools, Room};
 pub(crate) use run::RecordId;
@@ -160,8 +164,18 @@ macro_rules! state_of {
     };
 }
 
+/// The state in a record that is being written, or a blank one for a record that is being read.
+macro_rules! state_or_default {
+    ($state:expr, $variant:ident) => {
+        match $state {
+            $crate::node::State::$variant(state) => state,
+            _ => Default::default(),
+        }
+    };
+}
+
 #[expect(clippy::single_component_path_imports, reason = "it lets the modules above import the macros by path")]
-use {of_kind, of_state, state_of};
+use {of_kind, of_state, state_of, state_or_default};
 
 /// What one kind of node does. It is implemented by the kind's constants, and `id` is always the node's own record.
 /// The defaults suit a node that hands everything on to all its inputs.
@@ -276,6 +290,11 @@ trait Behaviour {
     /// What the input at this place is to it, for a report.
     fn label(&self, _place: usize, _input: &Node) -> Option<String> {
         None
+    }
+
+    /// Writes its record's state or, given any other, reads it. Every number that is read must be safe to step with.
+    fn code(&self, _state: State, _coder: &mut impl Coder) -> State {
+        State::Stateless(())
     }
 
     /// How a reload finds the node that this one takes over from. With None, it starts afresh.

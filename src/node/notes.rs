@@ -2,6 +2,8 @@
 
 use super::NodeIndex;
 use crate::base::checksum::Checksum;
+use crate::base::coder::{Coder, NOT_NEGATIVE};
+use crate::base::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Note {
@@ -18,6 +20,22 @@ pub(crate) enum Note {
     LastSeconds,
     /// The bits of a random node's place in its sequence of draws.
     Draws,
+}
+
+impl Note {
+    /// It, with the bits of its number.
+    pub(super) fn code(self, bits: u64, coder: &mut impl Coder) -> (Self, u64) {
+        use Note::*;
+        let note = coder.choice("a note", self, &[Paused, Speed, Weight, StartPhase, StartSeconds, LastSeconds, Draws]);
+        let range = match note {
+            Paused => return (note, 0),
+            Draws => return (note, coder.any_whole(bits)),
+            Speed | Weight => -limits::VALUE..=limits::VALUE,
+            StartPhase => 0.0..=1.0,
+            StartSeconds | LastSeconds => NOT_NEGATIVE,
+        };
+        (note, coder.number("a node's setting", f64::from_bits(bits), range).to_bits())
+    }
 }
 
 /// Numbers for the few nodes that have any, so that memory follows what was used and not the graph's size.
@@ -63,8 +81,13 @@ impl Notes {
     }
 
     #[inline]
+    pub fn take_bits(&mut self, node: NodeIndex, note: Note) -> Option<u64> {
+        self.place(node, note).ok().map(|place| self.entries.remove(place).1)
+    }
+
+    #[inline]
     pub fn take(&mut self, node: NodeIndex, note: Note) -> Option<f64> {
-        self.place(node, note).ok().map(|place| f64::from_bits(self.entries.remove(place).1))
+        self.take_bits(node, note).map(f64::from_bits)
     }
 
     /// Drops the notes of the nodes that `is_gone` picks.
@@ -72,17 +95,23 @@ impl Notes {
         self.entries.retain(|&((node, _), _)| !is_gone(node));
     }
 
-    /// The nodes that have this note.
-    pub fn nodes_with(&self, wanted: Note) -> impl Iterator<Item = NodeIndex> {
-        self.entries.iter().filter(move |entry| entry.0.1 == wanted).map(|entry| entry.0.0)
+    /// Each with the bits of its number, in order.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (NodeIndex, Note, u64)> {
+        self.entries.iter().map(|&((node, note), bits)| (node, note, bits))
     }
 
-    /// As `clone_from`, reusing its memory, and with the room that the source has set aside.
+    /// As `clone_from`, reusing its memory.
+    #[inline]
+    pub fn assign(&mut self, source: &Self) {
+        self.entries.clone_from(&source.entries);
+    }
+
+    /// As [`assign`](Self::assign), with the room that the source has set aside.
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
         self.entries.clear();
         self.entries.reserve_exact(source.entries.capacity());
-        self.entries.extend_from_slice(&source.entries);
+        self.assign(source);
     }
 
     pub fn add_to(&self, sum: &mut Checksum) {

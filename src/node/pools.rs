@@ -139,14 +139,19 @@ impl Pools {
         self.poses.stock(count, || Pose::with_room_for(self.layout));
     }
 
+    /// A pose from the pool, with any numbers.
+    pub fn take_pose(&self) -> Pose {
+        self.poses.take(|| Pose::with_room_for(self.layout))
+    }
+
     /// A pose from the pool, as a copy of `source`.
-    pub(super) fn copy_of(&self, source: &Pose) -> Pose {
-        let mut pose = self.poses.take(|| Pose::with_room_for(self.layout));
+    pub fn copy_of(&self, source: &Pose) -> Pose {
+        let mut pose = self.take_pose();
         pose.clone_from(source);
         pose
     }
 
-    pub(super) fn give_back(&self, pose: Pose) {
+    pub fn give_back(&self, pose: Pose) {
         self.poses.give_back(pose);
     }
 }

@@ -266,20 +266,36 @@ impl Run {
     /// Becomes a copy of a run that borrows from the same pools.
     #[inline]
     pub(super) fn copy_from(&mut self, source: &Self, pools: &Pools) {
-        let Self { records, root, loose, vacant, groups, reads, quiet_seconds, plays, poses, velocities, notes } =
+        self.copy_records_from(source, pools);
+        self.notes.copy_from(&source.notes);
+    }
+
+    /// As [`copy_from`](Self::copy_from), but for the notes.
+    #[inline]
+    pub(super) fn copy_records_from(&mut self, source: &Self, pools: &Pools) {
+        let Self { records, root, loose, vacant, groups, reads, quiet_seconds, plays, poses, velocities, notes: _ } =
             source;
         pools.records.copy(&mut self.records, records);
         (self.root, self.loose, self.vacant, self.groups, self.reads) = (*root, *loose, *vacant, *groups, *reads);
         self.quiet_seconds = *quiet_seconds;
         pools.plays.copy(&mut self.plays, plays);
         pools.velocities.copy(&mut self.velocities, velocities);
-        self.notes.copy_from(notes);
         if !(poses.is_empty() && self.poses.is_empty()) {
             self.poses.drain(..).for_each(|(_, pose)| pools.give_back(pose));
             pools.pose_lists.make_room(&mut self.poses, poses.len());
             self.poses.extend(poses.iter().map(|(holder, pose)| (*holder, pools.copy_of(pose))));
             pools.pose_lists.trim(&mut self.poses);
         }
+    }
+
+    /// Empties a run whose lists are its own, and gives back its poses.
+    pub(super) fn clear(&mut self, pools: &Pools) {
+        self.poses.drain(..).for_each(|(_, pose)| pools.give_back(pose));
+        self.records.clear();
+        self.plays.clear();
+        self.velocities.clear();
+        self.notes.forget(|_| true);
+        (self.root, self.loose) = (RecordId::NONE, RecordId::NONE);
     }
 
     /// Gives back all that it has borrowed. It can then only be dropped.
@@ -310,6 +326,14 @@ impl Run {
             held_by(&self.velocities, id).into_iter().for_each(|velocity| velocity.add_to(sum));
             self.add_list(record.first_input, sum);
         }
+    }
+}
+
+impl Default for Run {
+    fn default() -> Self {
+        let mut run = Self::empty(Vec::new(), Notes::default());
+        run.groups.scatter();
+        run
     }
 }
 

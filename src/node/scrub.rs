@@ -2,9 +2,10 @@
 
 use super::{
     Behaviour, Compiler, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Running, Start, State, Step, Tree,
-    state_of,
+    state_of, state_or_default,
 };
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::base::timer::Work;
 use crate::clip::Clip;
 use crate::def::ClipSource;
@@ -14,12 +15,12 @@ use crate::play::playback::EventGate;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scrub {
-    clip: Clip,
+    pub(super) clip: Clip,
     /// The fraction of the clip's length.
-    by: Scalar,
+    pub(super) by: Scalar,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ScrubState {
     seconds: f64,
 }
@@ -53,6 +54,11 @@ impl Behaviour for Scrub {
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
         plan.push_clip(&self.clip, state_of!(&tree.run[id].state, Scrub).seconds, weight);
+    }
+
+    fn code(&self, state: State, coder: &mut impl Coder) -> State {
+        let ScrubState { seconds } = state_or_default!(state, Scrub);
+        State::Scrub(ScrubState { seconds: coder.derived("a scrub's time", seconds, 0.0..=self.clip.seconds()) })
     }
 
     fn details<'a>(&'a self, _: NodeIndex, id: Option<RecordId>, tree: Tree<'a>) -> Details<'a> {

@@ -11,9 +11,10 @@ use super::run::{Cursor, held_by, held_by_mut};
 use super::span::Wake;
 use super::{
     Behaviour, Command, Compiler, Details, Flags, Flow, Kind, Needs, NodeIndex, NodeKind, Record, RecordId, Room,
-    Running, Span, Start, State, Step, Tree, state_of,
+    Running, Span, Start, State, Step, Tree, state_of, state_or_default,
 };
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::base::limits;
 use crate::base::timer::Work;
 use crate::clip::Clip;
@@ -33,14 +34,14 @@ use crate::rig::Mask;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Slots {
-    name: Arc<str>,
+    pub(super) name: Arc<str>,
     /// For plays that have no fades of their own.
-    fade: Fade,
-    mask: Option<Mask>,
-    rig_has_floats: bool,
+    pub(super) fade: Fade,
+    pub(super) mask: Option<Mask>,
+    pub(super) rig_has_floats: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SlotsState {
     pub fader: Fader,
 }
@@ -59,6 +60,27 @@ pub(crate) struct Play {
 }
 
 impl Play {
+    /// One for [`code`](Self::code) to read into.
+    pub(super) fn blank(clip: Clip) -> Self {
+        Self { id: PlayId::FIRST, clip, speed: 1.0, fade_out: Fade::NONE, returns: false, ending: None }
+    }
+
+    /// All but its clip, with its playback.
+    pub(super) fn code(self, playback: Playback, coder: &mut impl Coder) -> (Self, Playback) {
+        let [loops, returns] = coder.flags([playback.clock.mode == Mode::Loop, self.returns]);
+        let endings = [None, Some(EventKind::Finished), Some(EventKind::Interrupted)];
+        let play = Self {
+            id: self.id.code(coder),
+            speed: coder.number("a play's speed", self.speed, -limits::SPEED..=limits::SPEED),
+            fade_out: self.fade_out.code(coder),
+            ending: coder.choice("a play's ending", self.ending, &endings),
+            returns,
+            clip: self.clip,
+        };
+        let playback = playback.code(&play.clip, if loops { Mode::Loop } else { Mode::Once }, coder);
+        (play, playback)
+    }
+
     pub(super) fn add_to(&self, sum: &mut Checksum) {
         let Self { id, clip, speed, fade_out, returns, ending } = self;
         sum.word(id.0.get());
@@ -369,6 +391,11 @@ impl Behaviour for Slots {
         Details { clips: clips.collect(), ..NodeKind::Slots.into() }
     }
 
+    fn code(&self, state: State, coder: &mut impl Coder) -> State {
+        let SlotsState { fader } = state_or_default!(state, Slots);
+        State::Slots(SlotsState { fader: fader.code(coder) })
+    }
+
     fn likeness(&self) -> Option<Likeness<'_>> {
         Some(Likeness::Named("slots", &self.name))
     }
@@ -380,7 +407,7 @@ impl Behaviour for Slots {
         let (plays, mut fader) = (plays.collect::<Option<Vec<_>>>(), *old.fader(pair.old));
         let keeps_fade = plays.is_some() && migration.can_keep_fade(pair.old);
         if !keeps_fade {
-            fader.begin(Fade::NONE);
+            migration.cut_fade(pair.old, &mut fader);
         }
         let id = migration.add(pair.node, State::Slots(SlotsState { fader }));
         migration.add_inputs(id, pair.place);

@@ -7,6 +7,7 @@ use super::span::Wake;
 use super::step::Spent;
 use super::{Flags, Flow, NodeIndex, RecordId, Span, Start, State, Step, Tree};
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::plan::Plan;
 use crate::play::event::EventKind;
 use crate::play::fade::Fade;
@@ -15,7 +16,7 @@ use crate::play::motion::Motion;
 use crate::play::playback::EventGate;
 use crate::play::sync::Phase;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Switch {
     pub fader: Fader,
     /// The place of the input that is not outgoing or idle.
@@ -85,6 +86,13 @@ impl Switch {
     /// The incoming share of the fade, while that lasts.
     pub fn fade_share(&self) -> Option<f32> {
         self.fader.is_fading().then(|| self.fader.incoming(0.0))
+    }
+
+    /// It has no reason of its own to look for a change, since every switch does at the first instant after a load.
+    pub(super) fn code(self, inputs: usize, coder: &mut impl Coder) -> Self {
+        let current = coder.index("the current input", self.current.into(), inputs);
+        let [is_entered] = coder.flags([self.is_entered]);
+        Self { fader: self.fader.code(coder), current: current as u16, is_entered, ..Self::default() }
     }
 
     pub(super) fn add_to(&self, sum: &mut Checksum) {
@@ -295,7 +303,7 @@ impl Migration<'_> {
         let mut parts = all.unwrap_or_else(|| vec![(current, tree.current_part(pair.old))]);
         parts.sort_by_key(|&(place, _)| place);
         if !keeps_fade {
-            switch.fader.begin(Fade::NONE);
+            self.cut_fade(pair.old, &mut switch.fader);
         }
         let id = self.add(pair.node, state(switch));
         for (place, old_part) in parts {

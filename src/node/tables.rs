@@ -49,7 +49,7 @@ pub(crate) struct Node {
 
 impl Node {
     /// The rest pose, with no parent.
-    fn blank(stamp: Stamp) -> Self {
+    pub(super) fn blank(stamp: Stamp) -> Self {
         let (layer, inputs, parent, place, name, is_known) = Default::default();
         let (speed, weight) = (Scalar::fixed(1.0), Scalar::fixed(1.0));
         Self { kind: Kind::Mixer(Mixer), speed, weight, layer, inputs, parent, place, name, stamp, is_known }
@@ -67,7 +67,7 @@ pub(crate) struct Tables {
     pub limits: Limits,
     pub names: BTreeMap<Arc<str>, NodeIndex>,
     /// The places of removed nodes, for new ones to take.
-    vacant: Vec<NodeIndex>,
+    pub(super) vacant: Vec<NodeIndex>,
 }
 
 impl Tables {

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::saving::Staged;
 use super::step::Spent;
 use super::{NodeIndex, Record, RecordId};
 use crate::math::SimdLevel;
@@ -23,7 +24,8 @@ pub(crate) struct Workspace {
     /// A run's records, while they are being put in order.
     pub(super) scattered: Vec<Record>,
     /// The incoming pose of an inertial fade, while its pose of a moment ago is being made.
-    pub(super) incoming: Pose,
+    pub incoming: Pose,
+    pub(super) staged: Staged,
 }
 
 thread_local! {

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::CellSet;
 use crate::base::limits;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The names here are those in saved state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Operator {
     Add,
     Subtract,
@@ -132,7 +135,7 @@ impl Operator {
 }
 
 /// A number that a node reads: fixed, or the value of an expression.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Scalar {
     fixed: f64,
     /// The cell that it is, if it is a parameter's name and nothing more; otherwise past every cell.

@@ -4,7 +4,9 @@
 
 mod cell_set;
 mod expr;
+mod formula;
 mod parse;
+mod saving;
 mod table;
 mod text;
 mod value;
@@ -15,17 +17,20 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use cell_set::CellSet;
 pub(crate) use expr::{Expr, Operator, Scalar};
+pub(crate) use formula::{Flags as FormulaFlags, Formula};
 pub(crate) use parse::{Symbols, Type, parse};
+pub(crate) use saving::PARAM_TYPES;
 pub(crate) use table::{Entry, ParamTable, Probe, Reader};
 pub(crate) use text::Range;
 pub use value::{Point, Value};
 pub(crate) use values::{Decays, ParamValues};
 
 /// A parameter's type, and the value that it starts with.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ParamDef {
     /// A number, set as `f32`.

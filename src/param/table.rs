@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
+use serde::{Deserialize, Serialize};
+
 use super::{CellSet, Param, ParamDef, ParamRef, ParamType, Scalar};
 use crate::base::error::{Error, Result, check_range};
 use crate::math::Fnv;
@@ -26,7 +28,7 @@ pub(crate) struct Entry {
 }
 
 /// Who reads a parameter, directly or through one that follows it. A later variant includes the earlier ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Reader {
     Nobody,
     /// Jobs alone. The host may then set it from a pose, as for feet on the ground, so it is no part of the logic.
@@ -140,6 +142,11 @@ impl ParamTable {
         }
     }
 
+    /// The expression that a parameter follows.
+    pub fn goal(&self, entry: &Entry) -> Option<&Scalar> {
+        self.damped[self.damped.binary_search_by_key(&entry.cell, |damped| damped.cell).ok()?].follows.as_ref()
+    }
+
     /// A cell for a [`Probe`].
     pub fn add_flag(&mut self) -> u32 {
         self.spare_flags.pop().unwrap_or_else(|| {
@@ -161,11 +168,15 @@ impl ParamTable {
             let Some(entry) = self.index_at(cell).map(|index| &mut self.entries[index]) else { continue };
             if entry.reader < reader {
                 entry.reader = reader;
-                let damped = self.damped.binary_search_by_key(&entry.cell, |damped| damped.cell).ok();
-                let goal = damped.and_then(|index| self.damped[index].follows.as_ref()?.expr());
+                let goal = self.entry_at(cell).and_then(|entry| self.goal(entry)?.expr());
                 pending.extend(goal.into_iter().flat_map(|goal| goal.cells()));
             }
         }
+    }
+
+    /// Says who reads each parameter, in order.
+    pub fn set_readers(&mut self, readers: &[Reader]) {
+        self.entries.iter_mut().zip(readers).for_each(|(entry, &reader)| entry.reader = reader);
     }
 
     pub fn entries(&self) -> &[Entry] {

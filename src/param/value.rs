@@ -4,6 +4,7 @@ use std::fmt;
 
 use glam::Vec3;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
+use serde::{Serialize, Serializer};
 
 use crate::base::origin::At;
 
@@ -97,5 +98,23 @@ impl<'de> Deserialize<'de> for Point {
             either(from, "(x, y, z), or the name of a Vec3 parameter")?
                 .map(|point| point.map(|axis| axis as f32).into()),
         ))
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match &self.0.value {
+            Ok(number) => number.serialize(to),
+            Err(text) => text.serialize(to),
+        }
+    }
+}
+
+impl Serialize for Point {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Ok(point) => point.to_array().serialize(to),
+            Err(name) => name.serialize(to),
+        }
     }
 }

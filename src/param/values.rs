@@ -50,6 +50,17 @@ impl ParamValues {
         (self.firing, self.fired) = (source.firing, source.fired);
     }
 
+    /// Takes the cells of saved state, which fit its table.
+    pub fn assign(&mut self, table: &ParamTable, cells: &[f64]) {
+        if self.cells.len() == cells.len() {
+            self.cells.copy_from_slice(cells);
+        } else {
+            self.cells = cells.into();
+        }
+        let any = |offset: usize| table.triggers.iter().any(|&cell| cells[cell as usize + offset] != 0.0);
+        (self.firing, self.fired) = (any(0), any(2));
+    }
+
     /// Adds the parameters that are part of the logic: the triggers, and those that not only jobs read.
     pub fn add_to(&self, table: &ParamTable, sum: &mut Checksum) {
         let is_trigger = |entry: &Entry| matches!(entry.def, ParamDef::Trigger | ParamDef::Buffered(_));
@@ -58,21 +69,25 @@ impl ParamValues {
         }
     }
 
-    /// Takes the values of the parameters of the same name and type, unless they are still the old defaults.
-    pub fn resume(&mut self, table: &ParamTable, old: &Self, old_table: &ParamTable) {
-        for entry in table.entries() {
-            let Some(was) = old_table.find(&entry.name) else { continue };
+    /// Takes the values of the parameters of the same name and type, unless they are still the old defaults. Returns
+    /// the names of the others that had been set.
+    pub fn resume<'a>(&mut self, table: &ParamTable, old: &Self, old_table: &'a ParamTable) -> Vec<&'a str> {
+        let mut lost = Vec::new();
+        for was in old_table.entries() {
             let (numbers, defaults) = (&old.cells[was.cells()], &old_table.initial[was.cells()]);
-            let own = &mut self.cells[entry.cells()];
-            match (entry.def, was.def) {
-                _ if numbers == defaults && !entry.follows => {}
-                (ParamDef::Float(_), ParamDef::Damped(..)) => own[0] = numbers[1],
-                (ParamDef::Damped(..), ParamDef::Float(_)) => own.fill(numbers[0]),
-                (new, old) if new.zeroed().type_name() == old.zeroed().type_name() => own.copy_from_slice(numbers),
-                _ => {}
+            let entry = table.find(&was.name);
+            match (entry.map(|entry| (entry.def, &mut self.cells[entry.cells()])), was.def) {
+                _ if numbers == defaults && !entry.is_some_and(|entry| entry.follows) => {}
+                (Some((ParamDef::Float(_), own)), ParamDef::Damped(..)) => own[0] = numbers[1],
+                (Some((ParamDef::Damped(..), own)), ParamDef::Float(_)) => own.fill(numbers[0]),
+                (Some((new, own)), old) if new.zeroed().type_name() == old.zeroed().type_name() => {
+                    own.copy_from_slice(numbers)
+                }
+                _ => lost.push(&*was.name),
             }
         }
         (self.firing, self.fired) = (old.firing, old.fired);
+        lost
     }
 
     pub fn cells(&self) -> &[f64] {
@@ -176,8 +191,8 @@ impl ParamValues {
         let mut ended = false;
         for &cell in &table.triggers {
             if let [on @ 1.0, left] = &mut self.cells[cell as usize..][..2] {
-                *left -= seconds;
-                *on = (*left > INSTANT).into();
+                // A trigger that has ended is as one that never fired, and so takes no room in saved state.
+                (*on, *left) = if *left - seconds > INSTANT { (1.0, *left - seconds) } else { (0.0, 0.0) };
                 ended |= *on == 0.0;
                 self.firing |= *on != 0.0;
             }

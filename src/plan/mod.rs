@@ -5,6 +5,8 @@
 mod poser;
 mod runner;
 
+use serde::{Deserialize, Serialize};
+
 use crate::clip::{Between, Clip};
 use crate::job::JobKey;
 use crate::pose::inertia::Offset;
@@ -16,8 +18,8 @@ use crate::retarget::Mirror;
 pub(crate) use poser::Poser;
 pub(crate) use runner::Runner;
 
-/// How a layer goes onto what lies under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// How a layer goes onto what lies under it. The names here are those in saved state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Combine {
     #[default]
     Replace,

@@ -3,13 +3,14 @@
 use std::f64::consts::{PI, TAU};
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::math::count_leading;
 
 /// How a 2D blend weighs its points.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Blend2dKind {
     /// One point in each direction, all the way round, and at most one in the middle.
@@ -107,6 +108,16 @@ impl BlendSpace {
 
     pub fn is_line(&self) -> bool {
         matches!(self.rule, Rule::Line(_))
+    }
+
+    /// None for a 1D blend.
+    pub fn kind(&self) -> Option<Blend2dKind> {
+        match self.rule {
+            Rule::Line(_) => None,
+            Rule::Sectors { .. } => Some(Blend2dKind::SimpleDirectional),
+            Rule::Cartesian => Some(Blend2dKind::FreeformCartesian),
+            Rule::Polar(_) => Some(Blend2dKind::FreeformDirectional),
+        }
     }
 
     /// `kind` is None for a 1D blend, whose points lie along X. There is at least one point, and all are finite.

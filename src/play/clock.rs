@@ -1,11 +1,16 @@
 //! The one routine that moves a clip's time: looping, turning round, reversing and halting at stops.
 
+use serde::{Deserialize, Serialize};
+
 use super::progress::Progress;
 use crate::base::checksum::Checksum;
+use crate::base::coder::{Coder, VAST};
 use crate::math::{INSTANT, count_leading};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The names here are those in saved state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Mode {
+    #[default]
     Loop,
     Once,
     PingPong,
@@ -19,7 +24,7 @@ pub(crate) struct Track<'a> {
     pub stops: &'a [f64],
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clock {
     pub time: f64,
     /// Clip seconds in a second; never negative.
@@ -257,6 +262,26 @@ impl Clock {
             (self.time, self.backward) = (self.end(track), !self.backward);
         }
         (beyond - whole * track.length).clamp(0.0, track.length)
+    }
+
+    pub fn code(self, mode: Mode, track: Track, coder: &mut impl Coder) -> Self {
+        let [backward, reversed, is_resting, owes] =
+            coder.flags([self.backward, self.reversed, self.is_resting, self.owed.to_bits() != 0]);
+        coder.require(backward == reversed || mode == Mode::PingPong, "a clip runs against its speed");
+        let mut clock = Self {
+            time: coder.number("a clip's time", self.time, 0.0..=track.length),
+            laps: coder.number("a clip's passes", self.laps, -VAST..=VAST),
+            owed: if owes { coder.single("a clip's rounding error", self.owed) } else { 0.0 },
+            rate: coder.derived("a clip's rate", self.rate, 0.0..=VAST),
+            next_stop: 0.0,
+            mode,
+            backward,
+            reversed,
+            is_resting,
+        };
+        clock.is_resting &= clock.is_held(track);
+        clock.find_next_stop(track);
+        clock
     }
 
     pub fn add_to(&self, sum: &mut Checksum) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
+use crate::base::coder::Coder;
 use crate::clip::{Clip, Travel};
 
 /// What an [`Event`] says.
@@ -28,6 +29,12 @@ pub enum EventKind {
     Interrupted,
 }
 
+/// In the order of their numbers in saved state.
+pub(crate) const EVENT_KINDS: [EventKind; 7] = {
+    use EventKind::*;
+    [Clip, Open, Close, Enter, Exit, Finished, Interrupted]
+};
+
 impl EventKind {
     /// Its name in lower case.
     pub fn as_str(self) -> &'static str {
@@ -46,6 +53,14 @@ impl EventKind {
 /// One call of [`Character::play`](crate::Character::play). Ids count up for each character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlayId(pub(crate) std::num::NonZeroU64);
+
+impl PlayId {
+    pub(crate) const FIRST: Self = Self(std::num::NonZeroU64::MIN);
+
+    pub(crate) fn code(self, coder: &mut impl Coder) -> Self {
+        Self(Self::FIRST.0.saturating_add(coder.any_whole(self.0.get() - 1)))
+    }
+}
 
 /// Something that happened in a step.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::checksum::Checksum;
+use crate::base::coder::{Coder, NOT_NEGATIVE};
 use crate::base::error::{Result, check_range};
 use crate::math::INSTANT;
 
@@ -53,6 +54,11 @@ impl Fade {
     pub(crate) fn add_to(self, sum: &mut Checksum) {
         sum.numbers(&[self.seconds]);
         sum.word(self.ease as u8);
+    }
+
+    pub(crate) fn code(self, coder: &mut impl Coder) -> Self {
+        let ease = coder.choice("a fade's ease", self.ease, &[Ease::Linear, Ease::Smooth, Ease::Inertial]);
+        Self { seconds: coder.number("a fade's length", self.seconds, NOT_NEGATIVE), ease }
     }
 
     pub(crate) fn is_cut(self) -> bool {

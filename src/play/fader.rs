@@ -2,6 +2,7 @@
 
 use super::fade::{Ease, Fade};
 use crate::base::checksum::Checksum;
+use crate::base::coder::{Coder, VAST};
 use crate::math::INSTANT;
 
 /// How far the latest fade of a node has got.
@@ -76,6 +77,13 @@ impl Fader {
         let ease = self.has_ended.then_some(self.ease)?;
         self.begin(Fade::NONE);
         Some(ease)
+    }
+
+    /// Between steps, a fade whose time is up has been finished.
+    pub fn code(self, coder: &mut impl Coder) -> Self {
+        let Fade { seconds, ease } = Fade::new(self.seconds, self.ease).code(coder);
+        let elapsed = if seconds > 0.0 { coder.number("a fade's time", self.elapsed, 0.0..=seconds) } else { 0.0 };
+        Self { rate: coder.derived("a fade's rate", self.rate, 0.0..=VAST), seconds, elapsed, ease, has_ended: false }
     }
 
     pub fn add_to(&self, sum: &mut Checksum) {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fade::Fade;
 use crate::base::checksum::Checksum;
+use crate::base::coder::{Coder, FINITE};
 use crate::base::error::{Result, check_range};
 use crate::base::limits;
 
@@ -83,6 +84,29 @@ impl PlayOptions {
         sum.bytes(&[fade_in.is_some(), fade_out.is_some(), looping, hold].map(u8::from));
         fade_in.into_iter().chain(fade_out).for_each(|fade| fade.add_to(sum));
         sum.numbers(&[speed, start_seconds.unwrap_or(-1.0), weight.map_or(-1.0, f64::from)]);
+    }
+
+    pub(crate) fn code(self, coder: &mut impl Coder) -> Self {
+        let Self { fade_in, fade_out, speed, start_seconds, weight, looping, hold } = self;
+        let [fades_in, fades_out, has_start, has_weight, looping, hold] = coder.flags([
+            fade_in.is_some(),
+            fade_out.is_some(),
+            start_seconds.is_some(),
+            weight.is_some(),
+            looping,
+            hold,
+        ]);
+        let options = Self {
+            fade_in: fades_in.then(|| fade_in.unwrap_or_default().code(coder)),
+            fade_out: fades_out.then(|| fade_out.unwrap_or_default().code(coder)),
+            speed: coder.number("a play's speed", speed, FINITE),
+            start_seconds: has_start.then(|| coder.number("a play's start", start_seconds.unwrap_or(0.0), FINITE)),
+            weight: has_weight.then(|| coder.single("a play's weight", weight.unwrap_or(0.0))),
+            looping,
+            hold,
+        };
+        coder.check(options.check());
+        options
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -8,6 +8,7 @@ use super::motion::Motion;
 use super::progress::Progress;
 use super::sync::{MarkerPosition, Phase};
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::clip::{Clip, Travel};
 use crate::plan::Plan;
 
@@ -58,8 +59,9 @@ impl EventGate {
 }
 
 /// What a playback has yet to report at this instant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Unreported {
+    #[default]
     Nothing,
     /// The events that begin a pass, which fire after the instant's transitions.
     Start,
@@ -73,7 +75,7 @@ enum Unreported {
 pub(crate) type Report<'a> = &'a mut dyn FnMut(EventKind, &Arc<str>);
 
 /// The state of a clip that is playing. Its methods are given the clip, which it does not keep.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Playback {
     pub clock: Clock,
     /// One bit for each window that has reported `Open` and not yet `Close`.
@@ -292,6 +294,32 @@ impl Playback {
             // The pass has no past to look at, so its first moment is mirrored.
             plan.push_clip(clip, time, 2.0 * weight);
             plan.push_clip(clip, (time + since).clamp(0.0, length), -weight);
+        }
+    }
+
+    /// Between steps, it has reported all but perhaps its start.
+    pub fn code(self, clip: &Clip, mode: Mode, coder: &mut impl Coder) -> Self {
+        let (gate, windows) = (self.gate, clip.timeline().windows.len() as u32);
+        let [is_silent, is_muted, is_outgoing, begins_pass, has_finished, was_sought, has_open] = coder.flags([
+            gate.0 & EventGate::SILENT != 0,
+            gate.is_muted(),
+            gate.is_outgoing(),
+            self.begins_pass(),
+            self.has_finished,
+            self.was_sought,
+            self.has_open_windows(),
+        ]);
+        let clock = self.clock.code(mode, clip.track(), coder);
+        let open = if has_open { coder.any_whole(self.open) } else { 0 };
+        coder.require(open.unbounded_shr(windows) == 0, "a window is open that its clip does not have");
+        Self {
+            clock,
+            open,
+            stretch: clock.stretch(clip.track()) as u32,
+            gate: EventGate::default().silent_if(is_silent).muted(is_muted).outgoing_if(is_outgoing),
+            unreported: if begins_pass { Unreported::Start } else { Unreported::Nothing },
+            has_finished,
+            was_sought,
         }
     }
 

@@ -1,6 +1,7 @@
 //! How far something has played, counted in passes.
 
 use crate::base::checksum::Checksum;
+use crate::base::coder::{Coder, VAST};
 use crate::math::INSTANT;
 
 /// How far a node has played, and how fast that is rising.
@@ -68,6 +69,11 @@ impl Passes {
     /// The fraction of this pass. A rounding error short of its end is the start of the next.
     pub fn phase(self) -> f64 {
         if self.part < 1.0 - 1e-9 { self.part } else { 0.0 }
+    }
+
+    pub fn code(self, coder: &mut impl Coder) -> Self {
+        let whole = coder.number("a blend's passes", self.whole, 0.0..=VAST);
+        Self { whole, part: coder.number("a blend's phase", self.part, 0.0..=1.0) }
     }
 
     pub fn add_to(self, sum: &mut Checksum) {

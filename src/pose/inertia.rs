@@ -9,14 +9,21 @@ use super::Pose;
 use crate::math::SimdLevel;
 use crate::math::lanes::{Quats, Row};
 
+/// The interval, in the seconds of what fades, over which an inertial fade measures velocity.
+pub(crate) const MOMENT: f64 = 1.0 / 240.0;
+
 /// A difference at the start of a fade, and how far its velocity would carry it over the whole fade.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Offset<P> {
     pub start: P,
     pub drift: P,
 }
 
 impl Offset<Pose> {
+    pub fn as_ref(&self) -> Offset<&Pose> {
+        Offset { start: &self.start, drift: &self.drift }
+    }
+
     /// On entry `start` and `drift` hold the outgoing pose now and a moment ago; `now` and `before` are the incoming
     /// one. `moments` is the fade's length in such moments. All rotations have unit length.
     pub fn subtract(&mut self, level: SimdLevel, now: &Pose, before: &Pose, moments: f32) {

@@ -12,6 +12,7 @@ mod model;
 mod model_lanes;
 pub(crate) mod model_layer;
 mod order;
+mod saving;
 mod selection;
 
 use bytemuck::{Pod, Zeroable};
@@ -405,6 +406,11 @@ impl MaskRows {
             uncovered: BlockSet::of_joints((0..joints.len()).filter(|&joint| joints[joint] < 1.0)),
             routes: model_layer::Route::masked(hierarchy, joints),
         }
+    }
+
+    /// Its floats' weights, padded to a whole block.
+    pub fn floats(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.floats)
     }
 
     pub fn joint(&self, joint: usize) -> f32 {

@@ -14,7 +14,7 @@ use crate::base::stamp::Stamp;
 use crate::clip::{Clip, ClipSet, ClipSettings};
 use crate::def::NodeDef;
 use crate::model::Model;
-use crate::node::{Compiler, Library, LintNotes, Pools, Room, Tables};
+use crate::node::{Compiler, Library, LintNotes, Pools, Room, Tables, saving};
 use crate::param::{ParamDef, ParamTable, Value};
 use crate::rig::{Mask, Rig};
 
@@ -144,7 +144,7 @@ impl GraphBuilder {
                 drop(table.add(&name.value, def.zeroed()));
             }
         }
-        let library = self.library(&mut errors);
+        let mut library = self.library(&root, &mut errors);
         let mut tables = Tables::new(self.clips.rig(), table, self.limits);
         let mut compiler = Compiler::new(&mut tables, &library, stamp);
         compiler.lint_notes = Some(LintNotes::default());
@@ -160,14 +160,17 @@ impl GraphBuilder {
         let linted = lint::warnings(&notes, &self.params, &tables.params, &tables.rig);
         let warnings = Error::gather(self.warnings.iter().cloned().chain(notes.warnings).chain(linted));
         let warnings = warnings.err().map(|all| all.diagnostics().to_vec()).unwrap_or_default();
-        let recipe = Recipe { builder: self, root, library, warnings };
-        Ok(GraphDef::new(Program { tables, fingerprint: fingerprint.0 }, recipe, stamp, lineage))
+        library.outline = saving::outline(&tables);
+        let recipe = Recipe { builder: self, root, library: Arc::new(library), warnings };
+        Ok(GraphDef::new(Program::new(tables, fingerprint.0), recipe, stamp, lineage))
     }
 
-    fn library(&self, errors: &mut Vec<Error>) -> Library {
+    fn library(&self, root: &NodeDef, errors: &mut Vec<Error>) -> Library {
         let rig = self.clips.rig();
         let (clips, subgraphs, broken) = (self.clips.clone(), self.subgraphs.clone(), self.broken.clone());
-        let mut library = Library { clips, masks: BTreeMap::new(), subgraphs, broken };
+        let nodes = self.subgraphs.iter().map(|(name, node)| (Some(name.clone()), node)).chain([(None, root)]);
+        let jobs = nodes.map(|(name, node)| (name, node.jobs())).filter(|(_, jobs)| !jobs.is_empty()).collect();
+        let mut library = Library { clips, masks: BTreeMap::new(), subgraphs, broken, jobs, outline: 0 };
         for (name, entries) in &self.masks {
             if errors.len() >= MAX_DIAGNOSTICS {
                 break;

@@ -38,7 +38,7 @@ pub(super) struct Data {
 pub(super) struct Recipe {
     pub builder: GraphBuilder,
     pub root: NodeDef,
-    pub library: Library,
+    pub library: Arc<Library>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -73,7 +73,7 @@ impl GraphDef {
         Arc::ptr_eq(&self.0.program, program)
     }
 
-    pub(crate) fn library(&self) -> &Library {
+    pub(crate) fn library(&self) -> &Arc<Library> {
         &self.0.recipe.library
     }
 

@@ -33,7 +33,12 @@ impl Mask {
         let channels = rig.raw_channels().iter().zip(channel_entries);
         let channels: Vec<f32> =
             channels.map(|(channel, own)| own.or(channel.joint.map(|joint| joints[joint])).unwrap_or(0.0)).collect();
-        Ok(Self(Arc::new((rig.clone(), MaskRows::new(rig.hierarchy(), &joints, &channels)))))
+        Ok(Self::of_weights(rig, &joints, &channels))
+    }
+
+    /// From a weight for every joint, and for the first so many channels.
+    pub(crate) fn of_weights(rig: &Rig, joints: &[f32], channels: &[f32]) -> Self {
+        Self(Arc::new((rig.clone(), MaskRows::new(rig.hierarchy(), joints, channels))))
     }
 
     pub(crate) fn check_entry(rig: &Rig, name: &str, weight: f32) -> Result<()> {

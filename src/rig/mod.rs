@@ -314,6 +314,16 @@ impl Rig {
         &self.0.rest
     }
 
+    /// A hash of its joints' and channels' names and parents. It is stored in saved state.
+    pub(crate) fn outline(&self) -> u32 {
+        self.0.tags[self.channel_count()].fold()
+    }
+
+    /// Its joints and its channels.
+    pub(crate) fn counts(&self) -> (usize, usize) {
+        (self.joint_count(), self.channel_count())
+    }
+
     /// What a clip, a mask or a node for it is counted as, against the limit on a load.
     pub(crate) fn posed_bytes(&self) -> usize {
         (self.joint_count() + self.channel_count()) * limits::BYTES_IN_A_POSED_JOINT

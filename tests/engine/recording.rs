@@ -54,9 +54,9 @@ fn a_saved_recording_of_every_kind_of_input_replays_with_the_same_bits() {
 }
 
 #[test]
-fn live_edits_and_a_late_start_replay_in_memory_and_are_refused_a_file() {
+fn live_edits_and_a_late_start_replay_in_memory_and_from_a_file() {
     let def = try_def("root: Named(name: 'mix', input: Mixer([(0.5, Loop('a'))]))").unwrap();
-    for (late, cause) in [(false, "live edit"), (true, "new character")] {
+    for late in [false, true] {
         let mut character = Character::new(&def);
         character.run(late.into(), 0.3);
         character.start_recording();
@@ -71,8 +71,26 @@ fn live_edits_and_a_late_start_replay_in_memory_and_are_refused_a_file() {
         let live: Vec<_> = (0..5).map(step).collect();
         let recording = character.stop_recording().unwrap();
         assert_eq!(replayed(&recording), live);
-        refused(recording.to_json(), &[cause]);
+        let json = recording.to_json().unwrap();
+        assert!(json.starts_with("{\"version\": 2,"));
+        assert_eq!(replayed(&Recording::from_json(&json, &def).unwrap()), live);
+        let patched = Recording::from_json(&json, &try_def("root: Loop('a')").unwrap()).unwrap();
+        let mut replay = patched.replay();
+        refused((0..5).try_for_each(|_| replay.step().map(drop)), &["step 2", "live edits are lost"]);
     }
+}
+
+#[test]
+fn a_recording_is_of_version_1_unless_it_holds_state_and_cannot_hold_a_reload() {
+    let mut character = Character::new(&try_def("root: Loop('a')").unwrap());
+    let mut json_after = |change: fn(&mut Character)| {
+        character.start_recording();
+        change(&mut character);
+        character.step(0.1).unwrap();
+        character.stop_recording().unwrap().to_json()
+    };
+    assert!(json_after(|_| {}).unwrap().starts_with("{\"version\": 1,"));
+    refused(json_after(|character| character.reload(&try_def("root: Loop('b')").unwrap())), &["a reload"]);
 }
 
 #[test]
@@ -89,7 +107,7 @@ fn a_recording_of_version_1_reads_and_a_damaged_one_says_where() {
     assert!((replay.character().time("a") - 0.75).abs() < 1e-4);
 
     refused(Recording::from_json(&text.replace("seek", "sneak"), &def), &["the recording:3:", "sneak"]);
-    refused(Recording::from_json(&text.replace("n\": 1", "n\": 2"), &def), &["version 2"]);
+    refused(Recording::from_json(&text.replace("n\": 1", "n\": 3"), &def), &["version 3"]);
     let other = Recording::from_json(&text.replace("\"v\"", "\"gone\""), &def).unwrap();
     refused(other.replay().step(), &["step 0", "no parameter `gone`"]);
 }

@@ -4,6 +4,9 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../engine/random/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "the property tests use the rest")]
+mod random;
 
 mod calls;
 mod dice;
@@ -14,4 +17,5 @@ mod limits;
 mod mutate;
 mod paths;
 mod samples;
+mod states;
 mod variations;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use playgraph::rayon::ThreadPoolBuilder;
-use playgraph::{Character, JointMatrix, Loader, PoseRate, Scheduler, SimdLevel};
+use playgraph::{Character, GraphDef, JointMatrix, PoseRate, Scheduler, SimdLevel};
 
 #[derive(clap::Args)]
 pub struct Crowd {
@@ -28,9 +28,9 @@ pub struct Crowd {
 
 impl Crowd {
     /// One character, to be cloned.
-    pub fn character(&self, loader: &Loader) -> Result<Character> {
+    pub fn character(&self, def: &GraphDef) -> Result<Character> {
         const MOST_GIB: usize = 8;
-        let mut character = Character::new(&loader.load(&self.graph)?);
+        let mut character = Character::new(def);
         let gib =
             (self.characters as usize).saturating_mul(character.rig().joint_count() * size_of::<JointMatrix>()) >> 30;
         ensure!(

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow};
 use clap::ArgMatches;
+use clap::parser::ValueSource;
 use playgraph::{Character, ParamDef};
 
 use crate::output::complain;
@@ -58,7 +59,10 @@ impl Inputs {
     /// Seeds `character`, and returns the inputs by frame, in the order that they were `written`. Each is tried on a
     /// copy of it, so that a mistake shows before any output.
     pub fn begin(&self, written: &ArgMatches, character: &mut Character) -> Result<BTreeMap<u64, Vec<Input<'_>>>> {
-        character.set_seed(self.seed);
+        // A character that has been loaded keeps its own, unless another is asked for.
+        if written.value_source("seed") != Some(ValueSource::DefaultValue) {
+            character.set_seed(self.seed);
+        }
         let all = (self.set.iter().map(|(frame, name, value)| (frame, Input::Set(name, value))))
             .chain(self.fire.iter().map(|(frame, name)| (frame, Input::Fire(name))))
             .chain(self.stop.iter().map(|(frame, slots)| (frame, Input::Stop(slots))))

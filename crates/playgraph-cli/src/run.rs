@@ -3,15 +3,15 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use playgraph::glam::{DVec3, Vec3};
-use playgraph::{Character, Event, Graph, Loader};
+use playgraph::{Character, Event, Graph, Loader, StateForm};
 use playgraph_tooling::save::Mode;
 use serde::Serialize;
 
 use crate::crowd::Crowd;
 use crate::inputs::{Inputs, warn_of_late};
-use crate::output::{Object, Output, plain};
+use crate::output::{Object, Output, complain, plain};
 use crate::save::{spare_inputs, write_file};
 
 #[derive(clap::Args)]
@@ -26,6 +26,12 @@ pub struct Args {
     /// Write the first character's inputs to this file, for `replay` and `explain`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Write the first character's state after the last frame to this file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Start every character from the state that `--save` wrote, even if the graph has changed since
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -71,8 +77,17 @@ impl<'a> From<&'a Event> for EventLine<'a> {
 }
 
 pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
-    args.record.iter().try_for_each(|file| spare_inputs("--record", file, [&args.crowd.graph]))?;
-    let mut character = args.crowd.character(loader)?;
+    let def = loader.load(&args.crowd.graph)?;
+    let read = || def.files().iter().chain([&args.crowd.graph]);
+    args.record.iter().try_for_each(|file| spare_inputs("--record", file, read().chain(&args.load)))?;
+    args.save.iter().try_for_each(|file| spare_inputs("--save", file, read()))?;
+    ensure!(args.save.is_none() || args.save != args.record, "`--save` and `--record` name the same file");
+    let mut character = args.crowd.character(&def)?;
+    if let Some(file) = &args.load {
+        for loss in loader.load_state(file, &mut character)?.losses() {
+            complain("warning", format_args!("{}: {loss}", file.display()));
+        }
+    }
     let inputs = args.inputs.begin(written, &mut character)?;
     warn_of_late(&inputs, args.frames);
     let mut scheduler = args.crowd.scheduler()?;
@@ -93,6 +108,11 @@ pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut 
     }
     if let Some((file, recording)) = args.record.as_ref().zip(scheduler[crowd].characters_mut()[0].stop_recording()) {
         write_file(file, Mode::Replace, recording.to_json()?.as_bytes())?;
+    }
+    if let Some(file) = &args.save {
+        let mut bytes = Vec::new();
+        scheduler[crowd].characters()[0].save_state(StateForm::Full, &mut bytes)?;
+        write_file(file, Mode::Replace, &bytes)?;
     }
     Ok(())
 }

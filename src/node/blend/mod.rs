@@ -14,9 +14,10 @@ use super::migration::{Likeness, Migration, Pair, Place};
 use super::span::Wake;
 use super::{
     Behaviour, Compiler, Cycle, Details, Flags, Flow, Kind, Needs, Node, NodeIndex, NodeKind, RecordId, Running,
-    Segment, Start, State, Step, Tables, Tree, of_kind, state_of,
+    Segment, Start, State, Step, Tables, Tree, of_kind, state_of, state_or_default,
 };
 use crate::base::checksum::Checksum;
+use crate::base::coder::{Coder, VAST};
 use crate::base::error::{Error, Result, check_range};
 use crate::base::limits;
 use crate::base::origin::At;
@@ -36,10 +37,10 @@ const LEAST_WEIGHT: f64 = 1e-30;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blend {
-    space: Arc<BlendSpace>,
-    position: [Scalar; 2],
+    pub(super) space: Arc<BlendSpace>,
+    pub(super) position: [Scalar; 2],
     /// For each input, whether it has a cycle like the blend's own: with markers if any input has them.
-    can_keep_step: Arc<[bool]>,
+    pub(super) can_keep_step: Arc<[bool]>,
     /// Its inputs, if all are clips.
     clips: Option<Arc<[ClipInput]>>,
     /// The first clip under it with markers, whose cycle all share.
@@ -49,7 +50,7 @@ pub(crate) struct Blend {
     passes_a_segment: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct BlendState {
     passes: Passes,
     passes_a_second: f64,
@@ -82,8 +83,7 @@ impl Blend {
             return None;
         };
         for (point, _) in points {
-            let in_range = |number| check_range("a blend's point", number, -1e9..=1e9);
-            if let Err(error) = point.value.into_iter().try_for_each(in_range) {
+            if let Err(error) = Self::check_point(point.value) {
                 compiler.fail(point, error);
                 return None;
             }
@@ -97,7 +97,11 @@ impl Blend {
         Some(Kind::Blend(blend))
     }
 
-    fn new(space: BlendSpace, position: [Scalar; 2], tables: &Tables, node: NodeIndex) -> Result<Self> {
+    pub(super) fn check_point(point: [f64; 2]) -> Result<()> {
+        point.into_iter().try_for_each(|number| check_range("a blend's point", number, -1e9..=1e9))
+    }
+
+    pub(super) fn new(space: BlendSpace, position: [Scalar; 2], tables: &Tables, node: NodeIndex) -> Result<Self> {
         let cycles = || tables[node].inputs.iter().map(|&input| cycle_of(tables, input));
         let mut all_marked = cycles().filter_map(|cycle| cycle?.marked);
         let marked = all_marked.next();
@@ -194,11 +198,7 @@ impl Blend {
     /// markers have changed, starts at the blend's phase instead.
     fn stays_in_step(input: NodeIndex, place: Place, is_resumed: bool, migration: &Migration) -> bool {
         let Kind::Clip(new) = &migration.new.tables[input].kind else { return true };
-        let marks = |clip: &Clip| {
-            let markers =
-                clip.timeline().markers.iter().map(|marker| (marker.name.clone(), marker.time / clip.seconds()));
-            (clip.syncs(), markers.collect::<Vec<_>>())
-        };
+        let marks = |clip: &Clip| (clip.syncs(), clip.timeline().marker_hash);
         let old = migration.predecessor(input, place).map(|old| migration.old.tree().clip(old));
         !new.clip.syncs() || (is_resumed && old.is_some_and(|old| marks(old) == marks(&new.clip)))
     }
@@ -252,9 +252,7 @@ impl Behaviour for Blend {
             MarkerPosition { clip: clip.clone(), passed, fraction }
         });
         let passes = resumed.unwrap_or(Passes::new(phase.fraction));
-        let (passes_a_second, speed, gate, weighted, has_cycle, is_plain) = Default::default();
-        let state = BlendState { passes, passes_a_second, speed, gate, weighted, has_cycle, is_plain };
-        step.run[id].state = State::Blend(state);
+        step.run[id].state = State::Blend(BlendState { passes, ..BlendState::default() });
         let (unmarked, marked) = (at.at(Phase::at(phase.fraction)), at.at(phase));
         step.start_inputs(id, flow, |place| if self.can_keep_step[place] { &marked } else { &unmarked });
     }
@@ -384,6 +382,16 @@ impl Behaviour for Blend {
     fn label(&self, place: usize, _: &Node) -> Option<String> {
         let [x, y] = self.space.points()[place].as_vec2().to_array();
         Some(if self.space.is_line() { x.to_string() } else { format!("({x}, {y})") })
+    }
+
+    fn code(&self, state: State, coder: &mut impl Coder) -> State {
+        let BlendState { passes, passes_a_second, has_cycle, .. } = state_or_default!(state, Blend);
+        State::Blend(BlendState {
+            passes: passes.code(coder),
+            passes_a_second: coder.derived("a blend's rate", passes_a_second, 0.0..=VAST),
+            has_cycle: !coder.is_settled() && coder.flags([has_cycle]) == [true],
+            ..BlendState::default()
+        })
     }
 
     fn likeness(&self) -> Option<Likeness<'_>> {

@@ -11,9 +11,10 @@ use super::span::Wake;
 use super::switch::{Change, Policy, Switch};
 use super::{
     Behaviour, Command, Details, Flow, Needs, Node, NodeIndex, NodeKind, RecordId, Room, Running, Span, Start, State,
-    Step, Tree, state_of,
+    Step, Tree, state_of, state_or_default,
 };
 use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::base::timer::Work;
 use crate::def::Interrupt;
 use crate::plan::Plan;
@@ -30,7 +31,7 @@ pub(crate) struct Machine {
     pub table: Arc<Table>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct MachineState {
     pub switch: Switch,
     last: LastTransition,
@@ -57,6 +58,11 @@ impl LastTransition {
 }
 
 impl MachineState {
+    /// The state that the running fade comes from.
+    pub(super) fn fade_source(&self) -> Option<usize> {
+        self.last.source().filter(|_| self.switch.fader.is_fading())
+    }
+
     /// Follows the table in removing a state.
     pub(super) fn remove_state(&mut self, removed: usize) {
         let source = self.last.source().filter(|&source| source != removed);
@@ -176,6 +182,20 @@ impl Behaviour for Machine {
         Some(self.table.states[place].to_string())
     }
 
+    fn code(&self, state: State, coder: &mut impl Coder) -> State {
+        use Interrupt::*;
+        let (MachineState { switch, last }, states) = (state_or_default!(state, Machine), self.table.states.len());
+        let switch = switch.code(states, coder);
+        let last = switch.fader.is_fading().then(|| {
+            let source = coder.index("a fade's source", last.source().map_or(0, |source| source + 1), states + 1);
+            let rule = coder.index("a fade's transition", last.rule as usize, u32::MAX as usize) as u32;
+            let all = [Target, Never, Source, SourceThenTarget, TargetThenSource];
+            let interrupt = coder.choice("who may interrupt", last.interrupt, &all);
+            LastTransition { rule, interrupt, ..last }.with_source(source.checked_sub(1))
+        });
+        State::Machine(MachineState { switch, last: last.unwrap_or_default() })
+    }
+
     fn likeness(&self) -> Option<Likeness<'_>> {
         Some(Likeness::Named("machine", &self.table.name))
     }
@@ -183,11 +203,10 @@ impl Behaviour for Machine {
     /// The running transition's new index is that of the first between the same two states.
     fn take_over(&self, pair: Pair, migration: &mut Migration) -> Option<RecordId> {
         let record = migration.old.run[pair.old];
-        let (old, last) =
-            (&migration.old.tables[record.node].kind.machine()?.table, state_of!(record.state, Machine).last);
+        let old = &migration.old.tables[record.node].kind.machine()?.table;
+        let MachineState { switch, last } = state_of!(record.state, Machine);
         let renumber = |state: usize| self.table.state(&old.states[state]);
-        let source = last.source().and_then(renumber);
-        let to = old.rules().get(last.rule as usize).and_then(|rule| renumber(rule.to));
+        let (source, to) = (last.source().and_then(renumber), renumber(switch.current.into()));
         let is_it = |rule: &Rule| Some(rule.to) == to && source.is_some_and(|source| rule.applies_in(source));
         let rule = self.table.rules().iter().position(is_it).unwrap_or(0) as u32;
         let last = LastTransition { rule, ..last.with_source(source) };

@@ -6,4 +6,5 @@ mod events;
 mod frame_rate;
 mod isolation;
 mod rollback;
+mod saving;
 mod weights;

@@ -96,13 +96,27 @@ fn a_recording_of_any_calls_and_restores_replays_with_the_same_bits() {
 }
 
 #[test]
-fn a_saved_recording_replays_with_the_same_bits() {
+fn a_saved_recording_that_starts_at_any_moment_and_holds_edits_and_restores_replays_with_the_same_bits() {
+    let mut replayed = 0;
     for mut game in Game::all(0..GAMES) {
         game.calls.retain(|call| call.can_be_saved());
-        let mut character = game.spawn();
+        let (mut character, first) = (game.spawn(), game.seed % 3 * 10);
+        (0..first).for_each(|frame| _ = game.play(&mut character, frame));
+        let saved = character.snapshot();
         character.start_recording();
-        let live: Vec<_> = (0..FRAMES).map(|frame| game.play(&mut character, frame)).collect();
-        let json = character.stop_recording().unwrap().to_json().unwrap();
+        let play = |frame| {
+            if game.dice(frame, 9).u32(..40) == 0 {
+                character.restore(&saved);
+            }
+            game.play(&mut character, frame)
+        };
+        let live: Vec<_> = (first..FRAMES).map(play).collect();
+        let json = match character.stop_recording().unwrap().to_json() {
+            Err(error) if error.to_string().contains("closure") => continue,
+            json => json.unwrap(),
+        };
+        replayed += 1;
         assert_replays_as(&Recording::from_json(&json, &game.defs[0]).unwrap(), &live, game.seed);
     }
+    assert!(replayed > GAMES * 3 / 4, "{replayed}");
 }

@@ -52,16 +52,18 @@ calls!(
     RemoveState,
     AddTransition,
     RemoveTransitions,
-    Reload
+    Reload,
+    SaveAndLoad,
+    HideJump
 );
 
 /// Edits stop adding to a tree of this many nodes, which bounds the time that a test takes.
 const MOST_NODES: usize = 60;
 
 impl Call {
-    /// Whether a recording that holds it can still be saved.
+    /// Whether a recording that holds it can still be saved, unless it adds a user's job.
     pub fn can_be_saved(self) -> bool {
-        (self as u8) <= Self::SetWeight as u8
+        ![Self::AddGraph, Self::Reload].contains(&self)
     }
 
     /// Makes it with random arguments. None if the character has no node to make it on, or refuses it.
@@ -82,6 +84,15 @@ impl Call {
             Self::Reload => {
                 character.reload(&game.defs[dice.usize(..3)]);
                 Some(())
+            }
+            Self::SaveAndLoad => {
+                let bytes = game.save(character, pick(dice, &[StateForm::Full, StateForm::Logic]))?;
+                assert!(character.load_state(&bytes).unwrap().is_exact());
+                Some(())
+            }
+            Self::HideJump => {
+                let (seconds, call) = (dice.f64() * 0.4, pick(dice, &[Self::Seek, Self::Restart, Self::SaveAndLoad]));
+                character.hide_jump(seconds, |character| Ok(call.make(game, character, dice))).unwrap()
             }
             _ => self.make_on_a_node(game, character, dice),
         }

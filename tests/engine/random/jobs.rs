@@ -16,6 +16,10 @@ struct Merge {
 }
 
 impl Job for Merge {
+    fn save_state(&self, _: StateForm, _: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+
     fn pose(&mut self, pose: &mut PoseContext) {
         for input in 1..pose.input_count() {
             pose.mix_in(input, pose.value(&self.share).clamp(0.0, 1.0), None);
@@ -52,6 +56,16 @@ impl Job for Tally {
 
     fn checksum(&self) -> u64 {
         self.count.into()
+    }
+
+    fn save_state(&self, _: StateForm, bytes: &mut Vec<u8>) -> Result<()> {
+        bytes.extend((self.count as u16).to_le_bytes());
+        Ok(())
+    }
+
+    fn load_state(&mut self, _: StateForm, bytes: &[u8]) -> Result<()> {
+        self.count = u16::from_le_bytes(bytes.try_into().map_err(|_| Error::invalid("it is not a count"))?).into();
+        Ok(())
     }
 }
 

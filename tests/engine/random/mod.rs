@@ -46,6 +46,28 @@ impl Game {
         Character::with_seed(&self.defs[0], self.seed)
     }
 
+    /// The version of the graph that a character is of.
+    pub fn def_of(&self, character: &Character) -> &GraphDef {
+        self.defs.iter().find(|def| character.is_from(def)).unwrap()
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        self.defs
+            .iter()
+            .zip(0..)
+            .fold(Catalog::new(), |catalog, (def, version)| catalog.graph(format!("v{version}"), def))
+    }
+
+    /// None if a user's job has been added to the character as a closure, which is all that may keep it from being saved.
+    pub fn save(&self, character: &Character, form: StateForm) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        match character.save_state(form, &mut bytes) {
+            Ok(()) => Some(bytes),
+            Err(error) if error.to_string().contains("closure") => None,
+            Err(error) => panic!("game {}: {error}", self.seed),
+        }
+    }
+
     /// Each `purpose` has its own numbers, so that drawing more for one changes no other.
     pub fn dice(&self, frame: u64, purpose: u8) -> Rng {
         Rng::with_seed(self.seed << 40 ^ frame << 8 ^ u64::from(purpose))

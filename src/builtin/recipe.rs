@@ -1,0 +1,47 @@
+//! A built-in job together with its arguments, which is all that it takes to make it again from saved state.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ChainIk, Corrective, LookAt, PlantFeet, Spring, Twist, TwoBoneIk};
+use crate::base::error::Result;
+use crate::base::origin::At;
+use crate::def::{JobFactory, NodeDef, Shape};
+use crate::job::{AnyJob, Batched, JobSetup};
+
+/// The names here are those in saved state.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Recipe {
+    TwoBoneIk(TwoBoneIk),
+    PlantFeet(PlantFeet),
+    LookAt(LookAt),
+    ChainIk(ChainIk),
+    Twist(Twist),
+    Corrective(Corrective),
+    Spring(Spring),
+}
+
+impl Recipe {
+    fn bind(&self, setup: &mut JobSetup) -> Result<Box<dyn AnyJob>> {
+        Ok(match self {
+            Self::TwoBoneIk(args) => Box::new(Batched::new(args.bind(setup)?)),
+            Self::PlantFeet(args) => Box::new(Batched::new(args.bind(setup)?)),
+            Self::LookAt(args) => Box::new(Batched::new(args.bind(setup)?)),
+            Self::ChainIk(args) => Box::new(args.bind(setup)?),
+            Self::Twist(args) => Box::new(args.bind(setup)?),
+            Self::Corrective(args) => Box::new(args.bind(setup)?),
+            Self::Spring(args) => Box::new(args.bind(setup)?),
+        })
+    }
+
+    pub fn factory(self) -> JobFactory {
+        let recipe = serde_json::to_value(&self).ok().map(Arc::new);
+        JobFactory { make: Arc::new(move |setup| self.bind(setup)), recipe }
+    }
+
+    pub(super) fn over(self, input: impl Into<NodeDef>) -> NodeDef {
+        Shape::Job { factory: At::new(self.factory()), inputs: vec![input.into()] }.into()
+    }
+}

@@ -1,0 +1,349 @@
+//! Nodes' constants in a form that can be stored, and checked when it is read back. Live edits are saved as these.
+//!
+//! The names of the types' fields and variants are those in saved state.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::finder::ClipName;
+use crate::base::error::{Error, Result, check_range};
+use crate::builtin::Recipe;
+use crate::clip::{Clip, ClipSet};
+use crate::def::{ChoiceOptions, Interrupt, JobFactory};
+use crate::job::Job;
+use crate::node::blend::Blend;
+use crate::node::chooser::{Chooser, Pick};
+use crate::node::clip::ClipNode;
+use crate::node::job::JobNode;
+use crate::node::layers::Layers;
+use crate::node::machine::{Machine, Rule, Table};
+use crate::node::mirror::MirrorNode;
+use crate::node::scrub::Scrub;
+use crate::node::slots::Slots;
+use crate::node::{Compiler, Kind, LayerStyle, Library, NodeIndex, Tables, direct, mixer};
+use crate::param::{Expr, Formula, FormulaFlags, Scalar};
+use crate::plan::Combine;
+use crate::play::blend_space::{Blend2dKind, BlendSpace};
+use crate::play::clock::Mode;
+use crate::play::fade::Fade;
+use crate::retarget::Mirror;
+use crate::rig::Mask;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum StoredKind {
+    Clip { clip: ClipName<String>, mode: Mode },
+    Scrub { clip: ClipName<String>, by: Formula },
+    Mixer,
+    Direct,
+    Blend { position: [Formula; 2], kind: Option<Blend2dKind>, points: Vec<[f64; 2]> },
+    Layers,
+    Machine { states: Vec<String>, start: usize, rules: Vec<StoredRule> },
+    Chooser { pick: StoredPick, fade: Fade, sync: bool, repeat: bool },
+    Slots { fade: Fade, mask: Option<StoredMask> },
+    Job(JobSource),
+    Mirror { by: Formula, fade_seconds: f64 },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum StoredPick {
+    Select(Formula),
+    Random(u64),
+    Sequence,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredRule {
+    from_any: bool,
+    states: Vec<usize>,
+    to: usize,
+    when: Option<Formula>,
+    after_passes: Option<f64>,
+    before_passes: Option<f64>,
+    at_phase: Option<f64>,
+    in_window: Option<String>,
+    fade: Fade,
+    start_phase: Formula,
+    sync: bool,
+    interrupt: Interrupt,
+    restart: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredMask {
+    joints: Vec<f32>,
+    floats: Vec<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredLayer {
+    combine: Combine,
+    mask: Option<StoredMask>,
+}
+
+/// How to make a job that was added live again. Its names are looked up with the `prefix`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(in crate::node) enum JobSource {
+    BuiltIn {
+        recipe: serde_json::Value,
+        prefix: String,
+    },
+    /// One of the [jobs](Library::jobs) of the added graph with this outline, or else of the character's own.
+    InGraph {
+        graph: Option<u32>,
+        subgraph: Option<String>,
+        place: usize,
+        prefix: String,
+    },
+    /// It only stands for a job that a changed graph had.
+    #[serde(skip)]
+    StandIn,
+}
+
+impl JobSource {
+    /// None for a closure that the host has given straight to an edit.
+    pub fn of(factory: &JobFactory, compiler: &Compiler) -> Option<Self> {
+        let (library, prefix) = (compiler.library, &*compiler.prefix);
+        let graph = compiler.adds_graph.then_some(library.outline);
+        if let Some(recipe) = &factory.recipe {
+            return Some(Self::BuiltIn { recipe: (**recipe).clone(), prefix: prefix.to_owned() });
+        }
+        library.jobs.iter().find_map(|(subgraph, jobs)| {
+            let place = jobs.iter().position(|known| Arc::ptr_eq(&known.make, &factory.make))?;
+            Some(Self::InGraph { graph, subgraph: subgraph.clone(), place, prefix: prefix.to_owned() })
+        })
+    }
+}
+
+#[derive(Clone)]
+struct StandIn;
+
+impl Job for StandIn {}
+
+impl StoredMask {
+    fn of(mask: &Mask) -> Self {
+        let (joints, floats) = mask.rig().counts();
+        let joints = (0..joints).map(|joint| mask.rows().joint(joint)).collect();
+        Self { joints, floats: mask.rows().floats()[..floats].to_vec() }
+    }
+}
+
+impl StoredLayer {
+    pub fn of(layer: &LayerStyle) -> Self {
+        Self { combine: layer.combine, mask: layer.mask.as_ref().map(StoredMask::of) }
+    }
+}
+
+impl StoredKind {
+    pub fn of(node: NodeIndex, tables: &Tables, clips: &ClipSet) -> Result<Self> {
+        let formula = |scalar: &Scalar| Formula::of_scalar(scalar, &tables.params);
+        let clip = |clip| ClipName::of(clip, clips).owned();
+        Ok(match &tables[node].kind {
+            Kind::Clip(own) => Self::Clip { clip: clip(&own.clip), mode: own.mode },
+            Kind::Scrub(own) => Self::Scrub { clip: clip(&own.clip), by: formula(&own.by) },
+            Kind::Mixer(_) => Self::Mixer,
+            Kind::Direct(_) => Self::Direct,
+            Kind::Blend(Blend { space, position, .. }) => {
+                let points = space.points().iter().map(DVec2::to_array).collect();
+                Self::Blend { position: position.each_ref().map(formula), kind: space.kind(), points }
+            }
+            Kind::Layers(_) => Self::Layers,
+            Kind::Machine(Machine { table }) => {
+                let states = table.states.iter().map(|state| state.to_string()).collect();
+                let rule = |rule: &Rule| StoredRule {
+                    from_any: rule.from_any,
+                    states: rule.states.clone(),
+                    to: rule.to,
+                    when: rule.when.as_ref().map(|when| Formula::of(when, &tables.params)),
+                    after_passes: rule.after_passes,
+                    before_passes: rule.before_passes,
+                    at_phase: rule.at_phase,
+                    in_window: rule.in_window.as_deref().map(str::to_owned),
+                    fade: rule.fade,
+                    start_phase: formula(&rule.start_phase),
+                    sync: rule.sync,
+                    interrupt: rule.interrupt,
+                    restart: rule.restart,
+                };
+                Self::Machine { states, start: table.start, rules: table.rules().iter().map(rule).collect() }
+            }
+            Kind::Chooser(Chooser { pick, options, .. }) => {
+                let pick = match pick {
+                    Pick::Select(by) => StoredPick::Select(formula(by)),
+                    &Pick::Random(first) => StoredPick::Random(first),
+                    Pick::Sequence => StoredPick::Sequence,
+                };
+                Self::Chooser { pick, fade: options.fade, sync: options.sync, repeat: options.repeat }
+            }
+            Kind::Slots(own) => Self::Slots { fade: own.fade, mask: own.mask.as_ref().map(StoredMask::of) },
+            Kind::Job(own) => Self::Job(own.source.as_deref().cloned().ok_or_else(|| {
+                let way_out = "make it a subgraph of the graph, or a graph for `add_graph`, and add that";
+                let cause = format!("it was added live as a closure, which bytes cannot hold; {way_out}");
+                tables.in_job(node.job_key(), Error::invalid(cause))
+            })?),
+            Kind::Mirror(own) => Self::Mirror { by: formula(&own.by), fade_seconds: own.fade_seconds },
+        })
+    }
+}
+
+/// Gives nodes that have been linked their constants.
+pub(super) struct Restorer<'a> {
+    pub tables: Tables,
+    clip: &'a dyn Fn(ClipName<&str>) -> Result<Clip>,
+    library: &'a dyn Fn(Option<u32>) -> Option<&'a Library>,
+    flags: FormulaFlags,
+    mirror: Option<Arc<Mirror>>,
+}
+
+fn require(holds: bool, cause: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::invalid(cause)) }
+}
+
+impl<'a> Restorer<'a> {
+    pub fn new(
+        tables: Tables,
+        clip: &'a dyn Fn(ClipName<&str>) -> Result<Clip>,
+        library: &'a dyn Fn(Option<u32>) -> Option<&'a Library>,
+    ) -> Self {
+        Self { tables, clip, library, flags: FormulaFlags::new(), mirror: None }
+    }
+
+    fn expr(&mut self, formula: Formula) -> Result<Expr> {
+        formula.expr(Arc::make_mut(&mut self.tables.params), &mut self.flags)
+    }
+
+    pub fn scalar(&mut self, formula: Formula) -> Result<Scalar> {
+        self.expr(formula).map(Scalar::new)
+    }
+
+    fn mask(&self, mask: Option<StoredMask>) -> Result<Option<Mask>> {
+        let (rig, Some(StoredMask { joints, floats })) = (&self.tables.rig, mask) else { return Ok(None) };
+        require(joints.len() == rig.joint_count() && floats.len() <= rig.channel_count(), "a mask is for another rig")?;
+        joints
+            .iter()
+            .chain(&floats)
+            .try_for_each(|&weight| check_range("a mask's weight", weight.into(), 0.0..=1.0))?;
+        let floats: Vec<_> = floats.into_iter().chain(std::iter::repeat(0.0)).take(rig.channel_count()).collect();
+        Ok(Some(Mask::of_weights(rig, &joints, &floats)))
+    }
+
+    pub fn layer(&self, layer: StoredLayer) -> Result<LayerStyle> {
+        Ok(LayerStyle { combine: layer.combine, mask: self.mask(layer.mask)? })
+    }
+
+    /// Checks that the links make a forest that is not too deep, and gives these nodes their kinds, inputs first.
+    pub fn finish(mut self, kinds: BTreeMap<NodeIndex, StoredKind>) -> Result<Tables> {
+        let nesting = self.tables.limits.on_nesting();
+        let depth = |node| self.tables.upward(node).take(nesting.most + 1).count();
+        let deepest = (0..self.tables.nodes.len()).map(|node| depth(NodeIndex(node as u16))).max().unwrap_or(0);
+        nesting.check(deepest, "the nodes lie too deep, or in a cycle")?;
+        let mut kinds = Vec::from_iter(kinds);
+        kinds.sort_by_cached_key(|&(node, _)| std::cmp::Reverse(depth(node)));
+        for (node, kind) in kinds {
+            self.tables[node].kind = self.kind(node, kind)?;
+        }
+        Ok(self.tables)
+    }
+
+    fn kind(&mut self, node: NodeIndex, kind: StoredKind) -> Result<Kind> {
+        let (inputs, rig_has_floats) = (self.tables[node].inputs.len(), self.tables.rig.channel_count() > 0);
+        let fits = match &kind {
+            StoredKind::Clip { .. } | StoredKind::Scrub { .. } => inputs == 0,
+            StoredKind::Mixer | StoredKind::Direct | StoredKind::Layers | StoredKind::Job(_) => true,
+            StoredKind::Blend { points, .. } => inputs > 0 && inputs == points.len(),
+            StoredKind::Machine { states, start, .. } => inputs == states.len() && *start < inputs,
+            StoredKind::Chooser { .. } => inputs > 0,
+            StoredKind::Slots { .. } | StoredKind::Mirror { .. } => inputs == 1,
+        };
+        require(fits, "a node has the wrong number of inputs")?;
+        let name = self.tables[node].name.clone().ok_or_else(|| Error::invalid("a machine or slots have no name"));
+        Ok(match kind {
+            StoredKind::Clip { clip, mode } => Kind::Clip(ClipNode { clip: (self.clip)(clip.borrowed())?, mode }),
+            StoredKind::Scrub { clip, by } => {
+                Kind::Scrub(Scrub { clip: (self.clip)(clip.borrowed())?, by: self.scalar(by)? })
+            }
+            StoredKind::Mixer => Kind::Mixer(mixer::Mixer),
+            StoredKind::Direct => Kind::Direct(direct::Direct),
+            StoredKind::Blend { position: [x, y], kind, points } => {
+                points.iter().copied().try_for_each(Blend::check_point)?;
+                let space = BlendSpace::new(points.into_iter().map(DVec2::from).collect(), kind);
+                let (space, position) = (space.map_err(|(_, error)| error)?, [self.scalar(x)?, self.scalar(y)?]);
+                Kind::Blend(Blend::new(space, position, &self.tables, node)?)
+            }
+            StoredKind::Layers => Kind::Layers(Layers { rig_has_floats }),
+            StoredKind::Machine { states, start, rules } => {
+                let mut table = Table::new(name?);
+                states.into_iter().for_each(|state| table.add_state(state.into()));
+                table.start = start;
+                for rule in rules {
+                    table.add_rule(self.rule(rule, inputs)?);
+                }
+                Kind::Machine(Machine { table: Arc::new(table) })
+            }
+            StoredKind::Chooser { pick, fade, sync, repeat } => {
+                fade.check()?;
+                let pick = match pick {
+                    StoredPick::Select(by) => Pick::Select(self.scalar(by)?),
+                    StoredPick::Random(first) => Pick::Random(first),
+                    StoredPick::Sequence => Pick::Sequence,
+                };
+                Kind::Chooser(Chooser { pick, options: ChoiceOptions { fade, sync, repeat, seed: None }, inputs })
+            }
+            StoredKind::Slots { fade, mask } => {
+                fade.check()?;
+                Kind::Slots(Slots { name: name?, fade, mask: self.mask(mask)?, rig_has_floats })
+            }
+            StoredKind::Job(source) => Kind::Job(self.job(node, source)?),
+            StoredKind::Mirror { by, fade_seconds } => {
+                MirrorNode::check_fade(fade_seconds)?;
+                let mirror = self.mirror.get_or_insert_with(|| Arc::new(Mirror::new(&self.tables.rig))).clone();
+                Kind::Mirror(MirrorNode { mirror, by: self.scalar(by)?, fade_seconds })
+            }
+        })
+    }
+
+    fn rule(&mut self, rule: StoredRule, states: usize) -> Result<Rule> {
+        let are_known = rule.states.iter().chain([&rule.to]).all(|&state| state < states);
+        require(are_known && rule.states.is_sorted_by(|a, b| a < b), "a transition's states are unknown")?;
+        let StoredRule { from_any, states, to, after_passes, before_passes, at_phase, fade, .. } = rule;
+        let mut passes = after_passes.into_iter().chain(before_passes);
+        passes.try_for_each(|passes| check_range("a transition's passes", passes, 0.0..=f64::INFINITY))?;
+        check_range("`at_phase`", at_phase.unwrap_or(0.0), 0.0..=1.0)?;
+        fade.check()?;
+        let when = rule.when.map(|when| self.expr(when)).transpose()?;
+        Ok(Rule {
+            from_any,
+            states,
+            to,
+            reads: when.iter().map(Expr::reads).collect(),
+            when,
+            after_passes,
+            before_passes,
+            at_phase,
+            in_window: rule.in_window.map(Arc::from),
+            fade,
+            start_phase: self.scalar(rule.start_phase)?,
+            sync: rule.sync,
+            interrupt: rule.interrupt,
+            restart: rule.restart,
+        })
+    }
+
+    fn job(&self, node: NodeIndex, source: JobSource) -> Result<JobNode> {
+        let (factory, prefix) = match &source {
+            JobSource::BuiltIn { recipe, prefix } => {
+                let recipe = Recipe::deserialize(recipe).map_err(|error| Error::invalid(format!("a job: {error}")))?;
+                (recipe.factory(), &**prefix)
+            }
+            JobSource::InGraph { graph, subgraph, place, prefix } => {
+                let found = (self.library)(*graph).and_then(|library| library.jobs.get(subgraph)?.get(*place));
+                let missing = "a job that was added live has gone, or its graph has changed or is not in the `Catalog`";
+                (found.ok_or_else(|| Error::invalid(missing))?.clone(), &**prefix)
+            }
+            JobSource::StandIn => (JobFactory::new(|_| Ok(StandIn)), ""),
+        };
+        Ok(JobNode { source: Some(Arc::new(source.clone())), ..JobNode::bind(&self.tables, node, &factory, prefix)? })
+    }
+}

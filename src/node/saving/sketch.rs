@@ -1,0 +1,433 @@
+//! What lets saved state outlive a patch.
+//!
+//! A graph's *outline* is a hash of all that state refers to by index. If that is the same, state loads as it is. If not,
+//! the *sketch* in a save is used: the kinds and names of just the nodes and parameters that the state mentions. Tables of
+//! stand-ins are made from it, the state is read against those, and it is then carried over as on a reload.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::constants::{JobSource, Restorer, StoredKind, StoredPick};
+use super::finder::{ClipName, Finder};
+use super::reading::{Against, read_nodes};
+use super::{Allowance, Blocks, Staged};
+use crate::base::coder::{Coder, NOT_NEGATIVE, Reader, Writer};
+use crate::base::error::{Error, Result};
+use crate::base::form::StateForm;
+use crate::base::limits;
+use crate::base::stamp::Stamp;
+use crate::clip::{Clip, ClipSet, Timeline, Window};
+use crate::job::SavedJob;
+use crate::math::Fnv;
+use crate::node::chooser::Pick;
+use crate::node::migration::{Succession, migrate};
+use crate::node::{Command, Instance, Kind, Loss, LossKind, Node, NodeIndex, RecordId, State, Tables, Tree};
+use crate::param::{Formula, PARAM_TYPES, ParamDef, ParamTable, ParamValues};
+use crate::play::clock::Mode;
+use crate::play::fade::Fade;
+use crate::rig::Rig;
+
+/// A kind of node. Its number is in saved state, and takes a second byte from 8 on.
+#[derive(Clone, Copy, PartialEq)]
+enum Tag {
+    Clip,
+    Mixer,
+    Blend,
+    Layers,
+    Machine,
+    Select,
+    Slots,
+    Job,
+    Scrub,
+    Direct,
+    Random,
+    Sequence,
+    Mirror,
+}
+
+const TAGS: [Tag; 13] = {
+    use Tag::*;
+    [Clip, Mixer, Blend, Layers, Machine, Select, Slots, Job, Scrub, Direct, Random, Sequence, Mirror]
+};
+const MODES: [Mode; 3] = [Mode::Loop, Mode::Once, Mode::PingPong];
+
+/// The bits that go with a node's tag. Most nodes are the first input or the next sibling of the one before, with the
+/// next index, and then need no link of their own.
+const NAMED: u64 = 1;
+const IN_MACHINE: u64 = 2;
+const FIRST_INPUT: u64 = 4;
+const NEXT_SIBLING: u64 = 8;
+
+/// What an input that is only a place in a list is counted as against an [`Allowance`].
+const BYTES_IN_A_PLACE: usize = 64;
+
+impl Tag {
+    fn of(kind: &Kind) -> Self {
+        match kind {
+            Kind::Clip(_) => Self::Clip,
+            Kind::Scrub(_) => Self::Scrub,
+            Kind::Mixer(_) => Self::Mixer,
+            Kind::Direct(_) => Self::Direct,
+            Kind::Blend(_) => Self::Blend,
+            Kind::Layers(_) => Self::Layers,
+            Kind::Machine(_) => Self::Machine,
+            Kind::Chooser(chooser) => match chooser.pick {
+                Pick::Select(_) => Self::Select,
+                Pick::Random(_) => Self::Random,
+                Pick::Sequence => Self::Sequence,
+            },
+            Kind::Slots(_) => Self::Slots,
+            Kind::Job(_) => Self::Job,
+            Kind::Mirror(_) => Self::Mirror,
+        }
+    }
+}
+
+impl Kind {
+    fn clip(&self) -> Option<(&Clip, Mode)> {
+        match self {
+            Self::Clip(node) => Some((&node.clip, node.mode)),
+            Self::Scrub(node) => Some((&node.clip, Mode::Once)),
+            _ => None,
+        }
+    }
+}
+
+fn type_number(def: ParamDef) -> usize {
+    PARAM_TYPES.iter().take_while(|other| std::mem::discriminant(*other) != std::mem::discriminant(&def)).count()
+}
+
+/// It is stored in saved state, so changing what goes into it sends every save the way of a patched one. Numbers,
+/// expressions and the clips' poses are left out.
+pub(crate) fn outline(tables: &Tables) -> u32 {
+    let numbers = |hash: Fnv, all: &[usize]| all.iter().fold(hash, |hash, &number| hash.number(number as u64));
+    let mut hash = Fnv::START.number(tables.rig.outline().into());
+    for entry in tables.params.entries() {
+        hash = numbers(hash.text(&entry.name), &[type_number(entry.def), entry.follows.into()]);
+    }
+    for Node { kind, name, inputs, .. } in &tables.nodes {
+        hash = numbers(hash.text(name.as_deref().unwrap_or("")), &[Tag::of(kind) as usize, inputs.len()]);
+        if let Some((clip, mode)) = kind.clip() {
+            hash = numbers(hash.text(clip.name()), &[mode as usize, clip.syncs().into()]);
+            hash = hash.number(clip.timeline().outline.into());
+        }
+        if let Some(machine) = kind.machine() {
+            hash = machine.table.states.iter().fold(hash, |hash, state| hash.text(state));
+            for rule in machine.table.rules() {
+                hash = numbers(numbers(hash, &[rule.to, rule.from_any.into(), rule.states.len()]), &rule.states);
+            }
+        }
+    }
+    hash.fold()
+}
+
+/// Describes all that the instance's other blocks mention.
+pub(crate) fn write_sketch(instance: &Instance, tables: &Tables, clips: &ClipSet, writer: &mut Writer) {
+    let Instance { params, run, jobs, commands, .. } = instance;
+    writer.block(|writer| {
+        for (_, entry) in params.saved(&tables.params) {
+            writer.text(&entry.name);
+            writer.any_whole(type_number(entry.def) as u64);
+        }
+    });
+    writer.block(|writer| {
+        let asked = commands.iter().filter_map(|(_, command)| match command {
+            Command::Play { clip, .. } => Some(clip),
+            Command::Stop { .. } | Command::Enter { .. } => None,
+        });
+        for clip in run.plays.iter().map(|(_, play)| &play.clip).chain(asked) {
+            ClipName::of(clip, clips).write(writer);
+            write_clip(clip, Mode::Once, writer);
+        }
+    });
+    let mut sketching = Sketching { tree: instance.tree(tables), previous: None, writer };
+    sketching.subtree(run.root);
+    for top in run.list(run.loose) {
+        tables.upward(run[top].node).skip(1).for_each(|above| sketching.idle(above));
+        sketching.subtree(top);
+    }
+    run.notes.iter().for_each(|(node, ..)| sketching.idle(node));
+    jobs.saved(StateForm::Full).for_each(|key| sketching.idle(NodeIndex(key.0)));
+    for (node, command) in commands {
+        sketching.idle(*node);
+        if let Command::Enter { state, .. } = command {
+            sketching.idle(*state);
+        }
+    }
+}
+
+fn write_clip(clip: &Clip, mode: Mode, writer: &mut Writer) {
+    let Timeline { marker_hash, windows, .. } = clip.timeline();
+    writer.text(clip.name());
+    writer.any_number(clip.seconds());
+    let is_mode = |other| mode == other;
+    writer.flags([is_mode(Mode::Once), is_mode(Mode::PingPong), clip.syncs(), *marker_hash != 0, !windows.is_empty()]);
+    if *marker_hash != 0 {
+        writer.hash(*marker_hash);
+    }
+    if !windows.is_empty() {
+        writer.any_whole(windows.len() as u64);
+        windows.iter().for_each(|window| writer.text(&window.name));
+    }
+}
+
+fn read_clip(rig: &Rig, reader: &mut Reader) -> (Clip, Mode) {
+    let (name, seconds) = (reader.text(), reader.number("a clip's length", 0.0, NOT_NEGATIVE));
+    let [is_once, turns, sync, has_markers, has_windows] = reader.flags([false; 5]);
+    let marker_hash = if has_markers { reader.hash(0) } else { 0 };
+    let windows = if has_windows { reader.index("a clip's windows", 0, limits::WINDOWS_IN_A_CLIP + 1) } else { 0 };
+    let windows = (0..windows).map(|_| Window { from: 0.0, to: 0.0, name: reader.text().into() }).collect();
+    let timeline = Timeline { marker_hash, windows, ..Timeline::default() };
+    (Clip::stand_in(rig, name, seconds, sync, timeline), MODES[if turns { 2 } else { is_once.into() }])
+}
+
+struct Sketching<'a, 'w, 'b> {
+    tree: Tree<'a>,
+    previous: Option<NodeIndex>,
+    writer: &'w mut Writer<'b>,
+}
+
+impl Sketching<'_, '_, '_> {
+    fn subtree(&mut self, id: RecordId) {
+        let tree = self.tree;
+        self.node(tree.run[id].node);
+        tree.input_records(id).for_each(|input| self.subtree(input));
+        if let State::Machine(machine) = &tree.run[id].state {
+            machine.fade_source().into_iter().for_each(|source| self.idle(tree.node(id).inputs[source]));
+        }
+    }
+
+    /// Describes a node unless it has a record, with which it is described anyway.
+    fn idle(&mut self, node: NodeIndex) {
+        if self.tree.run.find(node).is_none() {
+            self.node(node);
+        }
+    }
+
+    fn node(&mut self, index: NodeIndex) {
+        let (tables, writer) = (self.tree.tables, &mut *self.writer);
+        let Node { kind, name, parent, place, .. } = &tables[index];
+        let link = match self.previous.replace(index).filter(|previous| previous.get() + 1 == index.get()) {
+            Some(previous) if (*parent, *place) == (Some(previous), 0) => FIRST_INPUT,
+            Some(previous) if parent.is_some() && tables[previous].parent == *parent => {
+                if tables[previous].place + 1 == *place { NEXT_SIBLING } else { 0 }
+            }
+            _ => 0,
+        };
+        let state = parent.and_then(|parent| Some(&tables[parent].kind.machine()?.table.states[usize::from(*place)]));
+        let bits = link | (NAMED * u64::from(name.is_some())) | (IN_MACHINE * u64::from(state.is_some()));
+        writer.any_whole((Tag::of(kind) as u64) << 4 | bits);
+        if link == 0 {
+            writer.any_whole(index.0.into());
+            writer.any_whole(parent.map_or(0, |parent| u64::from(parent.0) + 1));
+            writer.any_whole(parent.map_or(0, |_| (*place).into()));
+        }
+        name.iter().chain(state).for_each(|name| writer.text(name));
+        kind.clip().into_iter().for_each(|(clip, mode)| write_clip(clip, mode, writer));
+        kind.machine().into_iter().for_each(|machine| _ = writer.any_whole(machine.table.start as u64));
+    }
+}
+
+/// One node of a sketch that has been read.
+struct Described<'a> {
+    tag: Tag,
+    /// The index of its parent, and its place there.
+    link: Option<(usize, usize)>,
+    name: Option<&'a str>,
+    state: Option<&'a str>,
+    clip: Option<(Clip, Mode)>,
+    /// A machine's start state.
+    start: usize,
+}
+
+/// What reading state against a sketch's tables needs besides those.
+pub(super) struct Sketch {
+    /// The indices that its nodes were saved with, in order.
+    indices: Vec<usize>,
+    /// Stand-ins for the clips of plays.
+    clips: BTreeMap<ClipName<String>, Clip>,
+}
+
+impl Sketch {
+    pub fn node(&self, saved: NodeIndex) -> Option<NodeIndex> {
+        self.indices.binary_search(&saved.get()).ok().map(|place| NodeIndex(place as u16))
+    }
+
+    pub fn stand_in(&self, name: ClipName<&str>) -> Result<Clip> {
+        self.clips.get(&name.owned()).cloned().ok_or_else(|| Error::invalid("a play's clip is not described"))
+    }
+
+    /// Makes tables of stand-ins, with the rig and limits of `new`.
+    fn read(mut reader: Reader, new: &Tables, allowance: &mut Allowance) -> Result<(Self, Tables)> {
+        let (mut params, mut plays, mut table) = (reader.block(), reader.block(), ParamTable::default());
+        while params.has_more() {
+            let name = params.text();
+            let added = table.add(name, PARAM_TYPES[params.index("a parameter's type", 0, PARAM_TYPES.len())]);
+            params.check(added);
+        }
+        params.finish()?;
+        // Every one that was saved had been set, even if to 0, and no value equals this default.
+        table.initial.fill(f64::NAN);
+        let (mut clips, clip_bytes) = (BTreeMap::new(), new.rig.posed_bytes() + limits::BYTES_IN_A_JOINT);
+        while plays.has_more() {
+            allowance.spend(clip_bytes)?;
+            clips.insert(ClipName::read(&mut plays).owned(), read_clip(&new.rig, &mut plays).0);
+        }
+        plays.finish()?;
+        let (mut nodes, mut root, mut previous) = (BTreeMap::new(), None, None);
+        while reader.has_more() {
+            allowance.spend(clip_bytes)?;
+            let (index, node) = Described::read(previous, &new.rig, &mut reader);
+            (root, previous) = (root.or(Some(index)), Some((index, node.link)));
+            nodes.entry(index).or_insert(node);
+        }
+        reader.require(root.is_some(), "the root is not described");
+        reader.finish()?;
+        let sketch = Self { indices: nodes.keys().copied().collect(), clips };
+        let mut tables = sketch.tables(nodes, Tables::new(&new.rig, table, new.limits), allowance)?;
+        tables.root = root.and_then(|root| sketch.node(NodeIndex(root as u16))).unwrap_or_default();
+        match tables[tables.root].parent {
+            None => Ok((sketch, tables)),
+            Some(_) => Err(Error::invalid("the root is another node's input")),
+        }
+    }
+
+    /// Fills the tables. One more node, which counts as removed, stands for every input that is not described.
+    fn tables(
+        &self,
+        nodes: BTreeMap<usize, Described>,
+        mut tables: Tables,
+        allowance: &mut Allowance,
+    ) -> Result<Tables> {
+        let (stamp, absent, nodes) = (Stamp::new(), NodeIndex(nodes.len() as u16), Vec::from_iter(nodes.into_values()));
+        let blank = |node: &Described| Node { name: node.name.map(Arc::from), ..Node::blank(stamp) };
+        tables.nodes = nodes.iter().map(blank).chain([Node::blank(Stamp::NEVER)]).collect();
+        let mut pad = |inputs: &mut Vec<NodeIndex>, count: usize| {
+            let spent = allowance.spend(count.saturating_sub(inputs.len()) * BYTES_IN_A_PLACE);
+            spent.map(|()| inputs.resize(inputs.len().max(count), absent))
+        };
+        for (node, index) in nodes.iter().zip((0..absent.0).map(NodeIndex)) {
+            let has_inputs =
+                !matches!(node.tag, Tag::Clip | Tag::Scrub | Tag::Mixer | Tag::Direct | Tag::Layers | Tag::Job);
+            pad(&mut tables[index].inputs, if has_inputs { node.start + 1 } else { 0 })?;
+            let link = node.link.and_then(|(parent, place)| Some((self.node(NodeIndex(parent as u16))?, place)));
+            let Some((parent, place)) = link else { continue };
+            pad(&mut tables[parent].inputs, place + 1)?;
+            if std::mem::replace(&mut tables[parent].inputs[place], index) != absent {
+                return Err(Error::invalid("two nodes are described in one place"));
+            }
+            (tables[index].parent, tables[index].place) = (Some(parent), place as u16);
+        }
+        let kinds =
+            (0..absent.0).map(|index| (NodeIndex(index), stand_in(&nodes, index, &tables[NodeIndex(index)].inputs)));
+        let kinds = kinds.collect();
+        let clip = |name: ClipName<&str>| {
+            let described = nodes[name.outline as usize].clip.as_ref();
+            described.map(|(clip, _)| clip.clone()).ok_or_else(|| Error::invalid("a clip is not described"))
+        };
+        Restorer::new(tables, &clip, &|_| None).finish(kinds)
+    }
+}
+
+impl<'a> Described<'a> {
+    /// Returns its index too. `previous` has the index and the link of the one before.
+    fn read(previous: Option<(usize, Option<(usize, usize)>)>, rig: &Rig, reader: &mut Reader<'a>) -> (usize, Self) {
+        let (bits, most) = (reader.index("a node's kind", 0, TAGS.len() << 4) as u64, usize::from(u16::MAX));
+        let (index, link) = match (bits & (FIRST_INPUT | NEXT_SIBLING), previous) {
+            (FIRST_INPUT, Some((previous, _))) => (previous + 1, Some((previous, 0))),
+            (NEXT_SIBLING, Some((previous, Some((parent, place))))) => (previous + 1, Some((parent, place + 1))),
+            _ => {
+                let (index, parent) = (reader.index("a node's index", 0, most), reader.index("a parent", 0, most + 1));
+                (index, parent.checked_sub(1).zip(Some(reader.index("a node's place", 0, most))))
+            }
+        };
+        reader.require(index < most && link.is_none_or(|(_, place)| place < most), "there are too many nodes");
+        let tag = TAGS[bits as usize >> 4];
+        let [name, state] = [NAMED, IN_MACHINE].map(|bit| (bits & bit != 0).then(|| reader.text()));
+        let clip = matches!(tag, Tag::Clip | Tag::Scrub).then(|| read_clip(rig, reader));
+        let start = if tag == Tag::Machine { reader.index("a start state", 0, most) } else { 0 };
+        (index, Self { tag, link, name, state, clip, start })
+    }
+}
+
+/// Constants of the right kind for one of `nodes`. A clip is named by its node's index, in place of an outline.
+fn stand_in(nodes: &[Described], index: u16, inputs: &[NodeIndex]) -> StoredKind {
+    let (node, any, fade) = (&nodes[usize::from(index)], Formula::zero, Fade::NONE);
+    let clip = ClipName { name: String::new(), is_own: true, outline: index.into() };
+    let chooser = |pick| StoredKind::Chooser { pick, fade, sync: false, repeat: false };
+    match node.tag {
+        Tag::Clip => StoredKind::Clip { clip, mode: node.clip.as_ref().map_or(Mode::Loop, |(_, mode)| *mode) },
+        Tag::Scrub => StoredKind::Scrub { clip, by: any() },
+        Tag::Mixer => StoredKind::Mixer,
+        Tag::Direct => StoredKind::Direct,
+        Tag::Blend => {
+            let points = (0..inputs.len()).map(|place| [place as f64, 0.0]).collect();
+            StoredKind::Blend { position: [any(), any()], kind: None, points }
+        }
+        Tag::Layers => StoredKind::Layers,
+        Tag::Machine => {
+            let state =
+                |input: &NodeIndex| nodes.get(input.get()).and_then(|input| input.state).unwrap_or("").to_owned();
+            StoredKind::Machine { states: inputs.iter().map(state).collect(), start: node.start, rules: Vec::new() }
+        }
+        Tag::Select => chooser(StoredPick::Select(any())),
+        Tag::Random => chooser(StoredPick::Random(0)),
+        Tag::Sequence => chooser(StoredPick::Sequence),
+        Tag::Slots => StoredKind::Slots { fade, mask: None },
+        Tag::Job => StoredKind::Job(JobSource::StandIn),
+        Tag::Mirror => StoredKind::Mirror { by: any(), fade_seconds: 0.0 },
+    }
+}
+
+/// Fills `new`, which has not been stepped, from state that was saved with other tables. Returns what had no place.
+pub(crate) fn carry_over(
+    (sketch, mut blocks): (Reader, Blocks),
+    (new, new_tables): (&mut Instance, &Tables),
+    finder: Finder,
+    allowance: &mut Allowance,
+) -> Result<Vec<Loss>> {
+    let (sketch, tables) = Sketch::read(sketch, new_tables, allowance)?;
+    let (mut staged, mut old, is_same_rig) = (Staged::default(), Instance::new(&tables, false), blocks.poses.is_some());
+    ParamValues::load(&tables.params, true, &mut staged.cells, &mut blocks.params);
+    blocks.params.finish()?;
+    read_nodes(Against { tables: &tables, finder, sketch: Some(&sketch) }, blocks.nodes, blocks.poses, &mut staged)?;
+    old.assign(&tables, &staged, blocks.seed);
+    let mut losses = carry_jobs(blocks.jobs, (&sketch, &tables), (new, new_tables))?;
+
+    let play_clip = |clip: &Clip| {
+        let (name, _) = sketch.clips.iter().find(|(_, stand_in)| *stand_in == clip)?;
+        finder.present_clip(name.borrowed())
+    };
+    losses.extend(migrate((&mut old, &tables), (new, new_tables), Succession { is_same_rig, clip: &play_clip }));
+    // The events for what has gone would otherwise hand the host a stand-in.
+    for event in &mut new.events[staged.events.len()..] {
+        let present = |clip: Clip| play_clip(&clip).or_else(|| finder.own.clips.find(clip.name()).cloned());
+        event.clip = event.clip.take().and_then(present);
+    }
+    Ok(losses)
+}
+
+/// Loads each saved job into the new job node of the same name.
+fn carry_jobs(
+    mut reader: Reader,
+    (sketch, old_tables): (&Sketch, &Tables),
+    (new, tables): (&mut Instance, &Tables),
+) -> Result<Vec<Loss>> {
+    let (mut losses, mut next) = (Vec::new(), 0);
+    while reader.has_more() {
+        let saved = SavedJob::read(&mut reader);
+        reader.require(std::mem::replace(&mut next, saved.node + 1) <= saved.node, "jobs are out of order");
+        let name = sketch.node(NodeIndex(saved.node as u16)).and_then(|node| old_tables[node].name.as_deref());
+        let key = name.and_then(|name| tables.names.get(name)).map(|node| node.job_key());
+        let cause = match key.and_then(|key| Some((key, tables.prototype(key)?))) {
+            Some(job) => new.jobs.stage(job, saved, StateForm::Full, false).err().map(|error| error.to_string()),
+            None if saved.bytes.is_empty() => None,
+            None if name.is_some() => Some("the graph has no job of that name".to_owned()),
+            None => Some("only a node with a name can be found again".to_owned()),
+        };
+        let job = name.map_or("a job".to_owned(), |name| format!("job `{name}`"));
+        losses.extend(cause.map(|cause| Loss::new(LossKind::Job, name, format!("{job} starts afresh: {cause}"))));
+    }
+    new.jobs.commit(StateForm::Full);
+    reader.finish().map(|()| losses)
+}

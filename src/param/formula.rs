@@ -1,0 +1,120 @@
+//! Compiled expressions in a form that can be stored, with names in place of cells.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::table::SEED;
+use super::{Expr, Operator, ParamDef, ParamTable, Probe, Scalar};
+use crate::base::coder::FITS_F32;
+use crate::base::error::{Error, Result, check_range};
+use crate::base::limits;
+
+/// No parsed expression is deeper, even as the product of every speed round a node.
+const MOST_DEPTH: usize = 2 * limits::EXPRESSION_TERMS + limits::NODE_DEPTH;
+
+/// An expression in postfix order, so that reading it needs no recursion. The names here are those in saved state.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Formula(Vec<Term>);
+
+#[derive(Debug, Serialize, Deserialize)]
+enum Term {
+    Number(f64),
+    Seed,
+    /// A parameter and, for a vector, the axis.
+    Param(String, u32),
+    InState(String, String),
+    Abs,
+    Binary(Operator),
+    If,
+}
+
+/// The `in_state` flags that formulas have been given so far, by machine and state.
+pub(crate) type Flags = BTreeMap<(String, String), Expr>;
+
+impl Formula {
+    pub fn zero() -> Self {
+        Self(vec![Term::Number(0.0)])
+    }
+
+    pub fn of(expr: &Expr, table: &ParamTable) -> Self {
+        let mut formula = Self(Vec::new());
+        formula.push(expr, table);
+        formula
+    }
+
+    pub fn of_scalar(scalar: &Scalar, table: &ParamTable) -> Self {
+        Self::of(scalar.expr().unwrap_or(&Expr::Number(scalar.number().unwrap_or(0.0))), table)
+    }
+
+    fn push(&mut self, expr: &Expr, table: &ParamTable) {
+        let (operands, term): (&[Expr], _) = match expr {
+            &Expr::Number(number) => (&[], Term::Number(number)),
+            &Expr::Cell(cell) | &Expr::Trigger(cell) => match table.entry_at(cell) {
+                Some(entry) => (&[], Term::Param(entry.name.to_string(), cell - entry.cell)),
+                None => (&[], Term::Seed),
+            },
+            Expr::InState(cell, _) => {
+                let probe = table.probes.iter().find(|probe| probe.cell == *cell);
+                let Probe { machine, state, .. } = probe.expect("a probe stays for as long as an expression reads it");
+                (&[], Term::InState(machine.to_string(), state.to_string()))
+            }
+            Expr::Abs(inner) => (std::slice::from_ref(inner), Term::Abs),
+            Expr::Binary(operator, sides) => (&sides[..], Term::Binary(*operator)),
+            Expr::If(parts) => (&parts[..], Term::If),
+        };
+        operands.iter().for_each(|operand| self.push(operand, table));
+        self.0.push(term);
+    }
+
+    /// The expression again. Each `in_state` that `flags` lacks gets a new cell in the table.
+    pub fn expr(self, table: &mut ParamTable, flags: &mut Flags) -> Result<Expr> {
+        let malformed = || Error::invalid("an expression is malformed");
+        if self.0.len() > 4 * limits::EXPRESSION_TERMS * limits::NODE_DEPTH {
+            return Err(malformed());
+        }
+        // Each with its depth.
+        let mut stack: Vec<(Expr, usize)> = Vec::new();
+        for term in self.0 {
+            let mut depth = 1;
+            let mut pop = || {
+                let (operand, own) = stack.pop().filter(|&(_, own)| own < MOST_DEPTH).ok_or_else(malformed)?;
+                depth = depth.max(own + 1);
+                Ok::<_, Error>(operand)
+            };
+            let expr = match term {
+                Term::Number(number) => check_range("a number", number, FITS_F32).map(|()| Expr::Number(number))?,
+                Term::Seed => Expr::Cell(SEED),
+                Term::Param(name, axis) => {
+                    let entry = table.find_prefixed("", &name)?;
+                    match (entry.def, axis) {
+                        (ParamDef::Trigger | ParamDef::Buffered(_), 0) => Expr::Trigger(entry.cell),
+                        (ParamDef::Vec3(..), ..3) | (_, 0) => Expr::Cell(entry.cell + axis),
+                        _ => return Err(malformed()),
+                    }
+                }
+                Term::InState(machine, state) => {
+                    let add = |(machine, state): &(String, String)| {
+                        let (machine, state) = (machine.as_str().into(), state.as_str().into());
+                        let (cell, token) = (table.add_flag(), Arc::new(()));
+                        table.probes.push(Probe { machine, state, cell, token: Arc::downgrade(&token) });
+                        Expr::InState(cell, token)
+                    };
+                    flags.entry((machine, state)).or_insert_with_key(add).clone()
+                }
+                Term::Abs => Expr::Abs(Box::new(pop()?)),
+                Term::Binary(operator) => {
+                    let right = pop()?;
+                    Expr::binary(operator, pop()?, right)
+                }
+                Term::If => {
+                    let (otherwise, then) = (pop()?, pop()?);
+                    Expr::If(Box::new([pop()?, then, otherwise]))
+                }
+            };
+            stack.push((expr, depth));
+        }
+        stack.pop().filter(|_| stack.is_empty()).map(|(expr, _)| expr).ok_or_else(malformed)
+    }
+}
