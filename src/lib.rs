@@ -92,6 +92,7 @@ pub use state::{Catalog, LoadReport, apply_delta, write_delta};
 #[doc = include_str!("../docs/tutorial.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/jobs.md")]
+#[doc = include_str!("../docs/saving.md")]
 #[doc = include_str!("../docs/debugging.md")]
 #[doc = include_str!("../docs/skinning.md")]
 #[doc = include_str!("../docs/limits.md")]

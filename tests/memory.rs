@@ -163,3 +163,31 @@ fn a_crowd_in_unison_allocates_nothing_from_its_first_frame_after_a_reserve() {
         assert_eq!(usage.allocations, 0, "reserving before spawning: {reserves_first}");
     }
 }
+
+#[test]
+fn saving_loading_deltas_and_hidden_jumps_allocate_nothing_into_reused_memory() {
+    for form in [StateForm::Full, StateForm::Logic] {
+        let def = hero_with_ik();
+        let (mut server, mut client) = ([Character::new(&def)], Character::new(&def));
+        let [mut base, mut state, mut delta, mut received] = [0; 4].map(|_| Vec::with_capacity(1 << 16));
+        server[0].save_state(form, &mut base).unwrap();
+        let mut send_often = || {
+            let mut allocations = 0;
+            for frames in 1..60 {
+                act_in_unison(&mut server, frames);
+                let send = || {
+                    server[0].save_state(form, &mut state)?;
+                    write_delta(&base, &state, &mut delta).and_then(|()| apply_delta(&base, &delta, &mut received))?;
+                    client.hide_jump(0.2, |client| client.load_state(&received))
+                };
+                let (report, usage) = own_usage(send);
+                assert!(report.unwrap().is_exact() && client.checksum() == server[0].checksum());
+                allocations += usage.allocations;
+                client.step(DT).unwrap();
+                std::mem::swap(&mut base, &mut state);
+            }
+            allocations
+        };
+        assert_eq!([0; 3].map(|_| send_often())[2], 0, "{form:?}");
+    }
+}

@@ -13,6 +13,11 @@ const COUNT: usize = 600;
 /// 20 updates a second.
 const FRAMES_AN_UPDATE: usize = 3;
 
+/// A buffer for each character.
+type Buffers = RefCell<Vec<Vec<u8>>>;
+type Contender<'a> = (&'a str, Box<dyn FnMut() + 'a>);
+type DeltaCall = fn(&[u8], &[u8], &mut Vec<u8>) -> Result<()>;
+
 fn save_all(crowd: &[Character], form: StateForm, states: &mut [Vec<u8>]) {
     crowd.iter().zip(states).for_each(|(character, state)| character.save_state(form, state).unwrap());
 }
@@ -57,20 +62,18 @@ fn times(def: &GraphDef) {
     let (full, logic, earlier, deltas) = (buffers(), buffers(), buffers(), buffers());
     let receivers = RefCell::new(vec![Character::new(def); COUNT]);
     def.reserve(2 * COUNT);
-    let write =
-        |form, states: &RefCell<Vec<Vec<u8>>>| save_all(crowd.borrow().characters(), form, &mut states.borrow_mut());
-    let read = |states: &RefCell<Vec<Vec<u8>>>| {
+    let write = |form, states: &Buffers| save_all(crowd.borrow().characters(), form, &mut states.borrow_mut());
+    let read = |states: &Buffers| {
         let pairs = |(receiver, state): (&mut Character, &Vec<u8>)| drop(receiver.load_state(state).unwrap());
         receivers.borrow_mut().iter_mut().zip(&*states.borrow()).for_each(pairs);
     };
-    let delta =
-        |work: fn(&[u8], &[u8], &mut Vec<u8>) -> Result<()>, from: &RefCell<Vec<Vec<u8>>>, to: &RefCell<Vec<_>>| {
-            for ((base, from), to) in earlier.borrow().iter().zip(&*from.borrow()).zip(&mut *to.borrow_mut()) {
-                work(base, from, to).unwrap();
-            }
-        };
+    let delta = |work: DeltaCall, from: &Buffers, to: &Buffers| {
+        for ((base, from), to) in earlier.borrow().iter().zip(&*from.borrow()).zip(&mut *to.borrow_mut()) {
+            work(base, from, to).unwrap();
+        }
+    };
     write(StateForm::Logic, &earlier);
-    let mut contenders: Vec<(&str, Box<dyn FnMut()>)> = vec![
+    let mut contenders: Vec<Contender> = vec![
         ("a step", Box::new(|| _ = crowd.borrow_mut().play_frame())),
         ("writing in full", Box::new(|| write(StateForm::Full, &full))),
         ("reading that", Box::new(|| read(&full))),

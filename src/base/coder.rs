@@ -14,7 +14,7 @@ use crate::base::error::{Error, Result};
 const WHOLE: u8 = 252;
 const REPEATED: u8 = 253;
 const SINGLE: u8 = 254;
-const DOUBLE: u8 = 255;
+pub(crate) const DOUBLE: u8 = 255;
 
 pub(crate) const FINITE: RangeInclusive<f64> = f64::MIN..=f64::MAX;
 pub(crate) const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=f64::MAX;

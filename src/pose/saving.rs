@@ -4,11 +4,15 @@ use super::{Layout, Pose};
 use crate::base::coder::{Coder, Reader, Writer};
 use crate::math::lanes::LANES;
 
+/// Far above what any fade captures, and low enough that posing with them stays finite.
+const MOST_IN_A_ROTATION: f32 = 1e9;
+const MOST_IN_A_TRANSLATION: f32 = 1e24;
+
 /// Numbers of a pose, four bytes each.
 #[inline]
-fn code<const N: usize>(numbers: [f32; N], coder: &mut impl Coder) -> [f32; N] {
+fn code<const N: usize>(numbers: [f32; N], most: f32, coder: &mut impl Coder) -> [f32; N] {
     let numbers = numbers.map(|number| f32::from_le_bytes(coder.raw(number.to_le_bytes())));
-    coder.require(numbers.iter().all(|number| number.is_finite()), "a captured pose is not finite");
+    coder.require(numbers.iter().all(|number| number.abs() <= most), "a captured pose is out of range");
     numbers
 }
 
@@ -20,10 +24,10 @@ impl Pose {
             let has_moved = writer.flags(std::array::from_fn::<_, LANES, _>(|lane| {
                 first + lane < joints && self.may_have_moved(first) && linear(lane).map(f32::to_bits) != [0; 6]
             }));
-            for lane in 0..LANES.min(joints - first) {
-                code(self.read::<4>(first + lane, Self::ROTATION), writer);
-                if has_moved[lane] {
-                    code(linear(lane), writer);
+            for (lane, has_moved) in (0..joints - first).zip(has_moved) {
+                code(self.read::<4>(first + lane, Self::ROTATION), MOST_IN_A_ROTATION, writer);
+                if has_moved {
+                    code(linear(lane), MOST_IN_A_TRANSLATION, writer);
                 }
             }
         }
@@ -40,10 +44,11 @@ impl Pose {
         for first in (0..joints).step_by(LANES) {
             let has_moved = reader.flags([false; LANES]);
             for (joint, has_moved) in (first..).zip(has_moved) {
-                let rotation = if joint < joints { code([0.0; 4], reader) } else { [0.0, 0.0, 0.0, 1.0] };
+                let rotation =
+                    if joint < joints { code([0.0; 4], MOST_IN_A_ROTATION, reader) } else { [0.0, 0.0, 0.0, 1.0] };
                 self.write(joint, Self::ROTATION, rotation);
                 if has_moved {
-                    self.write(joint, Self::TRANSLATION, code([0.0; 6], reader));
+                    self.write(joint, Self::TRANSLATION, code([0.0; 6], MOST_IN_A_TRANSLATION, reader));
                 }
             }
         }

@@ -23,6 +23,7 @@ mod reports;
 mod rollback;
 mod root_motion;
 mod samples;
+mod saved_samples;
 mod saving;
 mod scheduling;
 mod seeking;

@@ -170,3 +170,15 @@ fn a_few_bytes_cannot_ask_for_a_crowd_past_the_limit_on_memory() {
     graph.save_state(StateForm::Logic, &catalog, &mut state).unwrap();
     crate::common::refused(Graph::new().load_state(&state, &catalog), &["too many bytes", "`Limits::decoded_bytes`"]);
 }
+
+#[test]
+fn a_node_that_is_not_a_blend_cannot_wait_with_a_phase() {
+    let mut character = crate::common::probe::character("root: Mixer([(1, Loop('a'))])");
+    let mut state = Vec::new();
+    character.save_state(StateForm::Logic, &mut state).unwrap();
+    let (header, mut blocks) = split(&state);
+    // It waits, with no phase.
+    assert_eq!(blocks[2], [1, 0]);
+    blocks[2] = vec![1, 1, 0, 0];
+    crate::common::refused(character.load_state(&join(header, &blocks)), &["only a blend"]);
+}

@@ -78,7 +78,7 @@ fn an_output_never_replaces_the_graph() {
     let text =
         format!("Graph(rig: {:?}, root: Rest)", concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/mannequin.glb"));
     std::fs::write(&path, &text).unwrap();
-    for args in ["run --frames 1 --record", "bench --frames 1 --profile"] {
+    for args in ["run --frames 1 --record", "run --frames 1 --save", "bench --frames 1 --profile"] {
         let output = playgraph(args).args([&path, &path]).output().unwrap();
         assert!(String::from_utf8_lossy(&output.stderr).contains("this is an input"), "{args}");
         assert_eq!((output.status.code(), std::fs::read_to_string(&path).unwrap()), (Some(1), text.clone()));
@@ -127,4 +127,36 @@ fn a_recorded_run_replays_and_explains_itself() {
         [&body["current"], &jab["blocker"], &jab["conditions"][0]["values"]],
         ["roll", "other_state", "attack = true"]
     );
+}
+
+#[test]
+fn a_run_goes_on_from_its_save_with_its_seed_and_can_be_recorded_from_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let [save, record] = ["hero.state", "rest.json"].map(|name| folder.path().join(name).display().to_string());
+    let run = "run graphs/hero.ron --seed 4 --set 0:speed=2 --fire 8:roll --play 5:gesture=wave";
+    let whole = lines(&format!("{run} --frames 80"));
+    lines(&format!("{run} --frames 10 --save {save}"));
+    // It may save over the file that it has loaded.
+    let rest = lines(&format!("run graphs/hero.ron --frames 70 --load {save} --save {save} --record {record}"));
+    let shown = |frames: &[Value]| Vec::from_iter(frames.iter().map(|frame| json!([frame["hash"], frame["events"]])));
+    assert_eq!(shown(&rest), shown(&whole[10..]));
+    assert_eq!(lines(&format!("replay graphs/hero.ron {record}")), rest);
+    let mut hero = playgraph::Character::new(&playgraph::GraphDef::load("../../graphs/hero.ron").unwrap());
+    assert!(hero.load_state(&std::fs::read(&save).unwrap()).unwrap().is_exact() && hero.seed() == 4);
+}
+
+#[test]
+fn a_save_warns_of_what_another_graph_loses_and_is_refused_if_cut_short() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = folder.path().join("hero.state").display().to_string();
+    lines(&format!("run graphs/hero.ron --frames 10 --set 0:speed=2 --save {save}"));
+    let load = || {
+        let output = playgraph(&format!("run graphs/talker.ron --frames 1 --load {save}")).output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (code, message) = load();
+    assert!(code == Some(0) && message.contains("warning") && message.contains("`speed`"), "{message}");
+    std::fs::write(&save, &std::fs::read(&save).unwrap()[..40]).unwrap();
+    let (code, message) = load();
+    assert!(code == Some(1) && message.contains("hero.state") && message.contains("cut short"), "{message}");
 }

@@ -137,7 +137,12 @@ impl State {
     fn code(self, kind: &Kind, coder: &mut impl Coder) -> Self {
         let waiting = if let Self::Waiting(waiting) = self { Some(waiting) } else { None };
         if !coder.is_settled() && coder.flags([waiting.is_some()]) == [true] {
-            return Self::Waiting(waiting.unwrap_or_default().code(coder));
+            let waiting = waiting.unwrap_or_default().code(coder);
+            coder.require(
+                waiting.resumed.is_none() || matches!(kind, Kind::Blend(_)),
+                "only a blend waits with a phase",
+            );
+            return Self::Waiting(waiting);
         }
         of_kind!(kind, node => node.code(self, coder))
     }

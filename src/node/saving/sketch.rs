@@ -207,11 +207,10 @@ impl Sketching<'_, '_, '_> {
     fn node(&mut self, index: NodeIndex) {
         let (tables, writer) = (self.tree.tables, &mut *self.writer);
         let Node { kind, name, parent, place, .. } = &tables[index];
+        let is_after = |other: &Node| parent.is_some() && (other.parent, other.place + 1) == (*parent, *place);
         let link = match self.previous.replace(index).filter(|previous| previous.get() + 1 == index.get()) {
             Some(previous) if (*parent, *place) == (Some(previous), 0) => FIRST_INPUT,
-            Some(previous) if parent.is_some() && tables[previous].parent == *parent => {
-                if tables[previous].place + 1 == *place { NEXT_SIBLING } else { 0 }
-            }
+            Some(previous) if is_after(&tables[previous]) => NEXT_SIBLING,
             _ => 0,
         };
         let state = parent.and_then(|parent| Some(&tables[parent].kind.machine()?.table.states[usize::from(*place)]));

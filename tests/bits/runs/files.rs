@@ -12,6 +12,7 @@ pub fn loader() -> Loader {
     Loader::new().files(|path| match path.file_name().and_then(|name| name.to_str()) {
         Some("mannequin.glb") => Ok(include_bytes!("../../../assets/mannequin.glb").to_vec()),
         Some("hero.ron") => Ok(include_bytes!("../../../graphs/hero.ron").to_vec()),
+        Some("state-v1.ron") => Ok(include_bytes!("../../samples/state-v1.ron").to_vec()),
         Some("veer.glb") => Ok(veer_glb()),
         Some("stride.bvh") => Ok(stride_bvh("Zrotation Xrotation Yrotation").into_bytes()),
         _ => Err(ErrorKind::NotFound.into()),

@@ -6,6 +6,7 @@ pub mod files;
 #[allow(dead_code, reason = "other tests use the rest")]
 mod gltf;
 mod imports;
+mod saving;
 mod scenes;
 mod skinning;
 mod sums;
@@ -31,7 +32,7 @@ impl Run {
 }
 
 pub fn all() -> Vec<Run> {
-    [imports::runs(), scenes::runs(), crowd::runs(), skinning::runs()].into_iter().flatten().collect()
+    [imports::runs(), scenes::runs(), crowd::runs(), saving::runs(), skinning::runs()].into_iter().flatten().collect()
 }
 
 /// A line for each run: its name, the hash of its results, and that of its characters' checksums.
