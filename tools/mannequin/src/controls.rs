@@ -4,8 +4,11 @@
 use glam::{Vec3, vec3};
 
 use crate::math::{about, curve, ramp, turn};
-use crate::rig::{self, CHEST, FOREARM, HAND, SIDES, UPPER_ARM};
+use crate::rig::{self, CHEST, FOREARM, HAND, SIDES, TOE, UPPER_ARM};
 use crate::solve;
+
+/// The height of the wrist over a surface that the palm lies on.
+const WRIST_HEIGHT: f32 = 0.038;
 
 #[derive(Clone, Copy, Default)]
 pub struct Arm {
@@ -17,11 +20,13 @@ pub struct Arm {
     pub wrist: Vec3,
     /// 0 is a flat hand and 1 a fist.
     pub grip: f32,
+    /// 1 lays the palm level with the fingers along +Z and a little outwards, whatever `wrist` says.
+    pub level: f32,
 }
 
 impl Arm {
     pub fn new(hand: Vec3, elbow: Vec3, grip: f32) -> Self {
-        Self { hand, elbow, wrist: Vec3::ZERO, grip }
+        Self { hand, elbow, grip, ..Self::default() }
     }
 
     /// A relaxed arm, raised `forward` and `out` from hanging, with the elbow bent by `bend`.
@@ -75,6 +80,10 @@ impl Leg {
 pub struct Controls {
     /// Root motion along +Z.
     pub travel: f32,
+    /// Root motion along +Y.
+    pub rise: f32,
+    /// The root's turn to the left. Like `travel` and `rise`, it leaves the body where it is.
+    pub heading: f32,
     pub hips: Vec3,
     pub pelvis: Vec3,
     /// The chest's angles from the pelvis, shared along the back.
@@ -95,6 +104,36 @@ impl Controls {
     /// A copy with some changes.
     pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
         change(&mut self);
+        self
+    }
+
+    /// Every handle taken `share` of the way to `other`.
+    pub fn mix(mut self, mut other: Self, share: f32) -> Self {
+        for (from, to) in self.channels().into_iter().zip(other.channels()) {
+            *from = *from * (1.0 - share) + *to * share;
+        }
+        self
+    }
+
+    /// The root and the body together, moved along +Z.
+    pub fn moved(mut self, metres: f32) -> Self {
+        self.travel += metres;
+        self.hips.z += metres;
+        self.legs.iter_mut().for_each(|leg| leg.foot.z += metres);
+        self
+    }
+
+    /// The root and the body together, turned to the left about the origin. The root must be at the origin.
+    pub fn turned(mut self, degrees: f32) -> Self {
+        self.heading += degrees;
+        self.hips = about(Vec3::Y, degrees) * self.hips;
+        self.pelvis.y += degrees;
+        let ball = Vec3::Z * rig::rest_position(TOE).z;
+        for (side, leg) in self.legs.iter_mut().enumerate() {
+            let outwards = degrees * rig::sign(side);
+            leg.foot = about(Vec3::Y, outwards) * (leg.foot + ball) - ball;
+            leg.yaw += outwards;
+        }
         self
     }
 
@@ -123,12 +162,28 @@ impl Controls {
         }
     }
 
+    /// Takes a hand `share` of the way to lying flat on a level surface, with the wrist over `spot`.
+    pub fn lean_on(&mut self, side: usize, spot: Vec3, share: f32) {
+        let leaning = self.with(|c| {
+            c.arms[side] = Arm { level: 1.0, ..c.arms[side].wrist(70.0, -60.0).grip(0.0) };
+            c.reach(side, spot + Vec3::Y * WRIST_HEIGHT);
+        });
+        *self = self.mix(leaning, share);
+    }
+
     fn channels(&mut self) -> Vec<&mut f32> {
-        let mut scalars = vec![&mut self.travel, &mut self.shrug, &mut self.settle];
+        let mut scalars = vec![&mut self.travel, &mut self.rise, &mut self.heading, &mut self.shrug, &mut self.settle];
         scalars.extend([&mut self.smile, &mut self.blink, &mut self.mouth_open]);
         let mut vectors = vec![&mut self.hips, &mut self.pelvis, &mut self.spine, &mut self.head];
         for (arm, leg) in self.arms.iter_mut().zip(&mut self.legs) {
-            scalars.extend([&mut arm.grip, &mut leg.pitch, &mut leg.yaw, &mut leg.free, &mut leg.splay]);
+            scalars.extend([
+                &mut arm.grip,
+                &mut arm.level,
+                &mut leg.pitch,
+                &mut leg.yaw,
+                &mut leg.free,
+                &mut leg.splay,
+            ]);
             vectors.extend([&mut arm.hand, &mut arm.elbow, &mut arm.wrist, &mut leg.foot, &mut leg.bends]);
         }
         scalars.extend(vectors.into_iter().flat_map(|Vec3 { x, y, z }| [x, y, z]));

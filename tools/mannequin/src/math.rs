@@ -30,6 +30,11 @@ pub fn ramp(from: f32, to: f32, x: f32) -> f32 {
     t * t * (3.0 - 2.0 * t)
 }
 
+/// Eases from 0 at `from` up to 1 at `peak`, and back to 0 at `to`.
+pub fn hump(from: f32, peak: f32, to: f32, x: f32) -> f32 {
+    ramp(from, peak, x) * ramp(to, peak, x)
+}
+
 /// The cubic with the given values and slopes at `t` = 0 and 1.
 pub fn hermite(values: [f32; 2], slopes: [f32; 2], t: f32) -> f32 {
     values[0] + (values[1] - values[0]) * ramp(0.0, 1.0, t) + t * (1.0 - t) * (slopes[0] * (1.0 - t) - slopes[1] * t)

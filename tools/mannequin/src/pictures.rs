@@ -6,12 +6,16 @@ use glam::{Vec3, Vec3Swizzles, vec3};
 use playgraph_preview::{Bounds, Camera, Error, Ground, Image, Mesh, Scene};
 
 use crate::body::{Body, MATERIALS};
-use crate::clips::{Clip, KEYS_PER_SECOND};
+use crate::clips::{Clip, KEYS_PER_SECOND, OBSTACLE};
 use crate::rig::{HIPS, Pose};
 
 const SIDE: Vec3 = vec3(-1.0, 0.1, 0.0);
 const THREE_QUARTER: Vec3 = vec3(-0.65, 0.25, 1.0);
 const STRIP_FRAMES: usize = 10;
+
+/// The sides and the top of a box, as triangles of `obstacle_corners`.
+const BOX_FACES: [[u32; 6]; 5] =
+    [[0, 2, 3, 0, 3, 1], [4, 5, 7, 4, 7, 6], [0, 4, 6, 0, 6, 2], [1, 3, 7, 1, 7, 5], [2, 6, 7, 2, 7, 3]];
 
 /// The clip and the time of each tile of the contact sheet.
 const SHEET: [(&str, f32); 20] = [
@@ -61,16 +65,25 @@ fn strip(body: &Body, clip: &Clip) -> Result<Image, Error> {
         bounds.max.z - bounds.min.z
     };
     let width = (clip.poses.iter().map(length).fold(1.4, f32::max) * 140.0) as u32;
+    let corners = obstacle_corners();
+    let obstacle = [Mesh::new(&corners, BOX_FACES.as_flattened(), Vec3::splat(0.5))];
+    let props: &[Mesh] = if clip.name == "vault" { &obstacle } else { &[] };
     let mut tiles = Vec::new();
     for direction in [SIDE, THREE_QUARTER] {
         for step in 0..STRIP_FRAMES {
             let key = (step * (clip.poses.len() - 1) + steps / 2) / steps;
             let pose = &clip.poses[key];
             let ground = Ground::new().with_grid_offset(-clip.velocity.xz() * key as f32 / KEYS_PER_SECOND);
-            tiles.push(draw(body, pose, ground, &Camera::orthographic(frame(body, pose), direction), [width, 270])?);
+            let camera = Camera::orthographic(frame(body, pose), direction);
+            tiles.push(draw_among(body, pose, props, ground, &camera, [width, 270])?);
         }
     }
     Image::sheet(&tiles, STRIP_FRAMES)
+}
+
+/// The corners of the vault's box. Bits 0, 1 and 2 of the index choose the high X, Y and Z.
+fn obstacle_corners() -> [Vec3; 8] {
+    std::array::from_fn(|i| vec3(OBSTACLE[i & 1].x, OBSTACLE[(i >> 1) & 1].y, OBSTACLE[i >> 2].z))
 }
 
 fn model(body: &Body) -> Result<Image, Error> {
@@ -96,8 +109,21 @@ fn frame(body: &Body, pose: &Pose) -> Bounds {
     Bounds { min: center - half, max: center + half }
 }
 
-fn draw(body: &Body, pose: &Pose, ground: Ground, camera: &Camera, [width, height]: [u32; 2]) -> Result<Image, Error> {
+fn draw(body: &Body, pose: &Pose, ground: Ground, camera: &Camera, size: [u32; 2]) -> Result<Image, Error> {
+    draw_among(body, pose, &[], ground, camera, size)
+}
+
+fn draw_among(
+    body: &Body,
+    pose: &Pose,
+    props: &[Mesh],
+    ground: Ground,
+    camera: &Camera,
+    [width, height]: [u32; 2],
+) -> Result<Image, Error> {
     let (positions, normals) = body.skin(pose);
     let mesh = |i: usize| Mesh::new(&positions, &body.indices[i], MATERIALS[i].1).with_normals(&normals);
-    Scene::new((0..MATERIALS.len()).map(mesh)).with_ground(Some(ground)).render(camera, width, height)
+    Scene::new((0..MATERIALS.len()).map(mesh).chain(props.iter().copied()))
+        .with_ground(Some(ground))
+        .render(camera, width, height)
 }

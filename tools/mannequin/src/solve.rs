@@ -27,9 +27,20 @@ pub fn solve(controls: &Controls, body: &Body) -> Pose {
         }
     }
     let mut pose = limbs(&controls, &lift);
-    pose.translations[ROOT].z = controls.travel;
-    pose.translations[HIPS].z -= controls.travel;
+    place_root(&mut pose, &controls);
     pose
+}
+
+/// Moves and turns the root, leaving the body where it is.
+fn place_root(pose: &mut Pose, controls: &Controls) {
+    pose.translations[ROOT] = vec3(0.0, controls.rise, controls.travel);
+    pose.translations[HIPS] -= pose.translations[ROOT];
+    if controls.heading != 0.0 {
+        pose.rotations[ROOT] = about(Vec3::Y, controls.heading);
+        let back = pose.rotations[ROOT].inverse();
+        pose.translations[HIPS] = back * pose.translations[HIPS];
+        pose.rotations[HIPS] = back * pose.rotations[HIPS];
+    }
 }
 
 /// Heights of the parts that can be raised separately.
@@ -95,6 +106,10 @@ fn arm(pose: &mut Pose, controls: &Controls, side: usize, lift: f32) {
     pose.rotations[on(side, FOREARM)] *= about(along, arm.wrist.x * 0.35);
     pose.rotations[on(side, HAND)] =
         about(along, arm.wrist.x * 0.65) * turn(vec3(0.0, arm.wrist.z, arm.wrist.y) * -out);
+    if arm.level > 0.0 {
+        let hand = on(side, HAND);
+        pose.set_model_rotation(hand, pose.model_rotation(hand).lerp(about(Vec3::Y, -65.0 * out), arm.level));
+    }
     pose.rotations[on(side, FINGERS)] = about(Vec3::Z, -(90.0 + 62.0 * arm.grip) * arm.grip * out);
     pose.rotations[on(side, THUMB)] = about(Vec3::X, 75.0 * arm.grip) * about(Vec3::Y, 20.0 * arm.grip * out);
 }

@@ -1,21 +1,28 @@
 //! Facts about the character that the examples and docs rely on.
 
+mod action;
+
 use std::sync::LazyLock;
 
 use glam::Vec3;
 use serde_json::Value;
 
 use crate::body::Body;
-use crate::clips::{Clip, KEYS_PER_SECOND, bake_all};
+use crate::clips::{Clip, KEYS_PER_SECOND, bake_actions, bake_basics};
 use crate::rig::*;
 use crate::solve::HEEL;
-use crate::{ASSET, glb};
+use crate::{ACTION_ASSET, ASSET, glb};
 
 static BODY: LazyLock<Body> = LazyLock::new(Body::build);
-static CLIPS: LazyLock<Vec<Clip>> = LazyLock::new(|| bake_all(&BODY));
+static CLIPS: LazyLock<Vec<Clip>> = LazyLock::new(|| bake_basics(&BODY));
+static ACTIONS: LazyLock<Vec<Clip>> = LazyLock::new(|| bake_actions(&BODY));
+
+fn every_clip() -> impl Iterator<Item = &'static Clip> {
+    CLIPS.iter().chain(ACTIONS.iter())
+}
 
 fn poses(name: &str) -> &'static [Pose] {
-    &CLIPS.iter().find(|clip| clip.name == name).unwrap().poses
+    &every_clip().find(|clip| clip.name == name).unwrap().poses
 }
 
 fn last(name: &str) -> &'static Pose {
@@ -24,8 +31,23 @@ fn last(name: &str) -> &'static Pose {
 
 /// The furthest that any vertex moves between two poses, apart from root motion.
 fn gap(a: &Pose, b: &Pose) -> f32 {
-    let shift = b.translations[ROOT] - a.translations[ROOT];
-    BODY.skin(a).0.into_iter().zip(BODY.skin(b).0).map(|(a, b)| b.distance(a + shift)).fold(0.0, f32::max)
+    let root = |pose: &Pose| pose.skin_transforms()[ROOT];
+    let shift = root(b) * root(a).inverse();
+    BODY.skin(a)
+        .0
+        .into_iter()
+        .zip(BODY.skin(b).0)
+        .map(|(a, b)| b.distance(shift.transform_point3(a)))
+        .fold(0.0, f32::max)
+}
+
+/// The pose that a player shows halfway between two keys.
+fn halfway(a: &Pose, b: &Pose) -> Pose {
+    Pose {
+        translations: std::array::from_fn(|i| a.translations[i].midpoint(b.translations[i])),
+        rotations: std::array::from_fn(|i| a.rotations[i].lerp(b.rotations[i], 0.5)),
+        morphs: Vec3::ZERO,
+    }
 }
 
 fn heights(pose: &Pose) -> (f32, f32) {
@@ -54,11 +76,16 @@ fn alike(a: &Value, b: &Value) -> bool {
 }
 
 #[test]
-fn the_committed_file_is_what_the_generator_writes() {
-    const STALE: &str = "assets/mannequin.glb is stale; run `cargo run -p playgraph-mannequin`";
-    let (committed, fresh) = (std::fs::read(ASSET).unwrap(), glb::write(&BODY, &CLIPS));
+fn the_committed_files_are_what_the_generator_writes() {
+    assert_fresh(ASSET, &CLIPS);
+    assert_fresh(ACTION_ASSET, &ACTIONS);
+}
+
+fn assert_fresh(path: &str, clips: &[Clip]) {
+    let stale = format!("{path} is stale; run `cargo run -p playgraph-mannequin`");
+    let (committed, fresh) = (std::fs::read(path).unwrap(), glb::write(&BODY, clips));
     let ((old_document, old), (document, new)) = (chunks(&committed), chunks(&fresh));
-    assert!(alike(&old_document, &document), "{STALE}");
+    assert!(alike(&old_document, &document), "{stale}");
     // SIMD sums round differently from one processor to another, so floats get a tolerance.
     let number = |value: &Value| value.as_u64().unwrap() as usize;
     for accessor in document["accessors"].as_array().unwrap().iter().filter(|accessor| accessor["byteOffset"] == 0) {
@@ -66,9 +93,9 @@ fn the_committed_file_is_what_the_generator_writes() {
         let [old, new] = [old, new].map(|bytes| &bytes[number(&view["byteOffset"])..][..number(&view["byteLength"])]);
         if accessor["componentType"] == glb::FLOAT {
             let float = |bytes: &[u8]| f32::from_le_bytes(bytes.try_into().unwrap());
-            assert!(old.chunks(4).zip(new.chunks(4)).all(|(a, b)| (float(a) - float(b)).abs() < 2e-4), "{STALE}");
+            assert!(old.chunks(4).zip(new.chunks(4)).all(|(a, b)| (float(a) - float(b)).abs() < 2e-4), "{stale}");
         } else {
-            assert!(old == new, "{STALE}");
+            assert!(old == new, "{stale}");
         }
     }
 }
@@ -116,13 +143,9 @@ fn loops_close_and_one_shots_meet_their_neighbours() {
 
 #[test]
 fn nothing_goes_through_the_floor_at_or_between_keys() {
-    for clip in CLIPS.iter() {
+    for clip in every_clip() {
         for (key, pair) in clip.poses.windows(2).enumerate() {
-            let between = Pose {
-                translations: std::array::from_fn(|i| pair[0].translations[i].midpoint(pair[1].translations[i])),
-                rotations: std::array::from_fn(|i| pair[0].rotations[i].lerp(pair[1].rotations[i], 0.5)),
-                morphs: Vec3::ZERO,
-            };
+            let between = halfway(&pair[0], &pair[1]);
             let (at, between) = (heights(&pair[1]).0, heights(&between).0);
             assert!(at > -0.005 && between > -0.015, "{} after key {key}: {between}, then {at}", clip.name);
         }
@@ -131,7 +154,7 @@ fn nothing_goes_through_the_floor_at_or_between_keys() {
 
 #[test]
 fn no_joint_jumps_between_keys() {
-    for clip in CLIPS.iter() {
+    for clip in every_clip() {
         for (key, pair) in clip.poses.windows(2).enumerate() {
             for joint in 0..JOINTS {
                 let degrees = pair[0].rotations[joint].angle_between(pair[1].rotations[joint]).to_degrees();

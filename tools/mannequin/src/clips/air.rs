@@ -28,7 +28,7 @@ pub fn fall(seconds: f32) -> Controls {
 }
 
 /// Knees bent by `depth`, from 0 (standing) to 1 (a deep squat), with the feet where `stance` has them.
-fn squat(depth: f32, arm: Arm) -> Controls {
+pub fn squat(depth: f32, arm: Arm) -> Controls {
     stance().with(|c| {
         c.hips += vec3(0.0, -0.34, -0.13) * depth;
         c.pelvis.x += 30.0 * depth;

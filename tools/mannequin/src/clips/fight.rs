@@ -7,12 +7,12 @@ use crate::controls::{Arm, Controls, keyed};
 use crate::math::{about, ramp, sin};
 use crate::rig::{self, LEFT, RIGHT, SIDES};
 
-fn fist(hand: Vec3) -> Arm {
+pub fn fist(hand: Vec3) -> Arm {
     Arm::new(hand, vec3(0.35, -1.0, -0.3), 1.0).wrist(10.0, 0.0)
 }
 
 /// Fists up, with the trunk as given and the eyes on the target.
-fn guard(hips: [f32; 3], pelvis: [f32; 3], spine: [f32; 3]) -> Controls {
+pub fn guard(hips: [f32; 3], pelvis: [f32; 3], spine: [f32; 3]) -> Controls {
     stance().with(|c| {
         c.trunk(hips, pelvis, spine);
         c.look(7.0, 0.0, 0.0);
@@ -20,7 +20,7 @@ fn guard(hips: [f32; 3], pelvis: [f32; 3], spine: [f32; 3]) -> Controls {
     })
 }
 
-fn strike(c: &mut Controls, side: usize, target: Vec3) {
+pub fn strike(c: &mut Controls, side: usize, target: Vec3) {
     c.arms[side] = Arm::new(Vec3::ZERO, vec3(0.8, -0.7, -0.3), 1.0).wrist(50.0, 0.0);
     c.reach(side, target);
     c.mouth_open = 0.35;

@@ -155,6 +155,16 @@ pub fn strafe(direction: f32) -> Gait {
     }
 }
 
+/// `walk` in place at any time, before or after its first pose.
+pub fn walk_in_place(seconds: f32) -> Controls {
+    WALK.controls(seconds.rem_euclid(WALK.seconds))
+}
+
+/// `walk` over the ground, passing the origin in its first pose.
+pub fn walk_along(seconds: f32) -> Controls {
+    walk_in_place(seconds).moved(WALK.velocity.z * seconds)
+}
+
 impl Gait {
     pub fn controls(&self, seconds: f32) -> Controls {
         let phase = seconds / self.seconds;
