@@ -50,10 +50,12 @@ pub use base::limits::Limits;
 pub use base::wall_clock::set_web_clock;
 pub use builtin::{
     ChainIk, Corrective, FeetState, Foot, IkState, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, TwoBoneTurns, TwoBones,
+    Vrm,
 };
 pub use character::{Character, ClipWeight, LocalPose, MachineStatus, Output, PlayStatus, PoseRate, Snapshot};
 pub use clip::{
-    BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Target,
+    BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Start,
+    Target,
 };
 pub use crowd::{
     CharacterId, CrowdSpawner, ExportedJoint, FrameStats, Graph, GraphId, GraphSnapshot, HierarchyExport,
@@ -64,6 +66,8 @@ pub use inspect::{
     BlendAxisReport, BlendReport, ClipReport, ConditionReport, MachineReport, NodeReport, Recording, Replay,
     TransitionBlocker, TransitionReport,
 };
+#[cfg(feature = "gltf")]
+pub use io::Export;
 pub use io::{Loader, Loading, StarterGraph, Watcher};
 pub use job::{
     Batch, BatchJob, BoundPoint, BoundValue, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes,
@@ -71,7 +75,7 @@ pub use job::{
 };
 pub use math::{JointMatrix, SimdLevel, Transform};
 pub use mesh::{InfluenceLimit, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
-pub use model::Model;
+pub use model::{FoundLoop, Model};
 pub use node::{Loss, LossKind, NodeKind};
 pub use param::{Param, ParamDef, ParamRef, ParamType, ParamValue, Point, Trigger, Value};
 pub use play::blend_space::Blend2dKind;

@@ -2,6 +2,12 @@
 
 #[path = "common/counting.rs"]
 mod counting;
+#[path = "common/gltf.rs"]
+#[allow(dead_code, reason = "other tests use the rest")]
+mod gltf;
+#[path = "common/vrm.rs"]
+#[allow(dead_code, reason = "other tests use the rest")]
+mod vrm;
 
 use std::sync::Arc;
 
@@ -71,6 +77,12 @@ fn steady_frames_allocate_nothing() {
         busy_frames(&mut scheduler, crowd, frames);
     };
     assert_eq!(counting::usage(|| (1..40).for_each(rewind)).1.allocations, 0, "in snapshots and restores");
+
+    let model = Model::from_bytes(&vrm::version_1().glb()).unwrap();
+    let root = Vrm::new().gaze([1.0; 3]).over(NodeDef::looping("sway"));
+    let mut avatar = Character::new(&GraphDef::builder(model.rig()).clips_of(&model).build(root).unwrap());
+    avatar.step(0.1).unwrap();
+    assert_eq!(counting::usage(|| (0..30).for_each(|_| avatar.step(0.1).unwrap())).1.allocations, 0, "in a VRM");
 
     let two_clips = GraphDef::load("graphs/two_clips.ron").unwrap();
     let (character, usage) = counting::usage(|| Box::new(Character::new(&two_clips)));

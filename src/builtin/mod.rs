@@ -13,6 +13,7 @@ mod solver;
 mod spring;
 mod twist;
 mod two_bone;
+mod vrm;
 
 use glam::{Quat, Vec3};
 
@@ -32,11 +33,17 @@ pub use solver::{TwoBoneTurns, TwoBones};
 pub use spring::Spring;
 pub use twist::Twist;
 pub use two_bone::{IkState, TwoBoneIk};
+pub use vrm::Vrm;
 
 const MOST_JOINTS: Limit = Limit::ceiling(limits::JOINTS_IN_A_JOB);
 
 fn full_weight() -> Value {
     1.into()
+}
+
+/// A count of resets that stays as it is.
+fn never() -> Value {
+    0.into()
 }
 
 /// The joints from `top` down to `bottom`, which must lie below it.

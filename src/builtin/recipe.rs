@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChainIk, Corrective, LookAt, PlantFeet, Spring, Twist, TwoBoneIk};
+use super::{ChainIk, Corrective, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, Vrm};
 use crate::base::error::Result;
 use crate::base::origin::At;
 use crate::def::{JobFactory, NodeDef, Shape};
@@ -21,6 +21,7 @@ pub(crate) enum Recipe {
     Twist(Twist),
     Corrective(Corrective),
     Spring(Spring),
+    Vrm(Vrm),
 }
 
 impl Recipe {
@@ -32,6 +33,7 @@ impl Recipe {
             Self::ChainIk(args) => Box::new(args.bind(setup)?),
             Self::Twist(args) => Box::new(args.bind(setup)?),
             Self::Corrective(args) => Box::new(args.bind(setup)?),
+            Self::Vrm(args) => Box::new(args.bind(setup)?),
             Self::Spring(args) => Box::new(args.bind(setup)?),
         })
     }

@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::keeping::Keeping;
-use super::{chain, full_weight, swing, turn};
+use super::{chain, full_weight, never, swing, turn};
 use crate::base::coder::{Coder, Reader, Writer};
 use crate::base::error::{Result, check_range};
 use crate::base::form::StateForm;
@@ -29,6 +29,8 @@ pub struct Spring {
     damping: f32,
     force: Option<Point>,
     velocity: Option<Point>,
+    #[serde(default = "never")]
+    reset: Value,
     #[serde(default = "full_weight")]
     weight: Value,
 }
@@ -55,6 +57,7 @@ impl Spring {
             damping: damping(),
             force: None,
             velocity: None,
+            reset: never(),
             weight: full_weight(),
         }
     }
@@ -77,6 +80,11 @@ impl Spring {
     /// The character's velocity through the world, in its own frame, so that the chain feels it start and stop.
     pub fn velocity(self, velocity: impl Into<Point>) -> Self {
         Self { velocity: Some(velocity.into()), ..self }
+    }
+
+    /// The chain starts afresh whenever this changes. Give it a count of the character's teleports.
+    pub fn reset(self, count: impl Into<Value>) -> Self {
+        Self { reset: count.into(), ..self }
     }
 
     /// How much of it shows, from 0 to 1. The default is 1.
@@ -102,6 +110,7 @@ impl Spring {
             damping: self.damping,
             force: point(&self.force)?,
             velocity: point(&self.velocity)?,
+            reset: setup.value(&self.reset)?,
             weight: setup.value(&self.weight)?,
         };
         Ok(Keeping::<_, Option<End>>::new(job, length))
@@ -115,6 +124,7 @@ struct Bound {
     damping: f32,
     force: BoundPoint,
     velocity: BoundPoint,
+    reset: BoundValue,
     weight: BoundValue,
 }
 
@@ -123,21 +133,27 @@ struct Bound {
 struct End {
     at: Vec3,
     velocity: Vec3,
-    /// The character's velocity at the time.
+    /// The character's velocity at the time, the animated end, and the value of `reset`.
     carried: Vec3,
+    animated: Vec3,
+    resets: f32,
 }
 
 impl End {
     /// One that has overflowed starts afresh at the next pose, as one that has never been posed does.
     fn code(end: Option<Self>, coder: &mut impl Coder) -> Option<Self> {
         let end = end.filter(Self::is_finite);
-        let ([is_posed], Self { at, velocity, carried }) = (coder.flags([end.is_some()]), end.unwrap_or_default());
-        let mut code = |vector: Vec3| vector.to_array().map(|axis| coder.single("a spring's state", axis)).into();
-        is_posed.then(|| Self { at: code(at), velocity: code(velocity), carried: code(carried) })
+        let ([is_posed], Self { at, velocity, carried, animated, resets }) =
+            (coder.flags([end.is_some()]), end.unwrap_or_default());
+        is_posed.then(|| {
+            let code = |vector: Vec3| vector.to_array().map(|axis| coder.single("a spring's state", axis)).into();
+            let [at, velocity, carried, animated] = [at, velocity, carried, animated].map(code);
+            Self { at, velocity, carried, animated, resets: coder.single("a spring's count of resets", resets) }
+        })
     }
 
     fn is_finite(&self) -> bool {
-        self.at.is_finite() && self.velocity.is_finite()
+        self.at.is_finite() && self.velocity.is_finite() && self.animated.is_finite()
     }
 }
 
@@ -168,18 +184,24 @@ impl Job for Keeping<Bound, Option<End>> {
         let (force, carried, weight) =
             (pose.point(&self.job.force), pose.point(&self.job.velocity), pose.value(&self.job.weight).clamp(0.0, 1.0));
 
-        let parts = (dt * 240.0).ceil().max(1.0);
+        let parts = (dt * 240.0 - 0.01).ceil().max(1.0);
+        let resets = pose.value(&self.job.reset);
         let (h, pull) = (dt / parts, self.job.stiffness * self.job.stiffness);
         for (pair, end) in self.job.joints.windows(2).zip(&mut self.list) {
             let (pivot, animated) = (pose.model_position(pair[0]), pose.model_position(pair[1]));
-            let last = end.filter(End::is_finite);
+            let last = end.filter(|last| last.is_finite() && last.resets == resets);
             let jolted = last.map(|last| End { velocity: last.velocity + (last.carried - carried), carried, ..last });
-            let End { at, velocity, .. } =
-                end.insert(jolted.unwrap_or(End { at: animated, velocity: Vec3::ZERO, carried }));
-            // Implicit steps are stable at any frequency.
-            for _ in 0..parts as u32 {
-                *velocity = (*velocity + ((animated - *at) * pull + force) * h)
-                    / (1.0 + 2.0 * self.job.damping * self.job.stiffness * h + pull * h * h);
+            let End { at, velocity, animated: before, .. } =
+                end.insert(jolted.unwrap_or(End { at: animated, velocity: Vec3::ZERO, carried, animated, resets }));
+            let before = std::mem::replace(before, animated);
+            // Damping acts on the swing alone, so a stiff chain does not trail a steady move.
+            let (moved, drag) = ((animated - before) / parts, 2.0 * self.job.damping * self.job.stiffness);
+            let moved = if dt > 0.0 { moved } else { Vec3::ZERO };
+            // Implicit steps are stable at any frequency. The animation moves evenly through them, at any frame rate.
+            for part in 1..=parts as u32 {
+                let goal = before + (animated - before) * (part as f32 / parts);
+                *velocity =
+                    (*velocity + ((goal - *at) * pull + force) * h + moved * drag) / (1.0 + drag * h + pull * h * h);
                 *at += *velocity * h;
             }
             let along = (*at - pivot).try_normalize().unwrap_or((animated - pivot).normalize_or_zero());

@@ -1,16 +1,18 @@
 //! Two-bone IK as a batch job.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{TwoBoneTurns, TwoBones, ancestry, chain, full_weight};
 use crate::base::coder::{Coder, Reader, Writer};
 use crate::base::error::{Result, check_range};
 use crate::def::NodeDef;
-use crate::job::{Batch, BatchJob, BoundPoint, BoundValue, JobSetup, LaneQuat, LaneTransform, LaneVec3, Lanes};
-use crate::math::quat;
+use crate::job::{
+    Batch, BatchJob, BoundPoint, BoundValue, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes,
+};
 use crate::param::{Point, Value};
-use crate::rig::Joint;
+use crate::retarget::half_turn;
+use crate::rig::{Joint, Part};
 
 /// Bends a limb to put its tip on a target, or points it straight at one out of reach. Bone lengths are kept.
 /// Its kind is `two_bone_ik`, and its [state](crate::Character::job_state) an [`IkState`].
@@ -50,7 +52,8 @@ impl TwoBoneIk {
         Self { root, mid, tip, target: target.into(), pole: None, rotation: None, soft: 0.0, weight: full_weight() }
     }
 
-    /// A point that the middle joint bends toward. With none, it bends the way it already does.
+    /// A point that the middle joint bends toward. With none, it bends the way it already does, and a
+    /// humanoid's straight knee or elbow the natural way.
     pub fn pole(self, pole: impl Into<Point>) -> Self {
         Self { pole: Some(pole.into()), ..self }
     }
@@ -174,9 +177,17 @@ pub(super) struct Limb {
     pub joints: Vec<Joint>,
     root: usize,
     mid: usize,
-    /// The axis that it bends about at rest, in the root joint's space; zero if it rests straight.
+    /// The axis that it bends about, in the root joint's space: as it rests, or as a knee or an elbow does. Zero for any
+    /// other limb that rests straight.
     hinge: Vec3,
+    is_human: bool,
+    /// For each joint but the tip, if it reflects along one axis: the half turn that lets it reflect along all three, as
+    /// the same matrix, and the signs that do that. Rotations only multiply as matrices do under such a scale.
+    flips: Vec<Option<(Quat, Vec3)>>,
 }
+
+/// The squared sine of 10°. A knee or an elbow that is bent the wrong way by less counts as straight.
+const SLIGHT_BEND: f32 = 0.03;
 
 impl Limb {
     pub fn new(setup: &JobSetup, root: &str, mid: &str, tip: &str) -> Result<Self> {
@@ -184,14 +195,61 @@ impl Limb {
         let joints = ancestry(setup, lower[lower.len() - 1]);
         let (mid, rig) = (joints.len() - lower.len(), setup.rig());
         let [a, b, c] = [upper[0], lower[0], joints[joints.len() - 1]].map(|joint| rig.rest_matrices()[joint.index()]);
+        let to_root = a.inverse().unwrap_or_default();
+        let direction = |model: Vec3| to_root.transform_vector(model).normalize_or_zero();
         let [upper_bone, lower_bone] =
-            [(a, b), (b, c)].map(|(from, to)| (to.translation() - from.translation()).normalize_or_zero());
-        let hinge = quat::rotate(a.to_transform().rotation.conjugate(), upper_bone.cross(lower_bone));
+            [(a, b), (b, c)].map(|(from, to)| direction(to.translation() - from.translation()));
+        let bulge = rig.body().and_then(|body| match body.part_of(lower[0].index())?.left() {
+            Part::LeftLowerLeg => Some(body.resting_forward),
+            Part::LeftLowerArm => Some(-body.resting_forward),
+            _ => None,
+        });
+        let (resting, natural) = (upper_bone.cross(lower_bone), bulge.map(|bulge| direction(bulge).cross(upper_bone)));
+        let natural = natural.filter(|natural| natural.length() > 0.3 && resting.length_squared() < SLIGHT_BEND);
+        let flip = |joint: &Joint| {
+            let signs = rig.raw_joint(*joint).rest.scale.signum();
+            (signs != Vec3::splat(signs.x)).then(|| (half_turn(signs), signs * signs.element_product()))
+        };
         Ok(Self {
             root: mid + 1 - upper.len(),
             mid,
+            hinge: natural.or(Some(resting).filter(|hinge| hinge.length() > 1e-3)).map_or(Vec3::ZERO, Vec3::normalize),
+            is_human: bulge.is_some(),
+            flips: joints[..joints.len() - 1].iter().map(flip).collect(),
             joints,
-            hinge: if hinge.length() > 1e-3 { hinge.normalize() } else { Vec3::ZERO },
+        })
+    }
+
+    /// The local transform of one of its joints above the tip, with a scale of one sign.
+    #[inline]
+    fn local<S>(&self, batch: &mut Batch<S>, index: usize) -> LaneTransform {
+        let mut local = *batch.recall(self.joints[index]);
+        if let Some((turn, signs)) = self.flips[index] {
+            (local.rotation, local.scale) = (local.rotation * in_lanes(turn), local.scale * LaneVec3::from(signs));
+        }
+        local
+    }
+
+    #[inline]
+    fn set_rotation<S>(&self, batch: &mut Batch<S>, index: usize, rotation: LaneQuat) {
+        let rotation = self.flips[index].map_or(rotation, |(turn, _)| rotation * in_lanes(turn.conjugate()));
+        batch.set_local_rotation(self.joints[index], rotation);
+    }
+
+    /// Straightens a knee or an elbow that is bent a little backward or sideways, which would otherwise go on that way.
+    /// Returns the turn of its lower bone, unless no lane has one.
+    #[inline]
+    fn straighten(&self, bones: &mut TwoBones) -> Option<(LaneMask, LaneQuat)> {
+        let (bent, lengths) =
+            (bones.upper.cross(bones.lower), bones.upper.dot(bones.upper) * bones.lower.dot(bones.lower));
+        let (size, natural) = (bent.dot(bent), bent.dot(bones.hinge).max(0.0));
+        let is_wrong = size.less_than(lengths * SLIGHT_BEND).and((natural * natural).less_than(size * 0.5));
+        let is_wrong = is_wrong.and(Lanes::default().less_than(bones.upper.dot(bones.lower)));
+        (self.is_human && is_wrong.any()).then(|| {
+            let [lower, upper] = [bones.lower, bones.upper].map(|bone| bone.normalize_or(0.0, bones.hinge));
+            let turn = LaneQuat::between(lower, upper, bones.hinge);
+            bones.lower = is_wrong.select_vec3(turn.rotate(bones.lower), bones.lower);
+            (is_wrong, turn)
         })
     }
 
@@ -199,8 +257,8 @@ impl Limb {
     /// target is missed, as a fraction of the limb's length.
     pub fn reach<S>(&self, batch: &mut Batch<S>, mut goal: Goal) -> Lanes {
         let mut above = LaneQuat::IDENTITY;
-        for &joint in &self.joints[..self.root] {
-            let local = batch.recall(joint);
+        for index in 0..self.root {
+            let local = self.local(batch, index);
             goal.target = local.undo(goal.target);
             if let Some(pole) = &mut goal.pole {
                 *pole = local.undo(*pole);
@@ -210,28 +268,27 @@ impl Limb {
             }
         }
         let tip_index = self.joints.len() - 1;
-        let (root, mid, tip) = (
-            *batch.recall(self.joints[self.root]),
-            *batch.recall(self.joints[self.mid]),
-            *batch.recall(self.joints[tip_index]),
-        );
+        let (root, mid, tip) =
+            (self.local(batch, self.root), self.local(batch, self.mid), *batch.recall(self.joints[tip_index]));
         let (mut upper, mut lower) = (root, mid);
-        for &joint in &self.joints[self.root + 1..self.mid] {
-            upper = then(&upper, batch.recall(joint));
+        for index in self.root + 1..self.mid {
+            upper = then(&upper, &self.local(batch, index));
         }
         lower = then(&upper, &lower);
         let (mid_at, mut under_mid) = (lower.translation, LaneQuat::IDENTITY);
-        for &joint in &self.joints[self.mid + 1..tip_index] {
-            let local = batch.recall(joint);
-            (lower, under_mid) = (then(&lower, local), under_mid * local.rotation);
+        for index in self.mid + 1..tip_index {
+            let local = self.local(batch, index);
+            (lower, under_mid) = (then(&lower, &local), under_mid * local.rotation);
         }
-        let from_root = TwoBones {
+        let mut from_root = TwoBones {
             upper: mid_at - root.translation,
             lower: lower.apply(tip.translation) - mid_at,
             hinge: root.rotation.rotate(self.hinge.into()),
         };
         let pole = goal.pole.map(|pole| pole - root.translation);
+        let straightened = self.straighten(&mut from_root);
         let TwoBoneTurns { swing, bend, missed } = from_root.solve(goal.target - root.translation, pole, goal.soft);
+        let bend = straightened.map_or(bend, |(is_wrong, turn)| is_wrong.select_quat(bend * turn, bend));
 
         let weight = goal.weight.max(0.0).min(1.0);
         let mid_turned = bend * upper.rotation * mid.rotation;
@@ -242,14 +299,15 @@ impl Limb {
             Tip::Turned(turn) => above.inverse() * turn * above * tip_was,
         };
         let tip_parent = if self.mid + 1 == tip_index { swing * mid_turned } else { swing * mid_turned * under_mid };
-        batch.set_local_rotation(self.joints[self.root], root.rotation.lerp(swing * root.rotation, weight));
-        batch.set_local_rotation(
-            self.joints[self.mid],
-            mid.rotation.lerp(upper.rotation.inverse() * mid_turned, weight),
-        );
+        self.set_rotation(batch, self.root, root.rotation.lerp(swing * root.rotation, weight));
+        self.set_rotation(batch, self.mid, mid.rotation.lerp(upper.rotation.inverse() * mid_turned, weight));
         batch.set_local_rotation(self.joints[tip_index], tip.rotation.lerp(tip_parent.inverse() * tip_wanted, weight));
         missed
     }
+}
+
+fn in_lanes(turn: Quat) -> LaneQuat {
+    LaneQuat { xyz: turn.xyz().into(), w: turn.w.into() }
 }
 
 /// A child's transform in its grandparent's space. It is exact where the parent's scale is uniform.

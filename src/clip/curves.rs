@@ -5,7 +5,7 @@ use glam::Vec4;
 use super::raw::{Curve, Curves, Interpolation, Target};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
-use crate::math::Transform;
+use crate::math::{JointMatrix, Transform};
 use crate::rig::Rig;
 
 /// What has no curve is at rest.
@@ -16,6 +16,11 @@ pub(super) fn value_at(rig: &Rig, curves: &Curves, target: Target, time: f64) ->
 pub(crate) fn local_at(rig: &Rig, curves: &Curves, joint: usize, time: f64) -> Transform {
     let [translation, rotation, scale] = Target::all_of(joint).map(|target| value_at(rig, curves, target, time));
     Transform::new(translation.truncate(), rotation, scale.truncate())
+}
+
+pub(super) fn model_at(rig: &Rig, curves: &Curves, joint: usize, time: f64) -> JointMatrix {
+    let local = |joint| JointMatrix::from(local_at(rig, curves, joint, time));
+    rig.hierarchy().upward(joint).fold(JointMatrix::IDENTITY, |below, joint| local(joint) * below)
 }
 
 pub(crate) fn leaves_rest(rig: &Rig, curves: &Curves, joint: usize) -> bool {

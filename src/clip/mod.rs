@@ -2,14 +2,19 @@
 
 mod budget;
 mod curves;
+mod cut;
+mod extraction;
 mod frames;
 mod grid;
+mod heading;
+mod keys;
 mod motion;
 mod pack;
 mod pack_rotations;
 mod raw;
 mod rebase;
 mod sampler;
+mod seam;
 mod set;
 mod settings;
 mod size;
@@ -21,17 +26,18 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, Result, check_range};
 use crate::math::INSTANT;
-use crate::rig::Rig;
+use crate::rig::{Body, Rig};
 use fearless_simd::Simd;
 
 pub(crate) use curves::{frame_times, leaves_rest, local_at};
 pub(crate) use frames::Sum;
 pub(crate) use grid::Between;
+pub(crate) use heading::headings;
 pub(crate) use motion::{MotionTrack, Travel};
 pub use raw::{Interpolation, RawClip, RawTrack, Target};
 pub(crate) use sampler::Sampler;
 pub use set::ClipSet;
-pub use settings::{ClipSettings, Reference, RootMotionSettings};
+pub use settings::{ClipSettings, Reference, RootMotionSettings, Start};
 pub(crate) use timeline::{Timeline, Window};
 
 pub(crate) use raw::{Curve, Curves};
@@ -53,6 +59,36 @@ struct Data {
     weight: f32,
     meta: BTreeMap<String, String>,
     report: BindReport,
+    warnings: Vec<String>,
+    /// How long it stands still at its start, because its first key is a frame late.
+    stall: f64,
+}
+
+/// What a clip needs to know of its file's keys, and what converting them has found.
+#[derive(Default)]
+pub(crate) struct Source<'a> {
+    /// The length of the whole take.
+    pub seconds: f64,
+    /// The time of the frame that the whole take's root motion is measured from, and at most the cut's start.
+    pub origin: f64,
+    pub late_first_key: Option<f64>,
+    /// The rig's, if the clip has root motion.
+    pub body: Option<&'a Body>,
+    pub report: BindReport,
+    pub warnings: Vec<String>,
+}
+
+impl Source<'_> {
+    pub fn of(raw: &RawClip, settings: &ClipSettings) -> Result<Self> {
+        let (seconds, begins) = (raw.seconds(), raw.end_of_leading_pose().unwrap_or(0.0));
+        let (start, end) = range(settings, seconds)?;
+        let warning = (start + 1e-4 < begins && begins < end).then(|| {
+            let range = format!("`range: ({:.4}, {})`", begins + 5e-5, end as f32);
+            format!("its first frame, such as a T-pose, is no part of its motion; leave it out with {range}")
+        });
+        let (origin, late_first_key, warnings) = (begins.min(start), raw.late_first_key(), Vec::from_iter(warning));
+        Ok(Self { seconds, origin, late_first_key, warnings, ..Self::default() })
+    }
 }
 
 /// What matched by name when a clip was bound to a rig other than its file's.
@@ -70,14 +106,13 @@ impl Clip {
     pub(crate) fn build(
         rig: &Rig,
         mut curves: Curves,
-        seconds: f64,
+        mut source: Source,
         name: &str,
         settings: &ClipSettings,
-        report: BindReport,
     ) -> Result<Self> {
         check_range("`weight`", settings.weight.into(), 0.0..=1.0)?;
         check_range("`tolerance`", settings.tolerance.into(), 0.0..=1.0)?;
-        let (start, end) = range(settings, seconds)?;
+        let (start, end) = range(settings, source.seconds)?;
         for (channel, keys) in &settings.curves {
             let target = Target::Float(rig.channel(channel)?.index());
             let track = RawTrack::linear(target, keys.iter().map(|&(time, value)| (time, [value])));
@@ -86,14 +121,17 @@ impl Clip {
         }
         let limits = settings.limits_or_default();
         size::check_reach(rig, &curves)?;
-        let motion = match &settings.root_motion {
-            Some(root_motion) => Some(MotionTrack::extract(rig, &mut curves, root_motion, (start, end), &limits)?),
-            None => None,
-        };
+        let extract = |own| extraction::extract(rig, &mut curves, (own, &mut source), (start, end), &limits);
+        let mut motion = settings.root_motion.as_ref().map(extract).transpose()?;
+        curves.values_mut().for_each(|curve| curve.drop_before(start));
+        if let Some(seam) = seam::Seam::new((start, end)).filter(|_| settings.seamless) {
+            seam.close(&mut curves, &limits)?;
+            motion.iter_mut().for_each(|motion| motion.close(seam));
+        }
         if let Some(reference) = &settings.relative_to {
             rebase::rebase(rig, &mut curves, reference, start)?;
         }
-        if motion.is_some() || settings.relative_to.is_some() {
+        if motion.is_some() || settings.seamless || settings.relative_to.is_some() {
             size::check_reach(rig, &curves)?;
         }
         size::check_keys(&curves, &limits)?;
@@ -108,17 +146,33 @@ impl Clip {
             sync: settings.sync,
             weight: settings.weight,
             meta: settings.meta.clone(),
-            report,
+            report: source.report,
+            warnings: source.warnings,
+            stall: source.late_first_key.map_or(0.0, |first| (first - start).max(0.0)),
         })))
     }
 
     /// Stands for a clip that saved state was playing, while that state is carried over to the clip's present version.
     /// It has no animation, and is never posed.
     pub(crate) fn stand_in(rig: &Rig, name: &str, seconds: f64, sync: bool, timeline: Timeline) -> Self {
-        let (motion, meta, report) = Default::default();
+        let (motion, meta, report, warnings, stall) = Default::default();
         let (name, rig, frames) = (name.into(), rig.clone(), pack::pack(rig, &Curves::new(), 0.0, 0.0, 1.0));
         let (start, length, weight) = (0.0, seconds, 1.0);
-        Self(Arc::new(Data { name, rig, start, length, frames, timeline, motion, sync, weight, meta, report }))
+        Self(Arc::new(Data {
+            name,
+            rig,
+            start,
+            length,
+            frames,
+            timeline,
+            motion,
+            sync,
+            weight,
+            meta,
+            report,
+            warnings,
+            stall,
+        }))
     }
 
     /// The name that graphs and events know it by.
@@ -156,6 +210,11 @@ impl Clip {
         &self.0.report
     }
 
+    /// What is probably wrong with it, such as a leading T-pose. A graph file lists these among its own.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+
     /// The memory that its animation takes, in bytes.
     pub fn bytes(&self) -> usize {
         self.0.frames.bytes() + self.0.motion.as_ref().map_or(0, MotionTrack::bytes)
@@ -167,6 +226,10 @@ impl Clip {
 
     pub(crate) fn start(&self) -> f64 {
         self.0.start
+    }
+
+    pub(crate) fn stall(&self) -> f64 {
+        self.0.stall
     }
 
     pub(crate) fn syncs(&self) -> bool {

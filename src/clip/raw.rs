@@ -164,11 +164,6 @@ impl RawClip {
         widen_seconds(ends.fold(self.min_seconds.max(0.0), f32::max))
     }
 
-    /// The tracks of a checked clip.
-    pub(crate) fn curves(&self) -> Curves {
-        self.tracks.iter().map(|track| (track.target, Curve::new(track))).collect()
-    }
-
     pub(crate) fn check(&self, rig: &Rig) -> Result<()> {
         let fault = |fault: String| Error::invalid(format!("clip `{}`: {fault}", self.name));
         if !self.min_seconds.is_finite() {

@@ -14,12 +14,14 @@ use crate::rig::Rig;
 pub struct ClipSet {
     rig: Rig,
     clips: Arc<BTreeMap<String, Clip>>,
+    /// The names of the clips in the rig's file, in its order, for finding `#3`.
+    in_file: Arc<[String]>,
 }
 
 impl ClipSet {
     /// An empty set.
     pub fn new(rig: &Rig) -> Self {
-        Self { rig: rig.clone(), clips: Arc::default() }
+        Self { rig: rig.clone(), clips: Arc::default(), in_file: Arc::default() }
     }
 
     /// The rig that its clips fit.
@@ -57,7 +59,7 @@ impl ClipSet {
 
     /// Whether it has a clip of this name.
     pub fn contains(&self, name: &str) -> bool {
-        self.clips.contains_key(name)
+        self.find(name).is_some()
     }
 
     /// How many clips it has.
@@ -71,7 +73,12 @@ impl ClipSet {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<&Clip> {
-        self.clips.get(name)
+        let by_index = || self.in_file.get::<usize>(name.strip_prefix('#')?.parse().ok()?);
+        self.clips.get(name).or_else(|| self.clips.get(by_index()?))
+    }
+
+    pub(crate) fn number<'a>(&mut self, names_in_file: impl Iterator<Item = &'a str>) {
+        self.in_file = names_in_file.map(str::to_owned).collect();
     }
 }
 

@@ -2,8 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
+
 use super::Clip;
 use crate::base::limits::Limits;
+
+/// Where a clip with root motion puts the body at its first frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub enum Start {
+    /// As recorded. A cut stands where the whole clip does.
+    #[default]
+    File,
+    /// Over the character's origin, facing forward.
+    Body,
+    /// Over the character's origin, turned so that the clip ends straight ahead. One that goes nowhere faces forward.
+    Travel,
+}
 
 /// Which part of a joint's travel becomes root motion.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,12 +26,16 @@ pub struct RootMotionSettings {
     pub(crate) joint: String,
     pub(crate) vertical: bool,
     pub(crate) turn: bool,
+    pub(crate) start: Start,
+    /// The bits of two floats, so that the settings are `Eq`.
+    heading: u32,
+    floor: u32,
 }
 
 impl RootMotionSettings {
     /// The joint's travel along X and Z, and its turn about Y.
     pub fn new(joint: impl Into<String>) -> Self {
-        Self { joint: joint.into(), vertical: false, turn: true }
+        Self { joint: joint.into(), vertical: false, turn: true, start: Start::File, heading: 0, floor: 0 }
     }
 
     /// Whether travel along Y counts too, as when climbing. Off by default.
@@ -25,10 +44,36 @@ impl RootMotionSettings {
         Self { vertical, ..self }
     }
 
-    /// Whether the turn about Y counts. On by default; switch it off for hips that sway or tumble.
+    /// Whether the turn about Y counts. On by default; switch it off for hips that sway.
     #[must_use]
     pub fn turn(self, turn: bool) -> Self {
         Self { turn, ..self }
+    }
+
+    /// Where the body stands at the first frame; by default, as recorded.
+    #[must_use]
+    pub fn start(self, start: Start) -> Self {
+        Self { start, ..self }
+    }
+
+    /// Turns the whole clip this many degrees to the left, after [`start`](Self::start) has placed it.
+    #[must_use]
+    pub fn heading(self, degrees: f32) -> Self {
+        Self { heading: degrees.to_bits(), ..self }
+    }
+
+    /// The height at which the clip's floor lies, in the rig's units. The clip is lowered by that much.
+    #[must_use]
+    pub fn floor(self, height: f32) -> Self {
+        Self { floor: height.to_bits(), ..self }
+    }
+
+    pub(super) fn heading_degrees(&self) -> f32 {
+        f32::from_bits(self.heading)
+    }
+
+    pub(super) fn floor_height(&self) -> f32 {
+        f32::from_bits(self.floor)
     }
 }
 
@@ -70,6 +115,8 @@ pub struct ClipSettings {
     pub(crate) retarget: bool,
     pub(crate) mirror: bool,
     pub(crate) lock_feet: bool,
+    pub(crate) seamless: bool,
+    pub(crate) footsteps: bool,
     pub(crate) scale: Option<f32>,
     pub(crate) limits: Option<Limits>,
 }
@@ -92,6 +139,8 @@ impl Default for ClipSettings {
             retarget: false,
             mirror: false,
             lock_feet: false,
+            seamless: false,
+            footsteps: false,
             scale: None,
             limits: None,
         }
@@ -112,6 +161,16 @@ impl ClipSettings {
     /// Keeps only this part.
     pub fn range(self, from_seconds: f64, to_seconds: f64) -> Self {
         Self { range: Some((from_seconds, to_seconds)), ..self }
+    }
+
+    /// Whether its two ends are made to meet in pose and velocity, so that a cut of a take loops with no jump.
+    pub fn seamless(self, seamless: bool) -> Self {
+        Self { seamless, ..self }
+    }
+
+    /// Whether it gets an event `step`, and a marker `left` or `right`, wherever a humanoid's foot lands.
+    pub fn footsteps(self, footsteps: bool) -> Self {
+        Self { footsteps, ..self }
     }
 
     /// Adds an event, which fires each time playback arrives at or passes its time.

@@ -12,11 +12,15 @@ const BYTES_IN_A_KEY: usize = 24;
 impl RawClip {
     /// About how many bytes it takes to make a clip of it from one rig for another.
     pub(crate) fn bytes_to_make(&self, settings: &ClipSettings, root_motion: bool, from: &Rig, to: &Rig) -> usize {
-        let keys: usize = self.tracks.iter().map(|track| track.times.len()).sum();
-        // Retargeting and root motion fill in between keys that are far apart.
         let (start, end) = settings.range.unwrap_or((0.0, self.seconds()));
+        let keys: usize = self.tracks.iter().map(|track| track.keys_within((start, end)).len()).sum();
+        // Retargeting and root motion fill in between keys that are far apart.
         let frames = (((end - start) * 60.0) as usize).min(keys.saturating_mul(1024));
-        let tracks = if settings.retarget { 100 } else { 8 * usize::from(root_motion) };
+        let tracks = if settings.retarget || settings.seamless || settings.footsteps {
+            100
+        } else {
+            8 * usize::from(root_motion)
+        };
         let keys = keys.saturating_add(frames.saturating_mul(tracks));
         keys.saturating_mul(BYTES_IN_A_KEY).saturating_add(from.posed_bytes().max(to.posed_bytes()))
     }

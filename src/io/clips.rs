@@ -1,7 +1,7 @@
 //! A file's `clips` table: reading its entries, and making their clips.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::document::Document;
@@ -27,8 +27,15 @@ pub(super) struct ClipEntry {
     tolerance: Option<f32>,
     /// Another entry, and a time in it.
     relative_to: Option<(Name, f64)>,
-    /// Events, markers and windows, by where they begin.
-    marks: Vec<At<f64>>,
+    marks: Vec<Mark>,
+}
+
+/// An event, a marker or a window.
+#[derive(Clone)]
+struct Mark {
+    what: String,
+    from: At<f64>,
+    to: f64,
 }
 
 const SECONDS: std::ops::RangeInclusive<f64> = 0.0..=f64::INFINITY;
@@ -36,10 +43,16 @@ const SECONDS: std::ops::RangeInclusive<f64> = 0.0..=f64::INFINITY;
 impl<'a> Reader<'a> {
     pub fn root_motion(&mut self, written: &syntax::RootMotion<'a>) -> At<RootMotionSettings> {
         let joint = self.name(written.joint);
+        let mut number =
+            |what, leaf: Option<_>, most: f64| leaf.map_or(0.0, |leaf| self.number(what, leaf, -most..=most).value);
+        let (heading, floor) = (number("`heading`", written.heading, 360.0), number("`floor`", written.floor, 1e9));
         joint.with(
             RootMotionSettings::new(&joint.value)
                 .vertical(written.vertical == Some(true))
-                .turn(written.turn != Some(false)),
+                .turn(written.turn != Some(false))
+                .start(written.start)
+                .heading(heading as f32)
+                .floor(floor as f32),
         )
     }
 
@@ -60,16 +73,18 @@ impl<'a> Reader<'a> {
             tolerance: self.tolerance(written.tolerance),
             ..ClipEntry::default()
         };
-        let mut mark = |reader: &mut Self, time| {
-            entry.marks.push(reader.number("the time", time, SECONDS));
-            entry.marks[entry.marks.len() - 1].value
+        let mut mark = |kind: &str, name: &String, from, to: Option<Leaf<'a>>| {
+            let from = self.number("the time", from, SECONDS);
+            let span = (from.value, to.map_or(from.value, |to| self.number("the time", to, SECONDS).value));
+            entry.marks.push(Mark { what: format!("{kind} `{name}`"), from, to: span.1 });
+            (span.0, span.1, name.clone())
         };
-        let settings = &mut entry.settings;
-        settings.events = written.events.iter().map(|(time, name)| (mark(self, time), name.clone())).collect();
-        settings.markers = written.markers.iter().map(|(time, name)| (mark(self, time), name.clone())).collect();
-        for (from, to, name) in &written.windows {
-            settings.windows.push((mark(self, from), self.number("the time", to, SECONDS).value, name.clone()));
-        }
+        let (settings, instant) = (&mut entry.settings, |(time, _, name)| (time, name));
+        settings.events = written.events.iter().map(|(time, name)| instant(mark("event", name, *time, None))).collect();
+        settings.markers =
+            written.markers.iter().map(|(time, name)| instant(mark("marker", name, *time, None))).collect();
+        settings.windows =
+            written.windows.iter().map(|(from, to, name)| mark("window", name, *from, Some(*to))).collect();
         settings.range =
             written.range.map(|(from, to)| [from, to].map(|time| self.number("`range`", time, SECONDS).value).into());
         settings.curves =
@@ -78,6 +93,7 @@ impl<'a> Reader<'a> {
             self.table("key", &written.meta).into_iter().map(|(key, text)| (key.value, text.clone())).collect();
         (settings.retarget, settings.lock_feet, settings.mirror) =
             (written.retarget, written.lock_feet, written.mirror);
+        (settings.seamless, settings.footsteps) = (written.seamless, written.footsteps);
         settings.scale = self.scale(written.scale).map(|scale| scale.value);
         settings.sync = written.sync != Some(false);
         settings.weight = written.weight.map_or(1.0, |weight| self.number("`weight`", weight, 0.0..=1.0).value as f32);
@@ -113,6 +129,7 @@ impl<'a> ClipMaker<'a> {
         let entries: Vec<_> =
             document.clips.values().map(|(name, entry)| (name.clone(), entry)).chain(unlisted).collect();
         files.expect(entries.len());
+        builder.clips.number(self.model.clip_names().filter(|_| all));
         // Clips that cannot be found are reported as they are made.
         for (name, entry) in &entries {
             let reference = entry.relative_to.as_ref().map(|(other, _)| self.reference(other));
@@ -121,8 +138,12 @@ impl<'a> ClipMaker<'a> {
                 bytes.filter_map(|(name, entry)| self.bytes_to_make(name, entry)).fold(0, usize::saturating_add);
             files.spend(bytes).map_err(|error| name.locate(error.context(format_args!("clip `{}`", name.value))))?;
         }
+        let own = document.clips.values().filter(|(_, entry)| entry.file.is_none());
+        let cut_up = HashSet::<_>::from_iter(own.filter_map(|(_, entry)| Some(&entry.clip.as_ref()?.value)));
         for (name, entry) in entries {
-            let mut warnings = Some(&mut builder.warnings).filter(|warnings| warnings.len() < MAX_DIAGNOSTICS);
+            // The file has no use for a whole take that it only cuts clips from.
+            let is_spare = cut_up.contains(&name.value) && !document.clips.contains_key(&name.value);
+            let mut warnings = Some(&mut builder.warnings).filter(|all| all.len() < MAX_DIAGNOSTICS && !is_spare);
             let clip = files.item(|| self.make(&name, entry, true));
             if let (Ok(clip), Some(warnings)) = (&clip, &mut warnings) {
                 warnings.extend(oddities(&name, entry, clip));
@@ -192,13 +213,20 @@ fn raw_clip<'m>(model: &'m Model, name: &Name, entry: &ClipEntry) -> Option<&'m 
 }
 
 fn oddities(name: &Name, entry: &ClipEntry, clip: &Clip) -> Vec<Error> {
-    let (clip_name, end) = (&name.value, clip.start() + clip.seconds());
-    let late = entry.marks.iter().filter(|mark| mark.value > end + 1e-5 && entry.settings.range.is_none());
-    let late = late.map(|mark| {
-        let message =
-            format!("{} s is past the end of clip `{clip_name}`, at {} s, so this is left out", mark.value, end as f32);
-        mark.locate(Error::invalid(message))
+    let (clip_name, start, end) = (&name.value, clip.start(), clip.start() + clip.seconds());
+    let outside = entry.marks.iter().filter(|mark| mark.from.value > end + 1e-5 || mark.to < start - 1e-5);
+    let outside = outside.map(|Mark { what, from, .. }| {
+        let (time, start, end) = (from.value, start as f32, end as f32);
+        from.locate(Error::invalid(match entry.settings.range {
+            None => format!("{time} s is past the end of clip `{clip_name}`, at {end} s, so this is left out"),
+            Some(_) => format!(
+                "{what} at {time} s is outside the range of clip `{clip_name}`, {start} to {end} s, so it is left out; \
+                 times are on the file's clock"
+            ),
+        }))
     });
+    let own =
+        clip.warnings().iter().map(|warning| name.locate(Error::invalid(format!("clip `{clip_name}`: {warning}"))));
     let unmatched = &clip.bind_report().unmatched;
     let unmatched = unmatched.first().map(|first| {
         let count = unmatched.len();
@@ -208,5 +236,5 @@ fn oddities(name: &Name, entry: &ClipEntry, clip: &Clip) -> Vec<Error> {
             "clip `{clip_name}` animates {count} joints or channels that the rig lacks, such as `{first}`{hint}"
         )))
     });
-    late.take(3).chain(unmatched).collect()
+    outside.take(3).chain(unmatched).chain(own).collect()
 }

@@ -26,6 +26,7 @@ pub(super) struct Document {
     pub rig: Option<At<PathBuf>>,
     pub scale: Option<At<f32>>,
     pub avatar: Option<At<PathBuf>>,
+    pub hide: Vec<Name>,
     pub root_motion: Option<At<RootMotionSettings>>,
     pub tolerance: Option<f32>,
     pub curves: BTreeMap<String, f32>,
@@ -97,6 +98,9 @@ impl Document {
         self.rig = graph.rig.map(|rig| reader.file(rig)).or(self.rig.take());
         self.scale = reader.scale(graph.scale).or(self.scale.take());
         self.avatar = graph.avatar.map(|avatar| reader.file(avatar)).or(self.avatar.take());
+        if let Some(hide) = &graph.hide {
+            self.hide = hide.iter().map(|name| reader.name(name)).collect();
+        }
         self.root_motion =
             graph.root_motion.as_ref().map(|written| reader.root_motion(written)).or(self.root_motion.take());
         self.tolerance = reader.tolerance(graph.tolerance).or(self.tolerance);

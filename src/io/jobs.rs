@@ -29,6 +29,7 @@ impl Default for JobKinds {
         kinds.add("twist", |args: builtin::Twist, setup| args.bind(setup));
         kinds.add("corrective", |args: builtin::Corrective, setup| args.bind(setup));
         kinds.add("spring", |args: builtin::Spring, setup| args.bind(setup));
+        kinds.add("vrm", |args: builtin::Vrm, setup| args.bind(setup));
         kinds
     }
 }

@@ -5,6 +5,8 @@ mod background;
 mod clips;
 mod document;
 mod expansion;
+#[cfg(feature = "gltf")]
+mod export;
 
 pub(crate) mod import;
 mod jobs;
@@ -35,6 +37,8 @@ use crate::rig::Rig;
 use crate::state::LoadReport;
 
 pub use background::Loading;
+#[cfg(feature = "gltf")]
+pub use export::Export;
 pub use starter::StarterGraph;
 pub use watcher::Watcher;
 

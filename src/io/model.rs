@@ -24,6 +24,10 @@ impl Loader {
             return Err(document.start.locate(Error::invalid("the graph needs a `rig`: the path of a model")));
         };
         let model = import::load(&self.files, &file.value, NamedBy::Graph).map_err(|error| file.locate(error))?;
+        let model = document
+            .hide
+            .iter()
+            .try_fold(model, |model, name| model.hiding(&name.value).map_err(|error| name.locate(error)))?;
         match &document.scale {
             Some(scale) => model.scaled(scale.value).map_err(|error| scale.locate(error)),
             None => Ok(model),

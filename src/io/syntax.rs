@@ -7,6 +7,7 @@ use ron::value::RawValue;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::clip::Start;
 use crate::param::{Point, Value};
 
 pub(super) type Leaf<'a> = &'a RawValue;
@@ -53,6 +54,7 @@ pub(super) struct Graph<'a> {
     pub rig: Option<Leaf<'a>>,
     pub scale: Option<Leaf<'a>>,
     pub avatar: Option<Leaf<'a>>,
+    pub hide: Option<Vec<Leaf<'a>>>,
     pub root_motion: Option<RootMotion<'a>>,
     pub tolerance: Option<Leaf<'a>>,
     pub curves: Table<'a, Leaf<'a>>,
@@ -81,6 +83,8 @@ pub(super) struct Clip<'a> {
     pub avatar: Option<Leaf<'a>>,
     pub lock_feet: bool,
     pub mirror: bool,
+    pub seamless: bool,
+    pub footsteps: bool,
     pub scale: Option<Leaf<'a>>,
     pub weight: Option<Leaf<'a>>,
     pub meta: Table<'a, String>,
@@ -100,6 +104,10 @@ pub(super) struct RootMotion<'a> {
     pub joint: Leaf<'a>,
     pub vertical: Option<bool>,
     pub turn: Option<bool>,
+    #[serde(default)]
+    pub start: Start,
+    pub heading: Option<Leaf<'a>>,
+    pub floor: Option<Leaf<'a>>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

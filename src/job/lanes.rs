@@ -88,6 +88,16 @@ impl Lanes {
 pub struct LaneMask(f32x8);
 
 impl LaneMask {
+    #[inline(always)]
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn any(self) -> bool {
+        self.0.any()
+    }
+
     /// `yes` where it holds, and `no` elsewhere.
     #[inline(always)]
     pub fn select(self, yes: impl Into<Lanes>, no: impl Into<Lanes>) -> Lanes {

@@ -105,7 +105,7 @@ pub(crate) struct Influence {
 }
 
 /// Vertices and triangles, shared by every node that shows them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Geometry {
     pub positions: Vec<Vec3>,
     pub triangles: Vec<u32>,
@@ -122,11 +122,21 @@ pub(crate) struct Geometry {
     pub morph_normals: Vec<Vec<Vec3>>,
     pub morph_tangents: Vec<Vec<Vec3>>,
     pub material: Option<usize>,
+    pub is_double_sided: bool,
+    /// Its triangles go the other way round than in its file, since its node reflects it.
+    pub is_reversed: bool,
     /// Stands in for `normals` where the file has none.
     pub face_normals: OnceLock<Vec<Vec3>>,
 }
 
 impl Geometry {
+    /// About the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let morphs = [&self.morphs, &self.morph_normals, &self.morph_tangents].into_iter().flatten();
+        let lists = size_of_val(&self.triangles[..]) + size_of_val(&self.influences[..]);
+        lists + 48 * self.positions.len() + morphs.map(|morph| 24 + size_of_val(&morph[..])).sum::<usize>()
+    }
+
     /// Each vertex's mean of the triangles that use it, by area.
     fn normals_from_faces(&self) -> Vec<Vec3> {
         let mut sums = vec![glam::DVec3::ZERO; self.positions.len()];
@@ -236,7 +246,12 @@ impl Mesh {
         self.geometry.material
     }
 
-    /// Three vertex indices for each triangle. Points and lines have none.
+    /// Whether its material shows from behind too, as hair and cloth often do.
+    pub fn is_double_sided(&self) -> bool {
+        self.geometry.is_double_sided
+    }
+
+    /// Three vertex indices for each triangle, anticlockwise from outside once it is posed. Points and lines have none.
     pub fn triangles(&self) -> &[u32] {
         &self.geometry.triangles
     }

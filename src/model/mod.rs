@@ -1,7 +1,9 @@
 //! What one model file holds: a rig, its clips' keys, and its meshes.
 
 pub(crate) mod convert;
+mod loops;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -11,6 +13,8 @@ use crate::clip::{Clip, ClipSettings, RawClip, Target};
 use crate::mesh::Mesh;
 use crate::retarget::Avatar;
 use crate::rig::{AvatarSettings, Names, Rig};
+
+pub use loops::FoundLoop;
 
 /// A rig with its clips and meshes, from a file or from plain arrays. Cloning shares it.
 ///
@@ -26,6 +30,7 @@ struct Data {
     clip_names: Names,
     only_clip: Option<usize>,
     meshes: Vec<Mesh>,
+    hidden_meshes: Vec<Mesh>,
     warnings: Vec<Diagnostic>,
     /// Those that it was loaded under, which its clips are made under too.
     limits: Limits,
@@ -36,6 +41,8 @@ pub(crate) struct Contents {
     pub rig: Rig,
     pub clips: Vec<RawClip>,
     pub meshes: Vec<Mesh>,
+    /// The file's nodes whose meshes it does not show.
+    pub hidden_nodes: BTreeSet<usize>,
     pub warnings: Vec<String>,
 }
 
@@ -45,12 +52,13 @@ impl Model {
     /// # Errors
     /// If a track is malformed, or animates what the rig lacks.
     pub fn new(rig: Rig, clips: Vec<RawClip>) -> Result<Self> {
-        let contents = Contents { rig, clips, meshes: Vec::new(), warnings: Vec::new() };
+        let (meshes, hidden_nodes, warnings) = Default::default();
+        let contents = Contents { rig, clips, meshes, hidden_nodes, warnings };
         Self::from_contents("the model", contents, Limits::default())
     }
 
     pub(crate) fn from_contents(file: &str, contents: Contents, limits: Limits) -> Result<Self> {
-        let Contents { rig, mut clips, meshes, warnings } = contents;
+        let Contents { rig, mut clips, meshes, hidden_nodes, mut warnings } = contents;
         let name = |(index, clip): (usize, &RawClip)| match clip.name.as_str() {
             "" => format!("#{index}"),
             name => name.to_owned(),
@@ -59,6 +67,21 @@ impl Model {
         for (clip, name) in clips.iter_mut().zip(clip_names.iter()) {
             name.clone_into(&mut clip.name);
             clip.check(&rig)?;
+            let first = clip
+                .tracks
+                .iter()
+                .filter(|track| track.times.len() > 1)
+                .map(|track| track.times[0])
+                .fold(0.0, f32::min);
+            if first < -1e-3 {
+                warnings.push(format!("clip `{name}` has keys from {first} s on; those before 0 are not played"));
+            }
+        }
+        let is_hidden = |mesh: &Mesh| mesh.file_node().is_some_and(|node| hidden_nodes.contains(&node));
+        let (hidden_meshes, meshes): (Vec<_>, Vec<_>) = meshes.into_iter().partition(is_hidden);
+        if let Some(example) = hidden_meshes.first().map(Mesh::name) {
+            let (count, reason) = (hidden_meshes.len(), "hidden, in another scene or a lower level of detail");
+            warnings.push(format!("left out {count} meshes that are {reason}, such as `{example}`"));
         }
         let mut with_keys = (0..clips.len()).filter(|&index| !clips[index].tracks.is_empty());
         let only_clip = with_keys.next().filter(|_| with_keys.next().is_none());
@@ -71,6 +94,7 @@ impl Model {
             clip_names,
             only_clip,
             meshes,
+            hidden_meshes,
             warnings,
             limits,
         })))
@@ -83,7 +107,7 @@ impl Model {
     pub fn scaled(&self, factor: f32) -> Result<Self> {
         check_range("`scale`", factor.into(), 1e-6..=1e6)?;
         // A bare skeleton gets longer bones. Meshes are shared, so they grow by a scale on the top joints.
-        let (bare, hierarchy) = (self.meshes().is_empty(), self.rig().hierarchy());
+        let (bare, hierarchy) = (self.meshes().is_empty() && self.hidden_meshes().is_empty(), self.rig().hierarchy());
         let grows = |target| match target {
             Target::Translation(joint) => bare || hierarchy.parent(joint).is_none(),
             Target::Scale(joint) => !bare && hierarchy.parent(joint).is_none(),
@@ -109,8 +133,8 @@ impl Model {
     /// If a correction names no joint or makes no sense, or the rig is still not a humanoid.
     pub fn with_avatar(&self, settings: AvatarSettings) -> Result<Self> {
         let rig = self.rig().with_avatar(settings)?;
-        Avatar::new(&rig)?;
-        Ok(Self(Arc::new(Data { rig, ..Data::clone(&self.0) })))
+        let model = Self(Arc::new(Data { rig, ..Data::clone(&self.0) }));
+        model.avatar().map(|_| model)
     }
 
     /// Its rig.
@@ -118,9 +142,40 @@ impl Model {
         &self.0.rig
     }
 
-    /// Its meshes, in the file's order.
+    /// The meshes that it shows, in the file's order.
     pub fn meshes(&self) -> &[Mesh] {
         &self.0.meshes
+    }
+
+    /// Its other meshes: those that its file hides, has in another scene or as a lower level of detail, and those that
+    /// it has been told to [hide](Self::hiding).
+    pub fn hidden_meshes(&self) -> &[Mesh] {
+        &self.0.hidden_meshes
+    }
+
+    /// This model with the meshes of this name hidden, as when several bodies or outfits share one file.
+    ///
+    /// # Errors
+    /// If it has none; the message has the nearest name.
+    pub fn hiding(&self, name: &str) -> Result<Self> {
+        let mut data = Data::clone(&self.0);
+        data.hidden_meshes.extend(data.meshes.extract_if(.., |mesh| mesh.name() == name));
+        match data.hidden_meshes.iter().any(|mesh| mesh.name() == name) {
+            true => Ok(Self(Arc::new(data))),
+            false => Err(Error::not_found("mesh", name, self.meshes().iter().map(Mesh::name))),
+        }
+    }
+
+    /// Its rig on the standard body, as when its clips are retargeted. Unlike [`Avatar::new`], it also takes a skeleton
+    /// that only stands up once its first clip plays, as in some motion capture.
+    ///
+    /// # Errors
+    /// If it is not a humanoid.
+    pub fn avatar(&self) -> Result<Avatar> {
+        match self.raw_clips().iter().find(|clip| !clip.tracks.is_empty()) {
+            Some(clip) => Avatar::playing(self.rig(), clip),
+            None => Avatar::new(self.rig()),
+        }
     }
 
     /// Its meshes, bound to another rig by joint name. See [`Mesh::bind_to`].
@@ -175,6 +230,16 @@ impl Model {
             let message = format!("no clip `{name}` in {}{}", self.0.file, suggestion(name, self.0.clip_names.iter()));
             Error::new(ErrorKind::NotFound, message)
         })
+    }
+
+    /// This model with other clips, which have names of their own.
+    pub(crate) fn with_clips(&self, clips: Vec<RawClip>) -> Result<Self> {
+        let Data { clips, clip_names, only_clip, .. } = Data::clone(&Self::new(self.rig().clone(), clips)?.0);
+        Ok(Self(Arc::new(Data { clips, clip_names, only_clip, ..Data::clone(&self.0) })))
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.0.limits
     }
 
     pub(crate) fn find_clip(&self, name: &str) -> Option<&RawClip> {

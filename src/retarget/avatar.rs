@@ -11,8 +11,9 @@ use super::solve::Solver;
 use super::stance::Placed;
 use super::{HumanPose, Mapping, Muscle, Parts, Stance, body, detect};
 use crate::base::error::{Error, Result};
+use crate::clip::{RawClip, local_at};
 use crate::math::{JointMatrix, Transform, quat};
-use crate::rig::{Joint, Part, Rig};
+use crate::rig::{Body, Joint, Part, Rig};
 
 /// A rig mapped onto the standard body, so that it can trade poses with any other. Cloning shares it.
 ///
@@ -39,6 +40,18 @@ pub(super) struct Data {
     /// The ranges that are enforced.
     pub ranges: Parts<Option<[Muscle; 2]>>,
     pub solver: Solver,
+    resting_forward: Vec3,
+}
+
+impl Rig {
+    /// None unless it is a humanoid.
+    pub(crate) fn body(&self) -> Option<&Body> {
+        self.body_by(|| {
+            let avatar = Avatar::new(self).ok()?;
+            let (facing, resting_forward) = (avatar.facing(), avatar.0.resting_forward);
+            Some(Body { joints: avatar.0.joints.0, facing, resting_forward, leg: avatar.leg_length() })
+        })
+    }
 }
 
 impl Avatar {
@@ -58,15 +71,21 @@ impl Avatar {
         Part::all().filter_map(|part| Some((part, rig.joint_at(joints[part]?)))).collect()
     }
 
+    /// The rig as it plays this clip, which has been checked against it.
+    pub(crate) fn playing(rig: &Rig, clip: &RawClip) -> Result<Self> {
+        let curves = clip.curves_within(0.0, (0.0, 0.0));
+        Self::build(rig, Some(&Stance::new(rig, |joint| local_at(rig, &curves, joint, 0.0))))
+    }
+
     /// `first_frame` stands in for a rest pose that is no pose at all, as in some motion capture.
-    pub(crate) fn build(rig: &Rig, first_frame: Option<&Stance>) -> Result<Self> {
+    fn build(rig: &Rig, first_frame: Option<&Stance>) -> Result<Self> {
         let settings = rig.avatar_settings();
         let (rest, bind) = (Stance::rest(rig), Stance::bind(rig));
         let joints = mapping(rig, &rest, settings)?;
         let figure = |stance| Figure { rig, joints: &joints, stance };
         let [resting, bound, moving] = [Some(&rest), bind.as_ref(), first_frame].map(|stance| stance.map(figure));
         let upright = |figure: &Figure| figure.is_upright();
-        // Some BVH files repeat each bone's offset in its position channels, which doubles it once they play.
+        // Some files of clips alone have their bones' lengths only in their keys.
         let resized = moving.is_some_and(|moving| bound.is_none() && moving.leg() > 1.5 * figure(&rest).leg());
         let resting = resting.filter(|_| !resized);
         let declared = joints[Part::Hips].is_some_and(|hips| rig.raw_joints()[hips].part.is_some());
@@ -100,7 +119,9 @@ impl Avatar {
         let range = |part| {
             settings.ranges.get(&part).map(|range| range.map(muscle)).or(settings.clamp.then(|| body::range(part)))
         };
-        Ok(Self(Arc::new(Data { rig: rig.clone(), joints, root, ranges: Parts(Part::ALL.map(range)), solver })))
+        let resting_forward = quat::rotate(figure(&rest).stage(None).rotation, Vec3::Z);
+        let ranges = Parts(Part::ALL.map(range));
+        Ok(Self(Arc::new(Data { rig: rig.clone(), joints, root, ranges, solver, resting_forward })))
     }
 
     /// The rig that it maps.
@@ -147,8 +168,8 @@ impl Avatar {
         Ok(self.read(|joint| locals[joint]))
     }
 
-    /// Poses the rig by changing local transforms. Joints that are no part, or a part that the pose's own rig lacked,
-    /// keep theirs.
+    /// Poses the rig by changing local transforms. Twist joints and skinned joints that hang beside the body go with
+    /// it. Any other that is no part, or a part that the pose's own rig lacked, keeps its own.
     ///
     /// # Errors
     /// If there is not one for each joint.

@@ -95,7 +95,7 @@ fn reach(turns: &mut Turns, thigh: Part, upper: Vec3, lower: Vec3, goal: Vec3) {
 }
 
 /// The usual velocity of the lower foot while it is near its lowest.
-fn ground_velocity(times: &[f64], source: &[Feet]) -> Vec3 {
+pub(super) fn ground_velocity(times: &[f64], source: &[Feet]) -> Vec3 {
     let lowest = |point: usize| source.iter().flatten().map(|foot| foot[point].y).fold(f32::INFINITY, f32::min);
     let floors = [lowest(0), lowest(1)];
     let mut velocities = Vec::new();

@@ -1,6 +1,7 @@
 //! Clips in the standard body's terms.
 
 use std::collections::BTreeMap;
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::fmt;
 use std::sync::Arc;
 
@@ -8,12 +9,16 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::feet::{self, Feet};
 use super::human_pose::Turns;
+use super::travel::follow_hips;
 use super::{Avatar, HumanPose, Parts};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
-use crate::clip::{ClipSettings, Curve, Curves, RawClip, RootMotionSettings, Target, frame_times, local_at};
+use crate::clip::{ClipSettings, Curve, Curves, RawClip, Target, frame_times, local_at};
 use crate::math::{Transform, quat};
 use crate::rig::{Part, Rig};
+
+/// How many frames of the whole take a cut keeps, to tell whether the take travels.
+const GLIMPSES: usize = 48;
 
 /// A humanoid's clip as muscles, free of its rig: one of these serves a whole cast. Cloning shares it.
 ///
@@ -38,6 +43,8 @@ struct Data {
     times: Vec<f64>,
     poses: Vec<HumanPose>,
     feet: Vec<Feet>,
+    /// A few times through the whole take, from where its motion begins, and the poses then.
+    glimpses: (Vec<f64>, Vec<HumanPose>),
     /// Morph weights and curves go by name, so they keep the rig that names them.
     floats: (Rig, Curves),
 }
@@ -51,29 +58,46 @@ impl HumanClip {
         raw.check(avatar.rig())?;
         let (seconds, limits) = (raw.seconds(), Limits::default());
         limits.check_seconds(seconds)?;
-        Self::from_curves(avatar, &raw.name, raw.curves(), seconds, (0.0, seconds), &limits)
+        Self::read(avatar, raw, (0.0, seconds), &limits)
     }
 
-    /// Reads only the part within `range`.
-    pub(crate) fn from_curves(
-        avatar: &Avatar,
-        name: &str,
-        mut curves: Curves,
-        seconds: f64,
-        range: (f64, f64),
-        limits: &Limits,
-    ) -> Result<Self> {
-        let (rig, solver) = (avatar.rig(), &avatar.0.solver);
-        bring_to_ground(avatar, &mut curves);
-        let times = frame_times(&curves, solver.joints(), range, limits)?;
-        let frame = |&time: &f64| {
-            let placed = solver.place(|joint| local_at(rig, &curves, joint, time));
-            let turns = solver.read(&placed, avatar.0.root);
+    /// Reads only the part within `range` of a clip that has been checked.
+    pub(crate) fn read(avatar: &Avatar, raw: &RawClip, range: (f64, f64), limits: &Limits) -> Result<Self> {
+        let (rig, solver, seconds) = (avatar.rig(), &avatar.0.solver, raw.seconds());
+        let frame = |curves: &Curves, time: f64, world: Quat| {
+            let placed = solver.place(|joint| match local_at(rig, curves, joint, time) {
+                local if world == Quat::IDENTITY || rig.hierarchy().parent(joint).is_some() => local,
+                local => Transform::new(
+                    quat::rotate(world, local.translation),
+                    quat::mul(world, local.rotation),
+                    local.scale,
+                ),
+            });
+            let turns = solver.read(&placed, avatar.0.root.filter(|_| world == Quat::IDENTITY));
             (HumanPose::from_turns(&turns), feet::measure(solver, &placed, &turns))
         };
-        let (poses, feet) = times.iter().map(frame).unzip();
+        let begins = raw.end_of_leading_pose().unwrap_or(0.0);
+        let moments = Vec::from_iter((0..=GLIMPSES).map(|i| begins + (seconds - begins) * i as f64 / GLIMPSES as f64));
+        let glimpse = |world| {
+            let pose = |&time: &f64| frame(&raw.curves_within(time, (time, time)), time, world).0;
+            Vec::from_iter(moments.iter().map(pose))
+        };
+        let as_recorded = glimpse(Quat::IDENTITY);
+        let (world, glimpses) = match is_z_up(&as_recorded) {
+            true => (Z_UP_TO_Y_UP, glimpse(Z_UP_TO_Y_UP)),
+            false => (Quat::IDENTITY, as_recorded),
+        };
+        let mut curves = raw.curves_within(range.0, range);
+        let times = frame_times(&curves, solver.joints(), range, limits)?;
+        let (poses, feet) = times.iter().map(|&time| frame(&curves, time, world)).unzip();
         curves.retain(|target, _| target.joint().is_none());
-        Ok(Self(Arc::new(Data { name: name.to_owned(), seconds, times, poses, feet, floats: (rig.clone(), curves) })))
+        let (name, glimpses, floats) = (raw.name.clone(), (moments, glimpses), (rig.clone(), curves));
+        Ok(Self(Arc::new(Data { name, seconds, times, poses, feet, glimpses, floats })))
+    }
+
+    /// When its motion begins, after any leading T-pose.
+    pub(crate) fn origin(&self) -> f64 {
+        self.0.glimpses.0[0]
     }
 
     /// The name that it had in its file.
@@ -103,20 +127,23 @@ impl HumanClip {
         &self.0.floats
     }
 
-    /// The joints' curves on an avatar's rig, from `start` to `end`.
+    /// The joints' curves on an avatar's rig, from `start` to `end`. With root motion they are also right at its
+    /// [origin](Self::origin).
     pub(crate) fn curves_for(&self, avatar: &Avatar, settings: &ClipSettings, (start, end): (f64, f64)) -> Curves {
         let (rig, solver) = (avatar.rig(), &avatar.0.solver);
         let first = self.0.times.partition_point(|&time| time <= start).saturating_sub(1);
         let last = self.0.times.partition_point(|&time| time < end).clamp(first, self.0.times.len() - 1);
-        let times = &self.0.times[first..=last];
-        let mut frames: Vec<Turns> = self.0.poses[first..=last].iter().map(|p| p.to_turns(&avatar.0.ranges)).collect();
+        let ((moments, glimpses), turns) = (&self.0.glimpses, |pose: &HumanPose| pose.to_turns(&avatar.0.ranges));
+        let before = usize::from(settings.root_motion.is_some() && moments[0] < self.0.times[first]);
+        let times = &[&moments[..before], &self.0.times[first..=last]].concat()[..];
+        let mut frames = Vec::from_iter(glimpses[..before].iter().chain(&self.0.poses[first..=last]).map(turns));
         let above_hips = || rig.hierarchy().upward(avatar.0.joints[Part::Hips].unwrap_or_default()).skip(1);
         let mut root = avatar.0.root;
         if let Some(motion) = &settings.root_motion
             && let Some(joint) = above_hips().find(|&joint| rig.joint_names().name(joint) == motion.joint)
         {
             root = Some(joint);
-            follow_hips(&mut frames, motion);
+            follow_hips((times, &mut frames), before, (moments, &Vec::from_iter(glimpses.iter().map(turns))), motion);
         }
         let write = |turns: &Turns, keep: &mut dyn FnMut(usize, Transform)| {
             solver.write(turns, root, |joint, change| {
@@ -127,7 +154,8 @@ impl HumanClip {
             })
         };
         if settings.lock_feet {
-            feet::lock(solver, times, &self.0.feet[first..=last], &mut frames, |turns| write(turns, &mut |_, _| ()));
+            let (times, frames) = (&times[before..], &mut frames[before..]);
+            feet::lock(solver, times, &self.0.feet[first..=last], frames, |turns| write(turns, &mut |_, _| ()));
         }
         let (times, frames) = if solver.has_loose_joints() { finer(times, &frames) } else { (times.to_vec(), frames) };
         let mut keys = BTreeMap::<Target, Vec<Vec4>>::new();
@@ -142,18 +170,17 @@ impl HumanClip {
     }
 }
 
-/// Many BVH files give the hips their height twice, as an offset and in every frame, and so play far above the floor.
-fn bring_to_ground(avatar: &Avatar, curves: &mut Curves) {
-    let (hips, stage) = (avatar.0.joints[Part::Hips].unwrap_or_default(), avatar.0.solver.stage);
-    let joint = &avatar.rig().raw_joints()[hips];
-    let rest = joint.rest.translation;
-    let stands_alone = joint.parent.is_none() && joint.bind.is_none() && stage.origin.y < 0.5 * stage.leg;
-    if let Some(curve) = curves.get_mut(&Target::Translation(hips)).filter(|_| stands_alone && rest.y > 0.5 * stage.leg)
-        && curve.values.iter().all(|value| value.y > rest.y)
-        && curve.values[0].y > 1.7 * rest.y
-    {
-        curve.transform(|value| value, -rest.extend(0.0));
-    }
+const Z_UP_TO_Y_UP: Quat = Quat::from_xyzw(-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
+
+/// Whether a take was recorded in a world with +Z up: for most of it the body stands along +Z at its own height there,
+/// and it leaves the floor that one who only lies in that way would stay on.
+fn is_z_up(poses: &[HumanPose]) -> bool {
+    let stands = |pose: &&HumanPose| {
+        let up = quat::rotate(pose.to_turns(&Parts::all(None)).parts[Part::Hips], Vec3::Y);
+        up.z > 0.8 && (0.6..1.5).contains(&pose.position_in_legs().z)
+    };
+    let leaves_floor = |pose: &HumanPose| !(-0.25..0.6).contains(&pose.position_in_legs().y);
+    4 * poses.iter().filter(stands).count() > 3 * poses.len() && poses.iter().filter(stands).any(leaves_floor)
 }
 
 /// More frames where the body turns fast. Between two frames a leg swings on an arc, and a foot that is not its child
@@ -173,30 +200,6 @@ fn finer(times: &[f64], frames: &[Turns]) -> (Vec<f64>, Vec<Turns>) {
         finer.push((times[1], frames[1].clone()));
     }
     finer.into_iter().unzip()
-}
-
-/// Motion capture travels on its hips. Where it gets somewhere and its root does not, the root goes along under them.
-fn follow_hips(frames: &mut [Turns], settings: &RootMotionSettings) {
-    let (start, end) = (frames[0].clone(), frames[frames.len() - 1].clone());
-    let still = |turns: &Turns| {
-        let (now, first) = (turns.carriage.root, start.carriage.root);
-        now.0.distance(first.0) < 1e-4 && quat::small_angle(now.1, first.1) < 1e-4
-    };
-    let counted = Vec3::new(1.0, f32::from(settings.vertical), 1.0);
-    let travel = |turns: &Turns| (turns.carriage.position - start.carriage.position) * counted;
-    let heading = |Parts(parts): &Parts<Quat>| {
-        let turn = quat::mul(parts[Part::Hips as usize], start.parts[Part::Hips].conjugate());
-        quat::normalize(Quat::from_xyzw(0.0, turn.y, 0.0, turn.w))
-    };
-    // Less than this is the sway of a cycle on the spot.
-    let (travels, turns_round) = (travel(&end).length() > 0.25, settings.turn && heading(&end.parts).w.abs() < 0.966);
-    if frames.iter().all(still) && (travels || turns_round) {
-        let under = start.carriage.position * Vec3::new(1.0, 0.0, 1.0);
-        for turns in frames {
-            turns.carriage.root =
-                (under + travel(turns), if turns_round { heading(&turns.parts) } else { Quat::IDENTITY });
-        }
-    }
 }
 
 impl fmt::Debug for HumanClip {

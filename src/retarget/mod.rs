@@ -9,20 +9,24 @@ mod calibrate;
 mod corrections;
 mod detect;
 mod feet;
+mod footsteps;
 mod human_clip;
 mod human_pose;
 mod mirror;
 mod muscle;
+mod riders;
 mod solve;
 mod stance;
+mod travel;
 
 pub use avatar::Avatar;
 pub(crate) use body::range as standard_range;
+pub(crate) use footsteps::Footstep;
 pub use human_clip::HumanClip;
 pub use human_pose::HumanPose;
 pub(crate) use mirror::Mirror;
 pub use muscle::Muscle;
-pub(crate) use stance::Stance;
+pub(crate) use stance::{Stance, half_turn};
 
 use crate::rig::Part;
 

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 
 use super::calibrate::{Figure, Stage};
 use super::human_pose::{Carriage, Turns};
+use super::riders::{self, Rider};
 use super::stance::{Placed, arc};
 use super::{Parts, Stance, body};
 use crate::math::{Transform, quat};
@@ -13,12 +14,14 @@ use crate::rig::Part::{self, *};
 /// One entry for each [`Step`].
 pub(super) type Placement = SmallVec<[Placed; 96]>;
 
-/// A joint that is a part, or lies above one.
+/// A joint that is a part or a rider, or lies above one.
 struct Step {
     joint: usize,
     parent: Option<usize>,
     rest: Placed,
     part: Option<Part>,
+    /// With the step of its host.
+    rider: Option<(Rider, usize)>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +38,8 @@ pub(super) struct Solver {
     pub stage: Stage,
     /// Each after its parent and its anchor.
     steps: Vec<Step>,
+    /// How many of them reading a pose needs. The others are only for riders.
+    read_steps: usize,
     bones: Parts<Option<Bone>>,
     /// The point between the hip sockets, along the hips' own axes.
     sockets: Vec3,
@@ -56,14 +61,17 @@ impl Solver {
         let top_of_back = [UpperChest, Chest, Spine].into_iter().find(|&part| joints[part].is_some());
         let (mut steps, mut step_of) = (Vec::<Step>::new(), vec![None; hierarchy.len()]);
         let mut bones = Parts::all(None);
-        for (part, joint) in Part::all().filter_map(|part| Some((part, joints[part]?))) {
+        let add = |joint: usize, steps: &mut Vec<Step>, step_of: &mut [Option<usize>]| {
             let new: Vec<usize> = hierarchy.upward(joint).take_while(|&above| step_of[above].is_none()).collect();
             for joint in new.into_iter().rev() {
                 step_of[joint] = Some(steps.len());
                 let parent = hierarchy.parent(joint).and_then(|parent| step_of[parent]);
-                steps.push(Step { joint, parent, rest: rest.0[joint], part: None });
+                steps.push(Step { joint, parent, rest: rest.0[joint], part: None, rider: None });
             }
-            let step = step_of[joint].unwrap_or_default();
+            step_of[joint].unwrap_or_default()
+        };
+        for (part, joint) in Part::all().filter_map(|part| Some((part, joints[part]?))) {
+            let step = add(joint, &mut steps, &mut step_of);
             steps[step].part = Some(part);
             let above = std::iter::successors(part.parent(), |part| part.parent()).find_map(|part| joints[part]);
             let anchor = above.filter(|&above| !is_below(joint, above)).and_then(|above| {
@@ -76,9 +84,14 @@ impl Solver {
             let follows = if Some(part) == top_of_back { UpperChest } else { part };
             bones[part] = Some(Bone { step, t_pose: t_pose[part], follows, anchor });
         }
+        let read_steps = steps.len();
+        for rider in riders::find(measured, reference) {
+            let step = add(rider.joint, &mut steps, &mut step_of);
+            steps[step].rider = bones[rider.host].map(|host| (rider, host.step)).filter(|&(_, host)| host < step);
+        }
         let hips = measured.stance.0[joints[Hips].unwrap_or_default()];
         let sockets = measured.middle(LeftUpperLeg).unwrap_or_default() - hips.position();
-        Self { stage, steps, bones, sockets: quat::rotate(hips.rotation.conjugate(), sockets) }
+        Self { stage, steps, read_steps, bones, sockets: quat::rotate(hips.rotation.conjugate(), sockets) }
     }
 
     pub fn has_loose_joints(&self) -> bool {
@@ -87,12 +100,12 @@ impl Solver {
 
     /// The joints that it reads.
     pub fn joints(&self) -> impl Iterator<Item = usize> {
-        self.steps.iter().map(|step| step.joint)
+        self.steps[..self.read_steps].iter().map(|step| step.joint)
     }
 
     pub fn place(&self, local: impl Fn(usize) -> Transform) -> Placement {
         let mut placed = Placement::new();
-        for step in &self.steps {
+        for step in &self.steps[..self.read_steps] {
             placed.push(step.parent.map_or(Placed::default(), |parent| placed[parent]).child(local(step.joint)));
         }
         placed
@@ -181,6 +194,11 @@ impl Solver {
             let (travel, turn) = turns.carriage.root;
             let turn = quat::mul(stage, quat::mul(turn, stage.conjugate()));
             return Some((quat::mul(turn, step.rest.rotation), Some(step.rest.position() + self.to_model(travel))));
+        }
+        if let Some((rider, host)) = step.rider {
+            let (host, twist) = (placed[host], quat::mul(stage, quat::mul(rider.twist(turns), stage.conjugate())));
+            let position = rider.offset.map(|offset| host.position() + quat::rotate(host.rotation, offset));
+            return Some((quat::mul(twist, quat::mul(host.rotation, rider.rotation)), position));
         }
         let (part, bone) = step.part.and_then(|part| Some((part, self.bones[part]?)))?;
         let posed = (part as usize..=bone.follows as usize).any(|index| turns.carriage.posed >> index & 1 == 1);

@@ -35,7 +35,7 @@ impl Placed {
 }
 
 /// The rotation that the signs of a scale amount to.
-pub(super) fn half_turn(scale: Vec3) -> Quat {
+pub(crate) fn half_turn(scale: Vec3) -> Quat {
     match scale.is_negative_bitmask() {
         0b001 | 0b110 => Quat::from_xyzw(1.0, 0.0, 0.0, 0.0),
         0b010 | 0b101 => Quat::from_xyzw(0.0, 1.0, 0.0, 0.0),

@@ -1,15 +1,18 @@
 //! The joint tree and its float channels.
 
 mod avatar;
+mod body;
 mod mask;
 mod names;
 mod part;
 mod raw;
+#[cfg_attr(not(feature = "gltf"), expect(dead_code, reason = "only the importer makes these"))]
+pub(crate) mod vrm;
 pub(crate) mod words;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
@@ -19,10 +22,12 @@ use crate::math::{Fnv, JointMatrix, Transform, quat};
 use crate::pose::{Hierarchy, RestPose};
 
 pub use avatar::AvatarSettings;
+pub(crate) use body::Body;
 pub use mask::Mask;
 pub(crate) use names::Names;
 pub use part::Part;
 pub use raw::{RawChannel, RawJoint};
+use vrm::VrmParts;
 
 /// A joint of one rig, found by name once and used from then on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +69,8 @@ struct Data {
     joint_names: Names,
     channel_names: Names,
     channels_by_short_name: HashMap<String, Vec<usize>>,
+    /// By the full and the short names that the first release gave them, where those differ.
+    channels_by_former_name: HashMap<String, Vec<usize>>,
     hierarchy: Hierarchy,
     rest: RestPose,
     rest_matrices: Vec<JointMatrix>,
@@ -73,6 +80,8 @@ struct Data {
     /// Likewise, without their rest values, so that handles outlive a reload of a model whose rest pose was edited.
     tags: Vec<Fnv>,
     avatar: AvatarSettings,
+    vrm: Option<Arc<VrmParts>>,
+    body: OnceLock<Option<Body>>,
 }
 
 impl Rig {
@@ -90,20 +99,37 @@ impl Rig {
                 joint.name = format!("node{}", joint.file_node.unwrap_or(index));
             }
         }
-        Self::assemble(joints, channels, AvatarSettings::default())
+        Self::assemble(joints, channels, AvatarSettings::default(), None)
     }
 
-    fn assemble(joints: Vec<RawJoint>, channels: Vec<RawChannel>, avatar: AvatarSettings) -> Result<Self> {
+    fn assemble(
+        joints: Vec<RawJoint>,
+        channels: Vec<RawChannel>,
+        avatar: AvatarSettings,
+        vrm: Option<Arc<VrmParts>>,
+    ) -> Result<Self> {
         let hierarchy = Hierarchy::new(joints.iter().map(|joint| joint.parent).collect())
             .map_err(|index| Error::invalid(format!("the parents of joint `{}` form a cycle", joints[index].name)))?;
         let mut bones_first: Vec<usize> = (0..joints.len()).collect();
         bones_first.sort_by_key(|&index| !joints[index].is_bone);
         let joint_names = Names::new(joints.iter().map(|joint| joint.name.clone()).collect(), bones_first);
-        let full_name = |channel: &RawChannel| match channel.joint {
-            Some(joint) => format!("{}.{}", joint_names.name(joint), channel.name),
-            None => channel.name.clone(),
+        let full_name = |channel: &RawChannel, name: &String| match channel.joint {
+            Some(joint) => format!("{}.{name}", joint_names.name(joint)),
+            None => name.clone(),
         };
-        let channel_names = Names::new(channels.iter().map(full_name).collect(), 0..channels.len());
+        let names = |name: fn(&RawChannel) -> &String| {
+            Names::new(channels.iter().map(|channel| full_name(channel, name(channel))).collect(), 0..channels.len())
+        };
+        let (channel_names, mut channels_by_former_name) =
+            (names(|channel| &channel.name), HashMap::<_, Vec<_>>::new());
+        if channels.iter().any(|channel| channel.former_name.is_some()) {
+            let former = names(|channel| channel.former_name.as_ref().unwrap_or(&channel.name));
+            for (index, (full, channel)) in former.iter().zip(&channels).enumerate() {
+                for name in [full].into_iter().chain(channel.former_name.as_deref()) {
+                    channels_by_former_name.entry(name.to_owned()).or_default().push(index);
+                }
+            }
+        }
         let mut channels_by_short_name = HashMap::<_, Vec<_>>::new();
         for (index, channel) in channels.iter().enumerate() {
             channels_by_short_name.entry(channel.name.clone()).or_default().push(index);
@@ -129,9 +155,12 @@ impl Rig {
             joint_names,
             channel_names,
             channels_by_short_name,
+            channels_by_former_name,
             hierarchy,
             rest_matrices,
             avatar,
+            vrm,
+            body: OnceLock::new(),
         })))
     }
 
@@ -140,15 +169,32 @@ impl Rig {
         let mut joints = self.0.joints.clone();
         edit(&mut joints);
         check(&joints, &[])?;
-        Self::assemble(joints, self.0.channels.clone(), self.0.avatar.clone())
+        Self::assemble(joints, self.0.channels.clone(), self.0.avatar.clone(), self.0.vrm.clone())
     }
 
     pub(crate) fn with_avatar(&self, avatar: AvatarSettings) -> Result<Self> {
-        Self::assemble(self.0.joints.clone(), self.0.channels.clone(), avatar)
+        Self::assemble(self.0.joints.clone(), self.0.channels.clone(), avatar, self.0.vrm.clone())
+    }
+
+    /// This rig with a VRM's parts, and with the channels that those add after its own.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn with_vrm(&self, vrm: VrmParts, added: Vec<RawChannel>) -> Result<Self> {
+        let channels = [self.0.channels.clone(), added].concat();
+        check(&self.0.joints, &channels)?;
+        Self::assemble(self.0.joints.clone(), channels, self.0.avatar.clone(), Some(Arc::new(vrm)))
+    }
+
+    pub(crate) fn vrm(&self) -> Option<&Arc<VrmParts>> {
+        self.0.vrm.as_ref()
     }
 
     pub(crate) fn avatar_settings(&self) -> &AvatarSettings {
         &self.0.avatar
+    }
+
+    /// What `find` says of it as a humanoid, which is asked only once.
+    pub(crate) fn body_by(&self, find: impl FnOnce() -> Option<Body>) -> Option<&Body> {
+        self.0.body.get_or_init(find).as_ref()
     }
 
     /// This rig with named curves added after its own channels. Its joints, channels and clips fit the result.
@@ -169,7 +215,7 @@ impl Rig {
         }
         check(&[], &channels[self.channel_count()..])?;
         check_count("float channels", channels.len(), limits::FLOAT_CHANNELS)?;
-        Self::assemble(self.0.joints.clone(), channels, self.0.avatar.clone())
+        Self::assemble(self.0.joints.clone(), channels, self.0.avatar.clone(), self.0.vrm.clone())
     }
 
     /// How many joints it has.
@@ -266,7 +312,12 @@ impl Rig {
     /// The channel with this full name, or else all with this short one.
     pub(crate) fn channels_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = usize> + 'a {
         let exact = self.0.channel_names.index(name);
-        let others = self.0.channels_by_short_name.get(name).filter(|_| exact.is_none());
+        let others = self
+            .0
+            .channels_by_short_name
+            .get(name)
+            .or(self.0.channels_by_former_name.get(name))
+            .filter(|_| exact.is_none());
         exact.into_iter().chain(others.into_iter().flatten().copied())
     }
 
@@ -274,7 +325,7 @@ impl Rig {
         Joint { index: index as u32, rig: self.0.tags[0].0 as u32 }
     }
 
-    fn channel_at(&self, index: usize) -> Channel {
+    pub(crate) fn channel_at(&self, index: usize) -> Channel {
         Channel { index: index as u32, rig: self.0.tags[index + 1].0 as u32 }
     }
 

@@ -1,5 +1,7 @@
 //! A rig as plain data, before it is checked.
 
+use glam::Vec3;
+
 use super::Part;
 use crate::math::{JointMatrix, Transform};
 
@@ -22,12 +24,14 @@ pub struct RawJoint {
     pub bind: Option<JointMatrix>,
     /// The part of the body that its file says it is.
     pub part: Option<Part>,
+    /// The middle of the vertices that follow it, in its own space. None if none does.
+    pub(crate) flesh: Option<Vec3>,
 }
 
 impl RawJoint {
     /// A bone.
     pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, is_bone: true, file_node: None, bind: None, part: None }
+        Self { name: name.into(), parent, rest, is_bone: true, file_node: None, bind: None, part: None, flesh: None }
     }
 }
 
@@ -41,16 +45,18 @@ pub struct RawChannel {
     pub rest: f32,
     /// The index of the joint that holds its mesh.
     pub joint: Option<usize>,
+    /// Another name that the first release gave it, which still finds it.
+    pub(crate) former_name: Option<String>,
 }
 
 impl RawChannel {
     /// A curve that belongs to no mesh.
     pub fn curve(name: impl Into<String>, rest: f32) -> Self {
-        Self { name: name.into(), rest, joint: None }
+        Self { name: name.into(), rest, joint: None, former_name: None }
     }
 
     /// A morph weight of the mesh at `joint`.
     pub fn morph(name: impl Into<String>, rest: f32, joint: usize) -> Self {
-        Self { name: name.into(), rest, joint: Some(joint) }
+        Self { name: name.into(), rest, joint: Some(joint), former_name: None }
     }
 }

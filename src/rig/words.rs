@@ -15,6 +15,8 @@ fn spans(name: &str) -> Vec<Range<usize>> {
         let end = at + letter.len_utf8();
         let opens_word =
             letter.is_uppercase() && (previous.is_lowercase() || name[end..].starts_with(char::is_lowercase));
+        // Japanese has no spaces or capitals, so a side is a word wherever it stands.
+        let opens_word = opens_word || [previous, letter].iter().any(|letter| matches!(letter, '左' | '右'));
         let continues = previous.is_alphanumeric() && previous.is_numeric() == letter.is_numeric() && !opens_word;
         match spans.last_mut() {
             _ if !letter.is_alphanumeric() => {}

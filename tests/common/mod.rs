@@ -3,6 +3,7 @@
 
 pub mod gltf;
 pub mod probe;
+pub mod vrm;
 
 use std::path::PathBuf;
 

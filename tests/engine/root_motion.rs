@@ -83,7 +83,7 @@ fn applying_it_puts_every_moving_joint_where_the_untouched_clip_has_it() {
             RawTrack::linear(Target::Translation(2), [(0.0, [0.1, 0.0, 0.0])]),
         ],
     );
-    let play = |settings: ClipSettings| Character::looping(&Clip::new(&rig, &raw, &settings.range(0.2, 1.0)).unwrap());
+    let play = |settings: ClipSettings| Character::looping(&Clip::new(&rig, &raw, &settings).unwrap());
     let (mut untouched, mut extracted) =
         (play(ClipSettings::new()), play(ClipSettings::new().root_motion(RootMotionSettings::new("hips"))));
     let [x, y, z, quarters] = travel(&mut extracted, 7, 0.0917);

@@ -20,9 +20,9 @@ ROOT rig:Upper Arm
 MOTION
 Frames: 3
 Frame Time: 0.5
-0 0 0 0 0 0 0 0 0
-0.5 0 0 45 0 0 0 0 0
-1.5 0 0 90 0 0 90 0 90
+0 1 0 0 0 0 0 0 0
+0.5 1 0 45 0 0 0 0 0
+1.5 1 0 90 0 0 90 0 90
 ";
 
 fn tip(bytes: &[u8]) -> glam::Vec3 {
@@ -41,6 +41,19 @@ fn each_joint_turns_in_its_own_channel_order() {
         [1.5, 2.0, -1.0],
         1e-3,
     );
+}
+
+#[test]
+fn position_channels_hold_the_whole_position_unless_they_are_plainly_moves() {
+    let six = |position: &str| {
+        let (head, frames) = ARM.split_once("0.5\n").unwrap();
+        let frames = String::from_iter(frames.lines().map(|line| format!("{line} {position}\n")));
+        format!("{head}0.5\n{frames}")
+            .replace("3 Yrotation Xrotation Zrotation", "6 Yrotation Xrotation Zrotation Xposition Yposition Zposition")
+    };
+    near(tip(six("1 0 0").as_bytes()), TIP, 1e-3);
+    near(tip(six("0 0 0").as_bytes()), [TIP[0], TIP[1] + 1.0, TIP[2]], 1e-3);
+    assert_eq!(Model::from_bytes(six("0 0 0").as_bytes()).unwrap().warnings().len(), 1);
 }
 
 #[test]
@@ -85,6 +98,7 @@ fn faults_are_refused_with_their_line() {
     fault(" 0 90\n", "", &[":21:1:", "has 7"]);
     fault("3 Yrotation", "3 Wrotation", &[":9:14:", "`Wrotation`"]);
     fault("Time: 0.5", "Time: 0", &[":18:13:", "frame time"]);
+    fault("Time: 0.5", "Time: 86400", &[":18:13:", "too large"]);
     fault("}\nMOTION", "MOTION", &[":15:1:", "`}` of `rig:Upper Arm`"]);
 }
 

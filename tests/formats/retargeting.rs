@@ -185,11 +185,10 @@ fn settings_that_make_no_sense_are_refused() {
 }
 
 #[test]
-fn hips_that_are_given_their_height_twice_stand_on_the_floor() {
+fn hips_keep_the_height_that_their_take_gives_them() {
     let mut capture = Skeleton::person();
     capture.0[1].parent = None;
     let hips = |from: f32| RawTrack::linear(Target::Translation(1), [(0.0, [0.0, from, 0.0]), (1.0, [0.0, 2.0, 1.0])]);
-    near(at(&on(&capture.model([hips(2.0)]), &Skeleton::person(), 1.0), "hips"), [0.0, 1.0, 1.0], 1e-3);
-    // A leap is left alone.
+    near(at(&on(&capture.model([hips(2.0)]), &Skeleton::person(), 1.0), "hips"), [0.0, 2.0, 1.0], 1e-3);
     near(at(&on(&capture.model([hips(1.0)]), &Skeleton::person(), 1.0), "hips"), [0.0, 2.0, 1.0], 1e-3);
 }

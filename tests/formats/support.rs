@@ -2,6 +2,9 @@
 
 use playgraph::glam::{Quat, Vec3};
 use playgraph::*;
+use serde_json::json;
+
+use crate::common::gltf::Gltf;
 
 /// A model from `../shared/assets`; none, so that the test skips, if that is missing outside CI.
 pub fn shared(name: &str) -> Option<Model> {
@@ -118,6 +121,35 @@ impl Skeleton {
 
     pub fn rig(&self) -> Rig {
         Rig::new(self.0.clone(), Vec::new()).unwrap()
+    }
+
+    /// A model with a small triangle of skin on each joint that is chosen.
+    pub fn skinned(&self, carries_skin: impl Fn(&str) -> bool) -> Model {
+        let (mut file, rig) = (Gltf::new(), self.rig());
+        for RawJoint { name, parent, rest, .. } in &self.0 {
+            file.node(*parent, json!({"name": name, "translation": rest.translation.to_array()}));
+        }
+        let (mut positions, mut joints, mut binds) = (Vec::new(), Vec::new(), Vec::new());
+        for (joint, rest) in rig.rest_matrices().iter().enumerate() {
+            binds.extend(glam::Mat4::from_translation(-rest.translation()).to_cols_array());
+            for corner in Vec3::AXES.into_iter().filter(|_| carries_skin(&self.0[joint].name)) {
+                positions.extend((rest.translation() + corner * 0.02).to_array());
+                joints.extend([joint as u8, 0, 0, 0]);
+            }
+        }
+        let (count, view, binds) = (joints.len() / 4, file.view(&joints), file.floats(4, &binds));
+        (file.json["accessors"][binds]["type"], file.json["accessors"][binds]["count"]) =
+            ("MAT4".into(), self.0.len().into());
+        let joints =
+            file.push("accessors", json!({"bufferView": view, "componentType": 5121, "type": "VEC4", "count": count}));
+        let (positions, weights) = (file.floats(3, &positions), file.floats(4, &[1.0, 0.0, 0.0, 0.0].repeat(count)));
+        file.push(
+            "meshes",
+            json!({"primitives": [{"attributes": {"POSITION": positions, "JOINTS_0": joints, "WEIGHTS_0": weights}}]}),
+        );
+        file.push("skins", json!({"joints": Vec::from_iter(0..self.0.len()), "inverseBindMatrices": binds}));
+        file.node(None, json!({"mesh": 0, "skin": 0}));
+        Model::from_bytes(&file.glb()).unwrap()
     }
 
     /// A track that turns a joint from no rotation, in 1 s.

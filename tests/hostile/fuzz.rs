@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::common::gltf::Gltf;
 use crate::common::shared;
+use crate::common::vrm;
 use crate::dice::{Dice, Rng, campaign};
 use crate::samples::{self, BODY, DEF, MODEL};
 use crate::{graphs, harness, mutate};
@@ -125,6 +126,25 @@ fn damaged_gltf_files_play_or_are_refused() {
             mutate::json(dice, &mut file.json);
         }
         harness::model(&file.glb())
+    });
+}
+
+#[test]
+fn damaged_avatars_play_and_export_or_are_refused() {
+    let (avatars, skinned) = ([vrm::version_0(), vrm::version_1()], samples::gltf());
+    let damaged = |dice: &mut Rng, file: &Gltf| {
+        let mut file = Gltf { json: file.json.clone(), bin: file.bin.clone() };
+        let is_in_extension = file.json.get("extensions").is_some() && !dice.one_in(3);
+        mutate::json(dice, if is_in_extension { &mut file.json["extensions"] } else { &mut file.json });
+        if file.json.is_object() { file.glb() } else { Vec::new() }
+    };
+    campaign("VRM", 300, |dice| {
+        let file = &avatars[dice.usize(..2)];
+        harness::model(&damaged(dice, file))
+    });
+    campaign("exports", 600, |dice| {
+        let file = if dice.bool() { &skinned } else { &avatars[1] };
+        harness::export(&damaged(dice, file))
     });
 }
 

@@ -53,10 +53,13 @@ pub fn use_model(model: &Model) {
             (rig, travelling(top).mirror(true)),
             (rig, plain.clone().relative_to(Reference::FirstFrame)),
             (MODEL.rig(), travelling("hips")),
+            (rig, plain.clone().root_motion(RootMotionSettings::new(top).start(Start::Travel)).seamless(true)),
+            (rig, plain.clone().footsteps(true)),
             (MODEL.rig(), retargeted.clone()),
         ];
         let made = ways.iter().flat_map(|(rig, settings)| model.clip_for(rig, &raw.name, settings));
         made.for_each(|clip| drop(play(Character::looping(&clip))));
+        drop(model.find_loops(&raw.name, 0.1, 1.0));
     }
     let borrowed = [&plain, &retargeted].into_iter().flat_map(|settings| MODEL.clip_for(rig, "walk", settings));
     let meshes = MeshSet::new(model.meshes().iter().take(2), SkinSettings::new());
@@ -68,10 +71,18 @@ pub fn use_model(model: &Model) {
         }
     }
     play(Character::new(&GraphDef::builder(rig).build(NodeDef::rest().mirrored("true", 0.1)).unwrap()));
+    let avatar = Vrm::new().wind([1.0, 0.0, 0.0]).over(clips.first().map_or(NodeDef::rest(), NodeDef::looping));
+    drop(GraphDef::builder(rig).build(avatar).map(|def| play(Character::new(&def))));
     clips.retain(|clip| !(10.0..=3600.0).contains(&clip.seconds()));
     drop(clips.first().map(|clip| MeshBounds::new(&meshes).of_clip(clip)));
     drop(BakedMap::bake(&meshes, &clips, &BakeSettings::new(MapKind::Joints).frames_per_second(2.0)));
     drop((model.meshes_for(MODEL.rig()), model.scaled(100.0), StarterGraph::new(model, "model", "graph.ron")));
+}
+
+/// Whatever is exported has to read back.
+pub fn export(bytes: &[u8]) -> bool {
+    let loader = samples::loader(&[("model", bytes), ("graph.ron", br#"Graph(rig: "model", root: Rest)"#)]);
+    loader.limits(limits()).export("graph.ron").map(|export| Model::from_bytes(&export.bytes).unwrap()).is_ok()
 }
 
 pub fn graph(bytes: &[u8]) -> bool {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use playgraph::{Avatar, Joint, Part, Rig};
+use playgraph::{Avatar, Joint, Model, Part, Rig};
 use serde_json::{Map, Value, json};
 
 use crate::output::plain;
@@ -15,8 +15,8 @@ pub struct Mapping<'a> {
 }
 
 impl<'a> Mapping<'a> {
-    pub fn new(rig: &'a Rig) -> Self {
-        let avatar = Avatar::new(rig);
+    pub fn new(model: &'a Model) -> Self {
+        let (rig, avatar) = (model.rig(), model.avatar());
         let found = match &avatar {
             Ok(avatar) => Part::all().filter_map(|part| Some((part, avatar.joint(part)?))).collect(),
             Err(_) => Avatar::find_parts(rig),

@@ -55,7 +55,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
         let (primitive, vertices, morphs) = (mesh.primitive(), mesh.positions().len(), mesh.morph_count());
         writeln!(out, "  {name:<32} primitive {primitive}: {vertices} vertices, {binding}, {morphs} morphs")?;
     }
-    Ok(Mapping::new(rig).write(out)?)
+    Ok(Mapping::new(&model).write(out)?)
 }
 
 fn depth_first(rig: &Rig) -> Vec<(Joint, usize)> {
@@ -93,7 +93,7 @@ fn describe(model: &Model) -> Value {
         "channels": rig.channels().map(|channel| rig.channel_name(channel)).collect::<Vec<_>>(),
         "clips": clips.collect::<Vec<_>>(),
         "meshes": meshes.collect::<Vec<_>>(),
-        "humanoid": Mapping::new(rig).describe(),
+        "humanoid": Mapping::new(model).describe(),
         "warnings": model.warnings().iter().map(|warning| &warning.message).collect::<Vec<_>>(),
     })
 }

@@ -5,10 +5,12 @@ mod bench;
 mod check;
 mod crowd;
 mod explain;
+mod export;
 mod humanoid;
 mod inputs;
 mod inspect;
 mod loading;
+mod loops;
 mod new;
 mod output;
 mod picture;
@@ -43,8 +45,10 @@ struct Cli {
 enum Command {
     /// Show a model's joint tree, clips and meshes
     Inspect(inspect::Args),
-    /// Write a working graph for a model, from its clips
+    /// Write a working graph for a model, from its clips and those of other files
     New(new::Args),
+    /// Find the cuts of a take that loop best
+    Loops(loops::Args),
     /// Load a graph or a clip pack, and report every error and warning
     Check(check::Args),
     /// Pose a model with one clip
@@ -61,6 +65,8 @@ enum Command {
     Bench(bench::Args),
     /// Bake clips into a texture, for a shader to play
     Bake(bake::Args),
+    /// Write a graph's model with its converted clips, as a GLB file for other tools
+    Export(export::Args),
 }
 
 fn run(cli: &Cli, matches: &ArgMatches, out: &mut Output) -> anyhow::Result<()> {
@@ -69,6 +75,8 @@ fn run(cli: &Cli, matches: &ArgMatches, out: &mut Output) -> anyhow::Result<()> 
     match &cli.command {
         Command::Inspect(args) => inspect::main(args, loader, out),
         Command::New(args) => new::main(args, loader, out),
+        Command::Loops(args) => loops::main(args, loader, out),
+        Command::Export(args) => export::main(args, loader, out),
         Command::Check(args) => check::main(args, loader, out),
         Command::Sample(args) => sample::main(args, loader, out),
         Command::Run(args) => run::main(args, written, loader, out),

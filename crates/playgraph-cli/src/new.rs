@@ -1,10 +1,11 @@
 //! `playgraph new`.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use playgraph::{Loader, StarterGraph};
+use anyhow::{Context, Result, ensure};
+use playgraph::{Loader, Model, StarterGraph};
 use playgraph_tooling::save::Mode;
 use serde_json::json;
 
@@ -16,6 +17,8 @@ use crate::save::{spare_inputs, write_file};
 pub struct Args {
     /// A glTF, GLB, VRM, FBX or BVH file
     model: PathBuf,
+    /// Files of clips for it, or folders of those
+    clips: Vec<PathBuf>,
     /// The graph file to write; the model's name with `.ron`, in this folder, if left out
     #[arg(long, short)]
     out: Option<PathBuf>,
@@ -24,25 +27,61 @@ pub struct Args {
     force: bool,
 }
 
+/// The files that are given, and the models in and below the folders that are, in order of name and less `model` itself.
+fn clip_files(given: &[PathBuf], model: &Path) -> Result<Vec<PathBuf>> {
+    const MODELS: [&str; 5] = ["fbx", "glb", "gltf", "bvh", "vrma"];
+    let (mut files, mut pending) = (Vec::new(), Vec::from_iter(given.iter().rev().cloned()));
+    while let Some(path) = pending.pop() {
+        if !path.is_dir() {
+            files.push(path);
+            continue;
+        }
+        let entries = std::fs::read_dir(&path).and_then(|entries| entries.collect::<std::io::Result<Vec<_>>>());
+        let mut entries = entries.with_context(|| format!("cannot read {}", path.display()))?;
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.file_name()));
+        // A link to a folder is not followed, and archives from macOS have a `._` file beside each real one.
+        let is_model =
+            |path: &Path| MODELS.iter().any(|kind| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)));
+        entries.retain(|entry| {
+            entry.file_type().is_ok_and(|kind| kind.is_dir()) || (is_model(&entry.path()) && entry.path().is_file())
+        });
+        pending.extend(
+            entries
+                .iter()
+                .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+                .map(|entry| entry.path()),
+        );
+    }
+    ensure!(given.is_empty() || !files.is_empty(), "{} has no FBX, glTF, BVH or VRMA file", given[0].display());
+    let mut seen = HashSet::from([model.canonicalize().ok()]);
+    files.retain(|file| !file.exists() || seen.insert(file.canonicalize().ok()));
+    Ok(files)
+}
+
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     let progress = progress::spinner("reading the clips");
     let model = loader.load_model(&args.model)?;
     let beside = || Path::new(args.model.file_name().unwrap_or_default()).with_extension("ron");
     let path = args.out.clone().unwrap_or_else(beside);
     let name = plain(&path.to_string_lossy());
-    spare_inputs("--out", &path, [&args.model])?;
+    let files = clip_files(&args.clips, &args.model)?;
+    spare_inputs("--out", &path, files.iter().chain([&args.model]))?;
     ensure!(!path.is_dir(), "{name} is a folder; `--out` takes the name of a file");
     ensure!(
         args.force || !path.exists(),
         "{name} exists; choose another name with `--out`, or replace it with `--force`"
     );
-    let starter = StarterGraph::new(&model, &args.model, &path)?;
+    let others = files.into_iter().map(|file| Ok((loader.load_model(&file)?, file))).collect::<Result<Vec<_>>>()?;
+    let starter = StarterGraph::with_clips(&model, &args.model, &others, &path)?;
     let def = loader.load_str(starter.text(), &path)?;
     write_file(&path, if args.force { Mode::Replace } else { Mode::Create }, starter.text().as_bytes())?;
     drop(progress);
 
     model.warnings().iter().chain(def.warnings()).for_each(|warning| complain("warning", warning));
-    let (params, clips): (Vec<_>, _) = (def.params().map(|(name, _)| name).collect(), model.raw_clips().len());
+    starter.warnings().iter().for_each(|warning| complain("warning", warning));
+    let models = || others.iter().map(|(other, _)| other).chain([&model]);
+    let (params, clips) =
+        (Vec::from_iter(def.params().map(|(name, _)| name)), models().flat_map(Model::raw_clips).count());
     if out.json {
         let (file, roles) = (path.to_string_lossy(), Object(starter.roles().collect()));
         return Ok(out.json_line(&json!({"file": file, "roles": roles, "params": params, "clips": clips}))?);
@@ -51,7 +90,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     for (role, clip) in starter.roles() {
         writeln!(out, "  {role:<9} {}", plain(clip))?;
     }
-    if model.raw_clips().iter().all(|clip| clip.tracks.is_empty()) {
+    if models().flat_map(Model::raw_clips).all(|clip| clip.tracks.is_empty()) {
         writeln!(out, "The model has no clips, so the graph holds its rest pose. The file says how to add some.")?;
     } else if starter.roles().len() == 0 {
         writeln!(out, "No clip is named like idle, walk or run, so the graph loops one clip at a time.")?;

@@ -128,7 +128,7 @@ fn picture_count(args: &Args, dt: f64, is_gif: bool) -> Result<u64> {
 }
 
 fn shown_meshes<'a>(args: &Args, model: &'a Model) -> Result<Vec<&'a Mesh>> {
-    let mut names: Vec<_> = model.meshes().iter().map(Mesh::name).collect();
+    let mut names: Vec<_> = model.meshes().iter().chain(model.hidden_meshes()).map(Mesh::name).collect();
     names.dedup();
     if let Some(unknown) = args.hide.iter().find(|name| !names.contains(&name.as_str())) {
         bail!("no mesh `{unknown}` to hide; the model has {names:?}");

@@ -10,7 +10,9 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const MAPS: [&str; 6] = ["states", "joints", "floats", "morph_weights", "roles", "parts"];
 
 /// The fields that these print are listed. `TMP` is a scratch folder.
-const RUNS: [&str; 13] = [
+const RUNS: [&str; 15] = [
+    "loops assets/mannequin.glb --clip walk",
+    "export graphs/hero.ron --out TMP/hero.glb",
     "inspect assets/mannequin.glb",
     "new assets/mannequin.glb --out TMP/new.ron",
     "check TMP/bad.ron",
@@ -35,6 +37,8 @@ fn printed<'a>(args: impl IntoIterator<Item = &'a str>) -> String {
 /// Its usage, then each option with its default and its choices.
 fn flags(command: &str) -> Vec<String> {
     let help = printed([command, "-h"]);
+    // An argument that can be left out has a line of its own, so that adding one changes no other.
+    let help = help.replace("> [", &format!(">\nUsage: playgraph {command} ["));
     let lines = help.lines().map(str::trim).filter_map(|line| {
         let flag = line.split("  ").next().filter(|flag| flag.starts_with('-') && !flag.ends_with("--help"));
         let values = ["[default: ", "[possible values: "].iter().find_map(|start| Some(&line[line.find(start)?..]));

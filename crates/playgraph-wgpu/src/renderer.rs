@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use playgraph::Mesh;
 use playgraph::glam::Vec3;
 
 use crate::batch::OVERRIDES;
@@ -17,7 +18,7 @@ pub struct RendererSettings {
     pub depth_stencil: Option<wgpu::DepthStencilState>,
     /// Samples for each pixel; 1 by default.
     pub sample_count: u32,
-    /// Back faces, by default. A mirrored instance needs `None`.
+    /// Back faces, by default. A mirrored instance needs `None`. A model with a double-sided mesh is never culled.
     pub cull_mode: Option<wgpu::Face>,
 }
 
@@ -43,8 +44,8 @@ pub struct Renderer {
     settings: RendererSettings,
     module: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
-    /// One for each combination of [`Batch::constants`].
-    pipelines: [OnceLock<wgpu::RenderPipeline>; 1 << OVERRIDES.len()],
+    /// One for each combination of [`Batch::constants`], and then those again for double-sided models.
+    pipelines: [[OnceLock<wgpu::RenderPipeline>; 1 << OVERRIDES.len()]; 2],
     view: wgpu::Buffer,
     bind_group: wgpu::BindGroup,
 }
@@ -99,17 +100,21 @@ impl Renderer {
         pass.set_bind_group(0, &self.bind_group, &[]);
         for batch in batches {
             let kind = usize::from(batch.uses());
-            if current.replace(kind) != Some(kind) {
-                pass.set_pipeline(self.pipelines[kind].get_or_init(|| self.compile(&batch.constants())));
+            let is_double_sided = batch.model().meshes().meshes().iter().any(Mesh::is_double_sided);
+            if current.replace((kind, is_double_sided)) != Some((kind, is_double_sided)) {
+                let pipeline = &self.pipelines[usize::from(is_double_sided)][kind];
+                pass.set_pipeline(pipeline.get_or_init(|| self.compile(&batch.constants(), is_double_sided)));
             }
             calls += batch.draw(pass, 1);
         }
         calls
     }
 
-    fn compile(&self, constants: &[(&str, f64)]) -> wgpu::RenderPipeline {
+    fn compile(&self, constants: &[(&str, f64)], is_double_sided: bool) -> wgpu::RenderPipeline {
         let (module, targets) = (&self.module, &[Some(self.settings.color.clone())]);
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        let (sides, cull_mode) =
+            ([("double_sided", is_double_sided.into())], self.settings.cull_mode.filter(|_| !is_double_sided));
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("playgraph renderer"),
             layout: Some(&self.layout),
@@ -117,10 +122,10 @@ impl Renderer {
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: None,
-                compilation_options: Default::default(),
+                compilation_options: wgpu::PipelineCompilationOptions { constants: &sides, ..Default::default() },
                 targets,
             }),
-            primitive: wgpu::PrimitiveState { cull_mode: self.settings.cull_mode, ..Default::default() },
+            primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
             depth_stencil: self.settings.depth_stencil.clone(),
             multisample: wgpu::MultisampleState { count: self.settings.sample_count, ..Default::default() },
             multiview_mask: None,

@@ -35,7 +35,8 @@ pub(super) fn parse(bytes: &[u8], files: &Files, file: &str, clip: &str) -> Resu
     let (joints, columns) = hierarchy(&mut words, files)?;
     let mut warnings = Vec::new();
     let clips = motion(&mut words, files, &joints, &columns, &mut warnings)?.map(|tracks| RawClip::new(clip, tracks));
-    Ok(Contents { rig: Rig::new(joints, Vec::new())?, clips: Vec::from_iter(clips), meshes: Vec::new(), warnings })
+    let (meshes, hidden_nodes) = Default::default();
+    Ok(Contents { rig: Rig::new(joints, Vec::new())?, clips: Vec::from_iter(clips), meshes, hidden_nodes, warnings })
 }
 
 /// UTF-8, or else Latin-1.
@@ -112,8 +113,13 @@ fn motion(
     let (stated, header) = (words.count("the number of frames")?, words.clone());
     words.keyword("Frame")?;
     words.keyword("Time")?;
-    let usable = |seconds: &f64| (*seconds > 0.0 || stated <= 1) && (0.0..=limits::STEP_SECONDS).contains(seconds);
+    let usable = |seconds: &f64| (*seconds > 0.0 || stated <= 1) && *seconds >= 0.0;
     let step = words.read("a frame time above 0, in seconds", |word| number(word).filter(usable))?;
+    if step > limits::STEP_SECONDS {
+        return Err(
+            words.fault(format!("the frame time is too large: it is in seconds, and at most {}", limits::STEP_SECONDS))
+        );
+    }
     // A number takes two characters at least.
     files.spend((words.text.len() - words.end).saturating_mul(2))?;
     let numbers = rows(words, columns.len())?;
@@ -131,13 +137,20 @@ fn motion(
     numbered.sort_by_key(|(_, column)| (column.joint, column.kind as u8));
     let groups = || numbered.chunk_by(|(_, a), (_, b)| (a.joint, a.kind) == (b.joint, b.kind));
     files.spend((frames * groups().count()).saturating_mul(size_of::<(f32, [f32; 4])>()))?;
+    let are_relative = are_positions_relative(joints, columns, &numbers);
+    if are_relative {
+        warnings.push("its joints' position channels are near 0, so they are added to their offsets".to_owned());
+    }
     for group in groups() {
         let Column { joint, kind, .. } = group[0].1;
         let keys = numbers.chunks(columns.len()).enumerate().map(|(frame, row)| {
             ((frame as f64 * step) as f32, group.iter().map(move |(index, column)| (column.axis, row[*index])))
         });
         let offset = joints[joint].rest.translation;
-        let moved = |at: Vec3, (axis, by): (usize, f32)| at + Vec3::AXES[axis] * by;
+        let moved = |mut at: Vec3, (axis, to): (usize, f32)| {
+            at[axis] = if are_relative { at[axis] + to } else { to };
+            at
+        };
         let turned = |so_far, (axis, degrees): (usize, f32)| {
             quat::mul(so_far, quat::from_axis_angle(Vec3::AXES[axis], (degrees % 720.0).to_radians()))
         };
@@ -160,6 +173,19 @@ fn motion(
         });
     }
     Ok(Some(tracks))
+}
+
+/// Position channels hold a joint's whole local position. A few writers put its move from its offset there, which shows
+/// below the root: read the usual way, most of their bones would have no length.
+fn are_positions_relative(joints: &[RawJoint], columns: &[Column], first_frame: &[f32]) -> bool {
+    let (mut from_zero, mut from_offset) = (0.0, 0.0);
+    for (column, number) in columns.iter().zip(first_frame) {
+        if column.kind == Kind::Position && joints[column.joint].parent.is_some() {
+            from_zero += number.abs();
+            from_offset += (number - joints[column.joint].rest.translation[column.axis]).abs();
+        }
+    }
+    from_zero < 0.25 * from_offset
 }
 
 /// Every number to the end of the file. A frame may be wrapped over lines, but may not start inside one: that is how

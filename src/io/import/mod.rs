@@ -8,11 +8,13 @@ pub(crate) mod confine;
 mod fbx;
 pub(crate) mod files;
 #[cfg(feature = "gltf")]
-mod gltf;
+pub(super) mod gltf;
 #[cfg(any(feature = "gltf", feature = "fbx"))]
 mod order;
+mod surfaces;
 pub(crate) mod utf16;
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
@@ -48,24 +50,42 @@ pub(crate) fn load(files: &Files, path: &Path, by: NamedBy) -> Result<Model> {
 }
 
 fn parse(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
-    let text = utf16::units(bytes).map(|units| String::from_utf16_lossy(&units));
-    let mut contents = parse_format(text.as_ref().map_or(bytes, String::as_bytes), files, path)?;
+    let mut contents = parse_format(&as_utf8(bytes), files, path)?;
     files.spend((contents.rig.joint_count() + contents.rig.channel_count()) * limits::BYTES_IN_A_JOINT)?;
     contents.clips.iter().try_for_each(|clip| limits::check_name(&clip.name))?;
+    contents.hidden_nodes.extend(surfaces::lower_levels(&contents.meshes));
+    for mesh in contents.meshes.iter_mut().filter(|mesh| surfaces::is_inside_out(mesh, contents.rig.rest_matrices())) {
+        files.spend(mesh.geometry.bytes())?;
+        surfaces::turn_outside_out(mesh);
+    }
     if contents.meshes.iter().any(|mesh| mesh.is_skinned()) {
         let Contents { rig, meshes, .. } = &contents;
-        contents.rig = rig.edited(|joints| bind_pose::record(joints, rig.rest_matrices(), meshes))?;
+        contents.rig = rig.edited(|joints| {
+            bind_pose::record(joints, rig.rest_matrices(), meshes);
+            bind_pose::record_flesh(joints, meshes);
+        })?;
     }
     Ok(contents)
+}
+
+/// A file with no byte order mark, and as UTF-8 if it was UTF-16.
+fn as_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match utf16::units(bytes) {
+        Some(units) => String::from_utf16_lossy(&units).trim_start_matches('\u{feff}').as_bytes().to_vec().into(),
+        None => bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(),
+    }
+}
+
+fn is_gltf(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{")
 }
 
 /// Tells the format by the contents, since names are often wrong.
 #[cfg_attr(not(any(feature = "gltf", feature = "bvh")), expect(unused_variables))]
 fn parse_format(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let head = bytes[..bytes.len().min(4096)].to_ascii_lowercase();
     let mentions = |word: &[u8]| head.windows(word.len()).any(|found| found == word);
-    let feature = if bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{") {
+    let feature = if is_gltf(bytes) {
         "gltf"
     } else if bytes.starts_with(b"Kaydara FBX") || mentions(b"; fbx") || mentions(b"fbxheaderextension") {
         "fbx"

@@ -35,8 +35,8 @@ pub(super) fn travel(rig: &Rig, clip: &RawClip) -> Option<(usize, Vec3)> {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Gait {
-    /// The ground speed at which its feet do not slide.
-    pub speed: Option<f32>,
+    /// The velocity over the ground at which its feet do not slide.
+    pub velocity: Option<Vec3>,
     /// When the left and the right foot land, if each does so once.
     pub steps: Option<[f64; 2]>,
 }
@@ -44,7 +44,7 @@ pub(super) struct Gait {
 pub(super) fn gait(model: &Model, raw: &RawClip) -> Result<Gait> {
     let (rig, seconds) = (model.rig(), raw.seconds());
     let moved = travel(rig, raw).map_or(Vec3::ZERO, |(_, moved)| moved);
-    let mut gait = Gait { speed: (moved != Vec3::ZERO).then(|| moved.length() / seconds as f32), steps: None };
+    let mut gait = Gait { velocity: (moved != Vec3::ZERO).then(|| moved / seconds as f32), steps: None };
     let parts = Avatar::find_parts(rig);
     let joint = |wanted| parts.iter().find(|(part, _)| *part == wanted).map(|(_, joint)| *joint);
     // A runner's ankle rolls forward while the toes stay put.
@@ -63,7 +63,7 @@ pub(super) fn gait(model: &Model, raw: &RawClip) -> Result<Gait> {
     }
     let velocity = -(planted_slide(&paths[0]) + planted_slide(&paths[1])) / (2.0 * dt as f32);
     if velocity.length() > 0.05 * rig.size() {
-        gait.speed = gait.speed.or(Some(velocity.length()));
+        gait.velocity = gait.velocity.or(Some(velocity));
         let [left, right] = paths.map(|path| landing(&path, velocity).map(|sample| sample as f64 * dt));
         gait.steps = left.zip(right).filter(|(left, right)| (left - right).abs() > 0.02).map(Into::into);
     }

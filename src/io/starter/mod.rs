@@ -1,9 +1,11 @@
 //! A first graph file for a model, guessed from its clips' names and measured from their keys.
 
+mod library;
 mod lines;
 mod machine;
 mod measure;
 mod roles;
+mod variants;
 mod write;
 
 use std::io;
@@ -30,6 +32,7 @@ use crate::model::Model;
 pub struct StarterGraph {
     text: String,
     roles: Vec<(&'static str, String)>,
+    warnings: Vec<String>,
 }
 
 impl StarterGraph {
@@ -38,10 +41,33 @@ impl StarterGraph {
     /// # Errors
     /// If the graph's folder does not exist, the model's path cannot be written as text, or a clip cannot be played.
     pub fn new(model: &Model, model_path: impl AsRef<Path>, graph_path: impl AsRef<Path>) -> Result<Self> {
-        let rig = rig_path(model_path.as_ref(), graph_path.as_ref())?;
-        let cast = roles::cast(model.raw_clips());
-        let text = write::graph(model, &rig, &cast)?;
-        Ok(Self { text, roles: cast.iter().map(|(role, clip)| (*role, clip.name.clone())).collect() })
+        Self::with_clips(model, model_path, &[], graph_path)
+    }
+
+    /// As [`new`](Self::new), with the clips of other files too, each with the path that it was read from. A file's only
+    /// take is named after the file. A humanoid's clips are retargeted, unless its skeleton is the model's.
+    ///
+    /// # Errors
+    /// Also if none of those files has a clip that fits the model.
+    pub fn with_clips(
+        model: &Model,
+        model_path: impl AsRef<Path>,
+        others: &[(Model, PathBuf)],
+        graph_path: impl AsRef<Path>,
+    ) -> Result<Self> {
+        let (graph_path, scale) = (graph_path.as_ref(), write::scale(model));
+        let others = others.iter().map(|(other, path)| Ok((other, rig_path(path, graph_path)?)));
+        let model = scale.map_or_else(|| Ok(model.clone()), |scale| model.scaled(scale))?;
+        let library = library::Library::new(&model, &others.collect::<Result<Vec<_>>>()?)?;
+        let cast = roles::cast(library.model.raw_clips());
+        let text = write::graph(&library, (&rig_path(model_path.as_ref(), graph_path)?, scale), &cast)?;
+        let roles = cast.iter().map(|(role, clip)| (*role, clip.name.clone())).collect();
+        Ok(Self { text, roles, warnings: library.warnings })
+    }
+
+    /// The clips of other files that were left out, and why.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The graph file's contents. Later versions may guess better, and so write something else.

@@ -1,8 +1,12 @@
 //! Laying a starter graph out as a person would write it.
 
+use glam::{Vec2, Vec3};
+
+use super::library::{Borrowed, Library};
 use super::lines::{Lines, block, quoted, wrap};
 use super::measure::{self, Gait};
 use super::roles::Cast;
+use super::variants;
 use crate::base::error::Result;
 use crate::clip::RawClip;
 use crate::model::Model;
@@ -22,22 +26,34 @@ pub(super) const GAITS: [(&str, [f32; 2], f32); 6] = [
 const LEG_METRES: f32 = 0.85;
 const COMMENT_WIDTH: usize = 100;
 
-pub(super) fn graph(model: &Model, rig_path: &str, cast: &Cast) -> Result<String> {
-    let legs = Avatar::new(model.rig())
-        .ok()
-        .map(|avatar| avatar.leg_length())
-        .filter(|legs| *legs > 2.5 && model.meshes().is_empty());
-    let scale = legs.map(|legs| ((LEG_METRES / legs * 1e4).round() / 1e4).max(1e-4));
-    let model = &scale.map_or_else(|| Ok(model.clone()), |scale| model.scaled(scale))?;
+/// The factor that brings a bare skeleton to a person's size, if it is plainly not in metres.
+pub(super) fn scale(model: &Model) -> Option<f32> {
+    let legs = model.rig().body().map(|body| body.leg).filter(|legs| *legs > 2.5 && model.meshes().is_empty());
+    legs.map(|legs| ((LEG_METRES / legs * 1e4).round() / 1e4).max(1e-4))
+}
+
+/// The library's model has been resized by `scale`.
+pub(super) fn graph(library: &Library, (rig_path, scale): (&str, Option<f32>), cast: &Cast) -> Result<String> {
+    let model = &library.model;
     let avatar = Avatar::new(model.rig()).ok();
     let hips = avatar.as_ref().and_then(|avatar| avatar.joint(Part::Hips)).map(Joint::index);
-    let mut draft = Draft { model, cast, hips, gaits: Vec::new(), params: Vec::new() };
+    let mut draft = Draft { model, library, cast, hips, gaits: Vec::new(), params: Vec::new() };
     let are_measured = draft.measure_gaits()?;
 
     let mut body = vec!["version: 1,".to_owned(), format!("rig: {},", quoted(rig_path))];
     body.extend(
         scale.map(|scale| format!("scale: {scale}, // the file is not in metres; this gives a person's height")),
     );
+    if let [first, others @ ..] = &variants::bodies(model)[..]
+        && !others.is_empty()
+    {
+        body.push(format!(
+            "// The file holds {} whole bodies, and {} shows. To choose another, exchange the two.",
+            others.len() + 1,
+            quoted(first)
+        ));
+        body.extend(block("hide: [", others.iter().map(|name| format!("{},", quoted(name))).collect(), "],"));
+    }
     body.extend(block("clips: {", draft.clips(), "},"));
     let mut root = if cast.is_empty() { draft.choice() } else { draft.machine() };
     let mut subgraphs = Lines::new();
@@ -63,6 +79,10 @@ pub(super) fn graph(model: &Model, rig_path: &str, cast: &Cast) -> Result<String
     } else {
         body.push("// The game can play any clip in the slot `action`.".into());
     }
+    if model.rig().vrm().is_some() {
+        body.push("// `vrm` plays the avatar's own expressions, gaze, constraints and spring bones.".into());
+        root = wrap("Job(kind: \"vrm\", inputs: [", root, "])");
+    }
     body.extend(wrap("root: ", root, ","));
     let heading = "// Open this file in playgraph-viewer, which follows every save. `playgraph check` lists mistakes.";
     Ok(format!("{heading}\n{}\n", block("Graph(", body, ")").join("\n")))
@@ -70,6 +90,7 @@ pub(super) fn graph(model: &Model, rig_path: &str, cast: &Cast) -> Result<String
 
 pub(super) struct Draft<'a> {
     model: &'a Model,
+    library: &'a Library,
     pub cast: &'a Cast<'a>,
     /// A humanoid's.
     hips: Option<usize>,
@@ -96,7 +117,7 @@ impl Draft<'_> {
         for (role, direction, usual) in GAITS {
             if let Some((_, clip)) = self.cast.iter().find(|(known, _)| *known == role) {
                 let gait = measure::gait(self.model, self.model.raw_clip(&clip.name)?)?;
-                let speed = gait.speed.map(|speed| (speed * 10.0).round() / 10.0);
+                let speed = gait.velocity.map(|velocity| (velocity.length() * 10.0).round() / 10.0);
                 found.push((role, direction, usual, speed.filter(|speed| (0.1..1e6).contains(speed)), gait));
             }
         }
@@ -105,15 +126,40 @@ impl Draft<'_> {
             found.iter().all(|found| found.3.is_some()) && forward.is_sorted_by(|a, b| a.map(|a| 1.15 * a) < *b);
         for (role, direction, usual, speed, gait) in found {
             let speed = speed.filter(|_| are_measured).unwrap_or(usual);
-            self.gaits.push((role, direction.map(|axis| axis * speed), gait));
+            let direction = self.direction(direction.into(), gait.velocity.filter(|_| are_measured));
+            self.gaits.push((
+                role,
+                (direction * speed).to_array().map(|axis| (axis * 100.0).round() / 100.0 + 0.0),
+                gait,
+            ));
         }
         Ok(are_measured)
+    }
+
+    /// The way that a gait goes, as (left, forward). Many strafes are diagonals, whatever their names say.
+    fn direction(&self, named: Vec2, velocity: Option<Vec3>) -> Vec2 {
+        let forward = self.model.rig().body().map_or(Vec3::Z, |body| body.facing);
+        let measured =
+            velocity.and_then(|own| Vec2::new(own.dot(Vec3::Y.cross(forward)), own.dot(forward)).try_normalize());
+        // Within 8° is the sway of a stride, and a blend along one line has no use for a direction.
+        measured.filter(|measured| self.has("left") && (0.5..0.99).contains(&measured.dot(named))).unwrap_or(named)
+    }
+
+    fn borrowed(&self, clip: &RawClip) -> Option<&Borrowed> {
+        self.library.borrowed.get(&clip.name)
     }
 
     fn root_motion(&self, clip: &RawClip) -> Option<String> {
         let (rig, clip) = (self.model.rig(), self.model.raw_clip(&clip.name).ok()?);
         let (joint, _) = measure::travel(rig, clip)?;
-        Some(format!("root_motion: (joint: {}, turn: false)", quoted(rig.joint_names().name(joint))))
+        // Retargeting has the root go along under the hips.
+        let is_retargeted = self.borrowed(clip).is_some_and(|own| own.is_retargeted);
+        let root = Avatar::new(rig).ok().filter(|_| is_retargeted).and_then(|avatar| avatar.root());
+        // An actor starts a take anywhere on the stage.
+        let is_capture = self.hips.is_some() && self.model.meshes().is_empty();
+        let start = if is_retargeted || is_capture { ", start: Body" } else { "" };
+        let name = quoted(rig.joint_names().name(root.map_or(joint, Joint::index)));
+        Some(format!("root_motion: (joint: {name}, turn: false{start})"))
     }
 
     fn clips(&self) -> Lines {
@@ -122,14 +168,17 @@ impl Draft<'_> {
         let mut lines = Lines::new();
         for &(role, clip) in self.cast {
             let name = self.name(role);
-            let mut settings =
-                Lines::from_iter((name != quoted(&clip.name)).then(|| format!("clip: {}", quoted(&clip.name))));
+            let own =
+                || Lines::from_iter((name != quoted(&clip.name)).then(|| format!("clip: {}", quoted(&clip.name))));
+            let (mut settings, start) =
+                self.borrowed(clip).map_or_else(|| (own(), 0.0), |it| (it.settings.clone(), it.start));
             settings.extend((role == "idle" && !self.gaits.is_empty()).then(|| "sync: false".to_owned()));
             settings.extend(self.root_motion(clip).filter(|_| role != "death"));
             if let Some([left, right]) = self.gaits.iter().find(|gait| gait.0 == role).and_then(|gait| gait.2.steps) {
                 let mut feet = [(left, "left"), (right, "right")];
                 feet.sort_by(|a, b| a.0.total_cmp(&b.0));
-                let [(first, one), (second, other)] = feet.map(|(time, foot)| ((time * 100.0).floor() / 100.0, foot));
+                let [(first, one), (second, other)] = feet
+                    .map(|(time, foot)| (((start + time) * 100.0).floor().max((start * 100.0).ceil()) / 100.0, foot));
                 settings.push(format!("events: [({first}, \"step\"), ({second}, \"step\")]"));
                 settings.extend(all_step.then(|| format!("markers: [({first}, {one:?}), ({second}, {other:?})]")));
             }
@@ -140,13 +189,15 @@ impl Draft<'_> {
         }
         // Hips that move a little way are sitting down or falling over.
         let rig = self.model.rig();
-        let goes_far =
-            |(joint, moved): (usize, glam::Vec3)| Some(joint) != self.hips || moved.length() > 0.6 * rig.size();
-        let travelling =
-            self.spare().filter(|clip| self.hips.is_some() && measure::travel(rig, clip).is_some_and(goes_far));
-        let travelling =
-            travelling.filter_map(|clip| Some(format!("{}: ({}),", quoted(&clip.name), self.root_motion(clip)?)));
-        let travelling: Lines = travelling.collect();
+        let goes_far = |(joint, moved): (usize, Vec3)| Some(joint) != self.hips || moved.length() > 0.6 * rig.size();
+        let travels = |clip: &RawClip| self.hips.is_some() && measure::travel(rig, clip).is_some_and(goes_far);
+        let entry = |clip: &RawClip, root_motion: Option<String>| {
+            let settings = self.borrowed(clip).into_iter().flat_map(|own| own.settings.clone()).chain(root_motion);
+            format!("{}: ({}),", quoted(&clip.name), Vec::from_iter(settings).join(", "))
+        };
+        let (travelling, staying): (Vec<_>, Vec<_>) = self.spare().partition(|clip| travels(clip));
+        lines.extend(staying.into_iter().filter(|clip| self.borrowed(clip).is_some()).map(|clip| entry(clip, None)));
+        let travelling = Lines::from_iter(travelling.into_iter().map(|clip| entry(clip, self.root_motion(clip))));
         if !travelling.is_empty() {
             lines.push("// These travel. `root_motion` takes that out of the pose, and reports it to the game.".into());
         }
@@ -162,7 +213,8 @@ impl Draft<'_> {
     fn spare_clips(&self) -> Lines {
         if self.cast.is_empty() {
             let advice = [
-                "// The model has no clips. Take one from another file, and put Loop(\"walk\") in place of Rest:",
+                "// The model has no clips. Run `playgraph new` again with their files or folders after the model's, or",
+                "// take one from another file, and put Loop(\"walk\") in place of Rest:",
                 "//     clips: { \"walk\": (file: \"walk.fbx\") }, // add `retarget: true` if its skeleton differs",
             ];
             return advice.into_iter().filter(|_| self.spare().next().is_none()).map(Into::into).collect();

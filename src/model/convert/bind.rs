@@ -1,26 +1,28 @@
 //! Moving a clip from its file's rig to another, by name, whatever the namespaces, units and nodes on top.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use glam::{Quat, Vec3, Vec4};
 
+use super::fit::{Bone, fit};
+use super::names::{ChannelFinder, match_joints};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limits;
-use crate::clip::{BindReport, Curve, Curves, Target, frame_times, leaves_rest, local_at};
+use crate::clip::{BindReport, Curve, Curves, Source, Target, frame_times, leaves_rest, local_at};
 use crate::math::{JointMatrix, Transform, quat, ratio_or};
-
+use crate::retarget::half_turn;
 use crate::rig::Rig;
-use crate::rig::words::{side, unqualified};
 
-/// The curves as they apply to `to`. `unit` is one unit of `from`'s model space in `to`'s, if it is known.
+/// The curves as they apply to `to`, up to `seconds`. `unit` is one unit of `from`'s model space in `to`'s, if it is known.
 pub(super) fn bind(
     curves: &Curves,
     (from, to): (&Rig, &Rig),
     unit: Option<f32>,
     seconds: f64,
     limits: &Limits,
-) -> Result<(Curves, BindReport)> {
+    source: &mut Source,
+) -> Result<Curves> {
     let mut binding = Binding {
         from,
         to,
@@ -40,10 +42,10 @@ pub(super) fn bind(
     binding.unit = unit.unwrap_or_else(|| binding.measure_unit());
     let (mut bound, mut report) = bind_floats(curves, from, to, limits)?;
     let holders = binding.holders();
-    let mut carried = BTreeSet::new();
+    let (mut carried, mut bones) = (BTreeSet::new(), Vec::new());
     for (joint, found) in binding.matches.iter().enumerate() {
         if let Some(found) = *found {
-            binding.carry(curves, (joint, found), &holders, seconds, &mut bound, &mut carried)?;
+            bones.extend(binding.carry(curves, (joint, found), &holders, seconds, &mut bound, &mut carried)?);
         }
     }
     for joint in curves.keys().filter_map(|target| target.joint()).collect::<BTreeSet<_>>() {
@@ -60,18 +62,25 @@ pub(super) fn bind(
              if both are humanoids, set `retarget: true`",
             report.unmatched.len()
         ))),
-        _ => Ok((bound, report)),
+        _ => {
+            // A scale that is given is the whole of it.
+            let bodies = from.body().zip(to.body()).filter(|_| unit.is_none());
+            let legs = bodies.map(|(from, to)| to.leg / (from.leg * binding.unit));
+            source.warnings.extend(fit(to, &mut bound, &bones, legs.filter(|legs| (0.2..5.0).contains(legs))));
+            source.report = report;
+            Ok(bound)
+        }
     }
 }
 
 /// The morph weights and curves alone. With no mesh of the same name, a morph drives every mesh that has it.
 pub(super) fn bind_floats(curves: &Curves, from: &Rig, to: &Rig, limits: &Limits) -> Result<(Curves, BindReport)> {
     let (mut bound, mut report, mut made) = (Curves::new(), BindReport::default(), 0usize);
+    let finder = ChannelFinder::new(to);
     for (&target, curve) in curves {
         let Target::Float(channel) = target else { continue };
         let (name, short) = (from.channel_names().name(channel), &from.raw_channels()[channel].name);
-        let exact = to.channel_names().index(name);
-        let found = exact.map_or_else(|| to.channels_named(unqualified(short)).collect(), |exact| vec![exact]);
+        let found = finder.find(name, short);
         match found.len() {
             0 => report.unmatched.push(name.to_owned()),
             _ => report.matched += 1,
@@ -81,51 +90,6 @@ pub(super) fn bind_floats(curves: &Curves, from: &Rig, to: &Rig, limits: &Limits
         bound.extend(found.into_iter().map(|index| (Target::Float(index), curve.clone())));
     }
     Ok((bound, report))
-}
-
-/// For each joint of `from`, that of `to` with the same name, or else the only one with the same bare name.
-fn match_joints(from: &Rig, to: &Rig) -> Vec<Option<usize>> {
-    let mut matches: Vec<Option<usize>> = from.joint_names().iter().map(|name| to.joint_names().index(name)).collect();
-    let mut taken: BTreeSet<usize> = matches.iter().flatten().copied().collect();
-    let bones = |rig: &Rig| rig.raw_joints().iter().filter(|joint| joint.is_bone).count();
-    for guess_prefix in [false, true] {
-        let mut by_key = HashMap::<String, Vec<usize>>::new();
-        for (joint, key) in bare_names(to, guess_prefix).enumerate().filter(|(joint, _)| !taken.contains(joint)) {
-            by_key.entry(key).or_default().push(joint);
-        }
-        let mut more = BTreeMap::new();
-        for (joint, key) in bare_names(from, guess_prefix).enumerate().filter(|(joint, _)| matches[*joint].is_none()) {
-            if let Some(&[found]) = by_key.get(&key).map(Vec::as_slice) {
-                more.entry(found).or_insert(joint);
-            }
-        }
-        // A guess has to explain most of a skeleton, or `DEF-head` would tie two unrelated ones together.
-        if !guess_prefix || 4 * (more.len() + taken.len()) >= 3 * bones(from).min(bones(to)) {
-            more.iter().for_each(|(&found, &joint)| matches[joint] = Some(found));
-            taken.extend(more.keys());
-        }
-    }
-    matches
-}
-
-/// Names without their namespace. With `guess_prefix`, also without a first word that most bones share, and without
-/// the capitals and punctuation that converters change.
-fn bare_names(rig: &Rig, guess_prefix: bool) -> impl Iterator<Item = String> {
-    let names = || rig.joint_names().iter().map(unqualified);
-    let first_word = |name: &'_ str| name.find(['_', '-', ' ']).map(|end| name[..=end].to_owned());
-    let mut counts = BTreeMap::new();
-    let bones: Vec<&str> = names().zip(rig.raw_joints()).filter(|(_, j)| j.is_bone).map(|(name, _)| name).collect();
-    bones.iter().filter_map(|name| first_word(name)).for_each(|word| *counts.entry(word).or_insert(0) += 1);
-    let shared = counts.into_iter().find(|(_, count)| 2 * count > bones.len()).map(|(word, _)| word);
-    let shared = shared.filter(|word| side(&word[..word.len() - 1].to_lowercase()).is_none()).unwrap_or_default();
-    names().map(move |name| {
-        let mixamo = name.strip_prefix("mixamorig").map(|rest| rest.trim_start_matches(|c: char| !c.is_alphabetic()));
-        let name = mixamo.unwrap_or(name);
-        if !guess_prefix {
-            return name.to_owned();
-        }
-        name.strip_prefix(&shared).unwrap_or(name).to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
-    })
 }
 
 fn median(ratios: impl Iterator<Item = f32>) -> Option<f32> {
@@ -197,6 +161,7 @@ impl Binding<'_> {
     }
 
     /// Writes one joint's curves. Joints above it that the other rig lacks are folded in, and noted in `carried`.
+    /// Returns its bone, unless the two trees disagree there.
     fn carry(
         &self,
         curves: &Curves,
@@ -205,7 +170,7 @@ impl Binding<'_> {
         seconds: f64,
         bound: &mut Curves,
         carried: &mut BTreeSet<usize>,
-    ) -> Result<()> {
+    ) -> Result<Option<Bone>> {
         // No real skeleton has a longer run of extra joints.
         const MOST_EXTRA: usize = 32;
         let extra = |rig: &Rig, joint, others: &[Option<usize>]| {
@@ -232,12 +197,24 @@ impl Binding<'_> {
         };
         let mut after = self.correction((joint, found), holders);
         let before = across.and_then(|across| Some(matrix(self.to, &other_extra).inverse()? * across));
+        let do_trees_agree = before.is_some();
         // Where the trees disagree, local values are all there is to go by.
         let before = before.unwrap_or_else(|| {
             own_extra.clear();
             after.rotation = Quat::IDENTITY;
             scaled(1.0 / after.scale.x)
         });
+        // A reflection can be written with its sign on any axis and a half turn. A mix needs the rig's own way.
+        let [own_rest, rest] = [self.from.raw_joints()[joint].rest, self.to.raw_joints()[found].rest];
+        let signs = own_rest.scale.signum() * rest.scale.signum();
+        if signs.element_product() > 0.0 && signs != Vec3::ONE {
+            (after.rotation, after.scale) = (quat::mul(after.rotation, half_turn(signs)), after.scale * signs);
+        }
+        let at_rest = before * matrix(self.from, &own_extra);
+        let rotation = quat::mul(at_rest.to_transform().rotation, quat::mul(own_rest.rotation, after.rotation));
+        let own_rest = Transform { translation: at_rest.transform_point(own_rest.translation), rotation, ..own_rest };
+        let is_top = own_top.is_none_or(|top| holders[top]);
+        let bone = do_trees_agree.then_some(Bone { joint: found, own_rest, is_top });
         if own_extra.iter().any(|&j| leaves_rest(self.from, curves, j)) {
             let chain = || [joint].into_iter().chain(own_extra.iter().copied());
             let times = frame_times(curves, chain(), (0.0, seconds), self.limits)?;
@@ -254,10 +231,9 @@ impl Binding<'_> {
                 bound.insert(target, Curve::linear(target, times.clone(), locals.iter().map(|l| l[index]).collect()));
             }
             carried.extend(own_extra);
-            return Ok(());
+            return Ok(bone);
         }
-        let before = before * matrix(self.from, &own_extra);
-        let parts = before.to_transform();
+        let parts = at_rest.to_transform();
         for target in Target::all_of(joint) {
             let Some(mut curve) = curves.get(&target).cloned() else { continue };
             let turn = |q| quat::mul(parts.rotation, quat::mul(Quat::from_vec4(q), after.rotation)).into();
@@ -265,10 +241,10 @@ impl Binding<'_> {
                 Target::Rotation(_) => curve.transform(turn, Vec4::ZERO),
                 Target::Scale(_) => curve.transform(|s| s * (parts.scale * after.scale).extend(0.0), Vec4::ZERO),
                 _ => curve
-                    .transform(|t| before.transform_vector(t.truncate()).extend(0.0), parts.translation.extend(0.0)),
+                    .transform(|t| at_rest.transform_vector(t.truncate()).extend(0.0), parts.translation.extend(0.0)),
             }
             bound.insert(target.with_index(found), curve);
         }
-        Ok(())
+        Ok(bone)
     }
 }

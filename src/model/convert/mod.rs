@@ -1,10 +1,12 @@
 //! The way from a file's keys to curves on the rig that will play them: by name or by retargeting, then mirrored.
 
 mod bind;
+mod fit;
+mod names;
 
 use crate::base::error::{Error, Result, check_range};
-use crate::clip::{BindReport, Clip, ClipSettings, Curves, RawClip, local_at, range};
-use crate::retarget::{Avatar, HumanClip, Mirror, Stance};
+use crate::clip::{Clip, ClipSettings, Curves, RawClip, Source, range};
+use crate::retarget::{Avatar, Footstep, HumanClip, Mirror};
 use crate::rig::Rig;
 use crate::rig::words::other_side;
 
@@ -20,29 +22,34 @@ impl Clip {
         raw.check(rig)?;
         Self::from_checked(rig, raw, rig, settings)
     }
-    /// Builds a clip that has been checked against `source`, for `rig`.
-    pub(crate) fn from_checked(rig: &Rig, raw: &RawClip, source: &Rig, settings: &ClipSettings) -> Result<Self> {
+
+    /// Builds a clip that has been checked against `own_rig`, for `rig`.
+    pub(crate) fn from_checked(rig: &Rig, raw: &RawClip, own_rig: &Rig, settings: &ClipSettings) -> Result<Self> {
         let name = settings.name.as_ref().unwrap_or(&raw.name);
-        let built = convert(rig, raw, source, settings)
-            .and_then(|(curves, report)| Self::finish(rig, curves, raw.seconds(), name, settings, report));
+        let built = Source::of(raw, settings).and_then(|mut source| {
+            let curves = convert(rig, (raw, own_rig), settings, &mut source)?;
+            Self::finish(rig, curves, source, name, settings)
+        });
         built.map_err(|error| error.context(format_args!("clip `{name}`")))
     }
 
-    fn finish(
-        rig: &Rig,
-        curves: Curves,
-        seconds: f64,
+    fn finish<'a>(
+        rig: &'a Rig,
+        mut curves: Curves,
+        mut source: Source<'a>,
         name: &str,
         settings: &ClipSettings,
-        report: BindReport,
     ) -> Result<Self> {
-        if !settings.mirror {
-            return Self::build(rig, curves, seconds, name, settings, report);
-        }
         let mut settings = settings.clone();
-        settings.markers.iter_mut().for_each(|(_, name)| *name = other_side(name));
-        let curves = Mirror::new(rig).curves(rig, &curves);
-        Self::build(rig, curves, seconds, name, &settings, report)
+        if settings.mirror {
+            settings.markers.iter_mut().for_each(|(_, name)| *name = other_side(name));
+            curves = Mirror::new(rig).curves(rig, &curves);
+        }
+        if settings.footsteps {
+            add_footsteps(rig, &curves, &mut source, &mut settings).map_err(|error| error.context("`footsteps`"))?;
+        }
+        source.body = settings.root_motion.as_ref().and_then(|_| rig.body());
+        Self::build(rig, curves, source, name, &settings)
     }
 }
 
@@ -54,10 +61,16 @@ impl HumanClip {
     /// past a limit.
     pub fn clip_for(&self, avatar: &Avatar, settings: &ClipSettings) -> Result<Clip> {
         let name = settings.name.as_deref().unwrap_or(self.name());
-        let posed = if settings.scale.is_some() { Err(scale_is_for_binding()) } else { pose(avatar, self, settings) };
-        let built = posed
-            .and_then(|(curves, report)| Clip::finish(avatar.rig(), curves, self.seconds(), name, settings, report));
-        built.map_err(|error| error.context(format_args!("clip `{name}`")))
+        let build = || {
+            if settings.scale.is_some() {
+                return Err(scale_is_for_binding());
+            }
+            let origin = self.origin().min(range(settings, self.seconds())?.0);
+            let mut source = Source { seconds: self.seconds(), origin, ..Source::default() };
+            let curves = pose(avatar, self, settings, &mut source)?;
+            Clip::finish(avatar.rig(), curves, source, name, settings)
+        };
+        build().map_err(|error| error.context(format_args!("clip `{name}`")))
     }
 }
 
@@ -65,12 +78,16 @@ fn scale_is_for_binding() -> Error {
     Error::invalid("`scale` is for a clip that is bound by name from a file in other units")
 }
 
-fn convert(rig: &Rig, raw: &RawClip, source: &Rig, settings: &ClipSettings) -> Result<(Curves, BindReport)> {
-    let (span, limits) = (range(settings, raw.seconds())?, settings.limits_or_default());
-    let curves = raw.curves();
+fn convert(
+    rig: &Rig,
+    (raw, own_rig): (&RawClip, &Rig),
+    settings: &ClipSettings,
+    source: &mut Source,
+) -> Result<Curves> {
+    let (span, limits) = (range(settings, source.seconds)?, settings.limits_or_default());
     if let Some(scale) = settings.scale {
         check_range("`scale`", scale.into(), 1e-6..=1e6)?;
-        if settings.retarget || rig.accepts(source) {
+        if settings.retarget || rig.accepts(own_rig) {
             return Err(scale_is_for_binding());
         }
     }
@@ -78,25 +95,37 @@ fn convert(rig: &Rig, raw: &RawClip, source: &Rig, settings: &ClipSettings) -> R
         return Err(Error::invalid("`lock_feet` needs `retarget: true`"));
     }
     // A rig's own clip would only lose by the trip: its helper joints, its stretch and its props.
-    let own = rig.accepts(source);
-    if own && !(settings.retarget && (settings.lock_feet || rig.avatar_settings() != source.avatar_settings())) {
-        return Ok((curves, BindReport::default()));
+    let is_remade = settings.retarget && (settings.lock_feet || rig.avatar_settings() != own_rig.avatar_settings());
+    if rig.accepts(own_rig) && !is_remade {
+        return Ok(raw.curves_within(source.origin, span));
     } else if !settings.retarget {
-        return bind(&curves, (source, rig), settings.scale, raw.seconds(), &limits);
+        return bind(&raw.curves_within(source.origin, span), (own_rig, rig), settings.scale, span.1, &limits, source);
     }
-
-    let first_frame = Stance::new(source, |joint| local_at(source, &curves, joint, 0.0));
-    let from = Avatar::build(source, Some(&first_frame));
-    let from = from.map_err(|error| error.context("cannot retarget from its file's rig"))?;
+    let from = Avatar::playing(own_rig, raw).map_err(|error| error.context("cannot retarget from its file's rig"))?;
     let to = Avatar::new(rig).map_err(|error| error.context("cannot retarget to the rig"))?;
-    pose(&to, &HumanClip::from_curves(&from, &raw.name, curves, raw.seconds(), span, &limits)?, settings)
+    pose(&to, &HumanClip::read(&from, raw, span, &limits)?, settings, source)
 }
 
-fn pose(avatar: &Avatar, human: &HumanClip, settings: &ClipSettings) -> Result<(Curves, BindReport)> {
-    let (source, floats) = human.floats();
-    let (mut curves, mut report) = bind_floats(floats, source, avatar.rig(), &settings.limits_or_default())?;
+fn pose(avatar: &Avatar, human: &HumanClip, settings: &ClipSettings, source: &mut Source) -> Result<Curves> {
+    let (own_rig, floats) = human.floats();
+    let mut curves;
+    (curves, source.report) = bind_floats(floats, own_rig, avatar.rig(), &settings.limits_or_default())?;
     let joints = human.curves_for(avatar, settings, range(settings, human.seconds())?);
-    report.matched += joints.keys().filter(|target| target.is_rotation()).count();
+    source.report.matched += joints.keys().filter(|target| target.is_rotation()).count();
     curves.extend(joints);
-    Ok((curves, report))
+    Ok(curves)
+}
+
+/// Adds an event and a marker wherever a foot lands.
+fn add_footsteps(rig: &Rig, curves: &Curves, source: &mut Source, settings: &mut ClipSettings) -> Result<()> {
+    let (span, limits) = (range(settings, source.seconds)?, settings.limits_or_default());
+    let steps = Avatar::new(rig)?.footsteps(curves, span, settings.seamless, &limits)?;
+    if steps.is_empty() {
+        source.warnings.push("`footsteps` finds no foot that lands in it".to_owned());
+    }
+    for Footstep { seconds, is_right } in steps {
+        settings.events.push((seconds, "step".to_owned()));
+        settings.markers.push((seconds, if is_right { "right" } else { "left" }.to_owned()));
+    }
+    Ok(())
 }

@@ -1,7 +1,9 @@
 //! Finding which joint is which part: arms and legs by their names or else their shape, and the rest from those.
 
+mod fingers;
 mod names;
 mod shape;
+mod sides;
 
 use super::{Mapping, Parts, Stance};
 use crate::rig::Part::{self, *};
@@ -48,7 +50,11 @@ pub(super) fn detect(rig: &Rig, stance: &Stance, given: &[(Part, Option<usize>)]
         trunk(&tree, stance, &mut found);
     }
     for right in [false, true] {
-        names::extremities(&tree, right, &mut found);
+        names::toes_and_collar(&tree, right, &mut found);
+        fingers::find(&tree, stance, right, &mut found);
+    }
+    if given.iter().all(|(part, _)| *part == part.mirrored()) {
+        sides::correct(rig, stance, &mut found);
     }
     overrule(&mut found);
     for part in Part::all() {
@@ -82,10 +88,22 @@ fn trunk(tree: &Tree, stance: &Stance, found: &mut Mapping) -> Option<()> {
         let free = free.filter(|&child| tree.labels[child].side.is_none() && height(child) >= height(joint));
         free.filter(|&child| joint != arms || !leads_to_limb(child)).max_by(|&a, &b| height(a).total_cmp(&height(b)))
     };
-    let named_head = tree.below(arms).into_iter().filter(is(Word::Head)).min_by_key(|&joint| !tree.is_bone(joint));
+    let named_head = tree
+        .below(arms)
+        .into_iter()
+        .filter(is(Word::Head))
+        .min_by_key(|&joint| (!tree.is_bone(joint), !tree.has_flesh(joint)));
     let head = named_head.or_else(|| std::iter::successors(Some(arms), highest_child).skip(1).take(2).last());
+    // Where the limbs hang from controls, the back that has the skin is a chain apart.
+    let skinned = (0..tree.labels.len()).filter(is(Word::Head)).find(|&joint| tree.has_flesh(joint));
+    let apart = skinned
+        .filter(|_| !head.is_some_and(|head| tree.has_flesh(head)))
+        .and_then(|head| Some((tree.upward(head).filter(is(Word::Hips)).find(|&joint| tree.has_flesh(joint))?, head)));
+    let apart = apart.filter(|&(top, _)| !tree.is_within(arms, top));
+    let (hips, fork, head) = apart.map_or((hips, fork, head), |(hips, head)| (hips, hips, Some(head)));
     let path = tree.path(fork, head.unwrap_or(arms));
-    let past_arms = path.iter().position(|&joint| joint == arms).map_or(0, |at| at + 1);
+    let without_arms = apart.map_or(0, |_| path.len().saturating_sub(1));
+    let past_arms = path.iter().position(|&joint| joint == arms).map_or(without_arms, |at| at + 1);
     let neck = path.iter().position(is(Word::Neck)).map_or(past_arms, |named| named.min(past_arms));
     let mut back = &path[..neck];
     while back.len() > 1 && is(Word::Hips)(&back[0]) {
@@ -122,6 +140,11 @@ impl<'a> Tree<'a> {
 
     fn is_bone(&self, joint: usize) -> bool {
         self.rig.raw_joints()[joint].is_bone
+    }
+
+    /// Whether any vertex follows it. A control moves none.
+    fn has_flesh(&self, joint: usize) -> bool {
+        self.rig.raw_joints()[joint].flesh.is_some()
     }
 
     fn is_plain_bone(&self, joint: usize) -> bool {

@@ -26,19 +26,19 @@ pub(super) enum Word {
 impl Word {
     fn spellings(self) -> &'static [&'static str] {
         match self {
-            Self::Root => &["root", "rootmotion", "reference", "trajectory"],
+            Self::Root => &["root", "rootmotion", "reference", "trajectory", "全ての親"],
             Self::Hips => &["hips", "hip", "pelvis"],
-            Self::Neck => &["neck", "necklower"],
-            Self::Head => &["head"],
-            Self::Thigh => &["thigh", "upleg", "upperleg", "legupper", "femur"],
-            Self::Shin => &["shin", "calf", "lowerleg", "lowleg", "leglower", "knee", "tibia"],
+            Self::Neck => &["neck", "necklower", "首"],
+            Self::Head => &["head", "頭"],
+            Self::Thigh => &["thigh", "upleg", "upperleg", "legupper", "femur", "太もも", "大腿"],
+            Self::Shin => &["shin", "calf", "lowerleg", "lowleg", "leglower", "knee", "tibia", "ひざ", "膝", "すね"],
             Self::Leg => &["leg"],
-            Self::Foot => &["foot", "ankle"],
-            Self::Toes => &["toe", "toes", "toebase", "ball"],
-            Self::Collar => &["clavicle", "collar", "shoulder"],
-            Self::UpperArm => &["arm", "armupper", "shldr", "humerus"],
-            Self::Forearm => &["forearm", "lowerarm", "lowarm", "armlower", "elbow", "radius"],
-            Self::Hand => &["hand", "wrist", "palm"],
+            Self::Foot => &["foot", "ankle", "足首"],
+            Self::Toes => &["toe", "toes", "toebase", "ball", "つま先", "爪先"],
+            Self::Collar => &["clavicle", "collar", "shoulder", "肩"],
+            Self::UpperArm => &["arm", "armupper", "shldr", "humerus", "腕"],
+            Self::Forearm => &["forearm", "lowerarm", "lowarm", "armlower", "elbow", "radius", "ひじ", "肘", "前腕"],
+            Self::Hand => &["hand", "wrist", "palm", "手首"],
         }
     }
 }
@@ -52,6 +52,8 @@ pub(super) struct Label {
     /// A twist joint, an IK control or an end marker.
     pub is_helper: bool,
     number: Option<String>,
+    /// A Biped's fingers are `Finger0`, `Finger01`, `Finger02`, `Finger1` and so on. This is the first digit.
+    biped_finger: Option<usize>,
 }
 
 impl Label {
@@ -85,7 +87,8 @@ impl Label {
         Self {
             stem: words.iter().filter(counts).map(String::as_str).collect(),
             side: words.iter().find_map(|word| side(word)),
-            is_helper: words.iter().any(|word| HELPERS.contains(&word.as_str())),
+            is_helper: words.iter().any(|word| HELPERS.contains(&word.as_str()) || word.contains('捩')),
+            biped_finger: name.rsplit_once("Finger").and_then(|(_, number)| number.get(..1)?.parse().ok()),
             number: words.iter().rfind(is_number).cloned(),
         }
     }
@@ -96,14 +99,26 @@ impl Label {
     }
 
     /// Which finger it is part of, counted from the thumb.
-    fn finger(&self) -> Option<usize> {
-        const FINGERS: [(&str, usize); 7] =
-            [("thumb", 0), ("pinky", 4), ("little", 4), ("small", 4), ("index", 1), ("mid", 2), ("ring", 3)];
-        let named = FINGERS.iter().find(|(name, _)| self.stem.contains(name)).map(|&(_, finger)| finger);
-        // A Biped's are `Finger0`, `Finger01`, `Finger02`, `Finger1` and so on.
-        let numbered = || self.number.as_ref().filter(|_| self.stem.ends_with("finger"))?.get(..1)?.parse().ok();
-        let in_palm = self.stem.contains("carpal") || self.stem.contains("inhand") || self.stem.contains("palm");
-        named.or_else(numbered).filter(|&finger| finger < 5 && !self.is_helper && (finger == 0 || !in_palm))
+    pub fn finger(&self) -> Option<usize> {
+        const FINGERS: [&[&str]; 5] = [
+            &["thumb", "親指"],
+            &["index", "pointer", "forefinger", "人指", "人差"],
+            &["mid", "中指"],
+            &["ring", "薬指"],
+            &["pinky", "pinkie", "little", "small", "小指"],
+        ];
+        let named = FINGERS.iter().position(|names| names.iter().any(|name| self.stem.contains(name)));
+        let numbered = self.biped_finger.filter(|_| self.stem.ends_with("finger"));
+        let in_palm = ["carpal", "inhand", "palm", "root"].iter().any(|word| self.stem.contains(word));
+        named.or(numbered).filter(|&finger| finger < 5 && !self.is_helper && (finger == 0 || !in_palm))
+    }
+
+    pub fn is_some_finger(&self) -> bool {
+        self.stem.contains("finger") || self.stem.contains('指')
+    }
+
+    pub fn is_of_a_foot(&self) -> bool {
+        self.stem.contains("toe") || self.stem.contains("foot")
     }
 }
 
@@ -112,7 +127,9 @@ fn named(tree: &Tree, right: bool, word: Word) -> Vec<usize> {
     let fits = |&joint: &usize| tree.labels[joint].side == Some(right) && tree.labels[joint].is(word);
     let mut found: Vec<usize> = (0..tree.labels.len()).filter(fits).collect();
     let joints = tree.rig.raw_joints();
-    found.sort_by_key(|&joint| (!joints[joint].is_bone, joints[joint].bind.is_none(), tree.depths[joint]));
+    found.sort_by_key(|&joint| {
+        (!joints[joint].is_bone, !tree.has_flesh(joint), joints[joint].bind.is_none(), tree.depths[joint])
+    });
     found
 }
 
@@ -153,7 +170,7 @@ pub(super) fn limb_ends(tree: &Tree, right: bool, found: &mut Mapping) {
 pub(super) fn rigify_trunk(tree: &Tree, found: &mut Mapping) -> bool {
     let find = |number: Option<&str>| {
         let fits = |label: &Label| label.stem == "spine" && label.number.as_deref() == number;
-        tree.labels.iter().position(fits)
+        (0..tree.labels.len()).filter(|&joint| fits(&tree.labels[joint])).min_by_key(|&joint| !tree.has_flesh(joint))
     };
     let joints = [None, Some("001"), Some("002"), Some("003"), Some("004"), Some("006")].map(find);
     let complete = joints.iter().all(Option::is_some);
@@ -163,8 +180,7 @@ pub(super) fn rigify_trunk(tree: &Tree, found: &mut Mapping) -> bool {
     complete
 }
 
-/// Toes, collar bones and fingers.
-pub(super) fn extremities(tree: &Tree, right: bool, found: &mut Mapping) {
+pub(super) fn toes_and_collar(tree: &Tree, right: bool, found: &mut Mapping) {
     let part = |part: Part| part.on(right);
     if let Some(foot) = found[part(LeftFoot)] {
         let toes = tree.below(foot).into_iter().find(|&joint| tree.labels[joint].is(Word::Toes));
@@ -173,20 +189,13 @@ pub(super) fn extremities(tree: &Tree, right: bool, found: &mut Mapping) {
     if let (Some(arm), Some(other)) = (found[part(LeftUpperArm)], found[LeftUpperArm.on(!right)]) {
         let mut above = tree.common(arm, other).map_or_else(Vec::new, |fork| tree.path(fork, arm));
         above.retain(|&joint| joint != arm && tree.is_plain_bone(joint));
-        let by_name = named(tree, right, Word::Collar).into_iter().find(|&joint| !tree.is_within(joint, arm));
-        found[part(LeftShoulder)] = by_name.or(above.first().copied());
-    }
-    let Some(wrist) = found[part(LeftHand)].or(found[part(LeftLowerArm)]) else { return };
-    let below = tree.below(wrist);
-    for finger in 0..5 {
-        let own = |joint: &usize| tree.labels[*joint].finger() == Some(finger);
-        let next = |&joint: &usize| tree.children[joint].iter().copied().find(own);
-        let first = below.iter().copied().filter(own).find(|joint| next(joint).is_some());
-        let chain: Vec<usize> = std::iter::successors(first, next).take(3).collect();
-        // A short thumb lacks the joint in the palm, and a short finger the last.
-        let skipped = if finger == 0 { 3 - chain.len() } else { 0 };
-        for (knuckle, joint) in chain.into_iter().enumerate() {
-            found[part(LeftThumbProximal).plus(3 * finger + skipped + knuckle)] = Some(joint);
-        }
+        // A shirt has a collar too, which carries no arm. Rigify's collar bone carries none either, but has the skin.
+        let named = named(tree, right, Word::Collar).into_iter().filter(|&joint| !tree.is_within(joint, arm));
+        let is_shirt = |joint: usize| !above.contains(&joint) && tree.labels[joint].stem.ends_with("collar");
+        let by_name = named.min_by_key(|&joint| {
+            let (is_apart, is_collar) = (!above.contains(&joint), tree.labels[joint].stem.ends_with("collar"));
+            (is_shirt(joint), is_apart && !tree.has_flesh(joint), is_apart, is_collar)
+        });
+        found[part(LeftShoulder)] = by_name.filter(|&joint| !is_shirt(joint)).or(above.first().copied()).or(by_name);
     }
 }

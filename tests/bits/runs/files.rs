@@ -13,6 +13,7 @@ pub fn loader() -> Loader {
         Some("mannequin.glb") => Ok(include_bytes!("../../../assets/mannequin.glb").to_vec()),
         Some("hero.ron") => Ok(include_bytes!("../../../graphs/hero.ron").to_vec()),
         Some("state-v1.ron") => Ok(include_bytes!("../../samples/state-v1.ron").to_vec()),
+        Some("avatar.vrm") => Ok(super::vrm::version_1().glb()),
         Some("veer.glb") => Ok(veer_glb()),
         Some("stride.bvh") => Ok(stride_bvh("Zrotation Xrotation Yrotation").into_bytes()),
         _ => Err(ErrorKind::NotFound.into()),

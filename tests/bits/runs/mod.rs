@@ -10,6 +10,9 @@ mod saving;
 mod scenes;
 mod skinning;
 mod sums;
+#[path = "../../common/vrm.rs"]
+#[allow(dead_code, reason = "other tests use the rest")]
+mod vrm;
 
 use playgraph::Result;
 

@@ -111,13 +111,26 @@ const SCENES: &[(&str, &str)] = &[
         "foot_locking",
         r#"clips: {"stride": (file: "stride.bvh", retarget: true, lock_feet: «true|false»)}, root: Loop("stride")"#,
     ),
+    (
+        "seamless_cut",
+        r#"clips: {"stride": (file: "stride.bvh", retarget: true, range: (0.1, 0.8), seamless: «true|false»,
+            root_motion: (joint: "root", start: Travel, heading: 20, floor: 0.01))},
+        root: Loop("stride")"#,
+    ),
+    ("footsteps", r#"clips: {"run": (footsteps: «true|false»)}, root: Loop("run")"#),
+    (
+        "vrm",
+        r#"rig: "avatar.vrm", root: Job(kind: "vrm", inputs: [Loop("sway")], args: {
+            "expressions": {"happy": "x", "blink": "y"}, "gaze": "at", "velocity": "at", "springs": «1|0»})"#,
+    ),
     ("mirrored_clip", r#"clips: {"other": (clip: "kick", mirror: «true|false»)}, root: Loop("other")"#),
     ("mirror_node", r#"root: Mirror(by: "«go|false»", fade: 0.15, input: Loop("kick"))"#),
 ];
 
+/// For a scene that names no rig of its own.
+const MANNEQUIN: &str = r#"rig: "mannequin.glb", masks: {"upper": {"spine": 0.4, "chest": 1}},"#;
+
 const COMMON: &str = r#"
-    rig: "mannequin.glb",
-    masks: {"upper": {"spine": 0.4, "chest": 1}},
     params: {
         "x": Float(0), "y": Float(0), "go": Bool(false), "at": Vec3(0, 0, 0), "slope": Vec3(0, 1, 0),
         "damped": Damped(0, 0.13), "follower": Follow("if(go, 1, 0)", 0.09),
@@ -132,7 +145,8 @@ pub fn runs() -> Vec<Run> {
     let run = |&(name, fields): &(&'static str, &'static str)| {
         Run::new(name, move |with| {
             let [before, this, that, after] = parts(fields);
-            let text = format!("Graph({COMMON}{before}{}{after})", if with { this } else { that });
+            let rig = if fields.starts_with("rig:") { "" } else { MANNEQUIN };
+            let text = format!("Graph({rig}{COMMON}{before}{}{after})", if with { this } else { that });
             crowd::play(name, &loader().load_str(&text.replace("WAYS", WAYS), name)?, 40, drive)
         })
     };

@@ -7,6 +7,8 @@ struct View {
 
 @group(0) @binding(0) var<uniform> view: View;
 
+override double_sided = false;
+
 struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) normal: vec3f,
@@ -20,8 +22,8 @@ fn vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance:
 }
 
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
-    let normal = pg_unit(in.normal);
+fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let normal = pg_unit(select(in.normal, -in.normal, double_sided && !is_front));
     let light = 0.32 + 0.14 * normal.y + 0.7 * max(dot(normal, view.toward_light), 0.0);
     return vec4(in.color.rgb * light, in.color.a);
 }

@@ -274,3 +274,27 @@ fn mistakes_and_device_limits_are_errors_and_not_panics() {
     batch.push_baked(Instance::default(), FrameMix::new()).unwrap();
     refused(batch.upload(&queue), "this device's buffers hold 262144");
 }
+
+#[test]
+fn a_triangle_shows_from_behind_only_if_its_material_is_double_sided() {
+    let Some(host) = host() else { return };
+    let shows = |is_double_sided: bool| {
+        let text = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}], "materials": [{"doubleSided": SIDES}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}],
+            "buffers": [{"byteLength": 36, "uri": "data:application/octet-stream;base64,AAAAAAAAAAAAAAA/AAAAAAAAgD8AAAA/AACAPwAAAAAAAAA/"}]}"#;
+        let model = Model::from_bytes(text.replace("SIDES", &is_double_sided.to_string()).as_bytes()).unwrap();
+        let set = MeshSet::new(model.meshes(), SkinSettings::new());
+        let mut batch = Batch::new(&GpuModel::live(&host.device, &host.queue, &set).unwrap());
+        batch.push_live(Instance::default(), LivePose::new(model.rig().rest_matrices(), &[])).unwrap();
+        batch.upload(&host.queue).unwrap();
+        let mut settings = RendererSettings::new(wgpu::TextureFormat::Rgba8Unorm);
+        settings.depth_stencil = None;
+        let renderer = Renderer::new(&host.device, &settings);
+        renderer.set_view(&host.queue, Mat4::IDENTITY.to_cols_array(), Vec3::Z);
+        let [pixels] = host.render([wgpu::TextureFormat::Rgba8Unorm], |pass| _ = renderer.draw(pass, [&batch]));
+        pixels.iter().any(|&byte| byte > 0)
+    };
+    assert_eq!([false, true].map(shows), [false, true]);
+}

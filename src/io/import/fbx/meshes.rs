@@ -36,6 +36,9 @@ pub(super) fn read(
         if morphs(node).any(|morph| morph.keyframes.len() > 1) {
             warnings.push(format!("mesh `{name}`: left out the in-between shapes of its morphs"));
         }
+        if mesh.skin_deformers.len() > 1 {
+            warnings.push(format!("mesh `{name}`: left out every skin after its first"));
+        }
         let file_node = nodes.joint(owner).and_then(|joint| joints[joint].file_node).or(Some(0));
         let channels = nodes.channels[id(node)].clone();
         for (primitive, part) in mesh.material_parts.iter().filter(|part| part.num_triangles > 0).enumerate() {
@@ -102,7 +105,12 @@ fn geometry(
     let place = if skin.is_some() { JointMatrix::IDENTITY } else { matrix(&node.geometry_to_node) };
     let morph = |morph: &ufbx::BlendChannel| {
         let Some(shape) = &morph.target_shape else { return Vec::new() };
-        let offset = |&vertex: &usize| vector(ufbx::get_blend_shape_vertex_offset(shape, vertex));
+        // Blender writes a shape's vertex group as a weight for each of its offsets.
+        let offset = |&vertex: &usize| {
+            let index = ufbx::get_blend_shape_offset_index(shape, vertex) as usize;
+            let weight = shape.offset_weights.get(index).map_or(1.0, |&weight| weight as f32);
+            shape.position_offsets.get(index).map_or(Vec3::ZERO, |&offset| vector(offset) * weight)
+        };
         vertices.iter().map(|vertex| place.transform_vector(offset(vertex))).collect::<Vec<Vec3>>()
     };
     // Normals go by the inverse transpose.

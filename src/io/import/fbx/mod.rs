@@ -1,8 +1,10 @@
 //! FBX. `ufbx` reads the file, converts it to metres with +Y up, and folds pivots and pre-rotations into each node.
 
+mod cycles;
 mod meshes;
 mod takes;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
@@ -57,7 +59,43 @@ pub(super) fn parse(bytes: &[u8], files: &Files) -> Result<Contents> {
     let animated = clips.iter().flat_map(|clip| &clip.tracks).filter_map(|track| track.target.joint());
     animated.for_each(|joint| joints[joint].is_bone = joints[joint].file_node.is_some());
     let meshes = meshes::read(&scene, files, &nodes, &joints, &mut warnings)?;
-    Ok(Contents { rig: Rig::new(joints, channels)?, clips, meshes, warnings })
+    let unread = [(scene.constraints.len(), "constraints"), (scene.cache_deformers.len(), "geometry caches")];
+    warnings
+        .extend(unread.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("left out {count} {what}")));
+    let mut hidden_nodes = hidden_nodes(&scene, &nodes, &joints);
+    // A file that hides every mesh was saved while its skeleton was being worked on.
+    if meshes.iter().all(|mesh| mesh.file_node.is_some_and(|node| hidden_nodes.contains(&node))) {
+        hidden_nodes.clear();
+    }
+    Ok(Contents { rig: Rig::new(joints, channels)?, clips, meshes, hidden_nodes, warnings })
+}
+
+/// The nodes that are not visible, and all that lies in a group's lower levels of detail. Visibility is not inherited,
+/// since riggers hide the bones that props hang from.
+fn hidden_nodes(scene: &ufbx::Scene, nodes: &Nodes, joints: &[RawJoint]) -> BTreeSet<usize> {
+    let groups = scene.nodes.iter().filter(|node| node.attrib_type == ufbx::ElementType::LodGroup);
+    let mut pending: Vec<&ufbx::Node> =
+        groups.flat_map(|group| group.children.iter().skip(1)).map(|node| &**node).collect();
+    let mut hidden = BTreeSet::new();
+    while let Some(node) = pending.pop() {
+        pending.extend(node.children.iter().map(|child| &**child).filter(|child| !hidden.contains(&id(child))));
+        hidden.insert(id(node));
+    }
+    hidden.extend(scene.nodes.iter().filter(|node| !node.visible).map(|node| id(node)));
+    hidden.into_iter().filter_map(|node| joints[nodes.joints[node]?].file_node).collect()
+}
+
+/// Maya writes a morph's name as `deformer.shape`. In Blender's, a dot is part of the name.
+fn channel(scene: &ufbx::Scene, morph: &ufbx::BlendChannel, joint: usize) -> RawChannel {
+    let whole: &str = &morph.element.name;
+    let last = whole.rsplit('.').next().filter(|last| last.starts_with(char::is_alphabetic) && last.len() > 1);
+    let is_blenders = matches!(scene.metadata.exporter, ufbx::Exporter::BlenderBinary | ufbx::Exporter::BlenderAscii);
+    let shape = whole.split_once('.').map(|(_, shape)| shape).filter(|_| last.is_some() && !is_blenders);
+    let (name, former) = (shape.unwrap_or(whole), last.unwrap_or(whole));
+    RawChannel {
+        former_name: (former != name).then(|| former.to_owned()),
+        ..RawChannel::morph(name, morph.weight as f32, joint)
+    }
 }
 
 /// Every node becomes a joint.
@@ -86,15 +124,7 @@ fn tree(scene: &ufbx::Scene, files: &Files) -> Result<(Vec<RawJoint>, Vec<RawCha
             files.limits.on_joints().check(first + index + 1, "it has too many morph weights")?;
             limits::check_name(&morph.element.name)?;
         }
-        channels.extend(morphs(node).map(|morph| {
-            let name: &str = &morph.element.name;
-            // Maya writes `deformer.shape`.
-            RawChannel::morph(
-                name.rsplit('.').next().filter(|n| n.starts_with(char::is_alphabetic) && n.len() > 1).unwrap_or(name),
-                morph.weight as f32,
-                joints.len(),
-            )
-        }));
+        channels.extend(morphs(node).map(|morph| channel(scene, morph, joints.len())));
         (nodes.joints[id(node)], nodes.channels[id(node)]) = (Some(joints.len()), first..channels.len());
         let name = match &node.parent {
             Some(parent) if node.is_scale_helper => format!("{}_scale", parent.element.name),

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Nodes, allocator, foreign, id, morphs, turn, vector};
+use super::{Nodes, allocator, cycles, foreign, id, morphs, turn, vector};
 use crate::base::error::Result;
 use crate::base::limits;
 use crate::clip::{Curve, RawClip, RawTrack, Target};
@@ -47,8 +47,31 @@ pub(super) fn read(
         let vectors = |target, keys: &[ufbx::BakedVec3]| {
             RawTrack::linear(target, keys.iter().map(|key| (since(key.time), vector(key.value).to_array())))
         };
+        let (extrapolated, frames) = (cycles::extrapolated(take), cycles::times(take, rate));
+        files.spend((extrapolated.len() * 64).saturating_mul(frames.len()))?;
         for node in &baked.nodes {
             let Some(joint) = nodes.joints[node.typed_id as usize] else { continue };
+            if extrapolated.contains(&node.element_id) {
+                let own = &scene.nodes[node.typed_id as usize];
+                let keys =
+                    Vec::from_iter(frames.clone().map(|time| (since(time), own.evaluate_transform(&take.anim, time))));
+                let keys = || keys.iter().copied();
+                tracks.extend([
+                    RawTrack::linear(
+                        Target::Translation(joint),
+                        keys().map(|(time, at)| (time, vector(at.translation).to_array())),
+                    ),
+                    RawTrack::linear(
+                        Target::Rotation(joint),
+                        keys().map(|(time, at)| (time, turn(at.rotation).to_array())),
+                    ),
+                    RawTrack::linear(
+                        Target::Scale(joint),
+                        keys().map(|(time, at)| (time, vector(at.scale).to_array())),
+                    ),
+                ]);
+                continue;
+            }
             let turns = node.rotation_keys.iter().map(|key| (since(key.time), turn(key.value).to_array()));
             tracks.push(vectors(Target::Translation(joint), &node.translation_keys));
             tracks.push(RawTrack::linear(Target::Rotation(joint), turns));
@@ -60,8 +83,14 @@ pub(super) fn read(
                 skipped += usize::from(!property.constant_value);
                 continue;
             };
-            files.spend(driven.len().saturating_mul(size_of::<RawTrack>() + 8 * property.keys.len()))?;
-            let weights = || property.keys.iter().map(|key| (since(key.time), [(key.value.x / 100.0) as f32]));
+            let mut keys = Vec::from_iter(property.keys.iter().map(|key| (key.time, key.value.x)));
+            if extrapolated.contains(&element) {
+                let percent =
+                    |time| ufbx::evaluate_prop(&take.anim, &scene.elements[element as usize], "DeformPercent", time);
+                keys = frames.clone().map(|time| (time, percent(time).value_vec4.x)).collect();
+            }
+            files.spend(driven.len().saturating_mul(size_of::<RawTrack>() + 8 * keys.len()))?;
+            let weights = || keys.iter().map(|&(time, percent)| (since(time), [(percent / 100.0) as f32]));
             tracks.extend(driven.iter().map(|&channel| RawTrack::linear(Target::Float(channel), weights())));
         }
         if skipped > 0 {

@@ -107,6 +107,7 @@ fn geometry(document: &Document, index: PrimitiveIndex, json: JsonRef) -> Result
         morph_tangents: morphs("TANGENT")?,
         color: array(surface, "baseColorFactor").ok().flatten().unwrap_or([1.0; 4]),
         material: material.map(|(index, _)| index),
+        is_double_sided: material.is_some_and(|(_, material)| material.at("doubleSided").as_bool() == Some(true)),
         positions,
         ..Geometry::default()
     })

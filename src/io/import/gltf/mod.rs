@@ -5,12 +5,15 @@ mod document;
 mod meshes;
 mod nodes;
 mod size;
+pub(in crate::io) mod tidy;
+mod visibility;
 mod vrm;
 
 use std::cell::RefCell;
 use std::path::Path;
 
-use draco_gltf::{DecodeLimits, GltfError, ImportOptions, ResourceLimits, ResourceResolver};
+use draco_gltf::{DecodeLimits, GltfError, Import, ImportOptions, JsonRef, ResourceLimits, ResourceResolver};
+use serde_json::Value;
 
 use super::confine::{self, BUFFERS_WAY_OUT};
 use super::files::{Files, NamedBy, beside};
@@ -20,6 +23,32 @@ use crate::model::Contents;
 use document::Document;
 
 pub(super) fn parse(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Contents> {
+    let error = match read(bytes, files, path, Vec::new()) {
+        Err(error) if error.kind() == ErrorKind::Invalid => error,
+        result => return result,
+    };
+    let (name, mut warnings) = (path.map_or("the model".into(), Path::to_string_lossy), Vec::new());
+    tidy::tidied(bytes, files, &name, &mut warnings)?.map_or(Err(error), |bytes| read(&bytes, files, path, warnings))
+}
+
+/// A file's JSON and its buffers, with meshopt's unpacked. None if it is not glTF.
+pub(in crate::io) fn unpack(bytes: &[u8], files: &Files, path: &Path) -> Result<Option<(Value, Vec<Vec<u8>>)>> {
+    let (text, name) = (super::as_utf8(bytes), path.to_string_lossy());
+    let tidied = super::is_gltf(&text).then(|| tidy::tidied(&text, files, &name, &mut Vec::new())).transpose()?;
+    let Some((bytes, (json, _))) =
+        tidied.as_ref().and_then(|bytes| bytes.as_ref().and_then(|bytes| Some((bytes, tidy::chunks(bytes)?))))
+    else {
+        return Ok(None);
+    };
+    Ok(Some((tidy::parse(json, files, &name)?, open(bytes, files, Some(path))?.resources.buffers)))
+}
+
+/// A file that a model names by its URI.
+pub(in crate::io) fn read_beside(files: &Files, model: &Path, uri: &str) -> Result<Vec<u8>> {
+    Buffers { files, path: Some(model), failure: RefCell::new(None) }.read(uri)
+}
+
+fn open(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Import> {
     files.spend(size::of_compressed_views(bytes))?;
     let (buffers, left) = (Buffers { files, path, failure: RefCell::new(None) }, files.bytes_left());
     let most = Some(left);
@@ -29,25 +58,40 @@ pub(super) fn parse(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<
     let draco = DecodeLimits::default().with_max_points(corners).with_max_faces(corners);
     let draco_decode_limits = draco.with_max_decoded_bytes(left as u64);
     let options = ImportOptions { resolver: Some(&buffers), limits, draco_decode_limits, ..ImportOptions::default() };
-    let import = draco_gltf::import_slice_with_options(bytes, &options)
-        .map_err(|error| buffers.failure.take().unwrap_or_else(|| document::foreign(error, files)))?;
+    draco_gltf::import_slice_with_options(bytes, &options)
+        .map_err(|error| buffers.failure.take().unwrap_or_else(|| document::foreign(error, files)))
+}
+
+fn read(bytes: &[u8], files: &Files, path: Option<&Path>, mut warnings: Vec<String>) -> Result<Contents> {
+    let import = open(bytes, files, path)?;
     let document = Document { import: &import, files };
     size::check_objects(import.document().as_json())?;
     check_extensions(&document)?;
     size::foresee(&document)?;
-    let mut warnings = Vec::new();
     let animations = animations::find(&document, &mut warnings)?;
     let nodes = nodes::read(&document, &animations)?;
-    let clips = animations::read(&document, &animations, &nodes, &mut warnings)?;
+    let mut clips = animations::read(&document, &animations, &nodes, &mut warnings)?;
+    let rig = vrm::complete(&document, &nodes, &mut clips, &mut warnings)?;
     let meshes = meshes::read(&document, &nodes)?;
-    Ok(Contents { rig: nodes.rig, clips, meshes, warnings })
+    let is_instanced = |node: &JsonRef| node.at("extensions").get("EXT_mesh_gpu_instancing").is_some();
+    if let Some(node) = document.list("nodes").iter().find(is_instanced) {
+        warnings.push(format!("left out the instances of node `{:.40}`; its mesh is drawn once", document::name(node)));
+    }
+    Ok(Contents { rig, clips, meshes, hidden_nodes: visibility::hidden_nodes(&document), warnings })
 }
 
 /// Refuses a required extension, unless it is understood or changes only how things look.
 fn check_extensions(document: &Document) -> Result<()> {
     const HARMLESS: [&str; 7] = ["materials", "texture", "light", "technique", "image", "VRM", "xmp"];
-    const UNDERSTOOD: [&str; 4] =
-        ["draco_mesh_compression", "meshopt_compression", "mesh_quantization", "animation_pointer"];
+    const UNDERSTOOD: [&str; 7] = [
+        "node_visibility",
+        "MSFT_lod",
+        "mesh_gpu_instancing",
+        "draco_mesh_compression",
+        "meshopt_compression",
+        "mesh_quantization",
+        "animation_pointer",
+    ];
     let mut required = document.list("extensionsRequired").iter().filter_map(|name| name.as_str());
     match required.find(|name| !HARMLESS.iter().chain(&UNDERSTOOD).any(|part| name.contains(part))) {
         Some(name) => Err(Error::invalid(format!("it requires the extension `{name}`, which is not supported"))),

@@ -1,5 +1,6 @@
 //! glTF nodes to a rig.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use draco_gltf::JsonRef;
@@ -128,10 +129,20 @@ fn morphs(document: &Document, node: JsonRef, joint: usize) -> Result<Vec<RawCha
     // Most tools put the names on the mesh; UniVRM puts them on each primitive.
     let mut name_lists = [mesh].into_iter().chain(primitives).map(|owner| items(owner.at("extras"), "targetNames"));
     let names = name_lists.find(|names| !names.is_empty()).unwrap_or_default();
+    // Older converters name only the accessors. Others name every accessor alike, which says nothing.
+    let targets = primitives.iter().map(|primitive| items(primitive, "targets")).find(|all| all.len() == count);
+    let accessor =
+        |target: JsonRef| document.follow(target.at("POSITION"), "accessors").map_or("", |(_, own)| name(own));
+    let others = Vec::from_iter(targets.unwrap_or_default().iter().map(accessor));
+    let are_telling =
+        BTreeSet::from_iter(&others).len() == count && !others.iter().any(|name| name.starts_with("accessor"));
     let channel = |index| {
-        let name = names.get(index).and_then(JsonRef::as_str).filter(|name| !name.is_empty());
-        let name = name.map_or_else(|| format!("morph{index}"), str::to_owned);
-        limits::check_name(&name).map(|()| RawChannel::morph(name, weights.get(index).copied().unwrap_or(0.0), joint))
+        let given = names.get(index).and_then(JsonRef::as_str).filter(|name| !name.is_empty());
+        let other = others.get(index).copied().filter(|name| given.is_none() && are_telling && !name.is_empty());
+        let (numbered, rest) = (format!("morph{index}"), weights.get(index).copied().unwrap_or(0.0));
+        let name = given.or(other).unwrap_or(&numbered);
+        limits::check_name(name)?;
+        Ok(RawChannel { former_name: other.map(|_| numbered.clone()), ..RawChannel::morph(name, rest, joint) })
     };
     (0..count).map(channel).collect()
 }
