@@ -38,6 +38,7 @@ mod retarget;
 mod rig;
 mod skin;
 mod state;
+mod timeline;
 
 pub use glam;
 #[cfg(feature = "threads")]
@@ -49,19 +50,23 @@ pub use base::form::StateForm;
 pub use base::limits::Limits;
 pub use base::wall_clock::set_web_clock;
 pub use builtin::{
-    ChainIk, Corrective, FeetState, Foot, IkState, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, TwoBoneTurns, TwoBones,
-    Vrm,
+    BodyMotion, ChainIk, Corrective, FeetState, Foot, Footing, GetUp, IkState, LookAt, PlantFeet, Ragdoll, RagdollBody,
+    RagdollDef, RagdollJoint, RagdollState, Spring, Stride, Twist, TwoBoneIk, TwoBoneTurns, TwoBones, Vrm,
 };
-pub use character::{Character, ClipWeight, LocalPose, MachineStatus, Output, PlayStatus, PoseRate, Snapshot};
+pub use character::{
+    Character, ClipWeight, JointVelocity, LocalPose, MachineStatus, Output, PlayStatus, PoseRate, Snapshot,
+};
 pub use clip::{
-    BindReport, Clip, ClipSet, ClipSettings, Interpolation, RawClip, RawTrack, Reference, RootMotionSettings, Start,
-    Target,
+    BindReport, Clip, ClipMark, ClipSet, ClipSettings, Cue, EventData, EventValue, Interpolation, RawClip, RawTrack,
+    Reference, RootMotionSettings, Start, Target,
 };
 pub use crowd::{
     CharacterId, CrowdSpawner, ExportedJoint, FrameStats, Graph, GraphId, GraphSnapshot, HierarchyExport,
     HostScheduler, HostTask, LodPolicy, Profile, Scheduler, UpdateMode, WorkerStats,
 };
-pub use def::{ChoiceOptions, ClipRef, Interrupt, LayerDef, NodeDef, SlotsDef, StateMachineDef, Transition};
+pub use def::{
+    ChoiceOptions, ClipRef, Distance, Interrupt, LayerDef, NodeDef, SlotsDef, StateMachineDef, Transition, WarpDef,
+};
 pub use inspect::{
     BlendAxisReport, BlendReport, ClipReport, ConditionReport, MachineReport, NodeReport, Recording, Replay,
     TransitionBlocker, TransitionReport,
@@ -70,8 +75,8 @@ pub use inspect::{
 pub use io::Export;
 pub use io::{Loader, Loading, StarterGraph, Watcher};
 pub use job::{
-    Batch, BatchJob, BoundPoint, BoundValue, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes,
-    LogicContext, PoseContext, PoseView,
+    Batch, BatchJob, BoundPoint, BoundValue, InputView, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3,
+    Lanes, LogicContext, LogicNode, PoseContext, PoseView, Steering,
 };
 pub use math::{JointMatrix, SimdLevel, Transform};
 pub use mesh::{InfluenceLimit, Mesh, MorphTarget, RawMesh, RawMorph, Skin};
@@ -89,6 +94,7 @@ pub use skin::{
     Aabb, DualQuaternion, MeshBounds, MeshPart, MeshSet, SkinMethod, SkinSettings, SkinnedVertices, Skinner,
 };
 pub use state::{Catalog, LoadReport, apply_delta, write_delta};
+pub use timeline::{Timeline, TimelinePlayer, TimelineTrack};
 
 /// Runs the Rust in the manual as tests.
 #[cfg(doctest)]
@@ -96,6 +102,8 @@ pub use state::{Catalog, LoadReport, apply_delta, write_delta};
 #[doc = include_str!("../docs/tutorial.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/jobs.md")]
+#[doc = include_str!("../docs/action.md")]
+#[doc = include_str!("../docs/timelines.md")]
 #[doc = include_str!("../docs/saving.md")]
 #[doc = include_str!("../docs/debugging.md")]
 #[doc = include_str!("../docs/skinning.md")]

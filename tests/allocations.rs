@@ -20,6 +20,32 @@ const HERO_WITH_JOBS: &str = r#"Graph(
     )]) },
 )"#;
 
+const ACTION: &str = r#"Graph(
+    include: ["action.ron"],
+    curves: { "grip": 0 },
+    clips: { "wave": (windows: [(0.2, 0.5, "hold", { "force": 2 })], repeat: "hold", curves: { "grip": [(0, 0), (2, 1)] }) },
+    root: Cache(name: "legs", pose: Use("on_the_ground"), input: Slots(name: "hands", input: Mixer([
+        (1, Job(kind: "ragdoll", args: {}, inputs: [Cached("legs")])),
+        ("curve(grip) + phase(body)", Sync(group: "gait", input: Loop("run"))),
+        (0.3, Sync(group: "gait", input: Blend1D(by: "stride", match_speed: true, points: [(0, Loop("idle")), (1, Loop("walk"))]))),
+    ]))),
+)"#;
+
+/// Starts, stops, warps, sections, held channels and questions.
+fn action_frames(hero: &mut Character, (locals, velocities): &mut (Vec<Transform>, Vec<JointVelocity>)) -> Result<()> {
+    let (grip, wave) = (hero.rig().channel("grip")?, hero.play("hands", "wave")?);
+    for frame in 0..400 {
+        hero.set("go", frame < 150).and_then(|()| hero.set("travelled", frame as f32 * 0.02))?;
+        hero.fire("lunge").and_then(|()| hero.set_channel(grip, 0.5))?;
+        if frame == 90 {
+            hero.release_play(wave)?;
+        }
+        hero.step(1.0 / 60.0)?;
+        hero.local_transforms(locals).and_then(|()| hero.joint_velocities(velocities))?;
+    }
+    Ok(())
+}
+
 /// Transitions, inertial fades, restarts and events, with a new play on every frame for a tenth of the crowd.
 fn busy_frames(scheduler: &mut Scheduler, crowd: GraphId, frames: usize) -> usize {
     let (mut dice, mut events) = (fastrand::Rng::with_seed(5), 0);
@@ -83,6 +109,15 @@ fn steady_frames_allocate_nothing() {
     let mut avatar = Character::new(&GraphDef::builder(model.rig()).clips_of(&model).build(root).unwrap());
     avatar.step(0.1).unwrap();
     assert_eq!(counting::usage(|| (0..30).for_each(|_| avatar.step(0.1).unwrap())).1.allocations, 0, "in a VRM");
+
+    let action = Loader::new().load_str(ACTION, "graphs/test.ron").unwrap();
+    let (mut hero, mut answers) = (Character::new(&action), Default::default());
+    action_frames(&mut hero, &mut answers).unwrap();
+    assert_eq!(
+        counting::usage(|| action_frames(&mut hero, &mut answers).unwrap()).1.allocations,
+        0,
+        "in an action game"
+    );
 
     let two_clips = GraphDef::load("graphs/two_clips.ron").unwrap();
     let (character, usage) = counting::usage(|| Box::new(Character::new(&two_clips)));

@@ -8,9 +8,11 @@ mod corrective;
 mod feet;
 mod keeping;
 mod look_at;
+mod ragdoll;
 mod recipe;
 mod solver;
 mod spring;
+mod stride;
 mod twist;
 mod two_bone;
 mod vrm;
@@ -19,18 +21,20 @@ use glam::{Quat, Vec3};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits::{self, Limit};
-use crate::job::{JobSetup, PoseContext};
+use crate::job::{Batch, JobSetup, LaneVec3, Lanes, PoseContext};
 use crate::math::quat;
 use crate::param::Value;
 use crate::rig::Joint;
 
 pub use chain_ik::ChainIk;
 pub use corrective::Corrective;
-pub use feet::{FeetState, Foot, PlantFeet};
+pub use feet::{FeetState, Foot, Footing, PlantFeet};
 pub use look_at::LookAt;
+pub use ragdoll::{BodyMotion, GetUp, Ragdoll, RagdollBody, RagdollDef, RagdollJoint, RagdollState};
 pub(crate) use recipe::Recipe;
 pub use solver::{TwoBoneTurns, TwoBones};
 pub use spring::Spring;
+pub use stride::Stride;
 pub use twist::Twist;
 pub use two_bone::{IkState, TwoBoneIk};
 pub use vrm::Vrm;
@@ -41,7 +45,7 @@ fn full_weight() -> Value {
     1.into()
 }
 
-/// A count of resets that stays as it is.
+/// A count of resets that stays as it is, or no turn.
 fn never() -> Value {
     0.into()
 }
@@ -62,6 +66,19 @@ fn ancestry(setup: &JobSetup, joint: Joint) -> Vec<Joint> {
     let mut joints: Vec<Joint> = std::iter::successors(Some(joint), |&joint| setup.rig().parent(joint)).collect();
     joints.reverse();
     joints
+}
+
+/// The model-space position of the last of these joints, which come with their ancestors.
+fn model_position<S>(batch: &mut Batch<S>, ancestry: &[Joint]) -> LaneVec3 {
+    ancestry.iter().rev().fold(LaneVec3::default(), |point, &joint| batch.recall(joint).apply(point))
+}
+
+/// Moves the last of these joints up in model space.
+fn raise<S>(batch: &mut Batch<S>, ancestry: &[Joint], by: Lanes) {
+    let Some((&joint, ancestors)) = ancestry.split_last() else { return };
+    let raised = model_position(batch, ancestry) + LaneVec3::from(Vec3::Y).scale(by);
+    let local = ancestors.iter().fold(raised, |point, &joint| batch.recall(joint).undo(point));
+    batch.set_local_translation(joint, local);
 }
 
 /// The turn of `joint`, in its parent's space, that swings the model-space point `from` to the side of `to`.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChainIk, Corrective, LookAt, PlantFeet, Spring, Twist, TwoBoneIk, Vrm};
+use super::{ChainIk, Corrective, LookAt, PlantFeet, Ragdoll, Spring, Stride, Twist, TwoBoneIk, Vrm};
 use crate::base::error::Result;
 use crate::base::origin::At;
 use crate::def::{JobFactory, NodeDef, Shape};
@@ -22,13 +22,17 @@ pub(crate) enum Recipe {
     Corrective(Corrective),
     Spring(Spring),
     Vrm(Vrm),
+    Stride(Stride),
+    Ragdoll(Ragdoll),
 }
 
 impl Recipe {
     fn bind(&self, setup: &mut JobSetup) -> Result<Box<dyn AnyJob>> {
         Ok(match self {
             Self::TwoBoneIk(args) => Box::new(Batched::new(args.bind(setup)?)),
-            Self::PlantFeet(args) => Box::new(Batched::new(args.bind(setup)?)),
+            Self::PlantFeet(args) => args.bind(setup)?,
+            Self::Stride(args) => Box::new(Batched::new(args.bind(setup)?)),
+            Self::Ragdoll(args) => Box::new(args.bind(setup)?),
             Self::LookAt(args) => Box::new(Batched::new(args.bind(setup)?)),
             Self::ChainIk(args) => Box::new(args.bind(setup)?),
             Self::Twist(args) => Box::new(args.bind(setup)?),

@@ -59,7 +59,8 @@ impl TwoBoneIk {
     }
 
     /// The tip's model-space rotation, as a vector whose direction is the axis and whose length is the angle in
-    /// radians (glam's `to_scaled_axis`). With none, the tip keeps the one that it has.
+    /// radians (glam's `to_scaled_axis`). A point on a joint gives that joint's rotation, turned in its own space by
+    /// the offset as such a vector. With none, the tip keeps the one that it has.
     pub fn rotation(self, rotation: impl Into<Point>) -> Self {
         Self { rotation: Some(rotation.into()), ..self }
     }
@@ -138,7 +139,10 @@ impl BatchJob for Bound {
             goal.pole = Some(batch.point(pole));
         }
         if let Some(rotation) = &self.rotation {
-            goal.tip = Tip::Set(from_scaled_axis(batch.point(rotation)));
+            goal.tip = Tip::Set(match rotation.on_joint() {
+                Some((joint, offset)) => batch.model_rotation(joint) * from_scaled_axis(offset.into()),
+                None => from_scaled_axis(batch.point(rotation)),
+            });
         }
         let missed = self.limb.reach(batch, goal);
         batch.write(missed, |state, missed| state.reached = missed <= 1e-4);
@@ -146,7 +150,7 @@ impl BatchJob for Bound {
 }
 
 /// A short series gives a sixteenth of the turn, and four squarings the whole.
-fn from_scaled_axis(vector: LaneVec3) -> LaneQuat {
+pub(super) fn from_scaled_axis(vector: LaneVec3) -> LaneQuat {
     let part = vector.scale(1.0 / 32.0);
     let squared = part.dot(part);
     let sine = part.scale((squared * (1.0 / 120.0) - 1.0 / 6.0) * squared + 1.0);
@@ -218,6 +222,11 @@ impl Limb {
             flips: joints[..joints.len() - 1].iter().map(flip).collect(),
             joints,
         })
+    }
+
+    /// The hip or shoulder, the knee or elbow, and the tip.
+    pub fn landmarks(&self) -> [Joint; 3] {
+        [self.root, self.mid, self.joints.len() - 1].map(|index| self.joints[index])
     }
 
     /// The local transform of one of its joints above the tip, with a scale of one sign.

@@ -13,6 +13,7 @@ use crate::play::event::PlayId;
 use crate::play::fade::Fade;
 use crate::play::play_options::PlayOptions;
 use crate::program::NodeRef;
+use crate::rig::Joint;
 
 /// Where a state machine is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,6 +104,7 @@ impl Character {
         clip.check_fits(self.rig())?;
         options.check()?;
         let id = PlayId(NonZeroU64::MIN.saturating_add(self.plays));
+        let options = PlayOptions { section: clip.marks().repeat, ..options };
         self.command(slots, Command::Play { id, clip: clip.clone(), options });
         self.plays += 1;
         Ok(id)
@@ -163,6 +165,32 @@ impl Character {
     /// Whether a window of this name has reported `Open`, and not yet `Close`.
     pub fn in_window(&self, name: &str) -> bool {
         self.logic.tree().has_open_window(name)
+    }
+
+    /// How much of the pose the clips have that have this window open, counted as an [event's weight](crate::Event::weight)
+    /// is. It is 0 for an attack that something else has covered. It needs no pose.
+    pub fn window_weight(&self, name: &str) -> f32 {
+        self.logic.tree().window_weight(self.logic.instance.run.root, name, None)
+    }
+
+    /// As [`window_weight`](Self::window_weight), at one joint, and so with every mask taken into account.
+    ///
+    /// # Panics
+    /// If the joint belongs to another rig.
+    #[track_caller]
+    pub fn window_weight_at(&self, name: &str, joint: Joint) -> f32 {
+        self.logic.tree().window_weight(self.logic.instance.run.root, name, Some(self.rig().joint_index(joint)))
+    }
+
+    /// A curve as the clips mix it, with no pose, and so the same at any level of detail. Unlike [`float`](Self::float),
+    /// it leaves out jobs, held channels and what fades have captured.
+    ///
+    /// # Panics
+    /// If the channel belongs to another rig.
+    #[track_caller]
+    pub fn curve(&self, channel: crate::rig::Channel) -> f32 {
+        self.rig().raw_channel(channel).rest
+            + self.logic.tree().curve(self.logic.instance.run.root, channel.index(), 0.0)
     }
 
     /// The name and current state of every running machine, outer ones first.

@@ -1,13 +1,16 @@
 //! One animated character. This file has its making and its parameters; the others add the rest of its methods.
 
+mod channels;
 mod control;
 mod detail;
 mod edit;
 mod edit_machine;
+mod kinematics;
 mod local_pose;
 mod lod;
 mod logic;
 mod output;
+mod plays;
 mod posing;
 mod recorder;
 mod reload;
@@ -17,6 +20,8 @@ mod snapshot;
 mod stepping;
 
 use std::fmt;
+
+use glam::Vec3;
 
 use crate::base::error::Result;
 use crate::base::stamp::Stamp;
@@ -32,6 +37,7 @@ use crate::rig::Rig;
 pub use control::{MachineStatus, PlayStatus};
 pub use detail::Output;
 use detail::Shown;
+pub use kinematics::JointVelocity;
 pub use local_pose::LocalPose;
 use lod::Lod;
 pub use lod::PoseRate;
@@ -214,6 +220,14 @@ impl Character {
         self.assign(param.into(), value, true)
     }
 
+    /// Sets a vector at once, even if it is damped.
+    ///
+    /// # Errors
+    /// As for [`set`](Self::set).
+    pub fn set_undamped_vec3<'a>(&mut self, param: impl Into<ParamRef<'a, Vec3>>, value: Vec3) -> Result<()> {
+        self.assign(param.into(), value, true)
+    }
+
     #[inline(always)]
     fn assign<T: ParamValue>(&mut self, param: ParamRef<T>, value: T, undamped: bool) -> Result<()> {
         let Logic { program, instance } = &mut self.logic;
@@ -225,8 +239,11 @@ impl Character {
             // Setting twice does no harm, so a copy of the character that this may note can already have the value.
             self.note(move |own| {
                 let Entry { name, def, .. } = own.tables().params.entry_at(cell)?;
-                let count = if matches!(def, ParamDef::Vec3(..)) { 3 } else { 1 };
+                let count = if def.is_vector() { 3 } else { 1 };
                 Some(match undamped {
+                    true if def.is_vector() => {
+                        Input::SetUndampedVec3(name.to_string(), numbers.map(|axis| axis as f32))
+                    }
                     true => Input::SetUndamped(name.to_string(), numbers[0] as f32),
                     false => Input::Set(name.to_string(), numbers[..count].to_vec()),
                 })

@@ -80,6 +80,9 @@ impl Character {
     fn planned_clips<'a>(&'a self, clips: &mut SmallVec<[ClipWeight<'a>; 16]>) {
         // Where each sum on the plan's stack begins.
         let mut sums = SmallVec::<[usize; 16]>::new();
+        // Each reading of a cached pose has a place among the clips, where it is weighed as they are. It has the index
+        // of that place and its cache's key, and each open cache its key and where its own clips end.
+        let (mut readings, mut caches) = (SmallVec::<[(usize, u16); 4]>::new(), SmallVec::<[(u16, usize); 4]>::new());
         Workspace::with(SimdLevel::best(), |workspace| {
             let tree = self.logic.tree();
             let mut plan = workspace.poser.plans.lend(0.0);
@@ -102,7 +105,24 @@ impl Character {
                         }
                     }
                     Op::Job { inputs, .. } => {
-                        (1..inputs).filter_map(|_| sums.pop()).for_each(|start| clips.truncate(start))
+                        (1..inputs).filter_map(|_| sums.pop()).for_each(|start| clips.truncate(start));
+                        readings.retain(|(place, _)| *place < clips.len());
+                    }
+                    Op::Keep { key } => caches.push((key, clips.len())),
+                    Op::Recall { key, weight } => {
+                        readings.extend(clips.last().map(|_| (clips.len(), key)));
+                        clips.extend(clips.last().map(|&any| ClipWeight { weight, is_partial: false, ..any }));
+                    }
+                    Op::Release => {
+                        let ((key, end), _) = (caches.pop().unwrap_or_default(), sums.pop());
+                        let (mut whole, mut partial) = (0.0, 0.0);
+                        for &(place, _) in readings.iter().filter(|(_, own)| *own == key) {
+                            *if clips[place].is_partial { &mut partial } else { &mut whole } +=
+                                std::mem::take(&mut clips[place].weight);
+                        }
+                        let own = &mut clips[sums.last().copied().unwrap_or(0)..end];
+                        scale(own, if whole > 0.0 { whole } else { partial });
+                        own.iter_mut().for_each(|clip| clip.is_partial |= whole == 0.0);
                     }
                     Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } | Op::Mirror { .. } => {}
                 }

@@ -228,6 +228,7 @@ fn pose_with_batches(characters: &mut [&mut Character], poser: &mut Poser) {
         Jobs::pose_batch(members, scratch);
     }
     for (one, pose) in posing.iter_mut().zip(finished) {
+        one.jobs.write_channels(one.env.rig, one.runner.top());
         one.plans.give_back(&mut one.plan);
         std::mem::swap(one.runner.top(), pose);
     }

@@ -1,11 +1,13 @@
 //! Noting what the host does to a character.
 
+use std::num::NonZeroU64;
+
 use serde::{Deserialize, Serialize};
 
 use super::Character;
 use crate::base::error::{Error, Result};
 use crate::clip::Clip;
-use crate::node::NodeIndex;
+use crate::node::{NodeIndex, PlayEdit};
 use crate::play::fade::Fade;
 use crate::play::play_options::PlayOptions;
 
@@ -35,6 +37,10 @@ pub(crate) enum Input {
     Restart(Address, f32),
     SetSpeed(Address, f64),
     SetWeight(Address, f64),
+    SetUndampedVec3(String, [f32; 3]),
+    /// The play is given by its number, counted from 1.
+    EditPlay(NonZeroU64, PlayEdit<String>),
+    SetChannel(String, Option<f32>),
     /// Saved state to load, in Base64. A file holds this or the next in place of a `Become`.
     State(String),
     /// Likewise, after a change that left the last step's events and root motion, as a live edit does.
@@ -42,6 +48,14 @@ pub(crate) enum Input {
     /// The character after something that has no entry here, such as a live edit.
     #[serde(skip)]
     Become(Box<Character>),
+}
+
+impl Input {
+    /// Whether the first version of a recording's file can hold it.
+    pub fn is_of_first_version(&self) -> bool {
+        use Input::*;
+        !matches!(self, SetUndampedVec3(..) | EditPlay(..) | SetChannel(..) | State(_) | Edited(_))
+    }
 }
 
 /// A node's name or, if it has none, the indices of the inputs that lead to it from the root.

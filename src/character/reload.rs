@@ -1,6 +1,7 @@
 //! Putting a new version of its graph under a running character.
 
 use super::Character;
+use crate::base::error::{Error, Result};
 use crate::base::stamp::Stamp;
 use crate::clip::Clip;
 use crate::node::{Succession, migrate};
@@ -19,8 +20,43 @@ impl Character {
     /// gone. Live edits and jobs' states are lost. Handles to parameters and named nodes still fit, here and in every
     /// other character of `def`. So do those to joints, unless joints were added, removed, renamed or given other parents.
     pub fn reload(&mut self, def: &GraphDef) {
+        self.replace_graph(def, false);
+    }
+
+    /// Changes to the same graph [with other clips](GraphDef::with_clips), as on drawing another weapon. It goes on as
+    /// after a [reload](Self::reload), but its jobs keep their states, and the jump is [hidden](Self::hide_jump).
+    ///
+    /// ```
+    /// # use playgraph::{Character, ClipSet, GraphDef};
+    /// let def = GraphDef::load("graphs/hero.ron")?;
+    /// let mut sneaking = ClipSet::new(def.rig());
+    /// sneaking.insert("idle", def.clips().get("crouch_idle")?.clone())?;
+    /// let (sneaking, mut hero) = (def.with_clips(&sneaking)?, Character::new(&def));
+    /// hero.swap_moveset(&sneaking, 0.25)?;
+    /// # Ok::<(), playgraph::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `def` is not its own graph with other clips for the same joints, or `seconds` is out of range.
+    pub fn swap_moveset(&mut self, def: &GraphDef, seconds: impl Into<f64>) -> Result<()> {
+        if !(def.has_nodes_of(&self.def) && def.rig().has_joints_of(self.rig())) {
+            return Err(Error::invalid(
+                "a moveset is the character's own graph `with_clips` for its joints; `reload` takes any graph",
+            ));
+        }
+        self.hide_jump(seconds, |own| {
+            own.replace_graph(def, true);
+            Ok(())
+        })
+    }
+
+    fn replace_graph(&mut self, def: &GraphDef, keeps_jobs: bool) {
         let mut old = std::mem::replace(self, Self::new(def));
+        self.hold_only(old.held_channels());
         let (old_tables, tables) = (&old.logic.program.tables, &self.logic.program.tables);
+        if keeps_jobs {
+            self.logic.instance.inherit_jobs(tables, (&mut old.logic.instance, old_tables));
+        }
         // Only a character with its own copy of the program can have added nodes.
         let names = old_tables.names.iter().filter(|_| !old.def.has_program(&old.logic.program));
         let kept = names.filter(|(name, _)| tables.names.contains_key(*name));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Character;
+use super::channels::read_channels;
 use super::logic::Logic;
 use super::smoothing::StagedSmoothing;
 use crate::base::coder::{Coder, NOT_NEGATIVE, Reader, Writer};
@@ -22,6 +23,8 @@ struct Head {
     outline: u32,
     is_settled: bool,
     is_edited: bool,
+    /// The full form has a block of held channels.
+    holds_channels: bool,
     seed: u64,
     plays: u64,
 }
@@ -29,10 +32,11 @@ struct Head {
 impl Head {
     fn code(self, coder: &mut impl Coder) -> Self {
         let outline = coder.hash(self.outline);
-        let [is_settled, is_edited] = coder.flags([self.is_settled, self.is_edited]);
+        let [is_settled, is_edited, holds_channels] =
+            coder.flags([self.is_settled, self.is_edited, self.holds_channels]);
         let (seed, plays) = (coder.any_whole(self.seed), coder.any_whole(self.plays));
         coder.require(plays < 1 << 62, "it has had too many plays");
-        Self { outline, is_settled, is_edited, seed, plays }
+        Self { outline, is_settled, is_edited, holds_channels, seed, plays }
     }
 }
 
@@ -106,8 +110,16 @@ impl Character {
 
     pub(crate) fn write_blocks(&self, form: StateForm, workspace: &mut Workspace, writer: &mut Writer) {
         let (instance, tables, clips) = (&self.logic.instance, self.tables(), self.clips());
-        let (outline, is_settled) = (self.def.library().outline, instance.is_settled());
-        let head = Head { outline, is_settled, is_edited: self.is_edited, seed: instance.seed, plays: self.plays };
+        let (outline, is_settled) = (self.def.library().outline, instance.is_settled(tables));
+        let holds_channels = form == StateForm::Full && !instance.jobs.held_channels().is_empty();
+        let head = Head {
+            outline,
+            is_settled,
+            is_edited: self.is_edited,
+            holds_channels,
+            seed: instance.seed,
+            plays: self.plays,
+        };
         writer.block(|writer| _ = head.code(writer));
         writer.is_settled = is_settled;
         instance.save((tables, clips), form, self.reported as usize, workspace, writer);
@@ -118,6 +130,9 @@ impl Character {
             writer.block(|writer| {
                 writer.hash(tables.rig.outline());
                 writer.any_number(self.lod.unposed_seconds);
+                if holds_channels {
+                    writer.block(|writer| self.write_channels(writer));
+                }
                 self.smoothing.save(&tables.rig, writer);
             });
             writer.block(|writer| saving::write_sketch(instance, tables, clips, writer));
@@ -170,15 +185,17 @@ impl Character {
         };
         let is_same_rig = shown.hash(0) == self.rig().outline();
         let unposed_seconds = shown.number("the time since the last pose", 0.0, NOT_NEGATIVE);
+        let channels = saved.head.holds_channels.then(|| read_channels(shown.block())).transpose()?;
         let smoothing = is_same_rig.then(|| StagedSmoothing::read(self.tables(), shown)).transpose()?.flatten();
         saved.blocks.poses.take_if(|_| !is_same_rig);
-        let report = match self.load_exactly(&saved, loading) {
+        let mut report = match self.load_exactly(&saved, loading) {
             Ok(()) => LoadReport::default(),
             Err(cause) if cause.kind() == ErrorKind::Limit => return Err(cause),
             Err(cause) => self.load_by_name(&saved, sketch, cause, loading)?,
         };
         self.note_loaded(saved.head.plays, saved.head.is_edited || report.is_by_name, loading);
         if loading.commits {
+            report.losses.extend(self.hold_only(channels.iter().flatten().copied()));
             self.smoothing.assign(smoothing.as_ref());
             self.lod.start_over(unposed_seconds);
         }

@@ -132,7 +132,7 @@ impl Character {
     /// `seconds`. The change may be a [load](Self::load_state) or a [restore](Self::restore) with the steps that catch
     /// up after it, a seek, or any other. Only the pose is smoothed: states, events, root motion and checksums are not.
     ///
-    /// It costs four poses, or nothing if its [output](Self::set_output) is none. A jump to another rig is not hidden.
+    /// It costs four poses, or nothing if its [output](Self::set_output) is none. A jump to other joints is not hidden.
     ///
     /// ```
     /// # use playgraph::{Character, GraphDef, StateForm};
@@ -163,11 +163,15 @@ impl Character {
         let result = change(self);
         self.smoothing.set(None);
         self.recorder.note_change();
-        if rig.accepts(self.rig()) && self.rig().accepts(&rig) {
+        if rig.has_joints_of(self.rig()) {
             Workspace::with(SimdLevel::best(), |workspace| {
                 self.capture(0.0, workspace);
                 workspace.incoming.clone_from(workspace.poser.runner.top());
                 self.capture(MOMENT, workspace);
+                if !(rig.accepts(self.rig()) && self.rig().accepts(&rig)) {
+                    staged.offset.start.take_floats(&workspace.incoming);
+                    staged.offset.drift.take_floats(workspace.poser.runner.top());
+                }
                 let (poser, moments) = (&mut workspace.poser, (seconds / MOMENT) as f32);
                 staged.offset.subtract(poser.scratch.level, &workspace.incoming, poser.runner.top(), moments);
             });
@@ -178,7 +182,7 @@ impl Character {
     }
 
     /// Its whole pose of `rewind` seconds ago, with unit rotations.
-    fn capture<'a>(&mut self, rewind: f64, workspace: &'a mut Workspace) -> &'a Pose {
+    pub(super) fn capture<'a>(&mut self, rewind: f64, workspace: &'a mut Workspace) -> &'a Pose {
         let request = Request { dt: 0.0, wanted: BlockSet::ALL, rewind, smoothing: &self.smoothing };
         self.logic.pose(request, self.is_edited, workspace);
         let poser = &mut workspace.poser;

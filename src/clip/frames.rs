@@ -272,6 +272,26 @@ impl Frames {
         }
     }
 
+    /// One float channel's difference from its rest, and its coverage, with no pose to fill.
+    pub fn float(&self, channel: usize, (time, between): (f64, Between)) -> [f32; 2] {
+        let constant = |cell: usize| {
+            let place = self.constant_rows.binary_search_by_key(&(cell / LANES), |(row, _)| *row as usize);
+            place.map_or(0.0, |place| self.constant_rows[place].1.0[cell % LANES])
+        };
+        let (cell, lane) = (self.layout.float_cell(channel), channel % LANES);
+        let is_own = |stream: &&Stream| {
+            stream.row as usize == cell / LANES && stream.lane.is_none_or(|own| usize::from(own) == lane)
+        };
+        let moving = self.streams.iter().find(is_own).map_or(0.0, |stream| {
+            let Tap { frame, shares } = Tap::new(between, stream.level);
+            let at = |place: usize| if stream.lane.is_some() { self.cells[place] } else { self.rows[place].0[lane] };
+            at(stream.first + frame) * shares[0] + at(stream.first + frame + 1) * shares[1]
+        });
+        let sparse = self.sparse.iter().find(|sparse| sparse.target == Target::Float(channel));
+        let sparse = sparse.map_or(0.0, |sparse| sparse.curve.sample(time).x - sparse.rest.x);
+        [constant(cell) + moving + sparse, constant(self.layout.coverage_cell(channel))]
+    }
+
     pub fn bytes(&self) -> usize {
         fn of<T>(items: &[T]) -> usize {
             size_of_val(items)

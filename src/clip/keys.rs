@@ -26,7 +26,7 @@ impl Clip {
     pub fn to_raw(&self, limits: &Limits) -> Result<RawClip> {
         let (rig, count) = (self.rig(), (self.seconds() * RATE - 0.01).ceil().max(0.0) as usize);
         let (joints, channels) = rig.counts();
-        let what = format_args!("clip `{}` has too many keys to be written out", self.name());
+        let what = format!("clip `{}` has too many keys to be written out", self.name());
         limits.on_keys().check((count + 1).saturating_mul(joints + channels), what)?;
         let times = Vec::from_iter((0..count).map(|frame| frame as f64 / RATE).chain([self.seconds()]));
         let targets = Vec::from_iter((0..joints).flat_map(Target::all_of).chain((0..channels).map(Target::Float)));

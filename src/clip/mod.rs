@@ -1,16 +1,21 @@
 //! Clips: checked and packed once from raw keys, then shared and sampled with no state.
 
 mod budget;
+mod cues;
 mod curves;
 mod cut;
+mod data;
 mod extraction;
 mod frames;
 mod grid;
+mod ground;
 mod heading;
 mod keys;
+mod marks;
 mod motion;
 mod pack;
 mod pack_rotations;
+mod query;
 mod raw;
 mod rebase;
 mod sampler;
@@ -18,27 +23,30 @@ mod seam;
 mod set;
 mod settings;
 mod size;
-mod timeline;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::base::error::{Error, Result, check_range};
 use crate::math::INSTANT;
 use crate::rig::{Body, Rig};
 use fearless_simd::Simd;
 
+pub use cues::Cue;
 pub(crate) use curves::{frame_times, leaves_rest, local_at};
+pub use data::{EventData, EventValue};
 pub(crate) use frames::Sum;
 pub(crate) use grid::Between;
+pub(crate) use ground::Gait;
 pub(crate) use heading::headings;
+pub(crate) use marks::{Marks, Window};
 pub(crate) use motion::{MotionTrack, Travel};
+pub use query::ClipMark;
 pub use raw::{Interpolation, RawClip, RawTrack, Target};
 pub(crate) use sampler::Sampler;
 pub use set::ClipSet;
 pub use settings::{ClipSettings, Reference, RootMotionSettings, Start};
-pub(crate) use timeline::{Timeline, Window};
 
 pub(crate) use raw::{Curve, Curves};
 
@@ -53,7 +61,11 @@ struct Data {
     start: f64,
     length: f64,
     frames: frames::Frames,
-    timeline: Timeline,
+    /// The clips that it shows in place of its frames, in order of time.
+    cues: Box<[Cue]>,
+    /// It is measured when it is first asked for.
+    ground_velocity: OnceLock<glam::Vec3>,
+    marks: Marks,
     motion: Option<MotionTrack>,
     sync: bool,
     weight: f32,
@@ -140,9 +152,11 @@ impl Clip {
             rig: rig.clone(),
             start,
             length: end - start,
-            timeline: Timeline::new(settings, start, end - start)?,
+            marks: Marks::new(settings, start, end - start)?,
             frames: pack::pack(rig, &curves, start, end, settings.tolerance),
             motion,
+            cues: Box::default(),
+            ground_velocity: OnceLock::new(),
             sync: settings.sync,
             weight: settings.weight,
             meta: settings.meta.clone(),
@@ -152,10 +166,24 @@ impl Clip {
         })))
     }
 
+    /// A clip of this length that moves no joint, and has only the settings' curves, events and windows: a light's
+    /// flicker, a camera's shake, a menu's fade. [`Rig::with_curves`] adds the channels, and a rig needs no joints.
+    ///
+    /// # Errors
+    /// If the rig lacks a curve's channel, or a number is out of range.
+    pub fn of_curves(rig: &Rig, seconds: f64, settings: &ClipSettings) -> Result<Self> {
+        check_range("its length", seconds, 0.0..=f64::INFINITY)?;
+        if settings.reshapes_keys() {
+            return Err(Error::invalid("a clip of curves alone has no keys from a file to cut or convert"));
+        }
+        let source = Source { seconds, ..Source::default() };
+        Self::build(rig, Curves::new(), source, settings.name.as_deref().unwrap_or("curves"), settings)
+    }
+
     /// Stands for a clip that saved state was playing, while that state is carried over to the clip's present version.
     /// It has no animation, and is never posed.
-    pub(crate) fn stand_in(rig: &Rig, name: &str, seconds: f64, sync: bool, timeline: Timeline) -> Self {
-        let (motion, meta, report, warnings, stall) = Default::default();
+    pub(crate) fn stand_in(rig: &Rig, name: &str, seconds: f64, sync: bool, marks: Marks) -> Self {
+        let (motion, cues, ground_velocity, meta, report, warnings, stall) = Default::default();
         let (name, rig, frames) = (name.into(), rig.clone(), pack::pack(rig, &Curves::new(), 0.0, 0.0, 1.0));
         let (start, length, weight) = (0.0, seconds, 1.0);
         Self(Arc::new(Data {
@@ -164,8 +192,10 @@ impl Clip {
             start,
             length,
             frames,
-            timeline,
+            marks,
             motion,
+            cues,
+            ground_velocity,
             sync,
             weight,
             meta,
@@ -236,8 +266,8 @@ impl Clip {
         self.0.sync
     }
 
-    pub(crate) fn timeline(&self) -> &Timeline {
-        &self.0.timeline
+    pub(crate) fn marks(&self) -> &Marks {
+        &self.0.marks
     }
 
     pub(crate) fn motion(&self) -> Option<&MotionTrack> {
@@ -261,7 +291,8 @@ impl Clip {
         let (a, b) = (&*self.0, &*other.0);
         self == other
             || ((&a.name, a.start, a.length, a.sync, a.weight) == (&b.name, b.start, b.length, b.sync, b.weight)
-                && (&a.timeline, &a.motion, &a.frames) == (&b.timeline, &b.motion, &b.frames))
+                && (&a.marks, &a.motion, &a.frames) == (&b.marks, &b.motion, &b.frames)
+                && a.cues == b.cues)
     }
 }
 

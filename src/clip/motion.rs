@@ -14,7 +14,7 @@ pub(crate) struct Travel {
 }
 
 impl Travel {
-    fn turn(yaw: f64, v: DVec3) -> DVec3 {
+    pub fn turn(yaw: f64, v: DVec3) -> DVec3 {
         if yaw == 0.0 {
             return v;
         }
@@ -103,6 +103,38 @@ impl MotionTrack {
         });
         let closed = closed.collect();
         self.path = Curve::linear(Target::Translation(self.joint), times, closed);
+    }
+
+    /// The length of its path between two times on the file's clock: along the ground, up and down, and in turning.
+    /// Lengths add up exactly, however the time is divided.
+    pub fn lengths(&self, from: f64, to: f64) -> DVec3 {
+        let Curve { times, values, .. } = &self.path;
+        let first = times.partition_point(|&time| time <= from).max(1);
+        let pieces = (first..times.len()).take_while(|&key| times[key - 1] < to).map(|key| {
+            let share =
+                (times[key].min(to) - times[key - 1].max(from)) / (times[key] - times[key - 1]).max(f64::MIN_POSITIVE);
+            let moved = (values[key] - values[key - 1]).as_dvec4();
+            DVec3::new((moved.x * moved.x + moved.z * moved.z).sqrt(), moved.y.abs(), moved.w.abs()) * share
+        });
+        pieces.sum()
+    }
+
+    /// The first time on the file's clock at which `reached` of its place and yaw is 0 or more, or else its last key's.
+    pub fn time_when(&self, reached: impl Fn(glam::Vec4) -> f32) -> f64 {
+        let Curve { times, values, .. } = &self.path;
+        match values.iter().position(|&at| reached(at) >= 0.0) {
+            None => times[times.len() - 1],
+            Some(0) => times[0],
+            Some(key) => {
+                let (before, after) = (reached(values[key - 1]), reached(values[key]));
+                times[key - 1] + (times[key] - times[key - 1]) * f64::from(before / (before - after))
+            }
+        }
+    }
+
+    /// Its place and yaw at its first key, and at its last.
+    pub fn ends(&self) -> [glam::Vec4; 2] {
+        [self.path.values[0], self.path.values[self.path.values.len() - 1]]
     }
 
     pub fn bytes(&self) -> usize {

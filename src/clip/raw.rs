@@ -119,7 +119,7 @@ impl RawTrack {
         if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 }
     }
 
-    pub(super) fn check(&self) -> Result<(), String> {
+    pub(crate) fn check(&self) -> Result<(), String> {
         let expected = self.times.len() * self.values_in_a_key() * self.target.width();
         if self.times.is_empty() {
             Err("has no keys".to_owned())

@@ -32,8 +32,18 @@ impl<'a> Sampler<'a> {
 
     /// The joint matrices and the floats.
     pub fn at(&mut self, seconds: f64) -> (&[JointMatrix], &[f32]) {
+        self.clip.sample(self.clip.rig(), seconds, &mut self.pose);
+        self.output()
+    }
+
+    /// Those of an even mix with another clip, at a time in each.
+    pub fn mixed_at(&mut self, seconds: f64, (other, other_seconds): (&Clip, f64)) -> (&[JointMatrix], &[f32]) {
+        sample_mix(self.clip.rig(), [(self.clip, seconds), (other, other_seconds)], &mut self.pose);
+        self.output()
+    }
+
+    fn output(&mut self) -> (&[JointMatrix], &[f32]) {
         let (rig, level) = (self.clip.rig(), SimdLevel::best());
-        self.clip.sample(rig, seconds, &mut self.pose);
         local_to_model(level, &self.pose, rig.rest(), rig.hierarchy(), None, &mut self.locals, &mut self.joints);
         self.pose.write_floats(rig.rest(), &mut self.floats);
         (&self.joints, &self.floats)
@@ -43,8 +53,18 @@ impl<'a> Sampler<'a> {
 impl Clip {
     /// Makes `pose` this clip alone, held at either end. `rig` must accept the clip's.
     pub(super) fn sample(&self, rig: &Rig, seconds: f64, pose: &mut Pose) {
-        pose.clear(rig.rest().layout());
-        let (sum, seconds) = (Sum { pose, empty: true, blocks: BlockSet::ALL }, seconds.clamp(0.0, self.seconds()));
-        fearless_simd::dispatch!(SimdLevel::best().0, simd => self.add_to(simd, sum, (seconds, self.locate(seconds)), 1.0));
+        sample_mix(rig, [(self, seconds)], pose);
+    }
+}
+
+/// Makes `pose` an even mix of these clips, each at its time.
+fn sample_mix<const N: usize>(rig: &Rig, clips: [(&Clip, f64); N], pose: &mut Pose) {
+    pose.clear(rig.rest().layout());
+    let mut empty = true;
+    for (clip, seconds) in clips {
+        clip.for_each_part(seconds.clamp(0.0, clip.seconds()), 1.0 / N as f32, |clip, time, weight| {
+            let sum = Sum { pose, empty: std::mem::take(&mut empty), blocks: BlockSet::ALL };
+            fearless_simd::dispatch!(SimdLevel::best().0, simd => clip.add_to(simd, sum, (time, clip.locate(time)), weight));
+        });
     }
 }

@@ -97,8 +97,7 @@ impl Seam {
 
 /// The turn in the parent's space, as its axis times its angle.
 fn turn_between(from: Vec4, to: Vec4) -> Vec4 {
-    let turn = quat::toward(Quat::IDENTITY, quat::mul(Quat::from_vec4(to), Quat::from_vec4(from).conjugate()));
-    (turn.xyz().normalize_or_zero() * quat::angle(turn)).extend(0.0)
+    quat::turn_between(Quat::from_vec4(from), Quat::from_vec4(to)).extend(0.0)
 }
 
 fn turned(rotation: Vec4, by: Vec3) -> Vec4 {

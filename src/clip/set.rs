@@ -77,6 +77,11 @@ impl ClipSet {
         self.clips.get(name).or_else(|| self.clips.get(by_index()?))
     }
 
+    /// The same clips, for a rig that accepts theirs.
+    pub(crate) fn for_rig(&self, rig: &Rig) -> Self {
+        Self { rig: rig.clone(), ..self.clone() }
+    }
+
     pub(crate) fn number<'a>(&mut self, names_in_file: impl Iterator<Item = &'a str>) {
         self.in_file = names_in_file.map(str::to_owned).collect();
     }
@@ -86,6 +91,10 @@ impl Clip {
     pub(crate) fn check_fits(&self, rig: &Rig) -> Result<()> {
         if rig.accepts(self.rig()) {
             return Ok(());
+        }
+        if self.rig().accepts(rig) {
+            let way_out = "give the graph its pack with `GraphDef::with_clips`, or declare them in its `curves`";
+            return Err(Error::handle(format!("clip `{}` has curves that this rig lacks; {way_out}", self.name())));
         }
         let way_out = "make it for this one with `Model::clip_for`, or load its pack with `Loader::load_pack_for`";
         Err(Error::handle(format!("clip `{}` is for another rig; {way_out}", self.name())))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::Clip;
+use super::{Clip, EventData};
 use crate::base::limits::Limits;
 
 /// Where a clip with root motion puts the body at its first frame.
@@ -102,9 +102,10 @@ pub enum Reference {
 pub struct ClipSettings {
     pub(crate) name: Option<String>,
     pub(crate) range: Option<(f64, f64)>,
-    pub(crate) events: Vec<(f64, String)>,
+    pub(crate) events: Vec<(f64, String, EventData)>,
     pub(crate) markers: Vec<(f64, String)>,
-    pub(crate) windows: Vec<(f64, f64, String)>,
+    pub(crate) windows: Vec<(f64, f64, String, EventData)>,
+    pub(crate) repeat: Option<String>,
     pub(crate) curves: Vec<(String, Vec<(f32, f32)>)>,
     pub(crate) sync: bool,
     pub(crate) relative_to: Option<Reference>,
@@ -129,6 +130,7 @@ impl Default for ClipSettings {
             events: Vec::new(),
             markers: Vec::new(),
             windows: Vec::new(),
+            repeat: None,
             curves: Vec::new(),
             sync: true,
             relative_to: None,
@@ -174,8 +176,13 @@ impl ClipSettings {
     }
 
     /// Adds an event, which fires each time playback arrives at or passes its time.
-    pub fn event(mut self, seconds: f64, name: impl Into<String>) -> Self {
-        self.events.push((seconds, name.into()));
+    pub fn event(self, seconds: f64, name: impl Into<String>) -> Self {
+        self.event_with(seconds, name, EventData::new())
+    }
+
+    /// Adds an event that carries data.
+    pub fn event_with(mut self, seconds: f64, name: impl Into<String>, data: EventData) -> Self {
+        self.events.push((seconds, name.into(), data));
         self
     }
 
@@ -185,10 +192,21 @@ impl ClipSettings {
         self
     }
 
-    /// Adds a named span, which reports when it opens and closes.
-    pub fn window(mut self, from_seconds: f64, to_seconds: f64, name: impl Into<String>) -> Self {
-        self.windows.push((from_seconds, to_seconds, name.into()));
+    /// Adds a named span, which reports when it opens and closes. One that ends before it begins spans a loop's seam.
+    pub fn window(self, from_seconds: f64, to_seconds: f64, name: impl Into<String>) -> Self {
+        self.window_with(from_seconds, to_seconds, name, EventData::new())
+    }
+
+    /// Adds a window that carries data.
+    pub fn window_with(mut self, from_seconds: f64, to_seconds: f64, name: impl Into<String>, data: EventData) -> Self {
+        self.windows.push((from_seconds, to_seconds, name.into(), data));
         self
+    }
+
+    /// Has a play of it in slots repeat this window until it is [released](crate::Character::release_play), as the
+    /// middle of a charged attack does.
+    pub fn repeat(self, window: impl Into<String>) -> Self {
+        Self { repeat: Some(window.into()), ..self }
     }
 
     /// Animates a float channel of the rig with straight lines between `(seconds, value)` keys.
@@ -254,6 +272,13 @@ impl ClipSettings {
     /// The limits on its length and keys, in place of those that its model was loaded under, or the default ones.
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits: Some(limits), ..self }
+    }
+
+    /// Whether it asks for anything that is done to a file's keys.
+    pub(crate) fn reshapes_keys(&self) -> bool {
+        let has_any =
+            self.range.is_some() || self.relative_to.is_some() || self.root_motion.is_some() || self.scale.is_some();
+        has_any || self.retarget || self.mirror || self.lock_feet || self.seamless || self.footsteps
     }
 
     pub(crate) fn limits_or_default(&self) -> Limits {

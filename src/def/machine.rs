@@ -93,6 +93,7 @@ pub struct Transition {
     pub(crate) at_phase: Option<At<f64>>,
     pub(crate) in_window: Option<Name>,
     pub(crate) fade: At<Fade>,
+    pub(crate) fade_by: Option<Value>,
     pub(crate) start_phase: Option<Value>,
     pub(crate) sync: bool,
     pub(crate) interrupt: Interrupt,
@@ -111,6 +112,7 @@ impl Transition {
             at_phase,
             in_window,
             fade,
+            fade_by: None,
             start_phase,
             sync: false,
             interrupt,
@@ -166,6 +168,11 @@ impl Transition {
     /// Its fade; 0.2 s and linear by default.
     pub fn fade(self, fade: impl Into<Fade>) -> Self {
         Self { fade: At::new(fade.into()), ..self }
+    }
+
+    /// Takes its fade's length from an expression, as it is taken.
+    pub fn fade_by(self, seconds: impl Into<Value>) -> Self {
+        Self { fade_by: Some(seconds.into()), ..self }
     }
 
     /// Starts the target at this fraction of a pass.

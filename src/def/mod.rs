@@ -3,6 +3,7 @@
 mod machine;
 mod node;
 mod options;
+mod travel;
 
 use crate::base::origin::{At, Name};
 use crate::clip::Clip;
@@ -12,6 +13,7 @@ pub use machine::{Interrupt, StateMachineDef, Transition};
 pub use node::NodeDef;
 pub(crate) use node::{Choice, JobFactory, Shape};
 pub use options::{ChoiceOptions, LayerDef, SlotsDef};
+pub use travel::{Distance, WarpDef};
 
 /// A clip, or the name that a graph knows it by. It converts from either.
 #[derive(Clone, Copy, Debug)]

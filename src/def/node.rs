@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{ChoiceOptions, ClipRef, ClipSource, LayerDef, SlotsDef, StateMachineDef};
+use super::{ChoiceOptions, ClipRef, ClipSource, Distance, LayerDef, SlotsDef, StateMachineDef, WarpDef};
 use crate::base::error::Result;
 use crate::base::origin::{At, Name};
-use crate::job::{AnyJob, BatchJob, Batched, Job, JobSetup};
+use crate::job::{AnyJob, BatchJob, Batched, Job, JobSetup, LogicNode, Steerer};
 use crate::param::Value;
 use crate::play::blend_space::Blend2dKind;
 use crate::play::clock::Mode;
@@ -33,8 +33,15 @@ pub(crate) enum Shape {
     Slots(SlotsDef),
     Job { factory: At<JobFactory>, inputs: Vec<NodeDef> },
     Mirror { by: Name, fade_seconds: At<f64>, input: NodeDef },
+    Warp(WarpDef),
+    MatchDistance { distance: Distance, by: Value, input: NodeDef },
+    Sync { group: Name, leads: bool, input: NodeDef },
+    Cache { name: Name, pose: NodeDef, input: NodeDef },
+    Cached(Name),
     Use(Name),
-    // These three make no node of their own.
+    // The rest make no node of their own.
+    FadeBy(Value, NodeDef),
+    MatchSpeed(NodeDef),
     Speed(Value, NodeDef),
     Named(Name, NodeDef),
     Prefixed(Name, NodeDef),
@@ -84,7 +91,8 @@ impl NodeDef {
         let (mut jobs, mut pending) = (Vec::new(), vec![self]);
         while let Some(node) = pending.pop() {
             match &*node.0 {
-                Shape::Clip(..) | Shape::Scrub(..) | Shape::Use(_) => {}
+                Shape::Clip(..) | Shape::Scrub(..) | Shape::Cached(_) | Shape::Use(_) => {}
+                Shape::Cache { pose, input, .. } => pending.extend([pose, input]),
                 Shape::Mixer(inputs) | Shape::Direct(inputs) | Shape::Choice { inputs, .. } => {
                     pending.extend(inputs.iter().map(|(_, input)| input))
                 }
@@ -97,6 +105,11 @@ impl NodeDef {
                 }
                 Shape::Slots(SlotsDef { input, .. })
                 | Shape::Mirror { input, .. }
+                | Shape::Warp(WarpDef { input, .. })
+                | Shape::MatchDistance { input, .. }
+                | Shape::Sync { input, .. }
+                | Shape::FadeBy(_, input)
+                | Shape::MatchSpeed(input)
                 | Shape::Speed(_, input)
                 | Shape::Named(_, input)
                 | Shape::Prefixed(_, input) => pending.push(input),
@@ -205,6 +218,56 @@ impl NodeDef {
     ) -> Self {
         let factory = JobFactory::new(move |setup| make(setup).map(Batched::new));
         Shape::Job { factory: At::new(factory), inputs: vec![input.into()] }.into()
+    }
+
+    /// A node that mixes its inputs as your own code decides. `make` is called when the node is built.
+    pub fn logic<L: LogicNode>(
+        make: impl Fn(&mut JobSetup) -> Result<L> + Send + Sync + 'static,
+        inputs: impl IntoIterator<Item = NodeDef>,
+    ) -> Self {
+        Self::steered(At::new(JobFactory::new(move |setup| make(setup).map(Steerer))), inputs)
+    }
+
+    /// A logic node is a job over a mixer, whose weights and speeds it sets.
+    pub(crate) fn steered(factory: At<JobFactory>, inputs: impl IntoIterator<Item = NodeDef>) -> Self {
+        let weights = std::iter::once(1).chain(std::iter::repeat(0));
+        Shape::Job { factory, inputs: vec![Self::mixer(weights.zip(inputs))] }.into()
+    }
+
+    /// A clip with root motion, played once at whatever pace keeps it at the distance `by`, for a start, a stop or a
+    /// turn that the game itself moves the character through. It reports no root motion.
+    pub fn match_distance<'a>(clip: impl Into<ClipRef<'a>>, distance: Distance, by: impl Into<Value>) -> Self {
+        Shape::MatchDistance { distance, by: by.into(), input: Self::once(clip) }.into()
+    }
+
+    /// Runs and poses `pose` once, for every [`cached`](Self::cached) of this name within `input`, which it shows.
+    pub fn cache(name: impl Into<String>, pose: impl Into<NodeDef>, input: impl Into<NodeDef>) -> Self {
+        Shape::Cache { name: At::name(name), pose: pose.into(), input: input.into() }.into()
+    }
+
+    /// The pose, root motion and progress of the nearest [`cache`](Self::cache) of this name above it.
+    pub fn cached(name: impl Into<String>) -> Self {
+        Shape::Cached(At::name(name)).into()
+    }
+
+    /// Keeps its gait in step with the group's others, wherever they are in the graph. The heaviest sets the pace.
+    pub fn synced(self, group: impl Into<String>) -> Self {
+        Shape::Sync { group: At::name(group), leads: false, input: self }.into()
+    }
+
+    /// As [`synced`](Self::synced), but it sets the pace whenever it has any weight.
+    pub fn leading(self, group: impl Into<String>) -> Self {
+        Shape::Sync { group: At::name(group), leads: true, input: self }.into()
+    }
+
+    /// Has a blend run at the pace at which its feet pass over the ground at the speed that its position says.
+    pub fn match_speed(self) -> Self {
+        Shape::MatchSpeed(self).into()
+    }
+
+    /// Has a choice or slots take each fade's length from an expression, as the fade begins.
+    pub fn fade_by(self, seconds: impl Into<Value>) -> Self {
+        Shape::FadeBy(seconds.into(), self).into()
     }
 
     /// A copy of one of the graph's [subgraphs](crate::GraphBuilder::subgraph).

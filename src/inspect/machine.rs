@@ -146,7 +146,14 @@ pub(super) fn report_machine(
             _ => owner.is_none().then_some(TransitionBlocker::Fade),
         };
         let (from, to) = (rule.states.iter().map(name).collect(), name(&rule.to));
-        TransitionReport { from_any: rule.from_any, from, to, fade_seconds: rule.fade.seconds, conditions, blocker }
+        TransitionReport {
+            from_any: rule.from_any,
+            from,
+            to,
+            fade_seconds: rule.fade.lasting(rule.fade_by.as_ref(), reporter.cells).seconds,
+            conditions,
+            blocker,
+        }
     });
     let mut transitions: Vec<_> = transitions.collect();
     rank(&mut transitions, tried.iter().map(|tried| tried.0));

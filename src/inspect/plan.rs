@@ -29,6 +29,9 @@ impl Character {
                 }
                 Op::Inertia { progress, .. } => (format!("inertial offset, {:.0}% through", progress * 100.0), 0),
                 Op::Mirror { share, .. } => (format!("mirror x{share:.3}"), 0),
+                Op::Keep { key } => (format!("keep that as cache {key}"), 0),
+                Op::Recall { key, weight } => (format!("cache {key} x{weight:.3}"), 0),
+                Op::Release => ("drop the cache".to_owned(), 1),
                 Op::Job { key, inputs, .. } => {
                     (format!("job {}", short_name(self.logic.instance.jobs.type_name(key))), inputs - 1)
                 }

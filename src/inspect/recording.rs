@@ -12,10 +12,10 @@ use crate::base::form::StateForm;
 use crate::base::origin::{Origin, Source};
 use crate::character::{Address, Character, Input, Tape};
 use crate::param::ParamDef;
-use crate::play::event::RootMotion;
+use crate::play::event::{PlayId, RootMotion};
 use crate::program::{GraphDef, NodeId};
 
-/// A file is of the second version only if it holds saved state, which the first had no input for.
+/// A file is of the second version only if it holds an input that the first had not.
 const VERSIONS: [u32; 2] = [1, 2];
 
 /// All that was done to a character between [`start_recording`](Character::start_recording) and
@@ -96,8 +96,7 @@ impl Recording {
         });
         let inputs = start.into_iter().chain(others).collect::<Result<Vec<_>>>();
         let inputs = inputs.map_err(|error| error.context("the recording cannot be saved"))?;
-        let version =
-            VERSIONS[usize::from(inputs.iter().any(|input| matches!(**input, Input::State(_) | Input::Edited(_))))];
+        let version = VERSIONS[usize::from(inputs.iter().any(|input| !input.is_of_first_version()))];
         let mut text = format!("{{\"version\": {version}, \"inputs\": [");
         for (index, input) in inputs.iter().enumerate() {
             let ends_step = |input: &Input| matches!(input, Input::Advance(_) | Input::Pose);
@@ -231,6 +230,9 @@ fn give(input: &Input, character: &mut Character) -> Result<()> {
             }
         }
         Input::SetUndamped(name, value) => character.set_undamped(name, *value),
+        Input::SetUndampedVec3(name, value) => character.set_undamped_vec3(name, (*value).into()),
+        Input::EditPlay(play, edit) => character.edit_play(PlayId(*play), edit.with(|name| Ok(name.as_str()))?),
+        Input::SetChannel(name, value) => character.hold_channel(character.rig().channel(name)?, *value),
         Input::Fire(name) => character.fire(name),
         Input::Play { slots, clip, options, loaded } => {
             let clip = loaded.as_ref().map_or_else(|| character.clips().get(clip), Ok)?.clone();

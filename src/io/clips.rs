@@ -9,7 +9,7 @@ use super::reader::Reader;
 use super::syntax::{self, Leaf};
 use crate::base::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::base::origin::{At, Name};
-use crate::clip::{Clip, ClipSettings, RawClip, Reference, RootMotionSettings};
+use crate::clip::{Clip, ClipSet, ClipSettings, Cue, EventData, RawClip, Reference, RootMotionSettings};
 use crate::io::import;
 use crate::io::import::files::{Files, NamedBy};
 use crate::model::Model;
@@ -28,6 +28,48 @@ pub(super) struct ClipEntry {
     /// Another entry, and a time in it.
     relative_to: Option<(Name, f64)>,
     marks: Vec<Mark>,
+    /// These two are for a clip that comes from no model.
+    seconds: Option<f64>,
+    cues: Vec<CueEntry>,
+}
+
+#[derive(Clone)]
+struct CueEntry {
+    clip: Name,
+    /// Its `at`, `fade`, `start` and `speed`.
+    numbers: [f64; 4],
+    looping: bool,
+}
+
+fn data(written: &syntax::Data) -> EventData {
+    written.iter().fold(EventData::new(), |data, (key, value)| data.with(key, value.clone()))
+}
+
+impl ClipEntry {
+    /// A clip of cues, which name some of `clips`, or else one of curves alone.
+    pub fn made_here(&self, name: &Name, clips: &ClipSet, files: &Files) -> Result<Clip> {
+        let settings = self.settings.clone().name(&name.value).limits(files.limits);
+        let cue = |&CueEntry { ref clip, numbers: [at, fade, start, speed], looping }: &CueEntry| {
+            let found = clips.get(&clip.value).map_err(|error| clip.locate(error))?;
+            let cue = Cue::new(at, found).fade(fade).start_seconds(start).speed(speed);
+            cue.check(clips.rig())
+                .map(|()| if looping { cue.looping() } else { cue })
+                .map_err(|error| clip.locate(error))
+        };
+        let cues = self.cues.iter().map(cue).collect::<Result<Vec<_>>>()?;
+        let keys = settings.curves.iter().flat_map(|(_, keys)| keys).map(|key| f64::from(key.0));
+        let last = keys.chain(self.marks.iter().map(|mark| mark.to)).fold(0.0, f64::max);
+        let clip = match (self.file.is_some() || self.clip.is_some(), cues.is_empty()) {
+            (true, _) => Err(Error::invalid(
+                "`seconds` and `cues` are for a clip that comes from no model; cut one with `range`",
+            )),
+            (false, true) => Clip::of_curves(clips.rig(), self.seconds.unwrap_or(last), &settings),
+            (false, false) => Clip::of_cues(clips.rig(), cues, self.seconds, &settings),
+        };
+        let bytes = clip.as_ref().map_or(0, |clip| clip.bytes() + 64 * clip.events().len() + clips.rig().posed_bytes());
+        let clip = files.spend(bytes).and(clip);
+        clip.map_err(|error| name.locate(error.context(format_args!("clip `{}`", name.value))))
+    }
 }
 
 /// An event, a marker or a window.
@@ -77,14 +119,27 @@ impl<'a> Reader<'a> {
             let from = self.number("the time", from, SECONDS);
             let span = (from.value, to.map_or(from.value, |to| self.number("the time", to, SECONDS).value));
             entry.marks.push(Mark { what: format!("{kind} `{name}`"), from, to: span.1 });
-            (span.0, span.1, name.clone())
+            span
         };
-        let (settings, instant) = (&mut entry.settings, |(time, _, name)| (time, name));
-        settings.events = written.events.iter().map(|(time, name)| instant(mark("event", name, *time, None))).collect();
+        let settings = &mut entry.settings;
+        for syntax::Event(time, name, own) in &written.events {
+            settings.events.push((mark("event", name, time, None).0, name.clone(), data(own)));
+        }
         settings.markers =
-            written.markers.iter().map(|(time, name)| instant(mark("marker", name, *time, None))).collect();
-        settings.windows =
-            written.windows.iter().map(|(from, to, name)| mark("window", name, *from, Some(*to))).collect();
+            written.markers.iter().map(|(time, name)| (mark("marker", name, time, None).0, name.clone())).collect();
+        for syntax::Window(from, to, name, own) in &written.windows {
+            let (from, to) = mark("window", name, from, Some(to));
+            settings.windows.push((from, to, name.clone(), data(own)));
+        }
+        settings.repeat = written.repeat.clone();
+        entry.seconds = written.seconds.map(|seconds| self.number("`seconds`", seconds, SECONDS).value);
+        for &syntax::Cue { at, clip, fade, start, speed, looping } in &written.cues {
+            let numbers =
+                [("`at`", Some(at), 0.0), ("`fade`", fade, 0.0), ("`start`", start, 0.0), ("`speed`", speed, 1.0)];
+            let numbers = numbers
+                .map(|(what, leaf, default)| leaf.map_or(default, |leaf| self.number(what, leaf, SECONDS).value));
+            entry.cues.push(CueEntry { clip: self.name(clip), numbers, looping });
+        }
         settings.range =
             written.range.map(|(from, to)| [from, to].map(|time| self.number("`range`", time, SECONDS).value).into());
         settings.curves =
@@ -126,8 +181,10 @@ impl<'a> ClipMaker<'a> {
         let unlisted = unlisted.map(|raw| {
             (document.rig.as_ref().map_or_else(|| At::name(&raw.name), |rig| rig.with(raw.name.clone())), &defaults)
         });
-        let entries: Vec<_> =
+        let mut entries: Vec<_> =
             document.clips.values().map(|(name, entry)| (name.clone(), entry)).chain(unlisted).collect();
+        // Cues name the others.
+        entries.sort_by_key(|(_, entry)| !entry.cues.is_empty());
         files.expect(entries.len());
         builder.clips.number(self.model.clip_names().filter(|_| all));
         // Clips that cannot be found are reported as they are made.
@@ -144,7 +201,12 @@ impl<'a> ClipMaker<'a> {
             // The file has no use for a whole take that it only cuts clips from.
             let is_spare = cut_up.contains(&name.value) && !document.clips.contains_key(&name.value);
             let mut warnings = Some(&mut builder.warnings).filter(|all| all.len() < MAX_DIAGNOSTICS && !is_spare);
-            let clip = files.item(|| self.make(&name, entry, true));
+            let has_no_model =
+                entry.seconds.is_some() || !entry.cues.is_empty() || (document.rig.is_none() && entry.file.is_none());
+            let clip = files.item(|| match has_no_model {
+                true => entry.made_here(&name, &builder.clips, files),
+                false => self.make(&name, entry, true),
+            });
             if let (Ok(clip), Some(warnings)) = (&clip, &mut warnings) {
                 warnings.extend(oddities(&name, entry, clip));
             }
@@ -214,7 +276,10 @@ fn raw_clip<'m>(model: &'m Model, name: &Name, entry: &ClipEntry) -> Option<&'m 
 
 fn oddities(name: &Name, entry: &ClipEntry, clip: &Clip) -> Vec<Error> {
     let (clip_name, start, end) = (&name.value, clip.start(), clip.start() + clip.seconds());
-    let outside = entry.marks.iter().filter(|mark| mark.from.value > end + 1e-5 || mark.to < start - 1e-5);
+    let outside = entry
+        .marks
+        .iter()
+        .filter(|mark| mark.from.value.min(mark.to) > end + 1e-5 || mark.to.max(mark.from.value) < start - 1e-5);
     let outside = outside.map(|Mark { what, from, .. }| {
         let (time, start, end) = (from.value, start as f32, end as f32);
         from.locate(Error::invalid(match entry.settings.range {

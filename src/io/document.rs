@@ -155,6 +155,7 @@ fn param_def(param: syntax::Param) -> ParamDef {
         syntax::Param::Int(value) => ParamDef::Int(value),
         syntax::Param::Bool(value) => ParamDef::Bool(value),
         syntax::Param::Vec3(x, y, z) => ParamDef::Vec3(x, y, z),
+        syntax::Param::DampedVec3(x, y, z, seconds) => ParamDef::DampedVec3(x, y, z, seconds),
         syntax::Param::Trigger => ParamDef::Trigger,
         syntax::Param::Buffered(seconds) => ParamDef::Buffered(seconds),
     }

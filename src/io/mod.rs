@@ -15,6 +15,7 @@ mod nodes;
 mod reader;
 mod starter;
 mod syntax;
+mod timeline;
 mod watcher;
 
 use std::fmt;
@@ -30,7 +31,7 @@ use crate::character::Character;
 use crate::clip::ClipSet;
 use crate::inspect::Recording;
 use crate::io::import::files::{Files, NamedBy, Stamps};
-use crate::job::{BatchJob, Batched, Job, JobSetup};
+use crate::job::{BatchJob, Batched, Job, JobSetup, LogicNode, Steerer};
 use crate::model::Model;
 use crate::program::{GraphBuilder, GraphDef};
 use crate::rig::Rig;
@@ -44,7 +45,7 @@ pub use watcher::Watcher;
 
 use clips::ClipMaker;
 use document::Document;
-use jobs::JobKinds;
+use jobs::{JobKinds, Role};
 
 /// Reads graph files, clip packs and models. It knows the host's jobs and limits, and where bytes come from.
 #[derive(Clone, Default)]
@@ -112,6 +113,23 @@ impl Loader {
         self
     }
 
+    /// Lets graph files use `Logic(kind: "..", args: {..}, inputs: [..])`, as [`job`](Self::job) does `Job`.
+    pub fn logic<A: DeserializeOwned, L: LogicNode>(
+        mut self,
+        kind: impl Into<String>,
+        make: impl Fn(A, &mut JobSetup) -> Result<L> + Send + Sync + 'static,
+    ) -> Self {
+        self.jobs.add_boxed((Role::Logic, &kind.into()), move |args, setup| Ok(Box::new(Steerer(make(args, setup)?))));
+        self
+    }
+
+    /// Has a job or a logic node that it does not know show its first input, with a [warning](GraphDef::warnings). That
+    /// suits a tool that opens a game's graphs. A name that looks like a slip for a known one is still an error.
+    pub fn pass_unknown_jobs(mut self) -> Self {
+        self.jobs.passes_unknown = true;
+        self
+    }
+
     /// Reads a model.
     ///
     /// # Errors
@@ -165,7 +183,8 @@ impl Loader {
         self.afresh().pack(path.as_ref(), None)
     }
 
-    /// Reads a clip pack for a rig that is already in use, such as [`GraphDef::rig`], matching joints by name.
+    /// Reads a clip pack for a rig that is already in use, such as [`GraphDef::rig`], matching joints by name. If it
+    /// has curves that the rig lacks, its clips are for the graph that [`GraphDef::with_clips`] makes with it.
     ///
     /// # Errors
     /// As for [`load`](Self::load).
@@ -197,8 +216,7 @@ impl Loader {
             model = applied.map_err(|error| avatar.locate(error))?;
         }
         let file = document.rig.as_ref().map_or_else(|| document.start.clone(), |file| file.with(()));
-        let rig = rig.map_or_else(|| model.rig().with_curves(document.all_curves()), |rig| Ok(rig.clone()));
-        let rig = rig.map_err(|error| file.locate(error))?;
+        let rig = rig.unwrap_or(model.rig()).with_curves(document.all_curves()).map_err(|error| file.locate(error))?;
         let mut builder = GraphDef::builder(&rig).limits(self.files.limits);
         ClipMaker { files: &self.files, document, model: &model, rig: &rig, others: Default::default() }
             .add_to(&mut builder, all)?;

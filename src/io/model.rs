@@ -5,6 +5,7 @@ use super::document::Document;
 use crate::base::error::{Error, Result};
 use crate::io::import::{self, files::NamedBy};
 use crate::model::Model;
+use crate::rig::Rig;
 
 impl Loader {
     /// Has each graph keep the model that it names as its `rig`, for [`GraphDef::model`](crate::GraphDef::model). By
@@ -21,6 +22,10 @@ impl Loader {
 
     pub(super) fn model_of(&self, document: &Document) -> Result<Model> {
         let Some(file) = &document.rig else {
+            // Lights, cameras and menus have curves, and no joints.
+            if document.all_curves().next().is_some() {
+                return Model::new(Rig::new(Vec::new(), Vec::new())?, Vec::new());
+            }
             return Err(document.start.locate(Error::invalid("the graph needs a `rig`: the path of a model")));
         };
         let model = import::load(&self.files, &file.value, NamedBy::Graph).map_err(|error| file.locate(error))?;

@@ -1,17 +1,18 @@
 //! A file's nodes to descriptions.
 
 use super::expansion::Extent;
-use super::jobs::JobKinds;
-use super::reader::Reader;
+use super::jobs::{JobKinds, Role};
+use super::reader::{Reader, is_text};
 use super::syntax::{self, Leaf, Node};
 use crate::base::error::Error;
 use crate::base::origin::At;
 use crate::builtin::TwoBoneIk;
 use crate::def::Interrupt;
 use crate::def::{
-    Choice, ChoiceOptions, ClipSource, FromStates, LayerDef, NodeDef, Shape, SlotsDef, StateMachineDef, Transition,
+    Choice, ChoiceOptions, ClipSource, Distance, FromStates, LayerDef, NodeDef, Shape, SlotsDef, StateMachineDef,
+    Transition, WarpDef,
 };
-use crate::param::Value;
+use crate::param::{Point, Value};
 use crate::plan::Combine;
 use crate::play::blend_space::Blend2dKind;
 use crate::play::clock::Mode;
@@ -30,7 +31,20 @@ impl<'a> NodeReader<'_, 'a> {
         (self.node(top), Extent { bytes: self.reader.bytes - before, uses: std::mem::take(&mut self.uses) })
     }
 
+    /// With the wrappers that some of its fields stand for.
     fn node(&mut self, node: &Node<'a>) -> NodeDef {
+        let plain = self.plain(node);
+        match *node {
+            Node::Blend1D { match_speed: true, .. } | Node::Blend2D { match_speed: true, .. } => plain.match_speed(),
+            Node::Select { fade, .. }
+            | Node::Random { fade, .. }
+            | Node::Sequence { fade, .. }
+            | Node::Slots { fade, .. } => self.fade_by(fade).into_iter().fold(plain, NodeDef::fade_by),
+            _ => plain,
+        }
+    }
+
+    fn plain(&mut self, node: &Node<'a>) -> NodeDef {
         let reader = &mut *self.reader;
         reader.bytes += "Rest".len();
         let shape = match node {
@@ -47,6 +61,34 @@ impl<'a> NodeReader<'_, 'a> {
                 fade_seconds: fade.map_or(At::new(0.0), |fade| reader.get(fade)),
                 input: self.node(input),
             },
+            Node::Warp { window, target, facing, input } => {
+                let [target, facing] = [target, facing].map(|point| {
+                    let point = reader.get::<Option<Point>>((*point)?);
+                    Some(point.with(point.value.clone()?))
+                });
+                Shape::Warp(WarpDef { window: reader.name(window), target, facing, input: self.node(input) })
+            }
+            Node::MatchDistance { clip, travelled, remaining, turning } => {
+                let (clip, by) = (reader.name(clip), travelled.xor(*remaining));
+                if by.is_none() {
+                    reader.fail(&clip, Error::invalid("it needs either `travelled` or `remaining`"));
+                }
+                let distance = match (turning, travelled.is_some()) {
+                    (false, true) => Distance::Travelled,
+                    (false, false) => Distance::Remaining,
+                    (true, true) => Distance::Turned,
+                    (true, false) => Distance::TurnRemaining,
+                };
+                let input = Shape::Clip(ClipSource::Named(clip), Mode::Once).into();
+                Shape::MatchDistance { distance, by: by.map_or(0.into(), |by| reader.value(by)), input }
+            }
+            Node::Sync { group, leads, input } => {
+                Shape::Sync { group: reader.name(group), leads: *leads, input: self.node(input) }
+            }
+            Node::Cache { name, pose, input } => {
+                Shape::Cache { name: reader.name(name), pose: self.node(pose), input: self.node(input) }
+            }
+            Node::Cached(name) => Shape::Cached(reader.name(name)),
             Node::Use(name) => {
                 let name = reader.name(name);
                 self.uses.push(name.value.clone());
@@ -54,7 +96,7 @@ impl<'a> NodeReader<'_, 'a> {
             }
             Node::Mixer(inputs) => Shape::Mixer(self.weighted(inputs)),
             Node::Direct(inputs) => Shape::Direct(self.weighted(inputs)),
-            Node::Blend1D { by, points } => {
+            Node::Blend1D { by, points, .. } => {
                 let position = [reader.value(by), 0.into()];
                 Shape::Blend {
                     position,
@@ -62,7 +104,7 @@ impl<'a> NodeReader<'_, 'a> {
                     points: points.iter().map(|(x, input)| self.point(x, None, input)).collect(),
                 }
             }
-            Node::Blend2D { x, y, kind, points } => Shape::Blend {
+            Node::Blend2D { x, y, kind, points, .. } => Shape::Blend {
                 position: [reader.value(x), reader.value(y)],
                 kind: Some(match kind {
                     syntax::Blend2dKind::SimpleDirectional => Blend2dKind::SimpleDirectional,
@@ -118,9 +160,16 @@ impl<'a> NodeReader<'_, 'a> {
                 name.into_iter().fold(job, |job, name| Shape::Named(name, job.into()))
             }
             Node::Job { kind, name, args, inputs } => {
-                let (name, factory) = (name.map(|name| reader.name(name)), self.jobs.factory(reader, kind, *args));
+                let (name, factory) =
+                    (name.map(|name| reader.name(name)), self.jobs.factory(reader, (kind, Role::Job), *args));
                 let job = Shape::Job { factory, inputs: inputs.iter().map(|input| self.node(input)).collect() };
                 name.into_iter().fold(job, |job, name| Shape::Named(name, job.into()))
+            }
+            Node::Logic { kind, name, args, inputs } => {
+                let (name, factory) =
+                    (name.map(|name| reader.name(name)), self.jobs.factory(reader, (kind, Role::Logic), *args));
+                let logic = *NodeDef::steered(factory, inputs.iter().map(|input| self.node(input))).0;
+                name.into_iter().fold(logic, |logic, name| Shape::Named(name, logic.into()))
             }
         };
         shape.into()
@@ -140,7 +189,13 @@ impl<'a> NodeReader<'_, 'a> {
         (x.with([x.value.into(), y.into()]), self.node(input))
     }
 
+    /// A fade's length, if that is an expression.
+    fn fade_by(&mut self, seconds: Option<Leaf<'a>>) -> Option<Value> {
+        seconds.filter(|seconds| is_text(seconds)).map(|seconds| self.reader.value(seconds))
+    }
+
     fn fade(&mut self, seconds: Option<Leaf<'a>>, ease: Option<syntax::Ease>) -> At<Fade> {
+        let seconds = seconds.filter(|seconds| !is_text(seconds));
         let seconds = seconds.map_or(At::new(Fade::default().seconds), |seconds| self.reader.get(seconds));
         let ease = match ease {
             None | Some(syntax::Ease::Linear) => Ease::Linear,
@@ -187,7 +242,8 @@ impl<'a> NodeReader<'_, 'a> {
     }
 
     fn transition(&mut self, written: &syntax::Transition<'a>) -> Transition {
-        let (fade, reader) = (self.fade(written.fade, written.ease), &mut *self.reader);
+        let (fade, fade_by, reader) =
+            (self.fade(written.fade, written.ease), self.fade_by(written.fade), &mut *self.reader);
         reader.bytes += "(from:,to:,when:)".len();
         let except: Vec<_> = written.except.iter().map(|state| reader.name(state)).collect();
         let from = if written.from.trim().get_ron().starts_with('[') {
@@ -210,6 +266,7 @@ impl<'a> NodeReader<'_, 'a> {
             before_passes: written.before_passes.map(|passes| reader.get(passes)),
             at_phase: written.at_phase.map(|phase| reader.get(phase)),
             fade,
+            fade_by,
             start_phase: written.start_phase.map(|phase| reader.value(phase)),
             sync: written.sync == Some(true),
             interrupt: match written.interrupt {

@@ -80,6 +80,11 @@ pub(super) fn explain(error: &ron::Error) -> Error {
     }
 }
 
+/// Whether it is a string, plain or raw.
+pub(super) fn is_text(leaf: Leaf) -> bool {
+    leaf.trim().get_ron().ends_with(['"', '#'])
+}
+
 /// Reads one file, gathering its errors. What cannot be read comes out as a default.
 pub(super) struct Reader<'a> {
     pub source: &'a Arc<Source>,
@@ -175,7 +180,7 @@ impl<'a> Reader<'a> {
     /// A number, or an expression in a string.
     pub fn value(&mut self, leaf: Leaf<'a>) -> Value {
         let text = leaf.trim().get_ron();
-        if text.ends_with(['"', '#']) {
+        if is_text(leaf) {
             let expression = self.name(leaf);
             return Value(expression.with(Err(expression.value.clone())));
         }

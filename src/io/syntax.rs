@@ -1,5 +1,6 @@
 //! The shape of a graph file, for serde. Each name and number is kept as a slice of the text, which gives its place.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -7,12 +8,13 @@ use ron::value::RawValue;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::clip::Start;
+use crate::clip::{EventValue, Start};
 use crate::param::{Point, Value};
 
 pub(super) type Leaf<'a> = &'a RawValue;
 
 /// A map in the order written, with any repeated keys.
+#[derive(Clone)]
 pub(super) struct Table<'a, T>(pub Vec<(Leaf<'a>, T)>);
 
 impl<T> Default for Table<'_, T> {
@@ -71,9 +73,12 @@ pub(super) struct Clip<'a> {
     pub file: Option<Leaf<'a>>,
     pub clip: Option<Leaf<'a>>,
     pub range: Option<(Leaf<'a>, Leaf<'a>)>,
-    pub events: Vec<(Leaf<'a>, String)>,
+    pub seconds: Option<Leaf<'a>>,
+    pub cues: Vec<Cue<'a>>,
+    pub events: Vec<Event<'a>>,
     pub markers: Vec<(Leaf<'a>, String)>,
-    pub windows: Vec<(Leaf<'a>, Leaf<'a>, String)>,
+    pub windows: Vec<Window<'a>>,
+    pub repeat: Option<String>,
     pub curves: Table<'a, Vec<(f32, f32)>>,
     pub sync: Option<bool>,
     pub relative_to: Option<Reference<'a>>,
@@ -89,6 +94,28 @@ pub(super) struct Clip<'a> {
     pub weight: Option<Leaf<'a>>,
     pub meta: Table<'a, String>,
     pub tolerance: Option<Leaf<'a>>,
+}
+
+pub(super) type Data = BTreeMap<String, EventValue>;
+
+#[derive(Clone, Deserialize)]
+#[serde(bound = "'de: 'a", expecting = r#"(time, "name") or (time, "name", { "key": value })"#)]
+pub(super) struct Event<'a>(pub Leaf<'a>, pub String, #[serde(default)] pub Data);
+
+#[derive(Clone, Deserialize)]
+#[serde(bound = "'de: 'a", expecting = r#"(from, to, "name") or (from, to, "name", { "key": value })"#)]
+pub(super) struct Window<'a>(pub Leaf<'a>, pub Leaf<'a>, pub String, #[serde(default)] pub Data);
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub(super) struct Cue<'a> {
+    pub at: Leaf<'a>,
+    pub clip: Leaf<'a>,
+    pub fade: Option<Leaf<'a>>,
+    pub start: Option<Leaf<'a>>,
+    pub speed: Option<Leaf<'a>>,
+    #[serde(default)]
+    pub looping: bool,
 }
 
 #[derive(Deserialize)]
@@ -119,6 +146,7 @@ pub(super) enum Param<'a> {
     Int(i32),
     Bool(bool),
     Vec3(f32, f32, f32),
+    DampedVec3(f32, f32, f32, f32),
     Trigger,
     Buffered(f32),
 }
@@ -151,17 +179,46 @@ pub(super) enum Node<'a> {
         fade: Option<Leaf<'a>>,
         input: Box<Node<'a>>,
     },
+    Warp {
+        window: Leaf<'a>,
+        target: Option<Leaf<'a>>,
+        facing: Option<Leaf<'a>>,
+        input: Box<Node<'a>>,
+    },
+    MatchDistance {
+        clip: Leaf<'a>,
+        travelled: Option<Leaf<'a>>,
+        remaining: Option<Leaf<'a>>,
+        #[serde(default)]
+        turning: bool,
+    },
+    Sync {
+        group: Leaf<'a>,
+        #[serde(default)]
+        leads: bool,
+        input: Box<Node<'a>>,
+    },
+    Cache {
+        name: Leaf<'a>,
+        pose: Box<Node<'a>>,
+        input: Box<Node<'a>>,
+    },
+    Cached(Leaf<'a>),
     Use(Leaf<'a>),
     Mixer(Vec<(Leaf<'a>, Node<'a>)>),
     Direct(Vec<(Leaf<'a>, Node<'a>)>),
     Blend1D {
         by: Leaf<'a>,
+        #[serde(default)]
+        match_speed: bool,
         points: Vec<(Leaf<'a>, Node<'a>)>,
     },
     Blend2D {
         x: Leaf<'a>,
         y: Leaf<'a>,
         kind: Blend2dKind,
+        #[serde(default)]
+        match_speed: bool,
         points: Vec<((Leaf<'a>, Leaf<'a>), Node<'a>)>,
     },
     Layers(Vec<Layer<'a>>),
@@ -212,6 +269,13 @@ pub(super) enum Node<'a> {
         input: Box<Node<'a>>,
     },
     Job {
+        kind: Leaf<'a>,
+        name: Option<Leaf<'a>>,
+        args: Option<Leaf<'a>>,
+        #[serde(default)]
+        inputs: Vec<Node<'a>>,
+    },
+    Logic {
         kind: Leaf<'a>,
         name: Option<Leaf<'a>>,
         args: Option<Leaf<'a>>,

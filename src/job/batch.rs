@@ -4,15 +4,17 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
+use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::bound::{BoundPoint, BoundValue};
 use super::lanes::{LaneQuat, LaneTransform, LaneVec3, Lanes};
-use super::{AnyJob, JobEnv, JobScratch, LogicContext, PoseContext, index_within, saving};
+use super::{AnyJob, JobEnv, JobPrototype, JobScratch, LogicContext, PoseContext, PoseView, index_within, saving};
 use crate::base::error::Result;
 use crate::base::form::StateForm;
 use crate::base::share;
 use crate::math::lanes::{LANES, Row};
+use crate::param::Vector;
 use crate::pose::{Block, BlockSet, Pose};
 use crate::rig::{Joint, Rig};
 
@@ -41,6 +43,9 @@ use crate::rig::{Joint, Rig};
 pub trait BatchJob: Send + Sync + 'static {
     /// What each character keeps for itself, which [`Character::job_state`](crate::Character::job_state) reaches.
     type State: Clone + Default + Send + Sync + 'static;
+
+    /// Called with a character's state when its node starts afresh.
+    fn start(&self, _state: &mut Self::State) {}
 
     /// Poses a batch. If it panics, what it has written is undone, and it is called again for each character alone.
     fn pose(&self, batch: &mut Batch<Self::State>);
@@ -77,8 +82,24 @@ pub struct Batch<'a, S> {
     rig: &'a Rig,
     /// The blocks that the job has said it keeps to.
     blocks: BlockSet,
+    points: &'a [Vector],
     undo: &'a mut Vec<Undo>,
     gathered: &'a mut Gathered,
+}
+
+/// One member's pose and parameters, for the parts of a batch job that branch too much for lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'a> {
+    pub pose: PoseView<'a>,
+    pub env: JobEnv<'a>,
+    points: &'a [Vector],
+}
+
+impl Reading<'_> {
+    #[inline]
+    pub fn point(&self, point: &BoundPoint) -> Vec3 {
+        self.env.point(point, self.points, Some(self.pose))
+    }
 }
 
 /// The joints that the running job has [recalled](Batch::recall), each at its index modulo the length.
@@ -106,7 +127,7 @@ impl<'a, S> Batch<'a, S> {
     }
 
     #[inline(always)]
-    fn gather<const N: usize>(&self, read: impl Fn(&Member<S>) -> [f32; N]) -> [Lanes; N] {
+    fn gather<'b, const N: usize>(&'b self, read: impl Fn(&'b Member<S>) -> [f32; N]) -> [Lanes; N] {
         let mut rows = [[0.0; LANES]; N];
         for (lane, member) in (0..LANES).zip(&self.members) {
             rows.iter_mut().zip(read(member)).for_each(|(row, number)| row[lane] = number);
@@ -157,8 +178,29 @@ impl<'a, S> Batch<'a, S> {
 
     /// Each character's value of a point.
     pub fn point(&self, point: &BoundPoint) -> LaneVec3 {
-        let [x, y, z] = self.gather(|member| member.env.point(point).to_array());
+        let view = |pose| Some(PoseView { rig: self.rig, pose, blocks: self.blocks });
+        let [x, y, z] = self.gather(|member| member.env.point(point, self.points, view(member.pose)).to_array());
         LaneVec3 { x, y, z }
+    }
+
+    /// A joint's model-space rotation.
+    pub(crate) fn model_rotation(&self, joint: Joint) -> LaneQuat {
+        let (rig, blocks) = (self.rig, self.blocks);
+        let [x, y, z, w] =
+            self.gather(|member| PoseView { rig, pose: member.pose, blocks }.model_rotation(joint).to_array());
+        LaneQuat { xyz: LaneVec3 { x, y, z }, w }
+    }
+
+    pub(crate) fn for_each_member(&mut self, mut visit: impl FnMut(&mut S, Reading)) {
+        let Self { rig, blocks, points, .. } = *self;
+        for Member { job, pose, env } in &mut self.members {
+            visit(job, Reading { pose: PoseView { rig, pose, blocks }, env: *env, points });
+        }
+    }
+
+    /// Several numbers from each character's state.
+    pub(crate) fn read_all<const N: usize>(&self, read: impl Fn(&S) -> [f32; N]) -> [Lanes; N] {
+        self.gather(|member| read(member.job))
     }
 
     /// A number from each character's state.
@@ -242,14 +284,14 @@ pub(crate) struct Batched<J: BatchJob> {
 }
 
 /// Poses members whose jobs are clones of one another. If it panics, their poses and states are as they were.
-pub(crate) type RunBatch = fn(&mut [Member<dyn AnyJob>], BlockSet, &mut JobScratch);
+pub(crate) type RunBatch = fn(&mut [Member<dyn AnyJob>], &JobPrototype, &mut JobScratch);
 
 impl<J: BatchJob> Batched<J> {
     pub fn new(job: J) -> Self {
         Self { shared: Arc::new(job), state: J::State::default(), before: J::State::default() }
     }
 
-    fn run(members: &mut [Member<dyn AnyJob>], blocks: BlockSet, scratch: &mut JobScratch) {
+    fn run(members: &mut [Member<dyn AnyJob>], prototype: &JobPrototype, scratch: &mut JobScratch) {
         let (mut shared, mut states, mut backups) = (None, SmallVec::new(), SmallVec::<[_; LANES]>::new());
         for Member { job, pose, env } in members {
             if let Some(Self { shared: job, state, before }) = (&mut **job as &mut dyn Any).downcast_mut::<Self>() {
@@ -262,8 +304,8 @@ impl<J: BatchJob> Batched<J> {
         let Some((job, rig)) = shared else { return };
         scratch.undo.clear();
         scratch.gathered.joints.fill(None);
-        let mut batch =
-            Batch { members: states, rig, blocks, undo: &mut scratch.undo, gathered: &mut scratch.gathered };
+        let (JobScratch { undo, gathered, .. }, JobPrototype { blocks, points, .. }) = (scratch, prototype);
+        let mut batch = Batch { members: states, rig, blocks: *blocks, points, undo, gathered };
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| job.pose(&mut batch))) {
             batch.undo_writes();
             batch.members.iter_mut().zip(backups).for_each(|(member, before)| std::mem::swap(member.job, before));
@@ -304,7 +346,9 @@ impl<J: BatchJob> AnyJob for Batched<J> {
         &mut self.state
     }
 
-    fn start(&mut self) {}
+    fn start(&mut self) {
+        self.shared.start(&mut self.state);
+    }
 
     fn logic(&mut self, _: &mut LogicContext) -> bool {
         false

@@ -2,18 +2,35 @@
 
 use glam::Vec3;
 
-use super::{JobEnv, JobSetup};
+use super::{JobEnv, JobSetup, PoseView};
 use crate::base::error::{Error, Result, check_range};
 use crate::base::limits;
-use crate::param::{self, Entry, Expr, Param, Point, Scalar, Symbols, Type, Value};
+use crate::param::{self, Entry, Expr, Param, Point, PointSource, Question, Scalar, Symbols, Type, Value, Vector};
+use crate::rig::Joint;
 
 /// A [`Value`] whose names [`JobSetup::value`] has looked up. A job's hooks read it.
 #[derive(Clone, Debug)]
 pub struct BoundValue(Scalar);
 
-/// A [`Point`] whose name [`JobSetup::point`] has looked up. A job's hooks read it.
+/// A [`Point`] whose names [`JobSetup::point`] has looked up. That job's hooks read it.
 #[derive(Clone, Copy, Debug)]
-pub struct BoundPoint(Result<Vec3, Param<Vec3>>);
+pub struct BoundPoint(Source);
+
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    Fixed(Vec3),
+    Param(Param<Vec3>),
+    /// By its index among its job's.
+    Expression(usize),
+    Joint(Joint, Vec3),
+}
+
+impl BoundPoint {
+    /// The joint that it lies on, and its offset there.
+    pub(crate) fn on_joint(&self) -> Option<(Joint, Vec3)> {
+        if let Source::Joint(joint, offset) = self.0 { Some((joint, offset)) } else { None }
+    }
+}
 
 impl JobSetup<'_> {
     /// Binds a number or an expression.
@@ -29,16 +46,29 @@ impl JobSetup<'_> {
         }))
     }
 
-    /// Binds a point, or the name of a `Vec3` parameter.
+    /// Binds a point.
     ///
     /// # Errors
-    /// If the point is not finite, or there is no such parameter.
+    /// If it is not finite, its expression does not check, or there is no such joint.
     pub fn point(&self, point: impl Into<Point>) -> Result<BoundPoint> {
-        match point.into().0 {
-            Ok(point) if point.is_finite() => Ok(BoundPoint(Ok(point))),
-            Ok(point) => Err(Error::invalid(format!("the point {point} is not finite"))),
-            Err(name) => Ok(BoundPoint(Err(self.param(&name)?))),
-        }
+        Ok(BoundPoint(match point.into().0 {
+            PointSource::Fixed(point) | PointSource::Joint(_, point) if !point.is_finite() => {
+                return Err(Error::invalid(format!("the point {point} is not finite")));
+            }
+            PointSource::Fixed(point) => Source::Fixed(point),
+            PointSource::Joint(name, offset) => {
+                let joint = self.joint(&name)?;
+                self.asked.borrow_mut().joints.push(joint);
+                Source::Joint(joint, offset)
+            }
+            PointSource::Expression(name) if param::is_identifier(&name) => Source::Param(self.param(&name)?),
+            PointSource::Expression(text) => {
+                let vector = Vector(param::parse_vector(&text, &mut &*self)?.map(Scalar::new));
+                let points = &mut self.asked.borrow_mut().points;
+                points.push(vector);
+                Source::Expression(points.len() - 1)
+            }
+        }))
     }
 }
 
@@ -51,8 +81,9 @@ impl Symbols for &JobSetup<'_> {
         self.table.has_prefixed(self.prefix, name)
     }
 
-    fn probe(&mut self, _: &str, _: &str) -> Result<Expr> {
-        Err(Error::invalid("a job's argument cannot use `in_state`; give it a `Follow` parameter that does"))
+    fn probe(&mut self, question: Question) -> Result<Expr> {
+        self.asked.borrow_mut().has_probes = true;
+        (self.probe)(question)
     }
 }
 
@@ -62,8 +93,17 @@ impl JobEnv<'_> {
         value.0.evaluate(self.params.cells()) as f32
     }
 
+    /// `points` are the job's expressions. With no pose, a joint is at rest.
     #[inline]
-    pub fn point(&self, point: &BoundPoint) -> Vec3 {
-        point.0.unwrap_or_else(|param| self.get(param))
+    pub fn point(&self, point: &BoundPoint, points: &[Vector], pose: Option<PoseView>) -> Vec3 {
+        match point.0 {
+            Source::Fixed(point) => point,
+            Source::Param(param) => self.get(param),
+            Source::Expression(index) => points[index].evaluate(self.params.cells()).as_vec3(),
+            Source::Joint(joint, offset) => {
+                let at_rest = || self.rig.rest_matrices()[self.rig.joint_index(joint)];
+                pose.map_or_else(at_rest, |pose| pose.model(joint)).transform_point(offset)
+            }
+        }
     }
 }

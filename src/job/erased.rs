@@ -4,9 +4,10 @@ use std::any::{Any, TypeId};
 use std::fmt;
 
 use super::batch::RunBatch;
-use super::{Job, LogicContext, PoseContext};
+use super::{Job, LogicContext, PoseContext, Steering};
 use crate::base::error::Result;
 use crate::base::form::StateForm;
+use crate::param::Vector;
 use crate::pose::BlockSet;
 
 /// A job as its node was built. Each character that runs the node gets a clone.
@@ -14,6 +15,8 @@ pub(crate) struct JobPrototype {
     pub job: Box<dyn AnyJob>,
     /// The parameters that it asked for, by their first cells.
     pub params: Vec<u32>,
+    /// Its points that are expressions.
+    pub points: Vec<Vector>,
     /// The blocks of a pose that it may read and write.
     pub blocks: BlockSet,
 }
@@ -40,6 +43,11 @@ pub(crate) trait AnyJob: Any + Send + Sync {
     fn batch(&self) -> Option<RunBatch> {
         None
     }
+    /// Whether it is a logic node, whose one hook is the next.
+    fn steers(&self) -> bool {
+        false
+    }
+    fn steer(&mut self, _steering: &mut Steering) {}
     /// What the host may reach.
     fn state(&self) -> &dyn Any;
     fn state_mut(&mut self) -> &mut dyn Any;

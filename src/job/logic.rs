@@ -1,16 +1,19 @@
 //! What a job's logic hook sees.
 
 use std::any::TypeId;
+use std::panic::AssertUnwindSafe;
 
 use glam::Vec3;
 
-use super::{BoundPoint, BoundValue, JobEnv};
-use crate::param::{Param, ParamValue, Trigger};
+use super::{BoundPoint, BoundValue, InputView, Inputs, JobEnv};
+use crate::param::{Param, ParamValue, Trigger, Vector};
 use crate::play::event::RootMotion;
 
-/// The parameters and root motion of one step. There is no pose.
+/// The parameters, inputs and root motion of one step. There is no pose.
 pub struct LogicContext<'a> {
     pub(super) env: JobEnv<'a>,
+    pub(super) points: &'a [Vector],
+    pub(super) inputs: AssertUnwindSafe<&'a dyn Inputs>,
     pub(super) root_motion: RootMotion,
     /// The type whose default hook was called, so that steps can stop calling it. A job may call another's.
     pub(super) ignored_by: Option<TypeId>,
@@ -35,14 +38,27 @@ impl LogicContext<'_> {
         self.env.value(value)
     }
 
-    /// The value of a point.
+    /// The value of a point. One on a joint is where the rest pose has it.
     pub fn point(&self, point: &BoundPoint) -> Vec3 {
-        self.env.point(point)
+        self.env.point(point, self.points, None)
     }
 
     /// Whether the host fired this trigger for this step.
     pub fn fired(&self, trigger: Param<Trigger>) -> bool {
-        self.env.table.resolve(trigger.into()).is_ok_and(|entry| self.env.params.was_fired(entry))
+        self.env.fired(trigger)
+    }
+
+    /// How many inputs the node has.
+    pub fn input_count(&self) -> usize {
+        self.inputs.count()
+    }
+
+    /// An input's time, windows and curves as this step ends.
+    ///
+    /// # Panics
+    /// If there is no such input.
+    pub fn input(&self, index: usize) -> InputView<'_> {
+        InputView::new(self.inputs.0, index, self.env.rig)
     }
 
     /// The first input's root motion in this step.

@@ -2,12 +2,15 @@
 
 mod batch;
 mod bound;
+mod channels;
 mod erased;
 mod human;
+mod inputs;
 mod lanes;
 mod logic;
 mod pose;
 mod saving;
+mod steering;
 mod store;
 
 use std::any::TypeId;
@@ -17,18 +20,22 @@ use std::fmt;
 
 use crate::base::error::Result;
 use crate::base::form::StateForm;
-use crate::param::{Entry, Param, ParamTable, ParamType};
+use crate::param::{Entry, Expr, Param, ParamTable, ParamType, Question, Vector};
 use crate::pose::BlockSet;
 use crate::rig::{Channel, Joint, Rig};
 
-pub(crate) use batch::Batched;
 pub use batch::{Batch, BatchJob};
+pub(crate) use batch::{Batched, Reading};
 pub use bound::{BoundPoint, BoundValue};
 pub(crate) use erased::{AnyJob, JobPrototype};
+pub use inputs::InputView;
+pub(crate) use inputs::Inputs;
 pub use lanes::{LaneMask, LaneQuat, LaneTransform, LaneVec3, Lanes};
 pub use logic::LogicContext;
 pub use pose::{PoseContext, PoseView};
 pub(crate) use saving::SavedJob;
+pub use steering::{LogicNode, Steering};
+pub(crate) use steering::{Order, Steerer};
 pub(crate) use store::{JobEnv, JobKey, JobScratch, Jobs};
 
 /// Code that runs at one point of a character's graph, on a worker thread. Each character has its own clone.
@@ -95,10 +102,23 @@ pub struct JobSetup<'a> {
     pub(crate) rig: &'a Rig,
     pub(crate) table: &'a ParamTable,
     pub(crate) prefix: &'a str,
-    /// Where to note the cells of the parameters that the job asks for.
-    pub(crate) read: &'a RefCell<BTreeSet<u32>>,
+    pub(crate) asked: &'a RefCell<Asked>,
+    /// Gives the cell that will hold the answer.
+    pub(crate) probe: &'a dyn Fn(Question) -> Result<Expr>,
     /// The blocks of the joints that the job has said it keeps to, if it has.
     pub(crate) blocks: Option<BlockSet>,
+}
+
+/// What a job has asked for while it was set up.
+#[derive(Default)]
+pub(crate) struct Asked {
+    /// The parameters, by their first cells.
+    pub params: BTreeSet<u32>,
+    pub has_probes: bool,
+    /// The points that are expressions, and the joints that the others lie on.
+    pub points: Vec<Vector>,
+    pub joints: Vec<Joint>,
+    pub warnings: Vec<String>,
 }
 
 macro_rules! opaque_debug {
@@ -111,7 +131,7 @@ macro_rules! opaque_debug {
     };
 }
 
-opaque_debug!(JobSetup, LogicContext, PoseContext, PoseView, Batch<S>);
+opaque_debug!(JobSetup, LogicContext, PoseContext, PoseView, InputView, Steering, Batch<S>);
 
 impl JobSetup<'_> {
     /// The character's rig.
@@ -160,9 +180,9 @@ impl JobSetup<'_> {
         self.blocks = Some(self.blocks.unwrap_or_default().with(used));
     }
 
-    fn entry(&self, name: &str) -> Result<&Entry> {
+    pub(crate) fn entry(&self, name: &str) -> Result<&Entry> {
         let entry = self.table.find_prefixed(self.prefix, name)?;
-        self.read.borrow_mut().insert(entry.cell);
+        self.asked.borrow_mut().params.insert(entry.cell);
         Ok(entry)
     }
 }

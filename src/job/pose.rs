@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::{BoundPoint, BoundValue, JobEnv, index_within};
 use crate::math::{JointMatrix, SimdLevel, Transform, quat};
-use crate::param::{Param, ParamValue};
+use crate::param::{Param, ParamValue, Vector};
 use crate::pose::layer::{self, Amount};
 use crate::pose::{BlockSet, Pose, mix};
 use crate::rig::{Channel, Joint, Mask, Rig};
@@ -12,9 +12,9 @@ use crate::rig::{Channel, Joint, Mask, Rig};
 /// One of a job's input poses, to read. Its methods panic on a handle from another rig.
 #[derive(Clone, Copy)]
 pub struct PoseView<'a> {
-    rig: &'a Rig,
-    pose: &'a Pose,
-    blocks: BlockSet,
+    pub(super) rig: &'a Rig,
+    pub(super) pose: &'a Pose,
+    pub(super) blocks: BlockSet,
 }
 
 impl PoseView<'_> {
@@ -84,6 +84,7 @@ impl PoseView<'_> {
 pub struct PoseContext<'a> {
     pub(super) env: JobEnv<'a>,
     pub(super) inputs: &'a mut [Pose],
+    pub(super) points: &'a [Vector],
     pub(super) level: SimdLevel,
     pub(super) blocks: BlockSet,
 }
@@ -109,9 +110,9 @@ impl PoseContext<'_> {
         self.env.value(value)
     }
 
-    /// The value of a point.
+    /// The value of a point. One on a joint is where the pose being made now has it.
     pub fn point(&self, point: &BoundPoint) -> Vec3 {
-        self.env.point(point)
+        self.env.point(point, self.points, Some(self.input(0)))
     }
 
     /// How many input poses there are; at least 1.

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::batch::{Gathered, Member, RunBatch, Undo};
-use super::{AnyJob, JobPrototype, LogicContext, PoseContext};
+use super::{AnyJob, Inputs, JobPrototype, LogicContext, Order, PoseContext, Steering};
 use crate::base::checksum::Checksum;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::math::lanes::LANES;
 use crate::math::{SimdLevel, prefetch};
-use crate::param::{Param, ParamTable, ParamValue, ParamValues};
+use crate::param::{Param, ParamTable, ParamValue, ParamValues, Trigger};
 use crate::play::event::RootMotion;
 use crate::pose::Pose;
 use crate::rig::Rig;
@@ -34,6 +34,10 @@ impl JobEnv<'_> {
     #[track_caller]
     pub fn get<T: ParamValue>(&self, param: Param<T>) -> T {
         self.params.get(self.table.resolve(param.into()).expect("a job's parameter handle fits its graph"))
+    }
+
+    pub fn fired(&self, trigger: Param<Trigger>) -> bool {
+        self.table.resolve(trigger.into()).is_ok_and(|entry| self.params.was_fired(entry))
     }
 }
 
@@ -92,13 +96,14 @@ pub(super) fn cause_of(payload: &Box<dyn Any + Send>) -> &str {
 
 /// The jobs that a character has its own clones of. Those of idle states may have none until they first start.
 #[derive(Clone, Default)]
-pub(crate) struct Jobs(Option<Box<Store>>);
+pub(crate) struct Jobs(pub(super) Option<Box<Store>>);
 
 #[derive(Clone, Default)]
-struct Store {
+pub(super) struct Store {
     /// In order of key.
     entries: Vec<Entry>,
     has_batches: bool,
+    pub held_channels: Vec<(usize, f32)>,
     /// The first panic that has not been reported yet.
     failure: Option<Error>,
 }
@@ -154,12 +159,24 @@ impl Jobs {
         }
     }
 
+    /// Takes the state of one of `old`'s jobs, whose node has been compiled again into this prototype.
+    pub fn inherit(&mut self, (key, prototype): (JobKey, &Arc<JobPrototype>), old: &mut Self) {
+        if let Some(old) = old.entry_mut(key).filter(|old| old.status.is_touched) {
+            self.adopt(key, prototype);
+            if let Some(own) = self.entry_mut(key) {
+                std::mem::swap(&mut own.job, &mut old.job);
+                own.status = old.status;
+            }
+        }
+    }
+
     /// As `clone_from`, reusing its memory.
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
         match (&mut self.0, &source.0) {
             (Some(own), Some(source)) => {
                 own.entries.clone_from(&source.entries);
+                own.held_channels.clone_from(&source.held_channels);
                 (own.has_batches, own.failure) = (source.has_batches, source.failure.clone());
             }
             (own, source) => own.clone_from(source),
@@ -253,16 +270,40 @@ impl Jobs {
     }
 
     /// The root motion as the hook leaves it. None if the job has no logic hook of its own, or is switched off.
-    pub fn logic(&mut self, key: JobKey, env: JobEnv, root_motion: RootMotion) -> Option<RootMotion> {
-        let mut context = LogicContext { env, root_motion, ignored_by: None };
-        let has_logic = self.guard(key, |entry| *entry.status.has_logic.insert(entry.job.logic(&mut context)))?;
-        has_logic.then_some(context.root_motion)
+    pub fn logic(
+        &mut self,
+        key: JobKey,
+        env: JobEnv,
+        inputs: &dyn Inputs,
+        root_motion: RootMotion,
+    ) -> Option<RootMotion> {
+        self.guard(key, |Entry { job, prototype, status, .. }| {
+            let (points, inputs) = (&prototype.points, AssertUnwindSafe(inputs));
+            let mut context = LogicContext { env, points, inputs, root_motion, ignored_by: None };
+            status.has_logic.insert(job.logic(&mut context)).then_some(context.root_motion)
+        })?
+    }
+
+    /// Leaves what a logic node asks for in `orders`; nothing if it panics.
+    pub fn steer(&mut self, key: JobKey, env: JobEnv, inputs: &dyn Inputs, orders: &mut Vec<Order>) {
+        let steer = |Entry { job, prototype, .. }: &mut Entry| {
+            job.steer(&mut Steering { env, points: &prototype.points, inputs, orders });
+        };
+        if self.guard(key, steer).is_none() {
+            orders.clear();
+        }
     }
 
     pub fn pose(&mut self, key: JobKey, env: JobEnv, inputs: &mut [Pose], scratch: &mut JobScratch) {
-        self.guard(key, |Entry { job, batch, prototype, .. }| match batch {
-            Some(run) => run(&mut [Member { job: &mut **job, pose: &mut inputs[0], env }], prototype.blocks, scratch),
-            None => job.pose(&mut PoseContext { env, inputs, level: scratch.level, blocks: prototype.blocks }),
+        if !self.held_channels().is_empty() && self.entry(key).is_some_and(|entry| entry.batch.is_none()) {
+            self.write_channels(env.rig, &mut inputs[0]);
+        }
+        self.guard(key, |Entry { job, batch, prototype, .. }| {
+            let JobPrototype { points, blocks, .. } = &**prototype;
+            match batch {
+                Some(run) => run(&mut [Member { job: &mut **job, pose: &mut inputs[0], env }], prototype, scratch),
+                None => job.pose(&mut PoseContext { env, inputs, points, level: scratch.level, blocks: *blocks }),
+            }
         });
     }
 
@@ -272,13 +313,17 @@ impl Jobs {
         scratch: &mut JobScratch,
     ) {
         let mut characters: SmallVec<[_; LANES]> = characters.collect();
-        let first = characters.first().and_then(|(jobs, key, ..)| jobs.entry(*key));
-        let Some((run, blocks)) = first.and_then(|entry| Some((entry.batch?, entry.prototype.blocks))) else { return };
         let together = || {
-            let members = characters.iter_mut().filter_map(|(jobs, key, env, pose)| {
-                Some(Member { job: &mut *jobs.entry_mut(*key)?.job, pose, env: *env })
-            });
-            run(&mut members.collect::<SmallVec<[_; LANES]>>(), blocks, scratch);
+            let (mut shared, mut members) = (None, SmallVec::<[_; LANES]>::new());
+            for (jobs, key, env, pose) in &mut characters {
+                if let Some(Entry { job, prototype, batch, .. }) = jobs.entry_mut(*key) {
+                    shared = batch.zip(Some(&**prototype));
+                    members.push(Member { job: &mut **job, pose, env: *env });
+                }
+            }
+            if let Some((run, prototype)) = shared {
+                run(&mut members, prototype, scratch);
+            }
         };
         if catch_unwind(AssertUnwindSafe(together)).is_err() {
             for (jobs, key, env, pose) in characters {

@@ -92,3 +92,9 @@ pub(crate) fn angle_about(q: Quat, axis: Vec3) -> f32 {
     let q = toward(Quat::IDENTITY, q);
     2.0 * libm::atan2f(q.xyz().dot(axis), q.w.abs())
 }
+
+/// The shorter turn from one rotation to another, in their parent's space, as its axis times its angle.
+pub(crate) fn turn_between(from: Quat, to: Quat) -> Vec3 {
+    let turn = toward(Quat::IDENTITY, mul(to, from.conjugate()));
+    turn.xyz().normalize_or_zero() * angle(turn)
+}

@@ -53,7 +53,7 @@ impl Step<'_> {
     }
 
     /// A running node's record, and how time reaches it.
-    fn flow_to(&self, node: NodeIndex) -> (RecordId, Flow) {
+    pub(super) fn flow_to(&self, node: NodeIndex) -> (RecordId, Flow) {
         let Some(parent) = self.tables[node].parent else { return (self.run.root, Flow::ROOT) };
         let (parent, flow) = self.flow_to(parent);
         let id = self.tree().input_records(parent).find(|&input| self.run[input].node == node);

@@ -36,6 +36,7 @@ pub(super) enum Pick {
 pub(crate) struct Chooser {
     pub(super) pick: Pick,
     pub(super) options: ChoiceOptions,
+    pub(super) fade_by: Option<Scalar>,
     pub(super) inputs: usize,
 }
 
@@ -66,7 +67,7 @@ impl Chooser {
             compiler.fail(options, Error::invalid("there are no inputs to choose from"));
         }
         compiler.all_weighted(inputs, node);
-        Some(Kind::Chooser(Self { pick, options: options.value, inputs: inputs.len() }))
+        Some(Kind::Chooser(Self { pick, options: options.value, fade_by: None, inputs: inputs.len() }))
     }
 
     /// The input to show. A sequence goes to the one at `following`.
@@ -138,7 +139,8 @@ impl Policy for Chooser {
         if !self.wants_change(id, step) {
             return None;
         }
-        let (tree, node, fade) = (step.tree(), step.run[id].node, self.options.fade);
+        let (tree, node) = (step.tree(), step.run[id].node);
+        let fade = self.options.fade.lasting(self.fade_by.as_ref(), step.params.cells());
         let current = usize::from(tree.switch(id).current);
         if let Pick::Select(by) = &self.pick {
             let phase = if self.options.sync { tree.phase(tree.current_part(id)) } else { Phase::default() };

@@ -29,12 +29,19 @@ impl ClipNode {
     pub(super) fn compile(compiler: &mut Compiler, source: &ClipSource, mode: Mode) -> Option<Kind> {
         let clip = compiler.clip(source)?;
         compiler.note_playing(&clip, mode);
+        if let Some(window) = clip.marks().windows.iter().find(|window| mode == Mode::Once && window.spans_seam()) {
+            let (window, name) = (&window.name, clip.name());
+            let cause = format!(
+                "window `{window}` of clip `{name}` ends before it begins, as only a loop's can, and the clip plays once"
+            );
+            compiler.warn(&compiler.here(), cause);
+        }
         Some(Kind::Clip(Self { clip, mode }))
     }
 
     #[inline(always)]
-    fn segment_length(&self, playback: &Playback) -> f64 {
-        playback.segment_length(&self.clip.timeline().segment_lengths, self.clip.seconds())
+    pub(super) fn segment_length(&self, playback: &Playback) -> f64 {
+        playback.segment_length(&self.clip.marks().segment_lengths, self.clip.seconds())
     }
 }
 
@@ -46,8 +53,8 @@ impl Behaviour for ClipNode {
     }
 
     fn room(&self, _: &[Room]) -> Room {
-        let timeline = self.clip.timeline();
-        let events = 2 * (timeline.events.len() + timeline.windows.len()) + usize::from(self.mode == Mode::Once);
+        let marks = self.clip.marks();
+        let events = 2 * (marks.events.len() + marks.windows.len()) + usize::from(self.mode == Mode::Once);
         Room { events, ..Room::with_all(&[]) }
     }
 
@@ -74,14 +81,14 @@ impl Behaviour for ClipNode {
     }
 
     fn cycle(&self) -> Option<Cycle<'_>> {
-        let marked = Some(&self.clip).filter(|clip| !clip.timeline().markers.is_empty());
+        let marked = Some(&self.clip).filter(|clip| !clip.marks().markers.is_empty());
         (self.clip.syncs() && self.clip.seconds() > 0.0).then_some(Cycle { marked })
     }
 
     #[inline(always)]
     fn measure(&self, id: RecordId, flow: Flow, step: &mut Step) -> Option<Segment> {
         let seconds = self.segment_length(step.steer(id, flow.speed));
-        Some(Segment { seconds, has_events: !self.clip.timeline().events.is_empty() })
+        Some(Segment { seconds, has_events: !self.clip.marks().events.is_empty() })
     }
 
     #[inline(always)]
@@ -173,17 +180,19 @@ impl Step<'_> {
     pub(super) fn with_reports(&mut self, id: RecordId, weight: f32, work: impl FnOnce(&mut Playback, &Clip, Report)) {
         let record = &mut self.run.records[id.0 as usize];
         let (node, playback) = (&self.tables[record.node], state_of!(&mut record.state, Clip));
+        // A section may end where its clip does.
+        let repeats = held_by(&self.run.plays, id).is_some_and(|play| play.repeated(&playback.clock).is_some());
         let (clip, mut play) = match (&node.kind, held_by_mut(&mut self.run.plays, id)) {
             (_, Some(Play { clip, id, ending, .. })) => (&*clip, Some((*id, ending))),
             (Kind::Clip(node), None) => (&node.clip, None),
             (_, None) => return,
         };
         let outgoing = playback.gate.is_outgoing();
-        work(playback, clip, &mut |kind, name| {
-            let mut event = Event { weight, outgoing, ..Event::new(kind, name, self.seconds) };
+        work(playback, clip, &mut |kind, name, data| {
+            let mut event = Event { weight, outgoing, data: data.clone(), ..Event::new(kind, name, self.seconds) };
             if let Some((id, ending)) = &mut play {
                 if kind == EventKind::Finished {
-                    if ending.is_some() {
+                    if ending.is_some() || repeats {
                         return;
                     }
                     **ending = Some(kind);

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::machine::{Machine, Table};
-use super::{Kind, NodeIndex, Tables, blend, chooser, clip, direct, job, layers, mirror, mixer, scrub, slots};
+use super::{
+    Kind, NodeIndex, Tables, blend, cache, chooser, clip, direct, distance, job, layers, mirror, mixer, scrub, slots,
+    sync, warp,
+};
 use crate::base::checksum::Checksum;
 use crate::base::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range};
 use crate::base::limits;
@@ -12,7 +15,9 @@ use crate::base::origin::{At, Name, Origin};
 use crate::base::stamp::Stamp;
 use crate::clip::{Clip, ClipSet};
 use crate::def::{ClipSource, JobFactory, NodeDef, Shape, SlotsDef, StateMachineDef};
-use crate::param::{self, Entry, Expr, ParamTable, Probe, Reader, Scalar, Symbols, Type, Value};
+use crate::param::{
+    self, Entry, Expr, ParamTable, Point, PointSource, Probe, Question, Reader, Scalar, Symbols, Type, Value, Vector,
+};
 use crate::play::clock::Mode;
 use crate::retarget::Mirror;
 use crate::rig::Mask;
@@ -31,13 +36,11 @@ pub(crate) struct Library {
     pub outline: u32,
 }
 
-/// An `in_state`, to be checked once every machine is known.
+/// A probe whose names are to be looked up once every machine is known.
 struct PendingProbe {
     prefix: String,
-    machine: Name,
-    state: String,
-    cell: u32,
-    token: Arc<()>,
+    at: At<()>,
+    probe: Probe,
 }
 
 /// What the wrappers round a node ask of it.
@@ -45,6 +48,8 @@ struct PendingProbe {
 struct Wrapping {
     speed: Option<Expr>,
     name: Option<Name>,
+    fade_by: Option<Value>,
+    matches_speed: bool,
 }
 
 /// Adds nodes to some tables. If anything is wrong, [`finish`](Self::finish) takes them all away again.
@@ -69,9 +74,11 @@ pub(crate) struct Compiler<'a> {
     /// The latest place seen, for an error about something that has none of its own.
     near: Option<Origin>,
     probes: Vec<PendingProbe>,
-    /// The index of each of those by its prefix, machine and state, so that one condition has one cell.
-    probes_by_text: BTreeMap<[String; 3], usize>,
-    read_by_nodes: BTreeSet<u32>,
+    /// What reads each of those, by its prefix and question, so that one question has one cell.
+    probes_by_text: BTreeMap<(String, Question), Expr>,
+    /// The caches round what is being compiled, each with its name unless this lies in its own pose.
+    pub(super) caches: Vec<Option<Arc<str>>>,
+    pub(super) read_by_nodes: BTreeSet<u32>,
     pub(super) read_by_jobs: BTreeSet<u32>,
     pub(super) mirror: Option<Arc<Mirror>>,
     errors: Vec<Error>,
@@ -108,6 +115,7 @@ impl<'a> Compiler<'a> {
             near: None,
             probes,
             probes_by_text,
+            caches: Vec::new(),
             read_by_nodes,
             read_by_jobs,
             mirror: None,
@@ -125,9 +133,6 @@ impl<'a> Compiler<'a> {
             return Err(error);
         }
         drop(self.earlier_params);
-        if let Some(notes) = &mut self.lint_notes {
-            notes.read.extend(&self.read_by_jobs);
-        }
         for (cells, reader) in [(self.read_by_nodes, Reader::Nodes), (self.read_by_jobs, Reader::Jobs)] {
             let is_news = |&cell: &u32| self.tables.params.entry_at(cell).is_some_and(|entry| entry.reader < reader);
             if cells.iter().any(is_news) {
@@ -137,24 +142,42 @@ impl<'a> Compiler<'a> {
         Ok((self.fingerprint, self.lint_notes))
     }
 
-    /// Checks each `in_state` against the machines that there now are.
+    /// Checks each probe against the machines, windows and curves that there now are.
     fn resolve_probes(&mut self) {
-        for PendingProbe { prefix, machine, state, cell, token } in std::mem::take(&mut self.probes) {
+        for PendingProbe { prefix, at, probe } in std::mem::take(&mut self.probes) {
             if self.has_given_up() {
                 break;
             }
-            let (tables, name) = (&*self.tables, &machine.value);
-            let table_of = |name: &str| Some(&tables[*tables.names.get(name)?].kind.machine()?.table);
-            let machines = tables.names.keys().map(|name| &**name).filter(|name| table_of(name).is_some());
-            let table = table_of(&format!("{prefix}{name}")).or(table_of(name));
-            let found = table.ok_or_else(|| Error::not_found("state machine", name, machines)).and_then(|table| {
-                let state = table.states[table.find_state(&state)?].clone();
-                Ok(Probe { machine: table.name.clone(), state, cell, token: Arc::downgrade(&token) })
-            });
-            if let Some(probe) = self.check(&machine, found) {
-                Arc::make_mut(&mut self.tables.params).probes.push(probe);
+            if let Question::InWindow { window } | Question::WindowWeight { window } = &probe.question {
+                let tops = self.made.iter().copied().filter(|&node| self.tables[node].parent.is_none());
+                if !self.is_editing() && self.has_all_clips() {
+                    self.check(&at, self.tables.check_window(tops, window));
+                }
+            }
+            if let Some(question) = self.check(&at, self.tables.resolve_question(probe.question, &prefix)) {
+                Arc::make_mut(&mut self.tables.params).add_probe(Probe { question, ..probe });
             }
         }
+    }
+
+    /// The expression that will read the answer to a question.
+    pub(super) fn probe(&mut self, question: Question, at: At<()>) -> Expr {
+        let Self { tables, prefix, probes, probes_by_text, .. } = self;
+        let add = |(prefix, question): &(String, Question)| {
+            let params = Arc::make_mut(&mut tables.params);
+            if probes.is_empty() {
+                params.drop_unread_probes();
+            }
+            let (probe, expr) = Probe::new(question.clone(), params.add_probe_cell());
+            probes.push(PendingProbe { prefix: prefix.clone(), at, probe });
+            expr
+        };
+        probes_by_text.entry((prefix.clone(), question)).or_insert_with_key(add).clone()
+    }
+
+    /// The latest place seen.
+    pub(super) fn here(&self) -> At<()> {
+        At { value: (), origin: self.near.clone() }
     }
 
     /// Whether it compiles a live edit, and not a whole graph.
@@ -199,24 +222,42 @@ impl<'a> Compiler<'a> {
 
     /// An expression that a node reads.
     pub(super) fn expression(&mut self, text: &Name, wanted: Type) -> Expr {
-        let expr = self.parse(text, wanted);
-        self.read_by_nodes.extend(expr.cells());
+        let [expr] = self.parse(text, |text, names| param::parse(text, wanted, names).map(|expr| [expr]));
         expr
     }
 
-    fn parse(&mut self, text: &Name, wanted: Type) -> Expr {
+    /// A point or a direction that a node reads.
+    pub(super) fn vector(&mut self, point: &At<Point>) -> Vector {
+        Vector(match &point.value.0 {
+            PointSource::Fixed(fixed) => fixed.to_array().map(|axis| self.scalar(&Value(point.with(Ok(axis.into()))))),
+            PointSource::Expression(text) => {
+                self.parse(&point.with(text.clone()), param::parse_vector).map(Scalar::new)
+            }
+            PointSource::Joint(..) => {
+                self.fail(point, Error::invalid("only a job can use a point on a joint, since logic has no pose"));
+                [0.0; 3].map(Scalar::fixed)
+            }
+        })
+    }
+
+    fn parse<const N: usize>(
+        &mut self,
+        text: &Name,
+        parse: impl FnOnce(&str, &mut dyn Symbols) -> Result<[Expr; N]>,
+    ) -> [Expr; N] {
+        let zeros = || std::array::from_fn(|_| Expr::Number(0.0));
         if self.has_given_up() {
-            return Expr::Number(0.0);
+            return zeros();
         }
         self.fingerprint.text(&text.value);
-        let parsed = param::parse(&text.value, wanted, &mut Names { compiler: self, at: text });
-        let expr = self.check(text, parsed).unwrap_or(Expr::Number(0.0));
+        let parsed = parse(&text.value, &mut Names { compiler: self, at: text });
+        let exprs = self.check(text, parsed).unwrap_or_else(zeros);
+        let cells = || exprs.iter().flat_map(Expr::cells);
+        self.read_by_nodes.extend(cells());
         if let Some(notes) = &mut self.lint_notes {
-            notes
-                .read
-                .extend(expr.cells().into_iter().filter_map(|cell| Some(self.tables.params.entry_at(cell)?.cell)));
+            notes.read.extend(cells().filter_map(|cell| Some(self.tables.params.entry_at(cell)?.cell)));
         }
-        expr
+        exprs
     }
 
     fn number(&mut self, value: &Value) -> Expr {
@@ -269,7 +310,7 @@ impl<'a> Compiler<'a> {
 
     /// Counts a clip's events against their limit, and has a loop's ends checked.
     pub(super) fn note_playing(&mut self, clip: &Clip, mode: Mode) {
-        self.events_at_once += clip.timeline().most_at_once;
+        self.events_at_once += clip.marks().most_at_once;
         let room = self.tables.limits.on_events().check(self.events_at_once, "too many events could fire at once");
         self.check(&At::new(()), room);
         if let (Some(notes), Mode::Loop) = (&mut self.lint_notes, mode) {
@@ -318,6 +359,11 @@ impl<'a> Compiler<'a> {
                 wrapping.speed = Some(wrapping.speed.into_iter().fold(by, Expr::times));
                 self.wrapped(input, wrapping)
             }
+            Shape::FadeBy(by, input) => {
+                wrapping.fade_by.get_or_insert_with(|| by.clone());
+                self.wrapped(input, wrapping)
+            }
+            Shape::MatchSpeed(input) => self.wrapped(input, Wrapping { matches_speed: true, ..wrapping }),
             Shape::Named(name, input) => {
                 wrapping.name.get_or_insert_with(|| name.with(format!("{}{}", self.prefix, name.value)));
                 self.wrapped(input, wrapping)
@@ -357,16 +403,36 @@ impl<'a> Compiler<'a> {
             Shape::Slots(SlotsDef { name, .. }) => Some(name),
             _ => None,
         };
-        let name = wrapping.name.or_else(|| own_name.map(|name| name.with(format!("{}{}", self.prefix, name.value))));
+        let name =
+            wrapping.name.clone().or_else(|| own_name.map(|name| name.with(format!("{}{}", self.prefix, name.value))));
         let node = self.register(name.as_ref());
-        if let Some(kind) = self.kind(shape, node) {
+        if let Some(kind) = self.kind(shape, node).and_then(|kind| self.refine(kind, node, &wrapping)) {
             self.fingerprint.text(kind.noun());
-            self.tables[node].kind = kind;
+            self.tables.set_kind(node, kind);
         }
         if let Some(speed) = wrapping.speed {
             self.tables[node].speed = Scalar::new(speed);
         }
         node
+    }
+
+    /// Gives a node's constants what its wrappers ask of those.
+    fn refine(&mut self, mut kind: Kind, node: NodeIndex, wrapping: &Wrapping) -> Option<Kind> {
+        let refuse = |what: &str, kind: &Kind| Error::invalid(format!("{what}, and this is {}", kind.noun()));
+        match (&mut kind, &wrapping.fade_by) {
+            (_, None) => {}
+            (Kind::Chooser(chooser::Chooser { fade_by, .. }) | Kind::Slots(slots::Slots { fade_by, .. }), Some(by)) => {
+                *fade_by = Some(self.scalar(by));
+            }
+            (kind, Some(by)) => self.fail(&by.0, refuse("`fade_by` is for choices and slots", kind)),
+        }
+        match kind {
+            Kind::Blend(blend) if wrapping.matches_speed => blend.matching_speed(self, node).map(Kind::Blend),
+            kind if wrapping.matches_speed => {
+                self.check(&self.here(), Err(refuse("`match_speed` is for blends", &kind)))
+            }
+            kind => Some(kind),
+        }
     }
 
     fn register(&mut self, name: Option<&Name>) -> NodeIndex {
@@ -422,7 +488,22 @@ impl<'a> Compiler<'a> {
             Shape::Mirror { by, fade_seconds, input } => {
                 mirror::MirrorNode::compile(self, node, (by, fade_seconds), input)
             }
-            Shape::Use(_) | Shape::Speed(..) | Shape::Named(..) | Shape::Prefixed(..) => None,
+            Shape::Warp(def) => warp::Warp::compile(self, node, def),
+            Shape::MatchDistance { distance, by, input } => {
+                distance::MatchDistance::compile(self, node, (*distance, by), input)
+            }
+            Shape::Sync { group, leads, input } => {
+                self.node(input, Some(node));
+                Some(Kind::Sync(sync::Member { group: group.value.as_str().into(), leads: *leads }))
+            }
+            Shape::Cache { name, pose, input } => cache::Cache::compile(self, node, name, [pose, input]),
+            Shape::Cached(name) => cache::Cached::compile(self, name),
+            Shape::Use(_)
+            | Shape::FadeBy(..)
+            | Shape::MatchSpeed(_)
+            | Shape::Speed(..)
+            | Shape::Named(..)
+            | Shape::Prefixed(..) => None,
         }
     }
 }
@@ -446,17 +527,7 @@ impl Symbols for Names<'_, '_> {
         self.compiler.tables.params.has_prefixed(&self.compiler.prefix, name)
     }
 
-    fn probe(&mut self, machine: &str, state: &str) -> Result<Expr> {
-        let Compiler { tables, prefix, probes, probes_by_text, .. } = &mut *self.compiler;
-        let index = *probes_by_text.entry([prefix, machine, state].map(str::to_owned)).or_insert_with(|| {
-            let params = Arc::make_mut(&mut tables.params);
-            if probes.is_empty() {
-                params.drop_unread_probes();
-            }
-            let (prefix, machine, state) = (prefix.clone(), self.at.with(machine.to_owned()), state.to_owned());
-            probes.push(PendingProbe { prefix, machine, state, cell: params.add_flag(), token: Arc::new(()) });
-            probes.len() - 1
-        });
-        Ok(Expr::InState(probes[index].cell, probes[index].token.clone()))
+    fn probe(&mut self, question: Question) -> Result<Expr> {
+        Ok(self.compiler.probe(question, self.at.with(())))
     }
 }

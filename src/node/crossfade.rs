@@ -311,7 +311,9 @@ impl<'a> Tree<'a> {
         plan: &mut Plan<'a>,
         write: impl FnOnce(f32, &mut Plan<'a>),
     ) {
-        let Some((record, inertia)) = self.inertia(id) else { return write(weight, plan) };
+        let Some((record, inertia)) = self.inertia(id).filter(|_| !plan.is_for_logic) else {
+            return write(weight, plan);
+        };
         plan.add_apart(weight, |plan| {
             write(1.0, plan);
             let mut poses = self.run.poses.iter().filter(|(holder, _)| *holder == record).map(|(_, pose)| pose);

@@ -47,6 +47,7 @@ impl Instance {
         for index in tables.downward(tables.root).filter(|_| sets_aside) {
             match &tables[index].kind {
                 Kind::Job(job) => {
+                    notes += if job.steers { SET_ASIDE } else { 0 };
                     let is_idle = !starts_with_root(tables, index);
                     idle_jobs += usize::from(is_idle);
                     if !is_idle || idle_jobs <= SET_ASIDE {
@@ -115,6 +116,9 @@ impl Instance {
     /// Its tree and its jobs at once, with what those can read, for posing.
     #[inline(always)]
     pub fn for_posing<'a>(&'a mut self, tables: &'a Tables, dt: f64) -> (Tree<'a>, &'a mut Jobs, JobEnv<'a>) {
+        if self.is_dirty && tables.params.jobs_read_probes {
+            self.refresh_probes(tables);
+        }
         let env = JobEnv { rig: &tables.rig, table: &tables.params, params: &self.params, dt };
         (Tree { tables, run: &self.run }, &mut self.jobs, env)
     }
@@ -135,6 +139,16 @@ impl Instance {
             .map(|record| record.node.job_key())
     }
 
+    /// Takes the states of the jobs of an instance whose tables have the same nodes.
+    pub fn inherit_jobs(&mut self, tables: &Tables, (old, old_tables): (&mut Self, &Tables)) {
+        for node in tables.downward(tables.root) {
+            let is_same = old_tables.nodes.get(node.get()).is_some_and(|old| old.stamp == tables[node].stamp);
+            if let (Kind::Job(job), true) = (&tables[node].kind, is_same) {
+                self.jobs.inherit((node.job_key(), &job.prototype), &mut old.jobs);
+            }
+        }
+    }
+
     /// Sets aside what a subtree that has been added will need.
     pub fn make_room_for(&mut self, tables: &Tables, top: NodeIndex) {
         let room = Room::of(tables, top);
@@ -145,16 +159,6 @@ impl Instance {
             if let Kind::Job(job) = &tables[node].kind {
                 self.jobs.adopt(node.job_key(), &job.prototype);
             }
-        }
-    }
-
-    /// Sets each `in_state` flag from the machines as they are now.
-    pub fn refresh_probes(&mut self, tables: &Tables) {
-        for probe in &tables.params.probes {
-            let tree = self.tree(tables);
-            let machine = tables.names.get(&probe.machine).copied().filter(|&machine| tree.is_current(machine));
-            let holds = machine.and_then(|machine| tree.state(machine)) == Some(&probe.state);
-            self.params.set_flag(probe.cell, holds);
         }
     }
 

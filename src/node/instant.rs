@@ -19,13 +19,7 @@ impl Step<'_> {
     /// if nothing of theirs is due.
     #[inline(never)]
     pub(super) fn instant(&mut self, all_look: bool) {
-        self.all_look = all_look;
-        self.resolve(self.run.root, Flow::ROOT);
-        // A firing ends once it has been seen or used, and conditions may then hold that did not before.
-        while self.params.elapse(&self.tables.params, 0.0) {
-            self.all_look = true;
-            self.resolve(self.run.root, Flow::ROOT);
-        }
+        self.resolve_all(all_look);
         // What is left was asked of nodes that are not running, or was not taken up by one that has started.
         while !self.commands.is_empty() {
             let (node, command) = self.commands.remove(0);
@@ -35,11 +29,28 @@ impl Step<'_> {
         }
         self.tables.pools.commands.trim(self.commands);
         self.stop_all_loose();
+        if self.tables.has_directors {
+            while self.steer_pending() {
+                self.resolve_all(true);
+            }
+            self.keep_groups_in_step();
+        }
         self.workspace.taken.clear();
         self.workspace.spent.clear();
         self.run.reads = self.schedule(self.run.root, EventGate::default(), |_| 1.0).reads;
         self.run.pack(&mut self.workspace.scattered);
         (self.has_scheduled, self.run.quiet_seconds) = (true, 0.0);
+    }
+
+    #[inline(always)]
+    fn resolve_all(&mut self, all_look: bool) {
+        self.all_look = all_look;
+        self.resolve(self.run.root, Flow::ROOT);
+        // A firing ends once it has been seen or used, and conditions may then hold that did not before.
+        while self.params.elapse(&self.tables.params, 0.0, &[]) {
+            self.all_look = true;
+            self.resolve(self.run.root, Flow::ROOT);
+        }
     }
 
     /// Resolves a node and all below it. Most nodes need nothing but their kind's own code, and get there by a jump.

@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::migration::{Likeness, Migration, Pair};
+use super::probes::InputsAhead;
 use super::saving::JobSource;
 use super::{
-    Behaviour, Compiler, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Running, Span, Start, State, Step,
-    Tables, Tree, state_of,
+    Behaviour, Compiler, Details, Flow, Kind, Needs, NodeIndex, NodeKind, Note, RecordId, Running, Span, Start, State,
+    Step, Tables, Tree, state_of,
 };
 use crate::base::checksum::Checksum;
 use crate::base::coder::Coder;
@@ -16,17 +17,21 @@ use crate::base::origin::At;
 use crate::base::timer::Work;
 use crate::clip::Travel;
 use crate::def::{JobFactory, NodeDef};
-use crate::job::{JobEnv, JobPrototype, JobSetup};
+use crate::job::{Asked, JobEnv, JobPrototype, JobSetup};
+use crate::param::{Expr, ParamTable, Question};
 use crate::plan::{Op, Plan};
 use crate::play::event::RootMotion;
 use crate::play::motion::Motion;
 use crate::play::playback::EventGate;
 use crate::pose::BlockSet;
+use crate::rig::Rig;
 
 #[derive(Clone, Debug)]
 pub(crate) struct JobNode {
     pub prototype: Arc<JobPrototype>,
     pub(super) name: Option<Arc<str>>,
+    /// It is a logic node.
+    pub(super) steers: bool,
     /// For one that was added live, how to make it again.
     pub(super) source: Option<Arc<JobSource>>,
 }
@@ -45,21 +50,56 @@ impl JobNode {
         factory: &At<JobFactory>,
         inputs: &[NodeDef],
     ) -> Option<Kind> {
-        let job = Self::bind(compiler.tables, node, &factory.value, &compiler.prefix);
-        let job = compiler.check(factory, job);
-        compiler.read_by_jobs.extend(job.iter().flat_map(|job| &job.prototype.params));
+        let (rig, table, prefix) =
+            (compiler.tables.rig.clone(), compiler.tables.params.clone(), compiler.prefix.clone());
+        let bound =
+            Self::bind((&rig, &table), &factory.value, &prefix, |question| compiler.probe(question, factory.with(())));
+        drop(table);
+        let job = compiler.check(factory, bound).map(|(job, asked)| {
+            let read = if job.steers { &mut compiler.read_by_nodes } else { &mut compiler.read_by_jobs };
+            read.extend(&asked.params);
+            compiler.lint_notes.iter_mut().for_each(|notes| notes.read.extend(&asked.params));
+            compiler.tables.note_asked(&asked);
+            asked.warnings.into_iter().for_each(|warning| compiler.warn(factory, warning));
+            job
+        });
         inputs.iter().for_each(|input| _ = compiler.node(input, Some(node)));
         let source = compiler.is_editing().then(|| JobSource::of(&factory.value, compiler));
-        Some(Kind::Job(Self { source: source.flatten().map(Arc::new), ..job? }))
+        Some(Kind::Job(Self {
+            source: source.flatten().map(Arc::new),
+            name: compiler.tables[node].name.clone(),
+            ..job?
+        }))
     }
 
-    /// Has the factory look its names up in these tables.
-    pub(super) fn bind(tables: &Tables, node: NodeIndex, factory: &JobFactory, prefix: &str) -> Result<Self> {
-        let read = RefCell::default();
-        let mut setup = JobSetup { rig: &tables.rig, table: &tables.params, prefix, read: &read, blocks: None };
-        let (job, blocks) = ((factory.make)(&mut setup)?, setup.blocks.unwrap_or(BlockSet::ALL));
-        let prototype = Arc::new(JobPrototype { job, params: Vec::from_iter(read.into_inner()), blocks });
-        Ok(Self { prototype, name: tables[node].name.clone(), source: None })
+    /// Has the factory look its names up. `probe` gives a question its cell.
+    pub(super) fn bind(
+        (rig, table): (&Rig, &ParamTable),
+        factory: &JobFactory,
+        prefix: &str,
+        probe: impl FnMut(Question) -> Expr,
+    ) -> Result<(Self, Asked)> {
+        let (asked, probe) = (RefCell::<Asked>::default(), RefCell::new(probe));
+        let probe = &|question| Ok(probe.borrow_mut()(question));
+        let mut setup = JobSetup { rig, table, prefix, asked: &asked, probe, blocks: None };
+        let job = (factory.make)(&mut setup)?;
+        let mut asked = asked.take();
+        if setup.blocks.is_some() {
+            setup.uses_only(asked.joints.iter().copied());
+        }
+        let (steers, blocks, points) =
+            (job.steers(), setup.blocks.unwrap_or(BlockSet::ALL), std::mem::take(&mut asked.points));
+        let prototype =
+            Arc::new(JobPrototype { job, params: Vec::from_iter(asked.params.iter().copied()), points, blocks });
+        Ok((Self { prototype, name: None, steers, source: None }, asked))
+    }
+}
+
+impl Tables {
+    pub(super) fn note_asked(&mut self, asked: &Asked) {
+        if asked.has_probes {
+            Arc::make_mut(&mut self.params).jobs_read_probes = true;
+        }
     }
 }
 
@@ -71,12 +111,19 @@ impl Behaviour for JobNode {
     }
 
     fn is_open(&self) -> bool {
-        true
+        !self.steers
     }
 
     fn start(&self, id: RecordId, flow: Flow, at: &Start, step: &mut Step) {
         step.run[id].state = State::Job(JobState::default());
         step.jobs.start(step.run[id].node.job_key(), &self.prototype);
+        if self.steers {
+            let node = step.run[id].node;
+            step.workspace.steered.retain(|steered| *steered != node);
+            for &input in step.tables.steered_inputs(node) {
+                [Note::Weight, Note::Speed].into_iter().for_each(|note| step.set_note(input, note, None));
+            }
+        }
         step.start_inputs(id, flow, |_| at);
     }
 
@@ -104,7 +151,8 @@ impl Behaviour for JobNode {
         }
         let given = RootMotion::new(whole.travel, motion.weight);
         let env = JobEnv { rig: &step.tables.rig, table: &step.tables.params, params: step.params, dt: whole.seconds };
-        match step.jobs.logic(key, env, given) {
+        let inputs = InputsAhead { tree: Tree { tables: step.tables, run: step.run }, id, ahead: span.seconds };
+        match step.jobs.logic(key, env, &inputs, given) {
             Some(changed) if changed != given => {
                 Motion { travel: earlier.travel.to(changed.travel()), weight: changed.weight, ..motion }
             }
@@ -118,6 +166,9 @@ impl Behaviour for JobNode {
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
+        if self.steers {
+            return tree.plan_inputs(id, weight, plan);
+        }
         plan.add_apart(weight, |plan| {
             let (mut inputs, mut count) = (tree.run.inputs(id), 1);
             match inputs.next() {
@@ -145,12 +196,19 @@ impl Behaviour for JobNode {
     }
 
     fn likeness(&self) -> Option<Likeness<'_>> {
-        Some(Likeness::Named("job", self.name.as_deref()?))
+        Some(self.name.as_deref().map_or(Likeness::Within("job", ""), |name| Likeness::Named("job", name)))
     }
 
-    /// Only a job that has been loaded from saved state goes on. After a reload, each starts afresh.
+    /// Only a job that has been loaded from saved state, or kept for another moveset, goes on. After a reload, each starts afresh.
     fn take_over(&self, pair: Pair, migration: &mut Migration) -> Option<RecordId> {
         migration.new.jobs.is_touched(pair.node.job_key()).then(|| {
+            let old =
+                migration.old.tables.steered_inputs(migration.old.run[pair.old].node).iter().filter(|_| self.steers);
+            for (&old, &new) in old.zip(migration.new.tables.steered_inputs(pair.node)) {
+                for note in [Note::Weight, Note::Speed] {
+                    migration.new.set_note(new, note, migration.old.run.notes.take(old, note));
+                }
+            }
             let id = migration.add(pair.node, State::Job(JobState::default()));
             migration.add_inputs(id, pair.place);
             id

@@ -23,6 +23,13 @@ impl LayerStyle {
         self.combine == other.combine && mask(self) == mask(other)
     }
 
+    fn has_mask_of(&self, other: &Self) -> bool {
+        let is_alike = |(own, other): (&Mask, &Mask)| {
+            (0..own.rig().joint_count()).all(|joint| own.rows().joint(joint) == other.rows().joint(joint))
+        };
+        self.mask.as_ref().zip(other.mask.as_ref()).is_some_and(is_alike)
+    }
+
     #[inline]
     fn amount(&self, share: f32) -> Amount<'_> {
         Amount { weight: share, mask: self.mask.as_ref().map(Mask::rows) }
@@ -75,6 +82,20 @@ impl Behaviour for Layers {
     #[inline(always)]
     fn adjust(&self, id: RecordId, step: &mut Step) {
         step.weigh_inputs(id, |weight| weight.clamp(0.0, 1.0));
+    }
+
+    fn share(&self, _: RecordId, input: RecordId, tree: Tree) -> f32 {
+        let own = &tree.node(input).layer;
+        let covers =
+            |style: &LayerStyle| style.covers_all() || (style.combine != Combine::Add && style.has_mask_of(own));
+        let above = tree.run.list(tree.run[input].next).filter(|&above| covers(&tree.node(above).layer));
+        above.fold(tree.run[input].weight as f32, |share, above| share * (1.0 - tree.run[above].weight as f32))
+    }
+
+    fn share_at(&self, _: RecordId, input: RecordId, joint: usize, tree: Tree) -> f32 {
+        let taken = |layer| tree.node(layer).layer.amount(tree.run[layer].weight as f32).joint(joint);
+        let above = tree.run.list(tree.run[input].next).filter(|&above| tree.node(above).layer.combine != Combine::Add);
+        above.fold(taken(input), |share, above| share * (1.0 - taken(above)))
     }
 
     fn motion(&self, id: RecordId, span: Span, step: &mut Step) -> Motion {

@@ -18,6 +18,7 @@ use crate::clip::Clip;
 use crate::play::event::EventKind;
 use crate::play::fade::Fade;
 use crate::play::fader::Fader;
+use crate::play::play_options::PlayOptions;
 
 /// What a node and its predecessor have in common: a word for their kind, and a name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -335,7 +336,10 @@ impl<'a> Migration<'a> {
             let slots = named.filter(|&node| matches!(new[node].kind, Kind::Slots(_)));
             let carried = match command {
                 Command::Play { id, clip, options } => {
-                    let carried = slots.zip(self.clip(&clip).map(|clip| Command::Play { id, clip, options }));
+                    let carried = slots.zip(self.clip(&clip).map(|new| {
+                        let section = new.marks().section_like(clip.marks(), options.section);
+                        Command::Play { id, clip: new, options: PlayOptions { section, ..options } }
+                    }));
                     if carried.is_none() {
                         self.old.report_interrupted(asked, id, &clip);
                         self.lose_play(&clip);

@@ -65,8 +65,27 @@ impl MirrorNode {
         check_range("`fade`", seconds, 0.0..=limits::STEP_SECONDS)
     }
 
+    /// `twice` is twice the share of the image: a reflection takes away the sideways part two times over.
+    fn reflect(&self, Travel { translation, yaw }: Travel, twice: f64) -> Travel {
+        let normal = self.mirror.normal.as_dvec3();
+        Travel { translation: translation - normal * (twice * translation.dot(normal)), yaw: yaw * (1.0 - twice) }
+    }
+
     fn goal(&self, step: &Step) -> f64 {
         f64::from(self.by.evaluate(step.params.cells()) != 0.0)
+    }
+}
+
+impl Tree<'_> {
+    /// A travel as reflected by those of these nodes that are mirrors, and show their images or are about to.
+    pub(super) fn through_mirrors(self, nodes: impl Iterator<Item = NodeIndex>, travel: Travel) -> Travel {
+        nodes.fold(travel, |travel, node| match &self.tables[node].kind {
+            Kind::Mirror(mirror) => match self.run.find(node).map(|id| &self.run[id].state) {
+                Some(State::Mirror(state)) if state.goal > 0.5 => mirror.reflect(travel, 2.0),
+                _ => travel,
+            },
+            _ => travel,
+        })
     }
 }
 
@@ -109,11 +128,7 @@ impl Behaviour for MirrorNode {
         let before = *state_of!(&step.run[id].state, Mirror);
         let mut after = before;
         after.tick(span.seconds, &mut Wake::default());
-        // Twice the mean share: a reflection takes away the sideways part two times over.
-        let (twice, normal) = (before.share + after.share, self.mirror.normal.as_dvec3());
-        let Travel { translation, yaw } = motion.travel;
-        let translation = translation - normal * (twice * translation.dot(normal));
-        Motion { travel: Travel { translation, yaw: yaw * (1.0 - twice) }, ..motion }
+        Motion { travel: self.reflect(motion.travel, before.share + after.share), ..motion }
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {

@@ -6,11 +6,13 @@
 
 mod adjust;
 mod blend;
+mod cache;
 mod chooser;
 mod clip;
 mod compiler;
 mod crossfade;
 mod direct;
+mod distance;
 mod instance;
 mod instant;
 mod job;
@@ -23,16 +25,21 @@ mod mirror;
 mod mixer;
 mod notes;
 mod packing;
+mod plays;
 mod pools;
+mod probes;
 mod run;
 pub(crate) mod saving;
 mod scrub;
 mod slots;
 mod span;
+mod steering;
 mod step;
 mod switch;
+mod sync;
 mod tables;
 mod tree;
+mod warp;
 mod workspace;
 
 use serde::Serialize;
@@ -55,6 +62,7 @@ pub use loss::{Loss, LossKind};
 use migration::{Likeness, Migration, Pair, Place};
 pub(crate) use migration::{Succession, migrate};
 pub(crate) use notes::Note;
+pub(crate) use plays::PlayEdit;
 pub(crate) use pools::{Pools, Room};
 pub(crate) use run::RecordId;
 use run::{Flags, Record, Run};
@@ -86,6 +94,11 @@ pub enum NodeKind {
     Slots,
     Job,
     Mirror,
+    Warp,
+    MatchDistance,
+    Sync,
+    Cache,
+    Cached,
 }
 
 /// Declares [`Kind`] and [`State`], and the macros that dispatch on them, from one list.
@@ -136,6 +149,11 @@ kinds! { $
         Slots(slots::Slots),
         Job(job::JobNode),
         Mirror(mirror::MirrorNode),
+        Warp(warp::Warp),
+        MatchDistance(distance::MatchDistance),
+        Sync(sync::Member),
+        Cache(cache::Cache),
+        Cached(cache::Cached),
     }
     states {
         Clip(Playback),
@@ -147,6 +165,9 @@ kinds! { $
         Slots(slots::SlotsState),
         Job(job::JobState),
         Mirror(mirror::MirrorState),
+        Warp(warp::WarpState),
+        Sync(sync::MemberState),
+        Cache(cache::CacheState),
         Still(crossfade::Still),
         Inertia(crossfade::Inertia),
         Waiting(lifecycle::Waiting),
@@ -218,9 +239,14 @@ trait Behaviour {
     /// not enough, it sets [`Step::needs_instant`]. A node that needs its flow calls [`Step::adjust_subtree`].
     fn adjust(&self, _id: RecordId, _step: &mut Step) {}
 
-    /// How much of its pose an input has, ignoring masks.
+    /// How much of its pose an input has, ignoring masks, but for what covers the input wherever that shows.
     fn share(&self, _id: RecordId, input: RecordId, tree: Tree) -> f32 {
         tree.run[input].weight as f32
+    }
+
+    /// How much of one joint an input has.
+    fn share_at(&self, id: RecordId, input: RecordId, _joint: usize, tree: Tree) -> f32 {
+        self.share(id, input, tree)
     }
 
     /// The gate on an input's events, given the node's own.

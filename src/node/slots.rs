@@ -20,6 +20,7 @@ use crate::base::timer::Work;
 use crate::clip::Clip;
 use crate::def::SlotsDef;
 use crate::math::INSTANT;
+use crate::param::Scalar;
 use crate::plan::{Combine, Op, Plan};
 use crate::play::clock::Mode;
 use crate::play::event::{EventKind, PlayId};
@@ -37,6 +38,7 @@ pub(crate) struct Slots {
     pub(super) name: Arc<str>,
     /// For plays that have no fades of their own.
     pub(super) fade: Fade,
+    pub(super) fade_by: Option<Scalar>,
     pub(super) mask: Option<Mask>,
     pub(super) rig_has_floats: bool,
 }
@@ -51,7 +53,9 @@ pub(crate) struct SlotsState {
 pub(crate) struct Play {
     pub id: PlayId,
     pub clip: Clip,
-    speed: f64,
+    pub(super) speed: f64,
+    /// The index of the window that it repeats.
+    pub(super) section: Option<u8>,
     fade_out: Fade,
     /// Whether it fades back by itself.
     returns: bool,
@@ -62,18 +66,20 @@ pub(crate) struct Play {
 impl Play {
     /// One for [`code`](Self::code) to read into.
     pub(super) fn blank(clip: Clip) -> Self {
-        Self { id: PlayId::FIRST, clip, speed: 1.0, fade_out: Fade::NONE, returns: false, ending: None }
+        Self { id: PlayId::FIRST, clip, speed: 1.0, section: None, fade_out: Fade::NONE, returns: false, ending: None }
     }
 
     /// All but its clip, with its playback.
     pub(super) fn code(self, playback: Playback, coder: &mut impl Coder) -> (Self, Playback) {
-        let [loops, returns] = coder.flags([playback.clock.mode == Mode::Loop, self.returns]);
+        let [loops, returns, repeats] =
+            coder.flags([playback.clock.mode == Mode::Loop, self.returns, self.section.is_some()]);
         let endings = [None, Some(EventKind::Finished), Some(EventKind::Interrupted)];
         let play = Self {
             id: self.id.code(coder),
             speed: coder.number("a play's speed", self.speed, -limits::SPEED..=limits::SPEED),
             fade_out: self.fade_out.code(coder),
             ending: coder.choice("a play's ending", self.ending, &endings),
+            section: repeats.then(|| coder.raw([self.section.unwrap_or(0)])[0]),
             returns,
             clip: self.clip,
         };
@@ -82,7 +88,8 @@ impl Play {
     }
 
     pub(super) fn add_to(&self, sum: &mut Checksum) {
-        let Self { id, clip, speed, fade_out, returns, ending } = self;
+        let Self { id, clip, speed, section, fade_out, returns, ending } = self;
+        section.iter().for_each(|&section| sum.word(section));
         sum.word(id.0.get());
         sum.text(clip.name());
         sum.numbers(&[*speed]);
@@ -136,7 +143,9 @@ impl<'a> Tree<'a> {
     fn returns_in(self, id: RecordId) -> Option<(f64, Fade)> {
         let fader = Some(self.fader(id)).filter(|fader| !fader.is_fading())?;
         let (record, play) = self.incoming_play(id).filter(|(_, play)| play.returns)?;
-        let progress = state_of!(&self.run[record].state, Clip).progress(&play.clip);
+        let playback =
+            Some(state_of!(&self.run[record].state, Clip)).filter(|own| play.repeated(&own.clock).is_none())?;
+        let progress = playback.progress(&play.clip);
         let ends_in = if progress.passes.is_infinite() { 0.0 } else { progress.ends_in };
         let lead = if fader.rate > 0.0 { play.fade_out.seconds / fader.rate } else { 0.0 };
         Some((ends_in - lead, play.fade_out))
@@ -184,6 +193,7 @@ impl Step<'_> {
             if self.run[record].node == node {
                 let speed = (flow.speed * speed).clamp(-limits::SPEED, limits::SPEED);
                 self.steer(record, speed).clock.rate = speed.abs();
+                self.go_round(place);
             }
         }
     }
@@ -221,23 +231,27 @@ impl Slots {
         let (mask, rig_has_floats) = (compiler.mask(def.mask.as_ref()), compiler.rig_has_floats());
         compiler.node(&def.input, Some(node));
         let name = compiler.tables[node].name.clone().unwrap_or_default();
-        Some(Kind::Slots(Self { name, fade: def.fade.value, mask, rig_has_floats }))
+        Some(Kind::Slots(Self { name, fade: def.fade.value, fade_by: None, mask, rig_has_floats }))
     }
 
     fn amount(&self, weight: f32) -> Amount<'_> {
         Amount { weight, mask: self.mask.as_ref().map(Mask::rows) }
     }
 
-    fn new_play(&self, id: PlayId, clip: Clip, options: PlayOptions, flow: Flow) -> (Playback, Play, f32) {
+    fn new_play(id: PlayId, clip: Clip, options: PlayOptions, fade: Fade, flow: Flow) -> (Playback, Play, f32) {
         let mode = if options.looping { Mode::Loop } else { Mode::Once };
         // A loop wraps its start as a clock that runs forward would, whichever way it then plays.
         let wrapped =
             |seconds: f64| if options.looping && clip.seconds() > 0.0 { seconds % clip.seconds() } else { seconds };
         let seconds = options.start_seconds.map(wrapped);
         let playback = Playback::start(&clip, mode, flow.speed * options.speed, &Phase::default(), seconds);
-        let (weight, fade_out) = (options.weight.unwrap_or(clip.weight()), options.fade_out.unwrap_or(self.fade));
+        let (weight, fade_out) = (options.weight.unwrap_or(clip.weight()), options.fade_out.unwrap_or(fade));
         let returns = !options.looping && !options.hold;
-        (playback, Play { id, clip, speed: options.speed, fade_out, returns, ending: None }, weight)
+        (
+            playback,
+            Play { id, clip, speed: options.speed, section: options.section, fade_out, returns, ending: None },
+            weight,
+        )
     }
 
     /// All that resolving does besides the input.
@@ -250,8 +264,9 @@ impl Slots {
             step.interrupt(id);
             match command {
                 Command::Play { id: play, clip, options } => {
-                    let play = self.new_play(play, clip, options, flow);
-                    step.fade_slots(id, Some(play), options.fade_in.unwrap_or(self.fade), flow);
+                    let fade = self.fade.lasting(self.fade_by.as_ref(), step.params.cells());
+                    let play = Self::new_play(play, clip, options, fade, flow);
+                    step.fade_slots(id, Some(play), options.fade_in.unwrap_or(fade), flow);
                 }
                 Command::Stop { fade } => {
                     let tree = step.tree();
@@ -336,9 +351,17 @@ impl Behaviour for Slots {
     }
 
     fn gate(&self, _: RecordId, input: RecordId, gate: EventGate, tree: Tree) -> EventGate {
-        gate.outgoing_if(
-            held_by(&tree.run.plays, input).is_some_and(|play| play.ending == Some(EventKind::Interrupted)),
-        )
+        let is_cut_short =
+            held_by(&tree.run.plays, input).is_some_and(|play| play.ending == Some(EventKind::Interrupted));
+        gate.outgoing_if(is_cut_short).silent_if(is_cut_short && tree.run[input].weight == 0.0)
+    }
+
+    fn share_at(&self, id: RecordId, input: RecordId, joint: usize, tree: Tree) -> f32 {
+        let incoming = tree.fader(id).incoming(0.0);
+        match input == tree.run[id].first_input {
+            true => 1.0 - self.amount(tree.taken(id, incoming)).joint(joint),
+            false => self.amount(tree.run[input].part_share(incoming)).joint(joint),
+        }
     }
 
     fn schedule(&self, id: RecordId, _: EventGate, step: &mut Step) -> Needs {
@@ -414,7 +437,8 @@ impl Behaviour for Slots {
         for (old_record, play, clip) in plays.unwrap_or_default() {
             let old = state_of!(&mut migration.old.run[old_record].state, Clip);
             let playback = old.hand_over(&play.clip, &clip, old.clock.mode);
-            let record = migration.new.add_play(id, playback, Play { clip, ..play });
+            let section = clip.marks().section_like(play.clip.marks(), play.section);
+            let record = migration.new.add_play(id, playback, Play { clip, section, ..play });
             if keeps_fade || migration.old.run[old_record].flags.has(Flags::INCOMING) {
                 migration.take_over_part(old_record, record);
             }

@@ -62,7 +62,7 @@ impl Step<'_> {
                 }
             }
         }
-        let mut nodes_due = self.params.due(&self.tables.params);
+        let mut nodes_due = if self.params.has_firings() { self.firings_due() } else { f64::INFINITY };
         self.workspace.alarms.clear();
         if self.run.quiet_seconds < horizon + 2.0 * NEARLY_DUE {
             nodes_due = sooner(nodes_due, self.timed_due());

@@ -84,8 +84,10 @@ pub(crate) struct Step<'a> {
     pub(super) events: &'a mut Vec<Event>,
     pub(super) workspace: &'a mut Workspace,
     pub(super) seed: u64,
-    /// The present moment, from the step's start.
+    /// The step's length, the present moment from its start, and the root motion so far.
+    pub(super) dt: f64,
     pub(super) seconds: f64,
+    pub(super) travel: Travel,
     /// How many transitions the step has taken.
     pub(super) transitions: u32,
     /// Every machine is to look for a transition at this instant, and not only those with something due.
@@ -111,7 +113,9 @@ impl Instance {
         let set = std::mem::take(&mut self.changed) | if is_dirty { CellSet::ALL } else { CellSet::NONE };
         let changed = set | self.params.damp(&tables.params, set, dt, &mut workspace.decays);
         let mut step = self.change(tables, workspace);
+        step.dt = dt;
         if is_dirty {
+            step.workspace.steered.clear();
             step.stop_loose();
         }
         if is_dirty || !step.adjust(changed) {
@@ -123,6 +127,10 @@ impl Instance {
         }
         self.is_dirty = step.leaves_dirty;
         self.params.end_step(&tables.params);
+        if tables.params.has_moving_probes || tables.params.jobs_read_probes {
+            let changed = self.refresh_probes(tables);
+            self.changed |= changed;
+        }
         root_motion
     }
 
@@ -140,7 +148,9 @@ impl Instance {
             events,
             workspace,
             seed: *seed,
+            dt: 0.0,
             seconds: 0.0,
+            travel: Travel::default(),
             transitions: 0,
             all_look: false,
             is_adjusting: false,
@@ -166,7 +176,7 @@ impl Step<'_> {
             }
             self.seconds = if is_last { dt } else { self.seconds + span.seconds };
             let arrival = self.tick(span.seconds, all_glide);
-            let has_trigger_ended = self.params.elapse(&self.tables.params, span.seconds);
+            let has_trigger_ended = self.params.has_firings() && self.elapse_firings(span.seconds);
             if arrival != Arrival::Nothing || has_trigger_ended || due - span.seconds <= INSTANT {
                 let only_stops =
                     arrival == Arrival::PassedStops && !has_trigger_ended && nodes_due - span.seconds > INSTANT;
@@ -194,7 +204,8 @@ impl Step<'_> {
         if !motion.is_none() {
             let (travel, weight) = moved.unwrap_or_default();
             let share = if span.seconds < dt { (span.seconds / dt) as f32 } else { f32::from(span.is_last) };
-            *moved = Some((travel.then(motion.travel), weight + motion.weight * share));
+            self.travel = travel.then(motion.travel);
+            *moved = Some((self.travel, weight + motion.weight * share));
         }
     }
 
@@ -239,7 +250,7 @@ impl Step<'_> {
         let (tree, params) = (Tree { tables, run: self.run }, &*self.params);
         let env = JobEnv { rig: &tables.rig, table: &tables.params, params, dt: 0.0 };
         poser.evaluate(self.jobs, env, BlockSet::ALL, rewind, |plan: &mut Plan| {
-            tree.plan(id, 1.0, plan);
+            tree.plan_alone(id, plan);
             if normalizes {
                 plan.push(Op::Normalize);
             }

@@ -22,7 +22,7 @@ pub(crate) struct Switch {
     /// The place of the input that is not outgoing or idle.
     pub current: u16,
     /// The current input has been entered and not yet left.
-    is_entered: bool,
+    pub is_entered: bool,
     /// It has its own reason to look for a change at this instant: it has started, its fade has ended, or it
     /// `has_arrived`.
     must_look: bool,
@@ -271,7 +271,8 @@ impl<'a> Tree<'a> {
     /// The gate on a part's events, given its switch's own.
     #[inline]
     pub(super) fn part_gate(self, part: RecordId, gate: EventGate) -> EventGate {
-        gate.outgoing_if(self.run[part].flags.has(Flags::OUTGOING))
+        // One that was left before it showed is never heard.
+        gate.outgoing_if(self.run[part].flags.has(Flags::OUTGOING)).silent_if(self.run[part].weight == 0.0)
     }
 
     pub(super) fn plan_switch(self, id: RecordId, weight: f32, plan: &mut Plan<'a>) {

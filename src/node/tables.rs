@@ -66,6 +66,8 @@ pub(crate) struct Tables {
     pub pools: Arc<Pools>,
     pub limits: Limits,
     pub names: BTreeMap<Arc<str>, NodeIndex>,
+    /// Whether it has ever had a logic node or a sync group, which act at each instant once all else is resolved.
+    pub(super) has_directors: bool,
     /// The places of removed nodes, for new ones to take.
     pub(super) vacant: Vec<NodeIndex>,
 }
@@ -75,7 +77,17 @@ impl Tables {
     pub fn new(rig: &Rig, params: ParamTable, limits: Limits) -> Self {
         let (nodes, root, names, vacant) = Default::default();
         let pools = Arc::new(Pools::new(Default::default(), rig));
-        Self { rig: rig.clone(), params: Arc::new(params), nodes, root, pools, limits, names, vacant }
+        Self {
+            rig: rig.clone(),
+            params: Arc::new(params),
+            nodes,
+            root,
+            pools,
+            limits,
+            names,
+            has_directors: false,
+            vacant,
+        }
     }
 
     pub fn node_count(&self) -> usize {
@@ -90,6 +102,11 @@ impl Tables {
             None => self.nodes.push(Node::blank(stamp)),
         }
         index
+    }
+
+    pub(super) fn set_kind(&mut self, index: NodeIndex, kind: Kind) {
+        self.has_directors |= matches!(kind, Kind::Sync(_)) || matches!(&kind, Kind::Job(job) if job.steers);
+        self[index].kind = kind;
     }
 
     /// Removes one node, which nothing that stays refers to.

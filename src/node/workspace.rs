@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::saving::Staged;
 use super::step::Spent;
 use super::{NodeIndex, Record, RecordId};
+use crate::job::Order;
 use crate::math::SimdLevel;
 use crate::param::Decays;
 use crate::plan::Poser;
@@ -17,6 +18,9 @@ pub(crate) struct Workspace {
     /// The transitions taken at this instant, each with its machine. None is taken twice.
     pub(super) taken: Vec<(NodeIndex, u32)>,
     pub(super) spent: Vec<Spent>,
+    /// The logic nodes that have run in this step, and what one has asked for.
+    pub(super) steered: Vec<NodeIndex>,
+    pub(super) orders: Vec<Order>,
     /// The alarms that are set for the coming span, in seconds from its start.
     pub(super) alarms: Vec<(RecordId, f64)>,
     /// One blend's weights.
@@ -47,6 +51,8 @@ impl Workspace {
         Box::new(Self {
             taken: Vec::with_capacity(32),
             spent: Vec::with_capacity(32),
+            steered: Vec::with_capacity(16),
+            orders: Vec::with_capacity(16),
             alarms: Vec::with_capacity(32),
             scattered: Vec::with_capacity(64),
             ..Self::default()

@@ -24,6 +24,43 @@ pub(crate) enum Operator {
     NotEqual,
     And,
     Or,
+    /// The length of the vector that the two make.
+    Length,
+    Atan2,
+}
+
+/// A function of one number. The names here are those in saved state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Function {
+    Abs,
+    Sqrt,
+    Sin,
+    Cos,
+    Degrees,
+    Radians,
+}
+
+impl Function {
+    pub const NAMES: [(&str, Self); 6] = [
+        ("abs", Self::Abs),
+        ("sqrt", Self::Sqrt),
+        ("sin", Self::Sin),
+        ("cos", Self::Cos),
+        ("degrees", Self::Degrees),
+        ("radians", Self::Radians),
+    ];
+
+    #[inline(always)]
+    fn apply(self, number: f64) -> f64 {
+        match self {
+            Self::Abs => number.abs(),
+            Self::Sqrt => Some(number).filter(|&number| number > 0.0).map_or(0.0, f64::sqrt),
+            Self::Sin => libm::sin(number),
+            Self::Cos => libm::cos(number),
+            Self::Degrees => number.to_degrees().clamp(-limits::VALUE, limits::VALUE),
+            Self::Radians => number.to_radians(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,9 +68,9 @@ pub(crate) enum Expr {
     Number(f64),
     Cell(u32),
     Trigger(u32),
-    /// The cell of an `in_state`, which stays its own for as long as any copy of the token lives.
-    InState(u32, Arc<()>),
-    Abs(Box<Expr>),
+    /// The cell of a [`Probe`](super::Probe), which stays its own for as long as any copy of the token lives.
+    Probe(u32, Arc<()>),
+    Unary(Function, Box<Expr>),
     Binary(Operator, Box<[Expr; 2]>),
     If(Box<[Expr; 3]>),
 }
@@ -50,9 +87,9 @@ impl Expr {
     /// Always finite. A firing that `sees` refuses reads as false.
     pub fn evaluate(&self, cells: &[f64], sees: &impl Fn(u32) -> bool) -> f64 {
         match self {
-            Self::Number(_) | Self::Cell(_) | Self::InState(..) => self.operand(cells, sees),
+            Self::Number(_) | Self::Cell(_) | Self::Probe(..) => self.operand(cells, sees),
             Self::Trigger(cell) => (cells[*cell as usize] != 0.0 && sees(*cell)).into(),
-            Self::Abs(inner) => inner.operand(cells, sees).abs(),
+            Self::Unary(function, inner) => function.apply(inner.operand(cells, sees)),
             Self::If(parts) => parts[if parts[0].operand(cells, sees) != 0.0 { 1 } else { 2 }].operand(cells, sees),
             Self::Binary(operator, sides) => {
                 operator.apply(sides[0].operand(cells, sees), sides[1].operand(cells, sees))
@@ -65,7 +102,7 @@ impl Expr {
     fn operand(&self, cells: &[f64], sees: &impl Fn(u32) -> bool) -> f64 {
         match *self {
             Self::Number(number) => number,
-            Self::Cell(cell) | Self::InState(cell, _) => cells[cell as usize],
+            Self::Cell(cell) | Self::Probe(cell, _) => cells[cell as usize],
             _ => self.evaluate(cells, sees),
         }
     }
@@ -81,8 +118,8 @@ impl Expr {
     /// The cell that this part reads, if it is a name.
     pub fn cell(&self) -> Option<u32> {
         match *self {
-            Self::Cell(cell) | Self::Trigger(cell) | Self::InState(cell, _) => Some(cell),
-            Self::Number(_) | Self::Abs(_) | Self::Binary(..) | Self::If(_) => None,
+            Self::Cell(cell) | Self::Trigger(cell) | Self::Probe(cell, _) => Some(cell),
+            Self::Number(_) | Self::Unary(..) | Self::Binary(..) | Self::If(_) => None,
         }
     }
 
@@ -102,8 +139,8 @@ impl Expr {
     pub fn walk(&self, visit: &mut impl FnMut(&Self)) {
         visit(self);
         match self {
-            Self::Number(_) | Self::Cell(_) | Self::Trigger(_) | Self::InState(..) => {}
-            Self::Abs(inner) => inner.walk(visit),
+            Self::Number(_) | Self::Cell(_) | Self::Trigger(_) | Self::Probe(..) => {}
+            Self::Unary(_, inner) => inner.walk(visit),
             Self::Binary(_, parts) => parts.iter().for_each(|part| part.walk(visit)),
             Self::If(parts) => parts.iter().for_each(|part| part.walk(visit)),
         }
@@ -130,6 +167,9 @@ impl Operator {
             Self::NotEqual => (a != b).into(),
             Self::And => ((a != 0.0) & (b != 0.0)).into(),
             Self::Or => ((a != 0.0) | (b != 0.0)).into(),
+            Self::Length => bounded((a * a + b * b).sqrt()),
+            // Adding 0 turns -0 into 0, which would otherwise be half a turn.
+            Self::Atan2 => libm::atan2(a + 0.0, b + 0.0),
         }
     }
 }
@@ -177,5 +217,15 @@ impl Scalar {
             (None, None) => self.fixed,
             (None, Some(expr)) => expr.evaluate(cells, &|_| true),
         }
+    }
+}
+
+/// A point or a direction that a node or a job reads.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Vector(pub [Scalar; 3]);
+
+impl Vector {
+    pub fn evaluate(&self, cells: &[f64]) -> glam::DVec3 {
+        self.0.each_ref().map(|axis| axis.evaluate(cells)).into()
     }
 }

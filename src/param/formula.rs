@@ -1,12 +1,11 @@
 //! Compiled expressions in a form that can be stored, with names in place of cells.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::table::SEED;
-use super::{Expr, Operator, ParamDef, ParamTable, Probe, Scalar};
+use super::{Expr, Function, Operator, ParamDef, ParamTable, Probe, Question, Scalar};
 use crate::base::coder::FITS_F32;
 use crate::base::error::{Error, Result, check_range};
 use crate::base::limits;
@@ -24,14 +23,26 @@ enum Term {
     Seed,
     /// A parameter and, for a vector, the axis.
     Param(String, u32),
-    InState(String, String),
-    Abs,
+    Probe(Question),
+    Unary(Function),
     Binary(Operator),
     If,
 }
 
-/// The `in_state` flags that formulas have been given so far, by machine and state.
-pub(crate) type Flags = BTreeMap<(String, String), Expr>;
+/// The probes that formulas have been given so far.
+pub(crate) type Flags = BTreeMap<Question, Expr>;
+
+impl ParamTable {
+    /// The expression that reads a question's answer. One that `flags` lacks gets a new cell.
+    pub fn probe(&mut self, question: Question, flags: &mut Flags) -> Expr {
+        let add = |question: &Question| {
+            let (probe, expr) = Probe::new(question.clone(), self.add_probe_cell());
+            self.add_probe(probe);
+            expr
+        };
+        flags.entry(question).or_insert_with_key(add).clone()
+    }
+}
 
 impl Formula {
     pub fn zero() -> Self {
@@ -55,12 +66,11 @@ impl Formula {
                 Some(entry) => (&[], Term::Param(entry.name.to_string(), cell - entry.cell)),
                 None => (&[], Term::Seed),
             },
-            Expr::InState(cell, _) => {
+            Expr::Probe(cell, _) => {
                 let probe = table.probes.iter().find(|probe| probe.cell == *cell);
-                let Probe { machine, state, .. } = probe.expect("a probe stays for as long as an expression reads it");
-                (&[], Term::InState(machine.to_string(), state.to_string()))
+                (&[], Term::Probe(probe.expect("a probe stays for as long as an expression reads it").question.clone()))
             }
-            Expr::Abs(inner) => (std::slice::from_ref(inner), Term::Abs),
+            Expr::Unary(function, inner) => (std::slice::from_ref(inner), Term::Unary(*function)),
             Expr::Binary(operator, sides) => (&sides[..], Term::Binary(*operator)),
             Expr::If(parts) => (&parts[..], Term::If),
         };
@@ -68,7 +78,7 @@ impl Formula {
         self.0.push(term);
     }
 
-    /// The expression again. Each `in_state` that `flags` lacks gets a new cell in the table.
+    /// The expression again. Each probe that `flags` lacks gets a new cell in the table.
     pub fn expr(self, table: &mut ParamTable, flags: &mut Flags) -> Result<Expr> {
         let malformed = || Error::invalid("an expression is malformed");
         if self.0.len() > 4 * limits::EXPRESSION_TERMS * limits::NODE_DEPTH {
@@ -90,20 +100,12 @@ impl Formula {
                     let entry = table.find_prefixed("", &name)?;
                     match (entry.def, axis) {
                         (ParamDef::Trigger | ParamDef::Buffered(_), 0) => Expr::Trigger(entry.cell),
-                        (ParamDef::Vec3(..), ..3) | (_, 0) => Expr::Cell(entry.cell + axis),
+                        (ParamDef::Vec3(..) | ParamDef::DampedVec3(..), ..3) | (_, 0) => Expr::Cell(entry.cell + axis),
                         _ => return Err(malformed()),
                     }
                 }
-                Term::InState(machine, state) => {
-                    let add = |(machine, state): &(String, String)| {
-                        let (machine, state) = (machine.as_str().into(), state.as_str().into());
-                        let (cell, token) = (table.add_flag(), Arc::new(()));
-                        table.probes.push(Probe { machine, state, cell, token: Arc::downgrade(&token) });
-                        Expr::InState(cell, token)
-                    };
-                    flags.entry((machine, state)).or_insert_with_key(add).clone()
-                }
-                Term::Abs => Expr::Abs(Box::new(pop()?)),
+                Term::Probe(question) => table.probe(question, flags),
+                Term::Unary(function) => Expr::Unary(function, Box::new(pop()?)),
                 Term::Binary(operator) => {
                     let right = pop()?;
                     Expr::binary(operator, pop()?, right)

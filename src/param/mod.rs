@@ -5,7 +5,9 @@
 mod cell_set;
 mod expr;
 mod formula;
+mod functions;
 mod parse;
+mod probe;
 mod saving;
 mod table;
 mod text;
@@ -20,12 +22,14 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use cell_set::CellSet;
-pub(crate) use expr::{Expr, Operator, Scalar};
+pub(crate) use expr::{Expr, Function, Operator, Scalar, Vector};
 pub(crate) use formula::{Flags as FormulaFlags, Formula};
-pub(crate) use parse::{Symbols, Type, parse};
+pub(crate) use parse::{Symbols, Type, is_identifier, parse, parse_vector};
+pub(crate) use probe::{Probe, Question};
 pub(crate) use saving::PARAM_TYPES;
-pub(crate) use table::{Entry, ParamTable, Probe, Reader};
+pub(crate) use table::{Entry, ParamTable, Reader};
 pub(crate) use text::Range;
+pub(crate) use value::PointSource;
 pub use value::{Point, Value};
 pub(crate) use values::{Decays, ParamValues};
 
@@ -45,8 +49,11 @@ pub enum ParamDef {
     Vec3(f32, f32, f32),
     /// True at the first instant of the step after it is fired.
     Trigger,
-    /// True once fired, until a transition that names it is taken or this many seconds pass.
+    /// True once fired, until a transition that names it is taken or this many seconds pass. They pass no faster
+    /// than the machines that wait for it run, so a hit stop loses no press.
     Buffered(f32),
+    /// A vector and a time constant in seconds. Each axis moves as a `Damped` number does.
+    DampedVec3(f32, f32, f32, f32),
 }
 
 /// The type of [`Param`] that is fired and not set: a `Trigger` or a `Buffered`.
@@ -173,8 +180,8 @@ fn from_three<T: From<[f32; 3]>>(numbers: &[f64]) -> T {
 param_type!(f32, "f32", ParamDef::Float(_) | ParamDef::Damped(..), one, |numbers: &[f64]| numbers[0] as f32);
 param_type!(i32, "i32", ParamDef::Int(_), one, |numbers: &[f64]| numbers[0] as i32);
 param_type!(bool, "bool", ParamDef::Bool(_), one, |numbers: &[f64]| numbers[0] != 0.0);
-param_type!(Vec3, "Vec3", ParamDef::Vec3(..), three, from_three);
-param_type!([f32; 3], "Vec3", ParamDef::Vec3(..), three, from_three);
+param_type!(Vec3, "Vec3", ParamDef::Vec3(..) | ParamDef::DampedVec3(..), three, from_three);
+param_type!([f32; 3], "Vec3", ParamDef::Vec3(..) | ParamDef::DampedVec3(..), three, from_three);
 param_type!(Trigger, "a trigger", ParamDef::Trigger | ParamDef::Buffered(_));
 
 impl ParamDef {
@@ -183,9 +190,14 @@ impl ParamDef {
         match self {
             Self::Float(_) | Self::Damped(..) => Self::Float(0.0),
             Self::Vec3(..) => Self::Vec3(0.0, 0.0, 0.0),
+            Self::DampedVec3(..) => Self::DampedVec3(0.0, 0.0, 0.0, 0.0),
             Self::Buffered(_) => Self::Trigger,
             other => other,
         }
+    }
+
+    pub(crate) fn is_vector(self) -> bool {
+        matches!(self, Self::Vec3(..) | Self::DampedVec3(..))
     }
 
     /// As a graph file spells it.
@@ -198,6 +210,7 @@ impl ParamDef {
             Self::Vec3(..) => "Vec3",
             Self::Trigger => "Trigger",
             Self::Buffered(_) => "Buffered",
+            Self::DampedVec3(..) => "DampedVec3",
         }
     }
 }

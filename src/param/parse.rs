@@ -2,6 +2,7 @@
 
 use super::ParamDef;
 use super::expr::{Expr, Operator};
+use super::probe::Question;
 use super::table::{Entry, SEED};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{self, Limit};
@@ -10,6 +11,7 @@ use crate::base::limits::{self, Limit};
 pub(crate) enum Type {
     Number,
     Flag,
+    Vector,
 }
 
 /// What the names in an expression mean.
@@ -17,26 +19,37 @@ pub(crate) trait Symbols {
     fn param(&self, name: &str) -> Result<Entry>;
     /// Unlike an error, this looks for no nearest name.
     fn has_param(&self, name: &str) -> bool;
-    /// A flag that says whether `machine` is in `state`.
-    fn probe(&mut self, machine: &str, state: &str) -> Result<Expr>;
+    /// The cell that will hold the answer.
+    fn probe(&mut self, question: Question) -> Result<Expr>;
 }
 
-/// Triggers last one instant, so only conditions (`Type::Flag`) may read them.
+/// Reads a number or a flag. Triggers last one instant, so only conditions (`Type::Flag`) may read them.
 pub(crate) fn parse(text: &str, wanted: Type, symbols: &mut dyn Symbols) -> Result<Expr> {
-    let mut parser = Parser { rest: text, symbols, terms: 0, allows_triggers: wanted == Type::Flag };
-    let mut whole = || {
-        let typed = parser.binary(0)?;
-        match parser.rest.trim_start() {
-            "" => expect(typed, wanted, "the whole"),
-            rest if rest.starts_with('=') => Err(Error::invalid("compare with `==`")),
-            rest if rest.starts_with(['&', '|']) => Err(Error::invalid("join conditions with `&&` or `||`")),
-            _ => Err(parser.unexpected("an operator")),
-        }
-    };
-    whole().map_err(|error| error.context(format_args!("in `{}`", shortened(text))))
+    parse_as(text, symbols, wanted == Type::Flag, |whole| whole.single(wanted, "the whole"))
 }
 
-pub(super) fn is_identifier(name: &str) -> bool {
+/// Reads a vector, as an expression for each axis.
+pub(crate) fn parse_vector(text: &str, symbols: &mut dyn Symbols) -> Result<[Expr; 3]> {
+    parse_as(text, symbols, false, |whole| whole.vector("the whole"))
+}
+
+fn parse_as<T>(
+    text: &str,
+    symbols: &mut dyn Symbols,
+    allows_triggers: bool,
+    expect: impl FnOnce(Typed) -> Result<T>,
+) -> Result<T> {
+    let mut parser = Parser { rest: text, symbols, terms: 0, copied: 0, allows_triggers };
+    let whole = parser.binary(0).and_then(|typed| match parser.rest.trim_start() {
+        "" => expect(typed),
+        rest if rest.starts_with('=') => Err(Error::invalid("compare with `==`")),
+        rest if rest.starts_with(['&', '|']) => Err(Error::invalid("join conditions with `&&` or `||`")),
+        _ => Err(parser.unexpected("an operator")),
+    });
+    whole.map_err(|error| error.context(format_args!("in `{}`", shortened(text))))
+}
+
+pub(crate) fn is_identifier(name: &str) -> bool {
     let starts_well = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
     starts_well && name.chars().all(in_word) && !matches!(name, "true" | "false")
 }
@@ -49,18 +62,41 @@ fn shortened(text: &str) -> String {
     text.char_indices().nth(60).map_or_else(|| text.to_owned(), |(end, _)| format!("{}...", &text[..end]))
 }
 
-type Typed = (Expr, Type);
+pub(super) enum Typed {
+    Number(Expr),
+    Flag(Expr),
+    Vector([Expr; 3]),
+}
 
-fn expect((expr, found): Typed, wanted: Type, what: &str) -> Result<Expr> {
-    match (wanted, found) {
-        (Type::Number, Type::Flag) => {
-            Err(Error::invalid(format!("{what} must be a number, and is true or false; `if(flag, 1, 0)` converts")))
-        }
-        (Type::Flag, Type::Number) => {
-            Err(Error::invalid(format!("{what} must be true or false, and is a number; compare it, as in `x > 0`")))
-        }
-        _ => Ok(expr),
+impl Typed {
+    fn mismatch(&self, wanted: Type, what: &str) -> Error {
+        Error::invalid(match (wanted, self) {
+            (Type::Vector, _) => format!("{what} must be a vector, such as a `Vec3` parameter or `(x, y, z)`"),
+            (_, Self::Vector(_)) => format!("{what} is a vector; use its `.x`, `.y` or `.z`, or `length(..)`"),
+            (Type::Number, _) => format!("{what} must be a number, and is true or false; `if(flag, 1, 0)` converts"),
+            (Type::Flag, _) => format!("{what} must be true or false, and is a number; compare it, as in `x > 0`"),
+        })
     }
+
+    /// The expression of a number or a flag.
+    pub fn single(self, wanted: Type, what: &str) -> Result<Expr> {
+        match (wanted, self) {
+            (Type::Number, Self::Number(expr)) | (Type::Flag, Self::Flag(expr)) => Ok(expr),
+            (_, other) => Err(other.mismatch(wanted, what)),
+        }
+    }
+
+    pub fn vector(self, what: &str) -> Result<[Expr; 3]> {
+        match self {
+            Self::Vector(axes) => Ok(axes),
+            other => Err(other.mismatch(Type::Vector, what)),
+        }
+    }
+}
+
+/// Applies an operator axis by axis.
+pub(super) fn each_axis(operator: Operator, [a, b, c]: [Expr; 3], [x, y, z]: [Expr; 3]) -> [Expr; 3] {
+    [Expr::binary(operator, a, x), Expr::binary(operator, b, y), Expr::binary(operator, c, z)]
 }
 
 pub(super) const COMPARISON: u8 = 3;
@@ -80,19 +116,21 @@ pub(super) const OPERATORS: [(&str, Operator, u8); 12] = [
     ("/", Operator::Divide, 5),
 ];
 
-struct Parser<'a> {
+pub(super) struct Parser<'a> {
     rest: &'a str,
-    symbols: &'a mut dyn Symbols,
+    pub symbols: &'a mut dyn Symbols,
     terms: usize,
+    /// The terms that writing vectors out axis by axis has added.
+    copied: usize,
     allows_triggers: bool,
 }
 
 impl<'a> Parser<'a> {
-    fn eat(&mut self, token: &str) -> bool {
+    pub fn eat(&mut self, token: &str) -> bool {
         self.rest.trim_start().strip_prefix(token).inspect(|rest| self.rest = rest).is_some()
     }
 
-    fn require(&mut self, token: &str) -> Result<()> {
+    pub fn require(&mut self, token: &str) -> Result<()> {
         if self.eat(token) { Ok(()) } else { Err(self.unexpected(&format!("`{token}`"))) }
     }
 
@@ -115,7 +153,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Operands joined by operators that bind more tightly than `above`.
-    fn binary(&mut self, above: u8) -> Result<Typed> {
+    pub fn binary(&mut self, above: u8) -> Result<Typed> {
         let mut left = self.operand()?;
         let mut previous = 0;
         loop {
@@ -128,37 +166,69 @@ impl<'a> Parser<'a> {
             }
             self.require(token)?;
             let right = self.binary(precedence)?;
-            let operands = match operator {
-                Operator::And | Operator::Or => Type::Flag,
-                Operator::Equal | Operator::NotEqual => left.1,
-                _ => Type::Number,
-            };
-            let a = expect(left, operands, &format!("the left of `{token}`"))?;
-            let b = expect(right, operands, &format!("the right of `{token}`"))?;
-            left = (Expr::binary(operator, a, b), if precedence <= COMPARISON { Type::Flag } else { Type::Number });
+            left = self.join((token, operator, precedence), left, right)?;
             previous = precedence;
         }
+    }
+
+    fn join(
+        &mut self,
+        (token, operator, precedence): (&str, Operator, u8),
+        left: Typed,
+        right: Typed,
+    ) -> Result<Typed> {
+        use Operator::{Add, And, Divide, Equal, Multiply, NotEqual, Or, Subtract};
+        let (operands, left, right) = match (operator, left, right) {
+            (Add | Subtract, Typed::Vector(a), b) => {
+                return Ok(Typed::Vector(each_axis(operator, a, b.vector(&format!("the right of `{token}`"))?)));
+            }
+            (Multiply | Divide, Typed::Vector(vector), Typed::Number(by))
+            | (Multiply, Typed::Number(by), Typed::Vector(vector)) => {
+                return Ok(Typed::Vector(each_axis(operator, vector, self.thrice(by)?)));
+            }
+            (And | Or, left, right) | (Equal | NotEqual, left @ Typed::Flag(_), right) => (Type::Flag, left, right),
+            (_, left, right) => (Type::Number, left, right),
+        };
+        let a = left.single(operands, &format!("the left of `{token}`"))?;
+        let joined = Expr::binary(operator, a, right.single(operands, &format!("the right of `{token}`"))?);
+        Ok(if precedence <= COMPARISON { Typed::Flag(joined) } else { Typed::Number(joined) })
+    }
+
+    /// A copy for each axis. Copies of copies would grow without bound, so they are counted.
+    pub fn thrice(&mut self, expr: Expr) -> Result<[Expr; 3]> {
+        expr.walk(&mut |_| self.copied += 2);
+        Limit::ceiling(4 * limits::EXPRESSION_TERMS).check(self.copied, "its vectors take too many terms")?;
+        Ok([expr.clone(), expr.clone(), expr])
     }
 
     fn operand(&mut self) -> Result<Typed> {
         self.terms += 1;
         Limit::ceiling(limits::EXPRESSION_TERMS).check(self.terms, "it has too many terms")?;
         if self.eat("!") {
-            let inner = expect(self.operand()?, Type::Flag, "what follows `!`")?;
-            Ok((Expr::binary(Operator::Equal, inner, Expr::Number(0.0)), Type::Flag))
+            let inner = self.operand()?.single(Type::Flag, "what follows `!`")?;
+            Ok(Typed::Flag(Expr::binary(Operator::Equal, inner, Expr::Number(0.0))))
         } else if self.eat("-") {
-            let inner = expect(self.operand()?, Type::Number, "what follows `-`")?;
-            Ok((Expr::binary(Operator::Subtract, Expr::Number(0.0), inner), Type::Number))
+            let negative = |inner| Expr::binary(Operator::Subtract, Expr::Number(0.0), inner);
+            match self.operand()? {
+                Typed::Vector(axes) => Ok(Typed::Vector(axes.map(negative))),
+                inner => inner.single(Type::Number, "what follows `-`").map(negative).map(Typed::Number),
+            }
         } else if self.eat("(") {
             let inner = self.binary(0)?;
-            self.require(")").map(|()| inner)
+            if !self.eat(",") {
+                return self.require(")").map(|()| inner);
+            }
+            let what = "an axis of a vector";
+            let x = inner.single(Type::Number, what)?;
+            let mut axis = |end| self.argument(end)?.single(Type::Number, what);
+            Ok(Typed::Vector([x, axis(",")?, axis(")")?]))
         } else if self.rest.trim_start().starts_with(|first: char| first.is_ascii_digit() || first == '.') {
             self.number()
         } else {
             match self.word() {
                 "" => Err(self.unexpected("a number, a name or `(`")),
-                "true" => Ok((Expr::Number(1.0), Type::Flag)),
-                "false" => Ok((Expr::Number(0.0), Type::Flag)),
+                "true" => Ok(Typed::Flag(Expr::Number(1.0))),
+                "false" => Ok(Typed::Flag(Expr::Number(0.0))),
                 name if self.eat("(") => self.call(name),
                 name => self.name(name),
             }
@@ -172,8 +242,8 @@ impl<'a> Parser<'a> {
         }
         match text.replace('_', "").parse::<f64>() {
             // Floats are set as `f32`, and `speed >= 0.7` has to hold when the host sets 0.7.
-            Ok(number) if number.fract().abs() > 0.0 => Ok((Expr::Number((number as f32).into()), Type::Number)),
-            Ok(number) if number <= limits::VALUE => Ok((Expr::Number(number), Type::Number)),
+            Ok(number) if number.fract().abs() > 0.0 => Ok(Typed::Number(Expr::Number((number as f32).into()))),
+            Ok(number) if number <= limits::VALUE => Ok(Typed::Number(Expr::Number(number))),
             Ok(_) => Err(Error::invalid(format!("`{text}` is too large"))),
             Err(_) => Err(Error::invalid(format!("`{text}` is not a number"))),
         }
@@ -181,55 +251,38 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self, name: &str) -> Result<Typed> {
         if !self.symbols.has_param(name) {
-            let other = if name == "seed" { Some((Expr::Cell(SEED), Type::Number)) } else { self.component(name) };
+            let other = if name == "seed" { Some(SEED) } else { self.component(name) };
             if let Some(other) = other {
-                return Ok(other);
+                return Ok(Typed::Number(Expr::Cell(other)));
             }
         }
         let entry = self.symbols.param(name)?;
         match entry.def {
-            ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Int(_) => Ok((Expr::Cell(entry.cell), Type::Number)),
-            ParamDef::Bool(_) => Ok((Expr::Cell(entry.cell), Type::Flag)),
-            ParamDef::Vec3(..) => Err(Error::invalid(format!("`{name}` is a vector; use `{name}.x`, `.y` or `.z`"))),
-            _ if self.allows_triggers => Ok((Expr::Trigger(entry.cell), Type::Flag)),
+            ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Int(_) => Ok(Typed::Number(Expr::Cell(entry.cell))),
+            ParamDef::Bool(_) => Ok(Typed::Flag(Expr::Cell(entry.cell))),
+            ParamDef::Vec3(..) | ParamDef::DampedVec3(..) => {
+                Ok(Typed::Vector([0, 1, 2].map(|axis| Expr::Cell(entry.cell + axis))))
+            }
+            _ if self.allows_triggers => Ok(Typed::Flag(Expr::Trigger(entry.cell))),
             _ => Err(Error::invalid(format!("`{name}` is a trigger, which only a transition's `when` can read"))),
         }
     }
 
-    fn component(&self, name: &str) -> Option<Typed> {
+    /// The cell of a name such as `target.x`.
+    fn component(&self, name: &str) -> Option<u32> {
         let (vector, axis) = name.rsplit_once('.')?;
         let axis = ["x", "y", "z"].iter().position(|known| *known == axis)? as u32;
-        let entry = self.symbols.param(vector).ok().filter(|entry| matches!(entry.def, ParamDef::Vec3(..)))?;
-        Some((Expr::Cell(entry.cell + axis), Type::Number))
+        Some(self.symbols.param(vector).ok().filter(|entry| entry.def.is_vector())?.cell + axis)
     }
 
-    /// What follows `function(`.
-    fn call(&mut self, function: &str) -> Result<Typed> {
-        let mut argument = |wanted, end| {
-            let argument = expect(self.binary(0)?, wanted, &format!("an argument of `{function}`"))?;
-            self.require(end).map(|()| argument)
-        };
-        let number = Type::Number;
-        let expr = match function {
-            "abs" => Expr::Abs(Box::new(argument(number, ")")?)),
-            "min" => Expr::binary(Operator::Min, argument(number, ",")?, argument(number, ")")?),
-            "max" => Expr::binary(Operator::Max, argument(number, ",")?, argument(number, ")")?),
-            "clamp" => {
-                let raised = Expr::binary(Operator::Max, argument(number, ",")?, argument(number, ",")?);
-                Expr::binary(Operator::Min, raised, argument(number, ")")?)
-            }
-            "if" => Expr::If(Box::new([argument(Type::Flag, ",")?, argument(number, ",")?, argument(number, ")")?])),
-            "in_state" => {
-                let (machine, state) = (self.label(",")?, self.label(")")?);
-                return Ok((self.symbols.probe(machine, state)?, Type::Flag));
-            }
-            _ => return Err(Error::not_found("function", function, ["abs", "min", "max", "clamp", "if", "in_state"])),
-        };
-        Ok((expr, number))
+    /// An expression, and then `end`.
+    pub fn argument(&mut self, end: &str) -> Result<Typed> {
+        let argument = self.binary(0)?;
+        self.require(end).map(|()| argument)
     }
 
-    /// A machine's or state's name, bare or in either kind of quotes, and then `end`.
-    fn label(&mut self, end: &str) -> Result<&'a str> {
+    /// The name of a machine, state, window or curve, bare or in either kind of quotes, and then `end`.
+    pub fn label(&mut self, end: &str) -> Result<&'a str> {
         let label = match ["'", "\""].into_iter().find(|quote| self.eat(quote)) {
             Some(quote) => {
                 let label = self.take(self.rest.find(quote).unwrap_or(self.rest.len()));

@@ -5,7 +5,7 @@ use super::{Entry, ParamDef, ParamTable, ParamValues};
 use crate::base::coder::{Coder, FITS_F32, Reader, Writer};
 
 /// One of each type, in the order of their numbers in saved state.
-pub(crate) const PARAM_TYPES: [ParamDef; 7] = [
+pub(crate) const PARAM_TYPES: [ParamDef; 8] = [
     ParamDef::Float(0.0),
     ParamDef::Damped(0.0, 0.0),
     ParamDef::Int(0),
@@ -13,6 +13,7 @@ pub(crate) const PARAM_TYPES: [ParamDef; 7] = [
     ParamDef::Vec3(0.0, 0.0, 0.0),
     ParamDef::Trigger,
     ParamDef::Buffered(0.0),
+    ParamDef::DampedVec3(0.0, 0.0, 0.0, 0.0),
 ];
 
 impl Entry {
@@ -20,7 +21,7 @@ impl Entry {
     fn can_hold(&self, numbers: &[f64]) -> bool {
         let is_flag = |number: f64| number == 0.0 || number == 1.0;
         match self.def {
-            ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Vec3(..) => true,
+            ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Vec3(..) | ParamDef::DampedVec3(..) => true,
             ParamDef::Int(_) => f64::from(numbers[0] as i32) == numbers[0],
             ParamDef::Bool(_) => is_flag(numbers[0]),
             ParamDef::Trigger | ParamDef::Buffered(_) => {

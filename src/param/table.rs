@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CellSet, Param, ParamDef, ParamRef, ParamType, Scalar};
+use super::{CellSet, Param, ParamDef, ParamRef, ParamType, Probe, Scalar};
 use crate::base::error::{Error, Result, check_range};
 use crate::math::Fnv;
 
@@ -18,8 +18,8 @@ pub(super) const SEED: u32 = 0;
 pub(crate) struct Entry {
     pub name: Arc<str>,
     pub def: ParamDef,
-    /// Its value. Next come a damped value's goal, a vector's `y` and `z`, or a trigger's seconds left and
-    /// whether it was fired for this step.
+    /// Its value. Next come a damped value's goal, a vector's `y` and `z` and any goal of its, or a trigger's
+    /// seconds left and whether it was fired for this step.
     pub cell: u32,
     /// It follows an expression, so the host cannot set it.
     pub follows: bool,
@@ -42,14 +42,17 @@ impl Entry {
             ParamDef::Float(_) | ParamDef::Int(_) | ParamDef::Bool(_) => 1,
             ParamDef::Damped(..) => 2,
             ParamDef::Vec3(..) | ParamDef::Trigger | ParamDef::Buffered(_) => 3,
+            ParamDef::DampedVec3(..) => 6,
         };
         self.cell as usize..self.cell as usize + count
     }
 }
 
+/// A damped number, or one axis of a damped vector.
 #[derive(Clone, Debug)]
 pub(super) struct Damped {
     pub cell: u32,
+    pub goal_cell: u32,
     pub time_constant: f64,
     follows: Option<Scalar>,
     /// What its goal reads. One that reads nothing counts as reading everything, so that it is worked out at all.
@@ -59,18 +62,8 @@ pub(super) struct Damped {
 impl Damped {
     #[inline]
     pub fn goal(&self, cells: &[f64]) -> f64 {
-        self.follows.as_ref().map_or(cells[self.cell as usize + 1], |goal| goal.evaluate(cells))
+        self.follows.as_ref().map_or(cells[self.goal_cell as usize], |goal| goal.evaluate(cells))
     }
-}
-
-/// An `in_state`, kept as a hidden flag that is refreshed at the start of a step.
-#[derive(Clone, Debug)]
-pub(crate) struct Probe {
-    pub machine: Arc<str>,
-    pub state: Arc<str>,
-    pub cell: u32,
-    /// Dead once no expression reads the flag.
-    pub token: Weak<()>,
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +76,10 @@ pub(crate) struct ParamTable {
     /// The cells that change as time passes: the damped values and the triggers.
     pub(super) timed: CellSet,
     pub probes: Vec<Probe>,
+    /// Whether any probe's answer has ever [moved with time](super::Question::moves_with_time).
+    pub has_moving_probes: bool,
+    /// Whether any job has read a probe, which then has to be fresh for each pose.
+    pub jobs_read_probes: bool,
     /// The cells of probes that nothing reads any longer.
     spare_flags: Vec<u32>,
 }
@@ -90,7 +87,19 @@ pub(crate) struct ParamTable {
 impl Default for ParamTable {
     fn default() -> Self {
         let (entries, indices, damped, triggers, timed, probes, spare_flags) = Default::default();
-        Self { entries, indices, initial: vec![0.0], damped, triggers, timed, probes, spare_flags }
+        let (initial, has_moving_probes, jobs_read_probes) = (vec![0.0], false, false);
+        Self {
+            entries,
+            indices,
+            initial,
+            damped,
+            triggers,
+            timed,
+            probes,
+            has_moving_probes,
+            jobs_read_probes,
+            spare_flags,
+        }
     }
 }
 
@@ -108,6 +117,7 @@ impl ParamTable {
             ParamDef::Int(value) => (vec![value.into()], 0.0),
             ParamDef::Bool(value) => (vec![value.into()], 0.0),
             ParamDef::Vec3(x, y, z) => (vec![x.into(), y.into(), z.into()], 0.0),
+            ParamDef::DampedVec3(x, y, z, seconds) => ([x.into(), y.into(), z.into()].repeat(2), seconds),
             ParamDef::Trigger => (vec![0.0; 3], 0.0),
             ParamDef::Buffered(seconds) => (vec![0.0; 3], seconds),
         };
@@ -117,14 +127,18 @@ impl ParamTable {
         }
         let cell = self.initial.len() as u32;
         self.initial.extend(numbers);
-        match def {
-            ParamDef::Damped(..) => {
-                self.damped.push(Damped { cell, time_constant: seconds.into(), follows: None, reads: CellSet::NONE })
-            }
-            ParamDef::Trigger | ParamDef::Buffered(_) => self.triggers.push(cell),
-            _ => {}
+        let damped_axes = match def {
+            ParamDef::Damped(..) => 1,
+            ParamDef::DampedVec3(..) => 3,
+            _ => 0,
+        };
+        for cell in cell..cell + damped_axes {
+            let (goal_cell, time_constant) = (cell + damped_axes, seconds.into());
+            self.damped.push(Damped { cell, goal_cell, time_constant, follows: None, reads: CellSet::NONE });
+            self.timed |= CellSet::of(cell);
         }
-        if matches!(def, ParamDef::Damped(..) | ParamDef::Trigger | ParamDef::Buffered(_)) {
+        if matches!(def, ParamDef::Trigger | ParamDef::Buffered(_)) {
+            self.triggers.push(cell);
             self.timed |= CellSet::of(cell);
         }
         let name: Arc<str> = name.into();
@@ -148,11 +162,16 @@ impl ParamTable {
     }
 
     /// A cell for a [`Probe`].
-    pub fn add_flag(&mut self) -> u32 {
+    pub fn add_probe_cell(&mut self) -> u32 {
         self.spare_flags.pop().unwrap_or_else(|| {
             self.initial.push(0.0);
             self.initial.len() as u32 - 1
         })
+    }
+
+    pub fn add_probe(&mut self, probe: Probe) {
+        self.has_moving_probes |= probe.question.moves_with_time();
+        self.probes.push(probe);
     }
 
     /// Frees the cells of the probes whose expressions have been replaced or removed.
@@ -243,7 +262,7 @@ impl ParamTable {
                 ParamDef::Float(_) | ParamDef::Damped(..) => "give it an f32",
                 ParamDef::Int(_) => "give it an i32",
                 ParamDef::Bool(_) => "give it a bool",
-                ParamDef::Vec3(..) => "give it a Vec3 or [f32; 3]",
+                ParamDef::Vec3(..) | ParamDef::DampedVec3(..) => "give it a Vec3 or [f32; 3]",
                 ParamDef::Trigger | ParamDef::Buffered(_) => "call `fire`",
             };
             let message = format!("parameter `{name}` is of type {found}, and was used as {}; {way_out}", T::NAME);

@@ -1,7 +1,7 @@
 //! Compiled expressions as text again, for people.
 
 use super::ParamDef;
-use super::expr::{Expr, Operator};
+use super::expr::{Expr, Function, Operator};
 use super::parse::{COMPARISON, OPERATORS};
 use super::table::{ParamTable, SEED};
 
@@ -20,10 +20,10 @@ impl ParamTable {
     /// A cell as an expression names it.
     pub fn cell_name(&self, cell: u32) -> String {
         if let Some(probe) = self.probes.iter().find(|probe| probe.cell == cell) {
-            return format!("in_state({}, {})", probe.machine, probe.state);
+            return probe.question.to_string();
         }
         match self.entry_at(cell) {
-            Some(entry) if matches!(entry.def, ParamDef::Vec3(..)) => {
+            Some(entry) if entry.def.is_vector() => {
                 format!("{}.{}", entry.name, ["x", "y", "z"][(cell - entry.cell) as usize])
             }
             Some(entry) => entry.name.to_string(),
@@ -33,9 +33,12 @@ impl ParamTable {
 
     pub fn cell_range(&self, cell: u32) -> Range {
         match self.entry_at(cell).map(|entry| entry.def) {
-            Some(ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Vec3(..)) => Range::Number,
+            Some(ParamDef::Float(_) | ParamDef::Damped(..) | ParamDef::Vec3(..) | ParamDef::DampedVec3(..)) => {
+                Range::Number
+            }
             Some(ParamDef::Int(_)) => Range::Whole,
             None if cell == SEED => Range::Number,
+            None if self.probes.iter().any(|probe| probe.cell == cell && !probe.question.is_flag()) => Range::Number,
             _ => Range::Flag,
         }
     }
@@ -62,14 +65,19 @@ impl ParamTable {
             Expr::Number(value) if is_flag => (*value != 0.0).to_string(),
             Expr::Number(value) if value.fract() == 0.0 => value.to_string(),
             Expr::Number(value) => (*value as f32).to_string(),
-            Expr::Cell(cell) | Expr::Trigger(cell) | Expr::InState(cell, _) => self.cell_name(*cell),
-            Expr::Abs(inner) => format!("abs({})", number(inner)),
+            Expr::Cell(cell) | Expr::Trigger(cell) | Expr::Probe(cell, _) => self.cell_name(*cell),
+            Expr::Unary(function, inner) => {
+                let name = Function::NAMES.iter().find(|(_, known)| known == function).map_or("", |(name, _)| name);
+                format!("{name}({})", number(inner))
+            }
             Expr::If(parts) => {
                 format!("if({}, {}, {})", self.text(&parts[0], true), number(&parts[1]), number(&parts[2]))
             }
             Expr::Binary(operator, sides) => match (operator, &**sides) {
                 (Operator::Min, [a, b]) => format!("min({}, {})", number(a), number(b)),
                 (Operator::Max, [a, b]) => format!("max({}, {})", number(a), number(b)),
+                (Operator::Atan2, [a, b]) => format!("atan2({}, {})", number(a), number(b)),
+                (Operator::Length, [a, b]) => format!("length({}, {})", number(a), number(b)),
                 (Operator::Subtract, [Expr::Number(0.0), b]) => format!("-{}", self.bracketed(b, false, UNARY)),
                 (Operator::Equal, [a, Expr::Number(0.0)]) if self.is_flag(a) => {
                     format!("!{}", self.bracketed(a, true, UNARY))
@@ -88,7 +96,7 @@ impl ParamTable {
 
     fn is_flag(&self, expr: &Expr) -> bool {
         match expr {
-            Expr::Cell(cell) | Expr::Trigger(cell) | Expr::InState(cell, _) => self.cell_range(*cell) == Range::Flag,
+            Expr::Cell(cell) | Expr::Trigger(cell) | Expr::Probe(cell, _) => self.cell_range(*cell) == Range::Flag,
             Expr::Binary(operator, _) => OPERATORS.iter().any(|known| known.1 == *operator && known.2 <= COMPARISON),
             _ => false,
         }

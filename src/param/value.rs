@@ -3,7 +3,7 @@
 use std::fmt;
 
 use glam::Vec3;
-use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, SeqAccess, Visitor};
 use serde::{Serialize, Serializer};
 
 use crate::base::origin::At;
@@ -13,10 +13,26 @@ use crate::base::origin::At;
 #[derive(Clone, Debug)]
 pub struct Value(pub(crate) At<Result<f64, String>>);
 
-/// `(x, y, z)`, or the name of a `Vec3` parameter. It converts from [`Vec3`], arrays and strings, and can be one of a
-/// job's arguments in a file.
+/// `(x, y, z)`, an expression for a vector such as a `Vec3` parameter's name or `"aim + (0, 0.1, 0)"`, or a point
+/// [on a joint](Self::on_joint). It converts from [`Vec3`], arrays and strings, and can be one of a job's arguments in a
+/// file.
 #[derive(Clone, Debug)]
-pub struct Point(pub(crate) Result<Vec3, String>);
+pub struct Point(pub(crate) PointSource);
+
+#[derive(Clone, Debug)]
+pub(crate) enum PointSource {
+    Fixed(Vec3),
+    Expression(String),
+    Joint(String, Vec3),
+}
+
+impl Point {
+    /// The point at `offset` in a joint's own space, wherever the pose that reaches the job has that joint. A file
+    /// spells it `Joint("hand.R", (0, 0.1, 0))`.
+    pub fn on_joint(joint: impl Into<String>, offset: impl Into<Vec3>) -> Self {
+        Self(PointSource::Joint(joint.into(), offset.into()))
+    }
+}
 
 macro_rules! converts {
     ($target:ident by $wrap:expr; $($type:ty),*) => {
@@ -30,8 +46,8 @@ macro_rules! converts {
 
 converts!(Value by |number| At::new(Ok(number)); f32, f64, i32);
 converts!(Value by |text| At::new(Err(text)); &str, String, &String);
-converts!(Point by Ok; Vec3, [f32; 3]);
-converts!(Point by Err; &str, String, &String);
+converts!(Point by PointSource::Fixed; Vec3, [f32; 3]);
+converts!(Point by PointSource::Expression; &str, String, &String);
 
 impl From<&Self> for Value {
     fn from(value: &Self) -> Self {
@@ -45,59 +61,105 @@ impl From<&Self> for Point {
     }
 }
 
-/// Reads a number, three numbers or a string.
-struct Either(&'static str);
+/// A value or a point, as it is written.
+enum Written {
+    Number(f64),
+    Text(String),
+    List(Vec<Written>),
+}
 
-impl<'de> Visitor<'de> for Either {
-    type Value = Result<Vec<f64>, String>;
+/// Reads one, and says what is expected if there is none. RON gives `Joint(..)` as a list, without its name.
+#[derive(Clone, Copy)]
+struct Expecting(&'static str);
+
+impl<'de> DeserializeSeed<'de> for Expecting {
+    type Value = Written;
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<Written, D::Error> {
+        from.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Expecting {
+    type Value = Written;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.0)
     }
 
-    fn visit_f64<E>(self, number: f64) -> Result<Self::Value, E> {
-        Ok(Ok(vec![number]))
+    fn visit_f64<E>(self, number: f64) -> Result<Written, E> {
+        Ok(Written::Number(number))
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<Self::Value, E> {
-        Ok(Ok(vec![number as f64]))
+    fn visit_i64<E>(self, number: i64) -> Result<Written, E> {
+        Ok(Written::Number(number as f64))
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<Self::Value, E> {
-        Ok(Ok(vec![number as f64]))
+    fn visit_u64<E>(self, number: u64) -> Result<Written, E> {
+        Ok(Written::Number(number as f64))
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Err(text.to_owned()))
+    fn visit_str<E>(self, text: &str) -> Result<Written, E> {
+        Ok(Written::Text(text.to_owned()))
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Ok)
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Written, A::Error> {
+        std::iter::from_fn(|| items.next_element_seed(self).transpose()).collect::<Result<_, _>>().map(Written::List)
     }
 }
 
-fn either<'de, const N: usize, D: Deserializer<'de>>(
-    from: D,
-    wanted: &'static str,
-) -> Result<Result<[f64; N], String>, D::Error> {
-    match from.deserialize_any(Either(wanted))? {
-        Ok(numbers) => numbers.try_into().map(Ok).map_err(|_| de::Error::custom(format_args!("expected {wanted}"))),
-        Err(text) => Ok(Err(text)),
+impl Written {
+    fn fixed_point(&self) -> Option<Vec3> {
+        let Self::List(axes) = self else { return None };
+        let [Self::Number(x), Self::Number(y), Self::Number(z)] = axes[..] else { return None };
+        Some(Vec3::new(x as f32, y as f32, z as f32))
+    }
+
+    fn expression(&self) -> Option<String> {
+        match self {
+            Self::Number(number) => Some(number.to_string()),
+            Self::Text(text) => Some(text.clone()),
+            Self::List(_) => None,
+        }
+    }
+
+    fn point(&self) -> Option<PointSource> {
+        let other = || match self {
+            Self::Number(_) => None,
+            Self::Text(text) => Some(PointSource::Expression(text.clone())),
+            Self::List(items) => match &items[..] {
+                [Self::Text(joint)] => Some(PointSource::Joint(joint.clone(), Vec3::ZERO)),
+                [Self::Text(joint), offset] => Some(PointSource::Joint(joint.clone(), offset.fixed_point()?)),
+                [x, y, z] => Some(PointSource::Expression(format!(
+                    "({}, {}, {})",
+                    x.expression()?,
+                    y.expression()?,
+                    z.expression()?
+                ))),
+                _ => None,
+            },
+        };
+        self.fixed_point().map(PointSource::Fixed).or_else(other)
     }
 }
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Ok(Self(At::new(either(from, "a number, or an expression in double quotes")?.map(|[number]| number))))
+        const WANTED: &str = "a number, or an expression in double quotes";
+        match Expecting(WANTED).deserialize(from)? {
+            Written::Number(number) => Ok(number.into()),
+            Written::Text(text) => Ok(text.into()),
+            Written::List(_) => Err(de::Error::custom(format_args!("expected {WANTED}"))),
+        }
     }
 }
 
 impl<'de> Deserialize<'de> for Point {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Ok(Self(
-            either(from, "(x, y, z), or the name of a Vec3 parameter")?
-                .map(|point| point.map(|axis| axis as f32).into()),
-        ))
+        const WANTED: &str =
+            r#"(x, y, z), a Vec3 parameter or an expression in double quotes, or Joint("name", (x, y, z))"#;
+        let point = Expecting(WANTED).deserialize(from)?.point();
+        point.map(Self).ok_or_else(|| de::Error::custom(format_args!("expected {WANTED}")))
     }
 }
 
@@ -113,8 +175,9 @@ impl Serialize for Value {
 impl Serialize for Point {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
-            Ok(point) => point.to_array().serialize(to),
-            Err(name) => name.serialize(to),
+            PointSource::Fixed(point) => point.to_array().serialize(to),
+            PointSource::Expression(text) => text.serialize(to),
+            PointSource::Joint(joint, offset) => (joint, offset.to_array()).serialize(to),
         }
     }
 }

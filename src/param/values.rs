@@ -80,6 +80,8 @@ impl ParamValues {
                 _ if numbers == defaults && !entry.is_some_and(|entry| entry.follows) => {}
                 (Some((ParamDef::Float(_), own)), ParamDef::Damped(..)) => own[0] = numbers[1],
                 (Some((ParamDef::Damped(..), own)), ParamDef::Float(_)) => own.fill(numbers[0]),
+                (Some((ParamDef::Vec3(..), own)), ParamDef::DampedVec3(..)) => own.copy_from_slice(&numbers[3..]),
+                (Some((ParamDef::DampedVec3(..), own)), ParamDef::Vec3(..)) => own.copy_from_slice(&numbers.repeat(2)),
                 (Some((new, own)), old) if new.zeroed().type_name() == old.zeroed().type_name() => {
                     own.copy_from_slice(numbers)
                 }
@@ -98,8 +100,13 @@ impl ParamValues {
         self.cells[SEED as usize] = unit_random(seed).into();
     }
 
-    pub fn set_flag(&mut self, cell: u32, flag: bool) {
-        self.cells[cell as usize] = flag.into();
+    /// Gives a probe its answer, and returns its cell if that has changed.
+    pub fn answer(&mut self, cell: u32, answer: f64) -> CellSet {
+        if std::mem::replace(&mut self.cells[cell as usize], answer) == answer {
+            CellSet::NONE
+        } else {
+            CellSet::of(cell)
+        }
     }
 
     pub fn get<T: ParamValue>(&self, entry: &Entry) -> T {
@@ -128,8 +135,13 @@ impl ParamValues {
         };
         let as_value = |changed: CellSet| if changed.is_empty() { changed } else { CellSet::of(entry.cell) };
         // Asking the type first leaves the compiler only the arms that this type can take.
+        let is_vector = T::fits(ParamDef::Vec3(0.0, 0.0, 0.0));
         Ok(match entry.def {
-            _ if T::fits(ParamDef::Vec3(0.0, 0.0, 0.0)) => put(0, x) | put(1, y) | put(2, z),
+            ParamDef::DampedVec3(..) if is_vector && undamped => {
+                put(0, x) | put(1, y) | put(2, z) | as_value(put(3, x) | put(4, y) | put(5, z))
+            }
+            ParamDef::DampedVec3(..) if is_vector => as_value(put(3, x) | put(4, y) | put(5, z)),
+            _ if is_vector => put(0, x) | put(1, y) | put(2, z),
             ParamDef::Damped(..) if undamped => as_value(put(0, x) | put(1, x)),
             ParamDef::Damped(..) => as_value(put(1, x)),
             _ => put(0, x),
@@ -163,11 +175,11 @@ impl ParamValues {
     #[inline]
     pub fn damp(&mut self, table: &ParamTable, changed: CellSet, dt: f64, decays: &mut Decays) -> CellSet {
         let (mut moved, stale) = (CellSet::NONE, changed | table.timed);
-        for (place, damped @ &Damped { cell, time_constant, .. }) in table.damped.iter().enumerate() {
+        for (place, damped @ &Damped { cell, goal_cell, time_constant, .. }) in table.damped.iter().enumerate() {
             if damped.reads.meets(stale) {
-                self.cells[cell as usize + 1] = damped.goal(&self.cells);
+                self.cells[goal_cell as usize] = damped.goal(&self.cells);
             }
-            let (value, goal) = (self.cells[cell as usize], self.cells[cell as usize + 1]);
+            let (value, goal) = (self.cells[cell as usize], self.cells[goal_cell as usize]);
             if value != goal {
                 let left =
                     if time_constant > 0.0 { (value - goal) * decays.get(place, dt, time_constant) } else { 0.0 };
@@ -180,19 +192,31 @@ impl ParamValues {
         moved
     }
 
-    /// Lets time pass for the firings, and says whether any ended.
+    /// Whether any trigger is true.
     #[inline]
-    pub fn elapse(&mut self, table: &ParamTable, seconds: f64) -> bool {
-        self.firing && self.elapse_firings(table, seconds)
+    pub fn has_firings(&self) -> bool {
+        self.firing
     }
 
-    fn elapse_firings(&mut self, table: &ParamTable, seconds: f64) -> bool {
+    /// The triggers that are true, by their cells.
+    pub fn firings<'a>(&'a self, table: &'a ParamTable) -> impl Iterator<Item = u32> + 'a {
+        table.triggers.iter().copied().filter(|&cell| self.is_firing(cell))
+    }
+
+    /// Lets time pass for the firings, and says whether any ended.
+    #[inline]
+    pub fn elapse(&mut self, table: &ParamTable, seconds: f64, slowed: &SlowedFirings) -> bool {
+        self.firing && self.elapse_firings(table, seconds, slowed)
+    }
+
+    fn elapse_firings(&mut self, table: &ParamTable, seconds: f64, slowed: &SlowedFirings) -> bool {
         self.firing = false;
         let mut ended = false;
         for &cell in &table.triggers {
             if let [on @ 1.0, left] = &mut self.cells[cell as usize..][..2] {
                 // A trigger that has ended is as one that never fired, and so takes no room in saved state.
-                (*on, *left) = if *left - seconds > INSTANT { (1.0, *left - seconds) } else { (0.0, 0.0) };
+                let later = *left - seconds * pace_of(cell, slowed);
+                (*on, *left) = if later > INSTANT { (1.0, later) } else { (0.0, 0.0) };
                 ended |= *on == 0.0;
                 self.firing |= *on != 0.0;
             }
@@ -201,14 +225,21 @@ impl ParamValues {
     }
 
     /// Seconds until a firing ends.
-    #[inline]
-    pub fn due(&self, table: &ParamTable) -> f64 {
-        if !self.firing {
-            return f64::INFINITY;
-        }
-        let firing = table.triggers.iter().filter(|&&cell| self.is_firing(cell));
-        firing.map(|&cell| self.cells[cell as usize + 1]).fold(f64::INFINITY, f64::min)
+    pub fn due(&self, table: &ParamTable, slowed: &SlowedFirings) -> f64 {
+        let seconds = |cell: u32| {
+            Some(self.cells[cell as usize + 1])
+                .filter(|&left| left > 0.0)
+                .map_or(0.0, |left| left / pace_of(cell, slowed))
+        };
+        self.firings(table).map(seconds).fold(f64::INFINITY, f64::min)
     }
+}
+
+/// The buffered triggers whose time passes more slowly than the step's, by their cells, each with its pace.
+pub(crate) type SlowedFirings = [(u32, f64)];
+
+fn pace_of(cell: u32, slowed: &SlowedFirings) -> f64 {
+    slowed.iter().find(|(own, _)| *own == cell).map_or(1.0, |&(_, pace)| pace)
 }
 
 #[cold]

@@ -2,6 +2,7 @@
 //!
 //! The operations work on a stack of sums. Nested mixes never reach it: they arrive as clips with multiplied weights.
 
+mod floats;
 mod poser;
 mod runner;
 
@@ -58,6 +59,12 @@ pub(crate) enum Op<'a> {
     Inertia { offset: Offset<&'a Pose>, progress: f32 },
     /// Moves the top pose toward its mirror image.
     Mirror { mirror: &'a Mirror, share: f32 },
+    /// Notes the top pose, which has unit rotations, as the cached one with this key.
+    Keep { key: u16 },
+    /// Adds a cached pose to the top sum.
+    Recall { key: u16, weight: f32 },
+    /// Drops the cached pose that lies under the top one.
+    Release,
     /// Leaves one pose in place of the top `inputs`, of which there is at least one. It `reads` those blocks of each.
     Job { key: JobKey, inputs: usize, reads: BlockSet },
 }
@@ -66,8 +73,10 @@ pub(crate) enum Op<'a> {
 pub(crate) struct Plan<'a> {
     /// Each with the blocks of its result that anything later reads.
     ops: Vec<(Op<'a>, BlockSet)>,
-    /// Describe the pose of this many seconds ago, to find a velocity.
+    /// Describe the pose of this many seconds ago, to find a velocity. It is negative to look ahead within a span.
     pub rewind: f64,
+    /// Leave out inertial offsets. Logic must not see them even in its rounding, since a server may have none.
+    pub is_for_logic: bool,
     has_masks: bool,
 }
 
@@ -83,7 +92,17 @@ impl<'a> Plan<'a> {
     /// Adds a clip's pose. Its frames are found now, so that the wait for that overlaps with planning.
     #[inline(always)]
     pub fn push_clip(&mut self, clip: &'a Clip, time: f64, weight: f32) {
+        if clip.has_cues() {
+            return self.push_cues(clip, time, weight);
+        }
         self.push(Op::Clip { clip, time, between: clip.locate(time), weight });
+    }
+
+    #[cold]
+    fn push_cues(&mut self, clip: &'a Clip, time: f64, weight: f32) {
+        clip.for_each_part(time, weight, |clip, time, weight| {
+            self.push(Op::Clip { clip, time, between: clip.locate(time), weight });
+        });
     }
 
     /// Adds an operation that has nothing to do outside these blocks.
@@ -147,6 +166,8 @@ impl<'a> Plan<'a> {
                     top = top.with(reads);
                     below.extend(std::iter::repeat_n(top, inputs - 1));
                 }
+                Op::Release => below.push(BlockSet::ALL),
+                Op::Keep { .. } | Op::Recall { .. } => {}
                 Op::Clip { .. } | Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } => {}
             }
         }
@@ -167,7 +188,7 @@ impl PlanBuffer {
         if self.ops.capacity() == 0 {
             (self.ops, self.needs) = (Vec::with_capacity(64), Vec::with_capacity(16));
         }
-        Plan { ops: std::mem::take(&mut self.ops), rewind, has_masks: false }
+        Plan { ops: std::mem::take(&mut self.ops), rewind, is_for_logic: false, has_masks: false }
     }
 
     /// Makes it the plan of the sum that `write` adds to, for a caller that reads only the `wanted` blocks of that.

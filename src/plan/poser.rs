@@ -39,6 +39,7 @@ impl Poser {
         while let Some((key, inputs)) = self.runner.resume(&plan, env.rig, self.scratch.level, &mut self.timer) {
             jobs.pose(key, env, self.runner.job_inputs(inputs), &mut self.scratch);
         }
+        jobs.write_channels(env.rig, self.runner.top());
         self.plans.give_back(&mut plan);
         self.timer.switch(before);
     }

@@ -24,6 +24,8 @@ pub(crate) struct Runner {
     next: usize,
     /// For each pose in use, whether nothing has been added to it. Such a pose still holds an earlier one's numbers.
     empty: Vec<bool>,
+    /// The cached poses, each with its place in the stack.
+    kept: Vec<(u16, usize)>,
     model_rotations: ModelRotations,
     /// The rotations of a pose that is being mirrored.
     mirrored: Vec<[Quat; LANES]>,
@@ -38,6 +40,7 @@ impl Op<'_> {
             Self::Mirror { .. } => Work::Mirroring,
             Self::Job { .. } => Work::JobPose,
             Self::Begin | Self::Rest { .. } | Self::Still { .. } | Self::Normalize | Self::Fold { .. } => Work::Mixing,
+            Self::Keep { .. } | Self::Recall { .. } | Self::Release => Work::Mixing,
         }
     }
 }
@@ -101,6 +104,13 @@ impl Runner {
             Op::Mirror { mirror, share } => {
                 self.finished(rig, level);
                 mirror.apply(level, &mut self.stack[self.depth - 1], rig.rest(), share, &mut self.mirrored);
+            }
+            Op::Keep { key } => self.kept.push((key, self.depth - 1)),
+            Op::Recall { key, weight } => self.recall(rig, level, key, weight),
+            Op::Release => {
+                self.pop(rig, level);
+                self.stack.swap(self.depth - 1, self.depth);
+                self.kept.pop();
             }
             Op::Begin | Op::Clip { .. } | Op::Job { .. } => unreachable!("the loop runs these itself"),
         }
@@ -178,6 +188,15 @@ impl Runner {
         self.sum(rig);
         let (below, above) = self.stack.split_at_mut(above);
         mix::add_pose(level, &mut below[below.len() - 1], 1.0, &above[0], weight);
+    }
+
+    fn recall(&mut self, rig: &Rig, level: SimdLevel, key: u16, weight: f32) {
+        let Some(&(_, place)) = self.kept.iter().rfind(|(own, _)| *own == key) else {
+            return self.combine(&Op::Rest { weight }, BlockSet::ALL, rig, level);
+        };
+        self.sum(rig);
+        let (below, top) = self.stack.split_at_mut(self.depth - 1);
+        mix::add_pose(level, &mut top[0], 1.0, &below[place], weight);
     }
 
     fn layer(&mut self, rig: &Rig, level: SimdLevel, combine: Combine, amount: Amount) {

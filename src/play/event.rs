@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use crate::base::coder::Coder;
-use crate::clip::{Clip, Travel};
+use crate::clip::{Clip, EventData, Travel};
 
 /// What an [`Event`] says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,12 +27,14 @@ pub enum EventKind {
     Finished,
     /// A slot's play was cut short.
     Interrupted,
+    /// A [logic node](crate::LogicNode) fired it.
+    Logic,
 }
 
 /// In the order of their numbers in saved state.
-pub(crate) const EVENT_KINDS: [EventKind; 7] = {
+pub(crate) const EVENT_KINDS: [EventKind; 8] = {
     use EventKind::*;
-    [Clip, Open, Close, Enter, Exit, Finished, Interrupted]
+    [Clip, Open, Close, Enter, Exit, Finished, Interrupted, Logic]
 };
 
 impl EventKind {
@@ -46,6 +48,7 @@ impl EventKind {
             Self::Exit => "exit",
             Self::Finished => "finished",
             Self::Interrupted => "interrupted",
+            Self::Logic => "logic",
         }
     }
 }
@@ -70,6 +73,7 @@ pub struct Event {
     pub(crate) node_name: Option<Arc<str>>,
     pub(crate) clip: Option<Clip>,
     pub(crate) play: Option<PlayId>,
+    pub(crate) data: EventData,
     pub(crate) seconds: f64,
     pub(crate) weight: f32,
     pub(crate) outgoing: bool,
@@ -84,6 +88,7 @@ impl Event {
             node_name: None,
             clip: None,
             play: None,
+            data: EventData::new(),
             seconds,
             weight: 0.0,
             outgoing: false,
@@ -100,7 +105,7 @@ impl Event {
         &self.name
     }
 
-    /// The name of the state machine that reported it, or of the slots whose play did.
+    /// The name of the state machine or logic node that reported it, or of the slots whose play did.
     pub fn node_name(&self) -> Option<&str> {
         self.node_name.as_deref()
     }
@@ -115,12 +120,18 @@ impl Event {
         self.play
     }
 
+    /// What its clip's settings, or its logic node, gave it to carry.
+    pub fn data(&self) -> &EventData {
+        &self.data
+    }
+
     /// Its moment, in seconds from the step's start.
     pub fn seconds(&self) -> f64 {
         self.seconds
     }
 
-    /// The clip's weight at that moment: the product of the weights and fades above it, ignoring masks.
+    /// The clip's weight at that moment: the product of the weights and fades above it, less what plays and layers
+    /// cover. A masked one only counts as covering a layer with the same mask.
     /// It is 0 for a state's reports, and for those that leaving a state or interrupting a play causes.
     pub fn weight(&self) -> f32 {
         self.weight
@@ -176,5 +187,13 @@ impl RootMotion {
 
     pub(crate) fn travel(&self) -> Travel {
         Travel { translation: self.translation.as_dvec3(), yaw: self.yaw.into() }
+    }
+}
+
+impl Clip {
+    /// Its root motion from one time to another, in the character's frame at the first. Outside its length it loops, and
+    /// it may run backward. There is none if the clip has no `root_motion` setting.
+    pub fn travel(&self, from_seconds: f64, to_seconds: f64) -> RootMotion {
+        RootMotion::new(self.travel_between(from_seconds, to_seconds), self.has_root_motion().into())
     }
 }

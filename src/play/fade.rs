@@ -6,6 +6,7 @@ use crate::base::checksum::Checksum;
 use crate::base::coder::{Coder, NOT_NEGATIVE};
 use crate::base::error::{Result, check_range};
 use crate::math::INSTANT;
+use crate::param::Scalar;
 
 /// How a fade's incoming share rises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +46,11 @@ impl Fade {
     /// How its incoming share rises.
     pub const fn ease(self) -> Ease {
         self.ease
+    }
+
+    /// With the length that an expression now gives it, if it has one.
+    pub(crate) fn lasting(self, by: Option<&Scalar>, cells: &[f64]) -> Self {
+        by.map_or(self, |by| Self { seconds: by.evaluate(cells).max(0.0) + 0.0, ..self })
     }
 
     pub(crate) fn check(self) -> Result<()> {

@@ -22,6 +22,9 @@ pub struct PlayOptions {
     pub(crate) weight: Option<f32>,
     pub(crate) looping: bool,
     pub(crate) hold: bool,
+    /// The index of the window that it repeats. Asking for the play sets it from the clip.
+    #[serde(skip)]
+    pub(crate) section: Option<u8>,
 }
 
 impl Default for PlayOptions {
@@ -34,6 +37,7 @@ impl Default for PlayOptions {
             weight: None,
             looping: false,
             hold: false,
+            section: None,
         }
     }
 }
@@ -80,21 +84,23 @@ impl PlayOptions {
     }
 
     pub(crate) fn add_to(&self, sum: &mut Checksum) {
-        let Self { fade_in, fade_out, speed, start_seconds, weight, looping, hold } = *self;
+        let Self { fade_in, fade_out, speed, start_seconds, weight, looping, hold, section } = *self;
+        section.into_iter().for_each(|section| sum.word(section));
         sum.bytes(&[fade_in.is_some(), fade_out.is_some(), looping, hold].map(u8::from));
         fade_in.into_iter().chain(fade_out).for_each(|fade| fade.add_to(sum));
         sum.numbers(&[speed, start_seconds.unwrap_or(-1.0), weight.map_or(-1.0, f64::from)]);
     }
 
     pub(crate) fn code(self, coder: &mut impl Coder) -> Self {
-        let Self { fade_in, fade_out, speed, start_seconds, weight, looping, hold } = self;
-        let [fades_in, fades_out, has_start, has_weight, looping, hold] = coder.flags([
+        let Self { fade_in, fade_out, speed, start_seconds, weight, looping, hold, section } = self;
+        let [fades_in, fades_out, has_start, has_weight, looping, hold, repeats] = coder.flags([
             fade_in.is_some(),
             fade_out.is_some(),
             start_seconds.is_some(),
             weight.is_some(),
             looping,
             hold,
+            section.is_some(),
         ]);
         let options = Self {
             fade_in: fades_in.then(|| fade_in.unwrap_or_default().code(coder)),
@@ -104,6 +110,7 @@ impl PlayOptions {
             weight: has_weight.then(|| coder.single("a play's weight", weight.unwrap_or(0.0))),
             looping,
             hold,
+            section: repeats.then(|| coder.raw([section.unwrap_or(0)])[0]),
         };
         coder.check(options.check());
         options

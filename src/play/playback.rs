@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::sync::{MarkerPosition, Phase};
 use crate::base::checksum::Checksum;
 use crate::base::coder::Coder;
-use crate::clip::{Clip, Travel};
+use crate::clip::{Clip, EventData, Travel, Window};
 use crate::plan::Plan;
 
 /// Which of a clip's reports get through to the host. The nodes above the clip decide.
@@ -49,11 +49,15 @@ impl EventGate {
         self.0 & Self::OUTGOING != 0
     }
 
+    pub fn is_silent(self) -> bool {
+        self.0 & Self::SILENT != 0
+    }
+
     fn passes_events(self) -> bool {
         self.0 & (Self::SILENT | Self::MUTED) == 0
     }
 
-    fn passes_windows(self) -> bool {
+    pub fn passes_windows(self) -> bool {
         self.0 & (Self::SILENT | Self::OUTGOING) == 0
     }
 }
@@ -72,7 +76,7 @@ enum Unreported {
 }
 
 /// Takes each of a playback's reports.
-pub(crate) type Report<'a> = &'a mut dyn FnMut(EventKind, &Arc<str>);
+pub(crate) type Report<'a> = &'a mut dyn FnMut(EventKind, &Arc<str>, &EventData);
 
 /// The state of a clip that is playing. Its methods are given the clip, which it does not keep.
 #[derive(Clone, Copy, Debug, Default)]
@@ -93,7 +97,7 @@ pub(crate) struct Playback {
 impl Clip {
     #[inline]
     pub(crate) fn track(&self) -> Track<'_> {
-        Track { length: self.seconds(), stops: &self.timeline().stops }
+        Track { length: self.seconds(), stops: &self.marks().stops }
     }
 }
 
@@ -124,6 +128,12 @@ impl Playback {
         self.has_finished = self.clock.is_held(clip.track());
     }
 
+    /// As [`seek`](Self::seek), but the events at that time fire, as they do where a clip starts.
+    pub fn jump(&mut self, clip: &Clip, time: f64) {
+        self.seek(clip, time);
+        self.unreported = Unreported::Start;
+    }
+
     /// Its successor on a new version of its clip. That takes over the open windows that both versions have.
     pub fn hand_over(&mut self, old: &Clip, new: &Clip, mode: Mode) -> Self {
         let mut clock = self.clock.moved_to(old.track(), mode, new.track());
@@ -131,8 +141,8 @@ impl Playback {
         let (stretch, has_finished) =
             (clock.stretch(new.track()) as u32, self.has_finished && clock.is_held(new.track()));
         let mut successor = Self { clock, open: 0, stretch, has_finished, was_sought: false, ..*self };
-        for (index, window) in old.timeline().windows.iter().enumerate() {
-            let mut windows = new.timeline().windows.iter().enumerate();
+        for (index, window) in old.marks().windows.iter().enumerate() {
+            let mut windows = new.marks().windows.iter().enumerate();
             let kept = windows.position(|(own_index, own)| {
                 own.name == window.name && successor.open >> own_index & 1 == 0 && own.holds(clock.time, clock.backward)
             });
@@ -152,7 +162,7 @@ impl Playback {
     }
 
     /// The clip time from the marker behind the clock to the one ahead or, with no markers, the clip's `seconds`.
-    /// `lengths` are its clip's [`segment_lengths`](crate::clip::Timeline::segment_lengths).
+    /// `lengths` are its clip's [`segment_lengths`](crate::clip::Marks::segment_lengths).
     #[inline(always)]
     pub fn segment_length(&self, lengths: &[f64], seconds: f64) -> f64 {
         lengths.get(self.stretch as usize).copied().unwrap_or(seconds)
@@ -184,7 +194,7 @@ impl Playback {
     /// Whether reaching a stop means only its events and a new segment: it has no window to open and no end to rest at.
     #[inline]
     pub fn only_passes_stops(&self, clip: &Clip) -> bool {
-        self.clock.mode != Mode::Once && clip.timeline().windows.is_empty()
+        self.clock.mode != Mode::Once && clip.marks().windows.is_empty()
     }
 
     /// Reports the stop that it [has arrived](Self::has_arrived) at. This comes before the instant's transitions.
@@ -200,7 +210,7 @@ impl Playback {
     pub fn set_gate(&mut self, clip: &Clip, gate: EventGate) -> bool {
         (self.gate, self.was_sought) = (gate, false);
         self.clock.is_resting = self.clock.is_held(clip.track());
-        self.begins_pass() || self.clock.is_resting || !clip.timeline().windows.is_empty()
+        self.begins_pass() || self.clock.is_resting || !clip.marks().windows.is_empty()
     }
 
     /// Reports what begins at this instant, after its transitions: a pass, or a change to the open windows.
@@ -211,19 +221,21 @@ impl Playback {
 
     /// Reports what is at `time`: windows that close, the events if it `fires`, windows that open, and the end.
     fn report_at(&mut self, clip: &Clip, time: f64, fires: bool, report: Report) {
-        let timeline = clip.timeline();
-        let windows = if self.gate.passes_windows() { &timeline.windows[..] } else { &[] };
-        let holds = windows.iter().map(|window| u64::from(window.holds(time, self.clock.backward)));
+        let marks = clip.marks();
+        let windows = if self.gate.passes_windows() { &marks.windows[..] } else { &[] };
+        // A window through the seam has no other side to reach in a clip that has come to its end.
+        let holds = |window: &Window| window.holds(time, self.clock.backward) && !self.clock.is_held(clip.track());
+        let holds = windows.iter().map(|window| u64::from(holds(window)));
         let inside = holds.enumerate().fold(0, |bits, (index, holds)| bits | holds << index);
         report_windows(clip, EventKind::Close, self.open & !inside, report);
         if fires && self.gate.passes_events() {
-            timeline.events_at(time).iter().for_each(|event| report(EventKind::Clip, &event.name));
+            marks.events_at(time).iter().for_each(|event| report(EventKind::Clip, &event.name, &event.data));
         }
         report_windows(clip, EventKind::Open, inside & !self.open, report);
         self.open = inside;
         if self.clock.mode == Mode::Once && self.clock.is_held(clip.track()) && !self.has_finished {
             self.has_finished = true;
-            report(EventKind::Finished, clip.shared_name());
+            report(EventKind::Finished, clip.shared_name(), &EventData::new());
         }
     }
 
@@ -238,14 +250,27 @@ impl Playback {
 
     /// Whether a window of this name has reported `Open`, and not yet `Close`.
     pub fn has_open(&self, clip: &Clip, name: &str) -> bool {
-        let mut windows = clip.timeline().windows.iter().enumerate();
-        windows.any(|(index, window)| self.open >> index & 1 == 1 && *window.name == *name)
+        self.open_window(clip, name).is_some()
+    }
+
+    /// The first such window.
+    pub fn open_window<'a>(&self, clip: &'a Clip, name: &str) -> Option<&'a Window> {
+        let mut windows = clip.marks().windows.iter().enumerate();
+        windows.find(|(index, window)| self.open >> index & 1 == 1 && *window.name == *name).map(|(_, window)| window)
     }
 
     /// Whether the clock is inside a window of this name, whatever the gate.
     pub fn is_in_window(&self, clip: &Clip, name: &str) -> bool {
-        let mut windows = clip.timeline().windows.iter();
-        windows.any(|window| window.holds(self.clock.time, self.clock.backward) && *window.name == *name)
+        let holds = |window: &Window| window.holds(self.clock.time, self.clock.backward) && *window.name == *name;
+        clip.marks().windows.iter().any(holds) && !self.clock.is_held(clip.track())
+    }
+
+    /// As it will be after `span` more seconds, with nothing reported.
+    pub fn ahead(mut self, clip: &Clip, span: f64) -> Self {
+        if span > 0.0 {
+            self.clock.sweep(span, clip.track());
+        }
+        self
     }
 
     /// The root motion of the next `span` seconds.
@@ -268,9 +293,9 @@ impl Playback {
     }
 
     pub fn phase(&self, clip: &Clip) -> Phase {
-        let (timeline, clock) = (clip.timeline(), &self.clock);
-        let marker = (!timeline.markers.is_empty()).then(|| {
-            let (passed, into, length) = timeline.segment(clock.time, clock.backward, clip.seconds());
+        let (marks, clock) = (clip.marks(), &self.clock);
+        let marker = (!marks.markers.is_empty()).then(|| {
+            let (passed, into, length) = marks.segment(clock.time, clock.backward, clip.seconds());
             MarkerPosition { clip: clip.clone(), passed, fraction: into / length }
         });
         Phase { fraction: clock.phase(clip.track()).fract(), marker }
@@ -286,6 +311,9 @@ impl Playback {
     }
 
     fn plan_earlier<'a>(&self, clip: &'a Clip, weight: f32, plan: &mut Plan<'a>) {
+        if plan.rewind < 0.0 {
+            return plan.push_clip(clip, self.ahead(clip, -plan.rewind).clock.time, weight);
+        }
         let (time, length) = (self.clock.time, clip.seconds());
         let since = plan.rewind * if self.clock.backward { -self.clock.rate } else { self.clock.rate };
         if (0.0..=length).contains(&(time - since)) {
@@ -299,9 +327,9 @@ impl Playback {
 
     /// Between steps, it has reported all but perhaps its start.
     pub fn code(self, clip: &Clip, mode: Mode, coder: &mut impl Coder) -> Self {
-        let (gate, windows) = (self.gate, clip.timeline().windows.len() as u32);
+        let (gate, windows) = (self.gate, clip.marks().windows.len() as u32);
         let [is_silent, is_muted, is_outgoing, begins_pass, has_finished, was_sought, has_open] = coder.flags([
-            gate.0 & EventGate::SILENT != 0,
+            gate.is_silent(),
             gate.is_muted(),
             gate.is_outgoing(),
             self.begins_pass(),
@@ -333,16 +361,17 @@ impl Playback {
 
 fn report_windows(clip: &Clip, kind: EventKind, mut bits: u64, report: Report) {
     while bits != 0 {
-        report(kind, &clip.timeline().windows[bits.trailing_zeros() as usize].name);
+        let window = &clip.marks().windows[bits.trailing_zeros() as usize];
+        report(kind, &window.name, &window.data);
         bits &= bits - 1;
     }
 }
 
 /// The time at which `clip` is at the same point between its markers, if it has such a marker.
 fn time_at(clip: &Clip, position: &MarkerPosition, backward: bool) -> Option<f64> {
-    let (timeline, length) = (clip.timeline(), clip.seconds());
-    let marker = timeline.markers[position.marker_in(clip)?].time;
-    let into = position.fraction * timeline.segment(marker, backward, length).2;
+    let (marks, length) = (clip.marks(), clip.seconds());
+    let marker = marks.markers[position.marker_in(clip)?].time;
+    let into = position.fraction * marks.segment(marker, backward, length).2;
     let time = if backward { marker - into } else { marker + into }.rem_euclid(length);
     Some(if backward && time == 0.0 { length } else { time })
 }

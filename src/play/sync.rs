@@ -30,7 +30,7 @@ pub(crate) struct MarkerPosition {
 impl MarkerPosition {
     /// The index of the marker of `clip` that corresponds to the one passed.
     pub fn marker_in(&self, clip: &Clip) -> Option<usize> {
-        let (own, other) = (self.clip.timeline(), clip.timeline());
+        let (own, other) = (self.clip.marks(), clip.marks());
         match own.shift_to(other) {
             Some(_) if self.clip == *clip => Some(self.passed),
             Some(shift) => Some((self.passed + shift) % own.cycle),

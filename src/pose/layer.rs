@@ -46,6 +46,10 @@ impl Amount<'_> {
         self.touched().within(self.uncovered())
     }
 
+    pub fn float(self, channel: usize) -> f32 {
+        self.mask.map_or(1.0, |mask| mask.floats().get(channel).copied().unwrap_or(0.0)) * self.weight
+    }
+
     #[inline]
     pub fn joint(self, joint: usize) -> f32 {
         self.mask.map_or(self.weight, |mask| mask.joint(joint) * self.weight)

@@ -247,6 +247,13 @@ impl Pose {
         self.parts_within(BlockSet::ALL)
     }
 
+    /// Takes the float channels of a pose with the same joints, in place of its own.
+    pub fn take_floats(&mut self, other: &Self) {
+        let joint_rows = usize::from(self.blocks) * BLOCK_ROWS;
+        self.rows.truncate(joint_rows);
+        self.rows.extend_from_slice(&other.rows[joint_rows..]);
+    }
+
     /// Some of a joint's numbers, as they are stored.
     #[inline(always)]
     pub fn read<const N: usize>(&self, joint: usize, first_row: usize) -> [f32; N] {

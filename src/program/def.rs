@@ -90,6 +90,11 @@ impl GraphDef {
         Arc::ptr_eq(&self.0.recipe, &other.0.recipe)
     }
 
+    /// Whether both have been compiled from the same nodes, as [`with_clips`](Self::with_clips) does.
+    pub(crate) fn has_nodes_of(&self, other: &Self) -> bool {
+        self.0.stamp == other.0.stamp
+    }
+
     /// As `clone_from`, which does nothing if both are already the same.
     #[inline]
     pub(crate) fn share(&mut self, source: &Self) {
@@ -102,13 +107,15 @@ impl GraphDef {
     }
 
     /// The same controller, with these clips in place of those of the same names. Handles to its parameters and
-    /// nodes fit the result. If the set is for another rig, it has to hold every clip that the nodes name.
+    /// nodes fit the result, whose rig gains any curves that the set brings. If the set is for another rig, it has to hold every clip that the nodes name.
     ///
     /// # Errors
     /// If a clip or joint is missing, or a blend's new clips have markers that do not agree.
     pub fn with_clips(&self, clips: &ClipSet) -> Result<Self> {
         let mut recipe = GraphBuilder { warnings: Vec::new(), ..self.0.recipe.builder.clone() };
-        if !self.rig().accepts(clips.rig()) {
+        if !self.rig().accepts(clips.rig()) && clips.rig().accepts(self.rig()) {
+            recipe.clips = recipe.clips.for_rig(clips.rig());
+        } else if !self.rig().accepts(clips.rig()) {
             (recipe.clips, recipe.model) = (ClipSet::new(clips.rig()), None);
         }
         recipe.clips(clips).build_as(self.0.recipe.root.clone(), self.0.stamp, self.0.lineage.clone())

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::calibrate::Figure;
 use super::corrections::mapping;
@@ -152,6 +152,17 @@ impl Avatar {
     /// A part's range of motion, as its least and its most muscle.
     pub fn range(&self, part: Part) -> (Muscle, Muscle) {
         self.0.ranges[part].unwrap_or_else(|| body::range(part)).into()
+    }
+
+    /// A part's frame in model space in the middle of its range, and in the T-pose. X is along the part, and Y is the
+    /// axis of its bend.
+    pub(crate) fn joint_frames(&self, part: Part) -> [Quat; 2] {
+        let ((least, most), along) = (self.range(part), body::along(part));
+        let Vec3 { x, y, z } = 0.5 * (least.to_vector() + most.to_vector());
+        let hinge = along.cross(body::axes(part)[1]);
+        let (frame, stage) = (quat::from_axes(along, hinge, along.cross(hinge)), self.0.solver.stage.rotation);
+        [Muscle::radians(x, y, z).to_rotation(part), Quat::IDENTITY]
+            .map(|turn| quat::mul(stage, quat::mul(turn, frame)))
     }
 
     /// Every joint's local rest transform: something to [write](Self::write_pose) a pose over.

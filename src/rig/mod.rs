@@ -309,6 +309,11 @@ impl Rig {
         self.0.prints.get(other.channel_count()) == other.0.prints.last()
     }
 
+    /// Whether the two differ in their float channels at most.
+    pub(crate) fn has_joints_of(&self, other: &Rig) -> bool {
+        self.0.prints.first() == other.0.prints.first()
+    }
+
     /// The channel with this full name, or else all with this short one.
     pub(crate) fn channels_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = usize> + 'a {
         let exact = self.0.channel_names.index(name);

@@ -37,7 +37,7 @@ impl Catalog {
         self
     }
 
-    /// Adds a pack of clips. Where two packs have a clip of the same name and timeline, the earlier is taken.
+    /// Adds a pack of clips. Where two packs have a clip of the same name and marks, the earlier is taken.
     pub fn pack(mut self, clips: &ClipSet) -> Self {
         self.shelf.packs.push(clips.clone());
         self

@@ -108,3 +108,71 @@ fn one_instant_ends_a_pass_then_takes_transitions_then_starts_passes() {
         [false, false, false, false, true, false]
     );
 }
+
+#[test]
+fn events_and_windows_carry_their_data() {
+    let mut character = character(
+        "clips: {'a': (events: [(0.1, 'step', {'foot': 'left'})], windows: [(0.2, 0.3, 'hit', {'damage': 12})])}, root: Loop('a')",
+    );
+    assert_eq!(character.run(1, 0.5), ["clip step", "open hit", "close hit"]);
+    let data = Vec::from_iter(
+        character.events().iter().map(|event| (event.data().text("foot"), event.data().number("damage"))),
+    );
+    assert_eq!(data, [(Some("left"), None), (None, Some(12.0)), (None, Some(12.0))]);
+}
+
+#[test]
+fn a_window_across_a_loops_seam_opens_and_closes_once_a_pass_either_way() {
+    for speed in [1, -1] {
+        let mut character = character(&format!(
+            "clips: {{'a': (windows: [(0.75, 0.25, 'w')])}}, root: Speed(by: {speed}, input: Loop('a'))"
+        ));
+        let quarters = [0.1, 0.25, 0.25, 0.25, 0.25, 0.25].map(|dt| character.run(1, dt).join(" "));
+        assert_eq!(quarters, ["open w", "close w", "", "open w", "", "close w"]);
+    }
+}
+
+#[test]
+fn an_attack_weighs_only_what_is_not_covered() {
+    let covered = |cover: &str| {
+        let mut character = character(&format!(
+            "clips: {{'a': (events: [(0.5, 'e')], windows: [(0.25, 0.75, 'hit')])}}, masks: {{'arm': {{'arm': 1}}}},
+            root: Slots(name: 's', fade: 0, input: Layers([(input: Loop('a')), (input: Loop('b'), {cover})]))"
+        ));
+        character.run(1, 0.6);
+        let weight = character.events().iter().find(|event| event.name() == "e").map_or(0.0, |event| event.weight());
+        let [at_arm, at_spine] =
+            ["arm", "spine"].map(|joint| character.window_weight_at("hit", character.rig().joint(joint).unwrap()));
+        let before_play = character.window_weight("hit");
+        character.play("s", "d").unwrap();
+        character.run(1, 0.1);
+        [weight, before_play, at_arm, at_spine, character.window_weight("hit")]
+    };
+    assert_eq!(covered("weight: 0.75"), [0.25, 0.25, 0.25, 0.25, 0.0]);
+    assert_eq!(covered("weight: 1"), [0.0; 5]);
+    assert_eq!(covered("mask: 'arm'"), [1.0, 1.0, 0.0, 1.0, 0.0]);
+    assert_eq!(covered("mode: Add"), [1.0, 1.0, 1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn a_cancelled_attack_opens_no_window_and_its_events_say_so() {
+    let mut character = character(
+        "clips: {'a': (events: [(0.5, 'e')], windows: [(0.25, 0.75, 'hit')])}, root: StateMachine(name: 'm', states: {'x': Once('a'), 'y': Rest})",
+    );
+    character.run(1, 0.2);
+    character.fade_to("m", "y", 1.0).unwrap();
+    assert_eq!(character.run(1, 0.4), ["exit x", "enter y", "clip e"]);
+    assert!(character.events()[2].is_outgoing() && character.window_weight("hit") == 0.0);
+}
+
+#[test]
+fn a_press_during_a_hit_stop_is_still_there_after_it() {
+    let mut character = character(
+        "root: StateMachine(name: 'm', states: {'x': Once('a'), 'y': Rest}, transitions: [(from: 'x', to: 'y', when: 'soon', after_passes: 0.5)])",
+    );
+    character.run(1, 0.3);
+    character.set_speed("m", 0).and_then(|()| character.fire("soon")).unwrap();
+    character.run(10, 0.1);
+    character.set_speed("m", 1).unwrap();
+    assert_eq!(character.run(1, 0.25), ["exit x", "enter y"]);
+}

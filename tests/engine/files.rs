@@ -44,7 +44,7 @@ fn mistakes_name_their_cause() {
         ("clips: {'x': (file: 'gone.glb')}, root: Loop('x')".into(), "gone.glb"),
         ("clips: {'a': (range: (0.5, 3))}, root: Loop('a')".into(), "`range`"),
         ("clips: {'a': (weight: 2)}, root: Rest".into(), "from 0 to 1"),
-        ("clips: {'a': (windows: [(0.5, 0.2, 'w')])}, root: Rest".into(), "must end after"),
+        ("clips: {'a': (windows: [(0.5, 0.5, 'w')])}, root: Rest".into(), "must end"),
         ("clips: {'a': (root_motion: (joint: 'rot'))}, root: Rest".into(), "did you mean `root`"),
         ("subgraphs: {'x': Use('y'), 'y': Use('x')}, root: Use('x')".into(), "`x` uses `y` uses `x`"),
         (hop("when: 'v'"), "must be true or false"),

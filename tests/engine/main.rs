@@ -3,18 +3,24 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod asking;
 mod blending;
 mod builtin;
+mod caches;
+mod channels;
 mod clips;
 mod detail;
 mod edits;
 mod events;
+mod expressions;
 mod files;
+mod gaits;
 mod gltf;
 mod hero;
 mod hosted;
 mod jobs;
 mod machines;
+mod plays;
 mod properties;
 mod random;
 mod recording;
@@ -29,4 +35,7 @@ mod scheduling;
 mod seeking;
 mod skipping;
 mod slots;
+mod steering;
+mod timelines;
 mod warnings;
+mod warping;

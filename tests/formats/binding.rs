@@ -85,17 +85,21 @@ fn a_quadruped_binds_by_name_alone() {
 
 /// A glTF whose buffer holds the times 0 and 1, then the numbers 0, 0, 0, 2, 0, 0.
 #[test]
-fn animation_pointers_reach_nodes_and_morph_weights() {
+fn animation_pointers_reach_nodes_morph_weights_materials_lights_and_cameras() {
     let json = r#"{"asset": {"version": "2.0"}, "extensionsUsed": ["KHR_animation_pointer"],
         "buffers": [{"uri": "keys.bin", "byteLength": 32}], "bufferViews": [{"buffer": 0, "byteLength": 32}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR", "min": [0], "max": [1]},
             {"bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3", "min": [0,0,0], "max": [2,0,0]}],
-        "materials": [{}],
+        "materials": [{"name": "Glow", "emissiveFactor": [0, 0.25, 0]}],
+        "cameras": [{"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}],
+        "extensions": {"KHR_lights_punctual": {"lights": [{"name": "Lamp", "type": "point"}]}},
         "meshes": [{"primitives": [{"mode": 0, "attributes": {"POSITION": 1}, "targets": [{"POSITION": 1}, {"POSITION": 1}]}]}],
         "nodes": [{"name": "a", "mesh": 0}],
         "animations": [{"samplers": [{"input": 0, "output": 1}, {"input": 0, "output": 0}], "channels": [
             {"sampler": 0, TO "/nodes/0/translation"}}}}, {"sampler": 1, TO "/nodes/0/weights/1"}}}},
-            {"sampler": 1, TO "/materials/0/alphaCutoff"}}}}]}]}"#
+            {"sampler": 0, TO "/materials/0/emissiveFactor"}}}}, {"sampler": 1, TO "/cameras/0/perspective/yfov"}}}},
+            {"sampler": 1, TO "/extensions/KHR_lights_punctual/lights/0/intensity"}}}},
+            {"sampler": 1, TO "/materials/7/alphaCutoff"}}}}]}]}"#
         .replace("TO", r#""target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer":"#);
     let keys = [0.0f32, 1.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0].map(f32::to_le_bytes).concat();
     let loader = Loader::new()
@@ -103,7 +107,17 @@ fn animation_pointers_reach_nodes_and_morph_weights() {
     let model = loader.load_model("a.gltf").unwrap();
     let character = played(&model.clip("#0").unwrap(), 0.5);
     near(at(&character, "a"), Vec3::X, 1e-5);
-    assert_eq!((character.floats(), model.warnings().len()), (&[0.0, 0.5][..], 1));
+    assert_eq!((&character.floats()[..2], model.warnings().len()), (&[0.0, 0.5][..], 1));
+    let at_rest = Character::new(&GraphDef::builder(model.rig()).build(NodeDef::rest()).unwrap());
+    for (name, rest, now) in [
+        ("materials.Glow.emissiveFactor.0", 0.0, 1.0),
+        ("materials.Glow.emissiveFactor.1", 0.25, 0.0),
+        ("cameras.0.yfov", 0.7, 0.5),
+        ("lights.Lamp.intensity", 1.0, 0.5),
+    ] {
+        let channel = model.rig().channel(name).unwrap();
+        assert_eq!([at_rest.float(channel), character.float(channel)], [rest, now], "{name}");
+    }
 }
 
 #[test]

@@ -58,7 +58,8 @@ fn fingers_are_found_by_shape_where_their_names_fail() {
         let parts = [LeftThumbProximal, LeftIndexProximal, LeftMiddleProximal, LeftRingProximal, LeftLittleProximal];
         Vec::from_iter(parts[..count].iter().map(|&part| mapped(rig, part)))
     };
-    let hands: [(&[&str], fn(&str, usize) -> String); 4] = [
+    type Spelling = fn(&str, usize) -> String;
+    let hands: [(&[&str], Spelling); 4] = [
         (&["Thumb", "IndexFinger", "Finger"], |name, knuckle| format!("{name}_0{knuckle}")),
         (&["1", "2", "3", "4", "5"], |name, knuckle| format!("finger_{name}_{knuckle}.L")),
         (&["Thumb", "Pointer", "Middle", "Ring", "Pinky"], |name, knuckle| format!("{name}{knuckle}.L")),

@@ -5,6 +5,7 @@ use crate::samples::BODY;
 
 pub const CLIPS: [&str; 5] = ["walk", "jump", "pose", "x", "y"];
 pub const STATES: [&str; 4] = ["a", "b", "c", "d"];
+const NUMBERS: [&str; 9] = ["v", "w", "n", "f", "at.y", "seed", "slow.x", "curve(blend)", "window_weight(w)"];
 
 pub fn graph(dice: &mut Rng) -> String {
     let mut writer = Writer { dice, names: [0; 3] };
@@ -14,8 +15,10 @@ pub fn graph(dice: &mut Rng) -> String {
         (writer.number(), writer.maybe(8, |w| format!("scale: {:?},", w.dice.mostly(2, &[0.01, 2.0]))));
     let (subgraph, root) = (writer.leaf(), writer.node(4));
     format!(
-        "Graph(rig: 'body.glb', {scale} curves: {{'blend': {start}}}, clips: {{{clips}}},
+        "Graph(rig: 'body.glb', {scale} curves: {{'blend': {start}}}, clips: {{{clips},
+            'go': (clip: 'walk', root_motion: (joint: 'root'), windows: [(0.1, 0.3, 'w')])}},
         params: {{'v': Damped({start}, {time}), 'w': Float(1), 'n': Int(0), 'p': Bool(false), 'at': Vec3(0, 1, 1),
+            'slow': DampedVec3({start}, 1, 0, {time}),
             'go': Trigger, 'soon': Buffered({time}), 'f': Follow({goal}, {time})}},
         masks: {{'upper': {{'spine': {share}, 'blend': 1}}}}, subgraphs: {{'part': {subgraph}}},
         root: {root})"
@@ -26,14 +29,16 @@ pub fn graph(dice: &mut Rng) -> String {
 /// An expression that is a number, or else a condition.
 pub fn expression(dice: &mut Rng, is_number: bool, depth: u32) -> String {
     let (choice, sign) = (dice.u8(..if depth == 0 { 2 } else { 6 }), dice.usize(..4));
-    let (name, flag) = (dice.pick(&["v", "w", "n", "f", "at.y", "seed"]), dice.pick(&["p", "!p", "true"]));
+    let (name, flag) = (dice.pick(&NUMBERS), dice.pick(&["p", "!p", "true", "in_window(w)"]));
+    let function = dice.pick(&["abs", "sqrt", "sin", "degrees"]);
     let literal = dice.mostly(12, &[0.0, 0.5, 1.0, 2.0]).clamp(-1e30, 1e30);
     let mut part = |is_number| expression(dice, is_number, depth.saturating_sub(1));
     match (is_number, choice) {
         (true, 0) => name.to_owned(),
         (true, 1) => format!("{literal:?}"),
         (true, 2 | 3) => format!("({} {} {})", part(true), ["+", "-", "*", "/"][sign], part(true)),
-        (true, 4) => format!("if({}, {}, abs({}))", part(false), part(true), part(true)),
+        (true, 4) => format!("if({}, {}, {function}({}))", part(false), part(true), part(true)),
+        (true, _) if sign == 0 => format!("atan2({}, length(normalize(at * {}) + slow))", part(true), part(true)),
         (true, _) => format!("clamp({}, {}, {})", part(true), part(true), part(true)),
         (false, 0 | 1) => flag.to_owned(),
         (false, 2 | 3) => format!("{} {} {}", part(true), ["<", ">=", "==", "!="][sign], part(true)),
@@ -69,7 +74,11 @@ impl Writer<'_> {
     }
 
     fn point(&mut self) -> String {
-        if self.dice.bool() { "'at'".into() } else { format!("({})", self.several(3, 3, |w, _| w.number())) }
+        match self.dice.u8(..5) {
+            0 | 1 => "'at'".into(),
+            2 => format!("'slow * {}'", expression(self.dice, true, 1)),
+            _ => format!("({})", self.several(3, 3, |w, _| w.number())),
+        }
     }
 
     fn maybe(&mut self, rarity: u32, write: impl FnOnce(&mut Self) -> String) -> String {
@@ -90,7 +99,9 @@ impl Writer<'_> {
     }
 
     fn fade(&mut self) -> String {
-        format!("fade: {}, {}", self.seconds(), self.option(2, &["ease: Smooth", "ease: Inertial"]))
+        let seconds =
+            if self.dice.one_in(5) { format!("'{}'", expression(self.dice, true, 1)) } else { self.seconds() };
+        format!("fade: {seconds}, {}", self.option(2, &["ease: Smooth", "ease: Inertial"]))
     }
 
     fn clip(&mut self, name: &str) -> String {
@@ -104,7 +115,14 @@ impl Writer<'_> {
         [
             source.to_owned(),
             format!("events: [{}],", self.several(0, 3, |w, _| format!("({}, 'e')", w.seconds()))),
-            self.option(3, &["windows: [(0, 0.1, 'w'), (0.1, 1, 'w2')]", "windows: [(0.05, 0.06, 'w')]"]),
+            self.option(
+                3,
+                &[
+                    "windows: [(0, 0.1, 'w'), (0.1, 1, 'w2')]",
+                    "windows: [(0.15, 0.06, 'w')]",
+                    "windows: [(0.05, 0.06, 'w', {'n': 1})], repeat: 'w'",
+                ],
+            ),
             self.option(3, &["markers: [(0, 'left'), (0.1, 'right')]", "markers: [(0.02, 'right'), (0.15, 'left')]"]),
             self.option(5, &["range: (0, 0.2)", "range: (0.1, 0.1)", "range: (0.1, 0.10002)"]),
             self.option(3, &["root_motion: (joint: 'root')", "root_motion: (joint: 'hips', vertical: true)"]),
@@ -129,7 +147,7 @@ impl Writer<'_> {
         let Some(depth) = depth.checked_sub(1) else { return self.leaf() };
         let plain = |w: &mut Self| w.several(1, 3, |w, _| w.node(depth));
         let weighted = |w: &mut Self| w.several(1, 3, |w, _| format!("({}, {})", w.value(), w.node(depth)));
-        match self.dice.u8(..22) {
+        match self.dice.u8(..26) {
             0 => "Use('part')".into(),
             1 | 2 => format!("Speed(by: {}, input: {})", self.value(), self.node(depth)),
             3 => format!("Named({}, input: Mixer([{}]))", self.name(2), weighted(self)),
@@ -137,7 +155,7 @@ impl Writer<'_> {
             5 => format!("Mirror(by: 'p', fade: {}, input: {})", self.seconds(), self.node(depth)),
             6 => {
                 let points = self.several(1, 3, |w, at| format!("({}, {})", w.usual(&[at as f64]), w.node(depth)));
-                format!("Blend1D(by: {}, points: [{points}])", self.value())
+                format!("Blend1D(by: {}, {}points: [{points}])", self.value(), self.option(8, &["match_speed: true"]))
             }
             7 => {
                 let point = |w: &mut Self, at: usize| {
@@ -177,6 +195,19 @@ impl Writer<'_> {
                 format!("StateMachine({name}, states: {{{states}}}, transitions: [{transitions}])")
             }
             18 | 19 => format!("Job({}, inputs: [{}])", self.job(), self.node(depth)),
+            20 => {
+                let (target, facing) = (self.point(), self.point());
+                let input = format!("Mixer([(1, {}), ({}, Loop('go'))])", self.node(depth), self.value());
+                format!("Warp(window: 'w', target: {target}, facing: {facing}, input: {input})")
+            }
+            21 => {
+                format!("MatchDistance(clip: 'go', {}: {})", self.dice.pick(&["travelled", "remaining"]), self.value())
+            }
+            22 | 23 => format!("Sync(group: 'g', {}input: {})", self.option(3, &["leads: true"]), self.node(depth)),
+            24 => {
+                let (pose, weight, other) = (self.node(depth), self.value(), self.node(depth));
+                format!("Cache(name: 'c', pose: {pose}, input: Mixer([({weight}, Cached('c')), (1, {other})]))")
+            }
             _ => self.leaf(),
         }
     }
@@ -206,6 +237,10 @@ impl Writer<'_> {
             ("chain_ik", format!("root: '{root}', tip: '{tip}', target: {a}, weight: {weight}")),
             ("look_at", format!("joints: [('{mid}', {size}), ('{tip}', 30)], target: {a}, weight: {weight}")),
             ("spring", format!("root: '{root}', tip: '{tip}', frequency: {size}, damping: {share}, force: {a}, velocity: {b}")),
+            ("two_bone_ik", format!("root: '{root}', mid: '{mid}', tip: '{tip}', target: Joint('spine', (0, {size}, 0))")),
+            ("stride", format!("pelvis: 'hips', legs: [('{root}', '{mid}', '{tip}')], scale: {weight}, turn: {size}, along: {a}")),
+            ("ragdoll", format!("weight: {weight}, mask: {{'{root}': {share}}}")),
+            ("plant_feet", format!("pelvis: 'hips', smoothing: {share}, lock: true, position: {b}, yaw: {weight}, feet: [(root: 'thigh.L', mid: 'shin.L', tip: 'foot.L', ground: {a}, toe_ground: {b})]")),
             ("twist", format!("source: '{tip}', joints: [('{mid}', {share})]")),
             ("corrective", format!("joint: '{mid}', channel: 'blend', degrees: ({share}, {size})")),
             ("plant_feet", format!("pelvis: 'hips', max_offset: {size}, feet: [(root: 'thigh.L', mid: 'shin.L', tip: 'foot.L', ground: {a}, normal: {b})]")),

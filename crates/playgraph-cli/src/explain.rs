@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
-    let def = loader.load(&args.graph)?;
+    let def = loader.load(&args.graph).inspect(crate::loading::warn_of_passed_jobs)?;
     let character = match &args.recording {
         Some(file) => {
             replayed(&loader.load_recording(file, &def)?, args.frame).with_context(|| file.display().to_string())?
@@ -49,9 +49,9 @@ pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut 
 
 fn stepped(args: &Args, written: &clap::ArgMatches, def: &GraphDef) -> Result<Character> {
     let mut character = Character::new(def);
-    let inputs = args.inputs.begin(written, &mut character)?;
+    let mut inputs = args.inputs.begin(written, &mut character)?;
     for frame in 0..=args.frame {
-        inputs.get(&frame).into_iter().flatten().try_for_each(|input| input.give(&mut character))?;
+        inputs.feed(frame, std::slice::from_mut(&mut character))?;
         if frame < args.frame {
             character.advance(args.inputs.dt())?;
         }

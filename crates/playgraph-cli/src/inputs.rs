@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, anyhow};
 use clap::ArgMatches;
 use clap::parser::ValueSource;
+use playgraph::glam::{DQuat, DVec3};
 use playgraph::{Character, ParamDef};
 
 use crate::output::complain;
@@ -20,6 +21,12 @@ pub struct Inputs {
     /// Set a parameter before frame F, counted from 0: `3:speed=1.5`, `0:target=0,1,0`, `9:grounded=false`
     #[arg(long, value_name = "F:NAME=VALUE", value_parser = assignment)]
     set: Vec<(u64, String, String)>,
+    /// From frame F on, hold a vector at this point of the frame where the run began: `0:goal=1,0,3`
+    #[arg(long, value_name = "F:NAME=X,Y,Z", value_parser = assignment)]
+    point: Vec<(u64, String, String)>,
+    /// Likewise, for a direction
+    #[arg(long, value_name = "F:NAME=X,Y,Z", value_parser = assignment)]
+    direction: Vec<(u64, String, String)>,
     /// Fire a trigger
     #[arg(long, value_name = "F:NAME", value_parser = mention)]
     fire: Vec<(u64, String)>,
@@ -44,8 +51,10 @@ fn assignment(text: &str) -> Result<(u64, String, String), &'static str> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Input<'a> {
+enum Input<'a> {
     Set(&'a str, &'a str),
+    Point(&'a str, &'a str),
+    Direction(&'a str, &'a str),
     Fire(&'a str),
     Stop(&'a str),
     Play(&'a str, &'a str),
@@ -58,36 +67,74 @@ impl Inputs {
 
     /// Seeds `character`, and returns the inputs by frame, in the order that they were `written`. Each is tried on a
     /// copy of it, so that a mistake shows before any output.
-    pub fn begin(&self, written: &ArgMatches, character: &mut Character) -> Result<BTreeMap<u64, Vec<Input<'_>>>> {
+    pub fn begin(&self, written: &ArgMatches, character: &mut Character) -> Result<Feeder<'_>> {
         // A character that has been loaded keeps its own, unless another is asked for.
         if written.value_source("seed") != Some(ValueSource::DefaultValue) {
             character.set_seed(self.seed);
         }
         let all = (self.set.iter().map(|(frame, name, value)| (frame, Input::Set(name, value))))
+            .chain(self.point.iter().map(|(frame, name, value)| (frame, Input::Point(name, value))))
+            .chain(self.direction.iter().map(|(frame, name, value)| (frame, Input::Direction(name, value))))
             .chain(self.fire.iter().map(|(frame, name)| (frame, Input::Fire(name))))
             .chain(self.stop.iter().map(|(frame, slots)| (frame, Input::Stop(slots))))
             .chain(self.play.iter().map(|(frame, slots, clip)| (frame, Input::Play(slots, clip))));
-        let places = ["set", "fire", "stop", "play"].into_iter().filter_map(|option| written.indices_of(option));
+        let places = ["set", "point", "direction", "fire", "stop", "play"]
+            .into_iter()
+            .filter_map(|option| written.indices_of(option));
         let all: BTreeMap<usize, _> = places.flatten().zip(all).collect();
         let (mut trial, mut by_frame) = (character.clone(), BTreeMap::<_, Vec<_>>::new());
         for (&frame, input) in all.into_values() {
             input.give(&mut trial).with_context(|| format!("the input before frame {frame}"))?;
             by_frame.entry(frame).or_default().push(input);
         }
-        Ok(by_frame)
+        Ok(Feeder { by_frame, held: BTreeMap::new(), position: DVec3::ZERO, yaw: 0.0 })
     }
 }
 
-pub fn warn_of_late(inputs: &BTreeMap<u64, Vec<Input<'_>>>, frames: u64) {
-    if let Some((frame, _)) = inputs.range(frames..).next() {
-        complain("warning", format_args!("the run ends before the input at frame {frame}; raise `--frames`"));
+/// Gives characters their inputs, frame by frame.
+pub struct Feeder<'a> {
+    by_frame: BTreeMap<u64, Vec<Input<'a>>>,
+    /// The vectors that are held still, each with whether it is a point.
+    held: BTreeMap<&'a str, (DVec3, bool)>,
+    /// Where root motion has taken the first character.
+    position: DVec3,
+    yaw: f64,
+}
+
+impl Feeder<'_> {
+    pub fn warn_of_late(&self, frames: u64) {
+        if let Some((frame, _)) = self.by_frame.range(frames..).next() {
+            complain("warning", format_args!("the run ends before the input at frame {frame}; raise `--frames`"));
+        }
+    }
+
+    /// It is called before each frame's step, in turn.
+    pub fn feed(&mut self, frame: u64, characters: &mut [Character]) -> Result<()> {
+        characters[0].root_motion().apply_f64(&mut self.position, &mut self.yaw);
+        for &input in self.by_frame.get(&frame).into_iter().flatten() {
+            match input {
+                Input::Point(name, text) => _ = self.held.insert(name, (vector(name, text)?, true)),
+                Input::Direction(name, text) => _ = self.held.insert(name, (vector(name, text)?, false)),
+                Input::Set(name, _) => _ = self.held.remove(name),
+                _ => {}
+            }
+            characters.iter_mut().try_for_each(|character| input.give(character))?;
+        }
+        for (&name, &(vector, is_point)) in &self.held {
+            let own = DQuat::from_rotation_y(-self.yaw) * if is_point { vector - self.position } else { vector };
+            characters.iter_mut().try_for_each(|character| character.set(name, own.as_vec3()))?;
+        }
+        Ok(())
     }
 }
 
 impl Input<'_> {
-    pub fn give(self, character: &mut Character) -> Result<()> {
+    fn give(self, character: &mut Character) -> Result<()> {
         match self {
             Self::Set(name, text) => set(character, name, text)?,
+            Self::Point(name, text) | Self::Direction(name, text) => {
+                character.set(name, vector(name, text)?.as_vec3())?
+            }
             Self::Fire(name) => character.fire(name)?,
             Self::Stop(slots) => character.stop(slots)?,
             Self::Play(slots, clip) => drop(character.play(slots, clip)?),
@@ -96,19 +143,21 @@ impl Input<'_> {
     }
 }
 
+fn vector(name: &str, text: &str) -> Result<DVec3> {
+    let numbers: Option<Vec<f32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let numbers = numbers.and_then(|numbers| <[f32; 3]>::try_from(numbers).ok());
+    numbers
+        .map(|numbers| numbers.map(f64::from).into())
+        .ok_or_else(|| anyhow!("parameter `{name}` takes `x,y,z`, not `{text}`"))
+}
+
 fn set(character: &mut Character, name: &str, text: &str) -> Result<()> {
     let wrong = |wanted: &str| anyhow!("parameter `{name}` takes {wanted}, not `{text}`");
     let def = character.params().find(|(known, _)| *known == name).map(|(_, def)| def);
     Ok(match def {
         Some(ParamDef::Bool(_)) => character.set(name, text.parse::<bool>().map_err(|_| wrong("`true` or `false`"))?),
         Some(ParamDef::Int(_)) => character.set(name, text.parse::<i32>().map_err(|_| wrong("a whole number"))?),
-        Some(ParamDef::Vec3(..)) => {
-            let numbers: Option<Vec<f32>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-            character.set(
-                name,
-                numbers.and_then(|numbers| <[f32; 3]>::try_from(numbers).ok()).ok_or_else(|| wrong("`x,y,z`"))?,
-            )
-        }
+        Some(ParamDef::Vec3(..) | ParamDef::DampedVec3(..)) => character.set(name, vector(name, text)?.as_vec3()),
         Some(ParamDef::Trigger | ParamDef::Buffered(_)) => return Err(wrong("`--fire`")),
         Some(_) => character.set(name, text.parse::<f32>().map_err(|_| wrong("a number"))?),
         None => character.set(name, 0.0),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use playgraph::{Limits, Loader};
+use playgraph::{GraphDef, Limits, Loader};
 use serde_json::{Map, Value};
 
 #[derive(clap::Args)]
@@ -40,6 +40,12 @@ impl Loading {
         let loader = self.confine_to.iter().fold(Loader::new().limits(limits(&self.limit)?), Loader::confine_to);
         Ok(if self.buffers_anywhere { loader.buffers_anywhere() } else { loader })
     }
+}
+
+/// For a command that does not list a graph's other warnings: these mean that its poses are not the game's.
+pub fn warn_of_passed_jobs(def: &GraphDef) {
+    let passed = def.warnings().iter().filter(|warning| warning.message.starts_with("no registered "));
+    passed.for_each(|warning| crate::output::complain("warning", warning));
 }
 
 /// A message of the library's, with this command's way out in place of a program's.

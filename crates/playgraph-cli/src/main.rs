@@ -72,17 +72,19 @@ enum Command {
 fn run(cli: &Cli, matches: &ArgMatches, out: &mut Output) -> anyhow::Result<()> {
     out.json = cli.json;
     let (loader, written) = (&cli.loading.loader()?, matches.subcommand().map_or(matches, |(_, own)| own));
+    // What measures or bakes a graph has no use for one that lacks its jobs.
+    let passing = &loader.clone().pass_unknown_jobs();
     match &cli.command {
         Command::Inspect(args) => inspect::main(args, loader, out),
         Command::New(args) => new::main(args, loader, out),
         Command::Loops(args) => loops::main(args, loader, out),
         Command::Export(args) => export::main(args, loader, out),
-        Command::Check(args) => check::main(args, loader, out),
+        Command::Check(args) => check::main(args, passing, out),
         Command::Sample(args) => sample::main(args, loader, out),
-        Command::Run(args) => run::main(args, written, loader, out),
-        Command::Replay(args) => replay::main(args, loader, out),
-        Command::Explain(args) => explain::main(args, written, loader, out),
-        Command::Render(args) => render::main(args, written, loader, out),
+        Command::Run(args) => run::main(args, written, passing, out),
+        Command::Replay(args) => replay::main(args, passing, out),
+        Command::Explain(args) => explain::main(args, written, passing, out),
+        Command::Render(args) => render::main(args, written, passing, out),
         Command::Bench(args) => bench::main(args, loader, out),
         Command::Bake(args) => bake::main(args, loader, out),
     }

@@ -13,7 +13,7 @@ use playgraph_preview::Image;
 use playgraph_tooling::save::Mode;
 use serde_json::{Value, json};
 
-use crate::inputs::{Inputs, warn_of_late};
+use crate::inputs::Inputs;
 use crate::output::{Object, Output, complain, plain};
 use crate::picture::{Figure, Moment};
 use crate::progress;
@@ -145,12 +145,12 @@ fn run(
     dt: f64,
     count: u64,
 ) -> Result<(Vec<Moment>, Vec<Value>)> {
-    let inputs = args.inputs.begin(written, &mut character)?;
-    warn_of_late(&inputs, args.frames);
+    let mut inputs = args.inputs.begin(written, &mut character)?;
+    inputs.warn_of_late(args.frames);
     let (mut position, mut yaw, mut moments, mut captions) = (DVec3::ZERO, 0.0, Vec::new(), Vec::new());
     let progress = progress::bar("stepping", args.frames);
     for frame in 0..args.frames {
-        inputs.get(&frame).into_iter().flatten().try_for_each(|input| input.give(&mut character))?;
+        inputs.feed(frame, std::slice::from_mut(&mut character))?;
         character.step(dt)?;
         character.root_motion().apply_f64(&mut position, &mut yaw);
         if (frame + 1) * count / args.frames > moments.len() as u64 {

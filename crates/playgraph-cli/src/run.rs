@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use playgraph::glam::{DVec3, Vec3};
-use playgraph::{Character, Event, Graph, Loader, StateForm};
+use playgraph::{Character, Event, EventValue, Graph, Loader, StateForm};
 use playgraph_tooling::save::Mode;
 use serde::Serialize;
 
 use crate::crowd::Crowd;
-use crate::inputs::{Inputs, warn_of_late};
+use crate::inputs::Inputs;
+use crate::loading::warn_of_passed_jobs;
 use crate::output::{Object, Output, complain, plain};
 use crate::save::{spare_inputs, write_file};
 
@@ -60,6 +61,8 @@ struct EventLine<'a> {
     clip: Option<&'a str>,
     seconds: f64,
     weight: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Object<&'a str, &'a EventValue>>,
 }
 
 impl<'a> From<&'a Event> for EventLine<'a> {
@@ -72,12 +75,14 @@ impl<'a> From<&'a Event> for EventLine<'a> {
             clip: event.clip().map(|clip| clip.name()),
             seconds: event.seconds(),
             weight: event.weight(),
+            data: (!event.data().is_empty()).then(|| Object(event.data().iter().collect())),
         }
     }
 }
 
 pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
     let def = loader.load(&args.crowd.graph)?;
+    warn_of_passed_jobs(&def);
     let read = || def.files().iter().chain([&args.crowd.graph]);
     args.record.iter().try_for_each(|file| spare_inputs("--record", file, read().chain(&args.load)))?;
     args.save.iter().try_for_each(|file| spare_inputs("--save", file, read()))?;
@@ -88,8 +93,8 @@ pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut 
             complain("warning", format_args!("{}: {loss}", file.display()));
         }
     }
-    let inputs = args.inputs.begin(written, &mut character)?;
-    warn_of_late(&inputs, args.frames);
+    let mut inputs = args.inputs.begin(written, &mut character)?;
+    inputs.warn_of_late(args.frames);
     let mut scheduler = args.crowd.scheduler()?;
     let crowd = scheduler.add(Graph::new());
     for _ in 0..args.crowd.characters {
@@ -100,9 +105,7 @@ pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut 
     }
     let mut printer = Printer::default();
     for frame in 0..args.frames {
-        for input in inputs.get(&frame).into_iter().flatten() {
-            scheduler[crowd].characters_mut().iter_mut().try_for_each(|character| input.give(character))?;
-        }
+        inputs.feed(frame, scheduler[crowd].characters_mut())?;
         scheduler.update(args.inputs.dt())?;
         printer.print(scheduler[crowd].characters(), out)?;
     }

@@ -33,6 +33,33 @@ fn run_gives_inputs_before_their_frames() {
 }
 
 #[test]
+fn a_point_and_a_direction_stay_where_they_were_as_the_character_moves() {
+    let frames =
+        lines("run graphs/action.ron --frames 36 --fire 0:lunge --point 0:reach=1,0,2 --direction 0:ahead=1,0,0");
+    let place = [0, 1, 2].map(|axis| &frames[35]["position"][axis]).into_iter().chain([&frames[35]["yaw"]]);
+    let misses =
+        place.zip([1.0, 0.0, 2.0, std::f64::consts::FRAC_PI_2]).map(|(got, want)| (got.as_f64().unwrap() - want).abs());
+    assert!(misses.fold(0.0, f64::max) < 1e-3, "{}", frames[35]["position"]);
+}
+
+#[test]
+fn a_games_own_job_is_passed_through_and_events_print_their_data() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, rig) =
+        (folder.path().join("own.ron"), concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/mannequin.glb"));
+    let clips = r#"{"walk": (events: [(0, "step", {"foot": "left", "force": 2})])}"#;
+    std::fs::write(
+        &path,
+        format!(r#"Graph(rig: {rig:?}, clips: {clips}, root: Job(kind: "cloth", inputs: [Loop("walk")]))"#),
+    )
+    .unwrap();
+    let report = &lines(&format!("check {}", path.display()))[0];
+    assert!(report["ok"] == true && report["warnings"][0]["message"].as_str().unwrap().contains("`cloth`"), "{report}");
+    let frame = &lines(&format!("run {} --frames 1", path.display()))[0];
+    assert_eq!(frame["events"][0]["data"], json!({"foot": "left", "force": 2.0}));
+}
+
+#[test]
 fn bench_reports_ordered_statistics_in_every_mode() {
     for mode in ["auto", "shared", "each"] {
         let stats = &lines(&format!("bench graphs/two_clips.ron --characters 20 --frames 10 --lod 2 --mode {mode}"))[0];

@@ -7,16 +7,17 @@ use serde_json::Value;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 /// Objects whose keys are names from the user's files.
-const MAPS: [&str; 6] = ["states", "joints", "floats", "morph_weights", "roles", "parts"];
+const MAPS: [&str; 7] = ["data", "states", "joints", "floats", "morph_weights", "roles", "parts"];
 
 /// The fields that these print are listed. `TMP` is a scratch folder.
-const RUNS: [&str; 15] = [
+const RUNS: [&str; 16] = [
     "loops assets/mannequin.glb --clip walk",
     "export graphs/hero.ron --out TMP/hero.glb",
     "inspect assets/mannequin.glb",
     "new assets/mannequin.glb --out TMP/new.ron",
     "check TMP/bad.ron",
     "check TMP/odd.ron",
+    "run TMP/odd.ron --frames 1",
     "sample assets/mannequin.glb --vertices",
     "run graphs/hero.ron --frames 60 --set 0:speed=2 --play 0:gesture=wave --fire 30:roll --record TMP/run.json",
     "replay graphs/hero.ron TMP/run.json",
@@ -73,7 +74,8 @@ fn fields(path: &str, value: &Value, found: &mut BTreeSet<String>) {
 fn the_flags_and_the_json_fields_are_those_listed() {
     let folder = tempfile::tempdir().unwrap();
     let odd = format!(
-        r#"Graph(rig: {:?}, params: {{"unused": Float(0)}}, root: Rest)"#,
+        r#"Graph(rig: {:?}, params: {{"unused": Float(0)}}, root: Loop("walk"),
+            clips: {{"walk": (events: [(0, "step", {{"a": 1, "b": true, "c": "text"}})])}})"#,
         format!("{ROOT}/assets/mannequin.glb")
     );
     std::fs::write(folder.path().join("odd.ron"), odd).unwrap();

@@ -61,7 +61,7 @@ fn follow(path: &Path, owner: &Weak<()>, sender: &Sender<Outcome>, wake: impl Fn
     let (loader, graph) =
         if is_graph(path) { (Loader::new(), path) } else { (with_starter(path, &unsaved), &*unsaved) };
     let problems = |all: &[Diagnostic]| all.iter().map(|one| Problem::of(one, &unsaved)).collect();
-    let mut watcher = Watcher::new(loader.keep_models(), graph);
+    let mut watcher = Watcher::new(loader.keep_models().pass_unknown_jobs(), graph);
     while owner.strong_count() > 0 {
         let Some(def) = watcher.poll() else {
             thread::sleep(Duration::from_millis(15));

@@ -39,11 +39,11 @@ impl Gltf {
             targets.push(json!({"sampler": samplers.len(), "target": {"node": node, "path": path}}));
             samplers.push(json!({"input": input, "output": self.floats(&values, width, None)}));
         }
-        let timeline = clip.timeline();
-        let [events, markers] = [&timeline.events, &timeline.markers]
+        let marks = clip.marks();
+        let [events, markers] = [&marks.events, &marks.markers]
             .map(|marks| marks.iter().map(|mark| json!([mark.time, &*mark.name])).collect::<Value>());
         let windows: Value =
-            timeline.windows.iter().map(|window| json!([window.from, window.to, &*window.name])).collect();
+            marks.windows.iter().map(|window| json!([window.from, window.to, &*window.name])).collect();
         let extras = json!({"events": events, "markers": markers, "windows": windows});
         self.push("animations", json!({"name": name, "samplers": samplers, "channels": targets, "extras": extras}));
     }

@@ -124,7 +124,7 @@ fn add_footsteps(rig: &Rig, curves: &Curves, source: &mut Source, settings: &mut
         source.warnings.push("`footsteps` finds no foot that lands in it".to_owned());
     }
     for Footstep { seconds, is_right } in steps {
-        settings.events.push((seconds, "step".to_owned()));
+        settings.events.push((seconds, "step".to_owned(), Default::default()));
         settings.markers.push((seconds, if is_right { "right" } else { "left" }.to_owned()));
     }
     Ok(())

@@ -10,7 +10,7 @@ use crate::play::playback::Playback;
 /// What a blend keeps of an input that is a clip.
 #[derive(Debug)]
 pub(super) struct ClipInput {
-    /// As in the clip's timeline.
+    /// As in the clip's marks.
     segment_lengths: Box<[f64]>,
     seconds: f64,
     is_in_step: bool,
@@ -22,13 +22,13 @@ impl ClipInput {
     /// None unless the node is a clip.
     pub fn new(tables: &Tables, input: NodeIndex, can_keep_step: bool) -> Option<Self> {
         let Kind::Clip(node) = &tables[input].kind else { return None };
-        let timeline = node.clip.timeline();
+        let marks = node.clip.marks();
         Some(Self {
-            segment_lengths: timeline.segment_lengths[..].into(),
+            segment_lengths: marks.segment_lengths[..].into(),
             seconds: node.clip.seconds(),
             is_in_step: can_keep_step,
-            has_events: !timeline.events.is_empty(),
-            has_windows: !timeline.windows.is_empty(),
+            has_events: !marks.events.is_empty(),
+            has_windows: !marks.windows.is_empty(),
         })
     }
 

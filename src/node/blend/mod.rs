@@ -4,6 +4,7 @@
 //! stretch between two markers) in the same time as the others, so one that pauses or reverses never jumps.
 
 mod clips;
+mod stride;
 
 use std::sync::Arc;
 
@@ -39,6 +40,9 @@ const LEAST_WEIGHT: f64 = 1e-30;
 pub(crate) struct Blend {
     pub(super) space: Arc<BlendSpace>,
     pub(super) position: [Scalar; 2],
+    /// Its pace is that at which its feet pass over the ground at the speed that its position says.
+    pub(super) matches_speed: bool,
+    pairs: Arc<[stride::Pair]>,
     /// For each input, whether it has a cycle like the blend's own: with markers if any input has them.
     pub(super) can_keep_step: Arc<[bool]>,
     /// Its inputs, if all are clips.
@@ -65,7 +69,7 @@ pub(crate) struct BlendState {
     is_plain: bool,
 }
 
-fn cycle_of(tables: &Tables, node: NodeIndex) -> Option<Cycle<'_>> {
+pub(super) fn cycle_of(tables: &Tables, node: NodeIndex) -> Option<Cycle<'_>> {
     of_kind!(&tables[node].kind, kind => kind.cycle())
 }
 
@@ -91,8 +95,9 @@ impl Blend {
         let space = BlendSpace::new(points.iter().map(|(point, _)| DVec2::from(point.value)).collect(), kind);
         let space = space.map_err(|(index, error)| compiler.fail(&points[index].0, error)).ok()?;
         let warning = space.warning();
-        let blend =
-            Self::new(space, scalars, compiler.tables, node).map_err(|error| compiler.fail(first, error)).ok()?;
+        let blend = Self::new(Arc::new(space), (scalars, false), compiler.tables, node)
+            .map_err(|error| compiler.fail(first, error))
+            .ok()?;
         warning.into_iter().for_each(|warning| compiler.warn(first, warning));
         Some(Kind::Blend(blend))
     }
@@ -101,15 +106,20 @@ impl Blend {
         point.into_iter().try_for_each(|number| check_range("a blend's point", number, -1e9..=1e9))
     }
 
-    pub(super) fn new(space: BlendSpace, position: [Scalar; 2], tables: &Tables, node: NodeIndex) -> Result<Self> {
+    pub(super) fn new(
+        space: Arc<BlendSpace>,
+        (position, matches_speed): ([Scalar; 2], bool),
+        tables: &Tables,
+        node: NodeIndex,
+    ) -> Result<Self> {
         let cycles = || tables[node].inputs.iter().map(|&input| cycle_of(tables, input));
         let mut all_marked = cycles().filter_map(|cycle| cycle?.marked);
         let marked = all_marked.next();
         if let Some(first) = marked
-            && let Some(other) = all_marked.find(|other| first.timeline().shift_to(other.timeline()).is_none())
+            && let Some(other) = all_marked.find(|other| first.marks().shift_to(other.marks()).is_none())
         {
             let [first, other] = [first, other].map(|clip| {
-                let names = clip.timeline().markers[..clip.timeline().cycle].iter().map(|marker| &*marker.name);
+                let names = clip.marks().markers[..clip.marks().cycle].iter().map(|marker| &*marker.name);
                 format!("`{}` has {}", clip.name(), names.collect::<Vec<_>>().join(", "))
             });
             return Err(Error::invalid(format!(
@@ -117,13 +127,20 @@ impl Blend {
             )));
         }
         let fits = |cycle: Option<Cycle>| cycle.is_some_and(|cycle| cycle.marked.is_some() == marked.is_some());
-        let can_keep_step: Arc<[bool]> = cycles().map(fits).collect();
+        // A clip that stands keeps its own pace, whatever the speed.
+        let moves = |&input: &NodeIndex| !matches_speed || !stride::stands(tables, input);
+        let can_keep_step: Arc<[bool]> =
+            cycles().zip(&tables[node].inputs).map(|(cycle, input)| fits(cycle) && moves(input)).collect();
         let inputs = tables[node].inputs.iter().zip(&*can_keep_step);
-        let segments = marked.map_or(1, |clip| clip.timeline().cycle) as f64;
+        let segments = marked.map_or(1, |clip| clip.marks().cycle) as f64;
         Ok(Self {
-            space: Arc::new(space),
+            space,
             position,
-            clips: inputs.map(|(&input, &can_keep_step)| ClipInput::new(tables, input, can_keep_step)).collect(),
+            matches_speed,
+            pairs: if matches_speed { stride::pairs(tables, node, &can_keep_step, marked) } else { Arc::default() },
+            clips: inputs
+                .map(|(&input, &in_step)| ClipInput::new(tables, input, in_step).filter(|_| !matches_speed))
+                .collect(),
             can_keep_step,
             segments,
             passes_a_segment: 1.0 / segments,
@@ -198,7 +215,7 @@ impl Blend {
     /// markers have changed, starts at the blend's phase instead.
     fn stays_in_step(input: NodeIndex, place: Place, is_resumed: bool, migration: &Migration) -> bool {
         let Kind::Clip(new) = &migration.new.tables[input].kind else { return true };
-        let marks = |clip: &Clip| (clip.syncs(), clip.timeline().marker_hash);
+        let marks = |clip: &Clip| (clip.syncs(), clip.marks().marker_hash);
         let old = migration.predecessor(input, place).map(|old| migration.old.tree().clip(old));
         !new.clip.syncs() || (is_resumed && old.is_some_and(|old| marks(old) == marks(&new.clip)))
     }
@@ -224,11 +241,11 @@ impl Blend {
     }
 }
 
-fn measure(kind: &Kind, id: RecordId, flow: Flow, step: &mut Step) -> Option<Segment> {
+pub(super) fn measure(kind: &Kind, id: RecordId, flow: Flow, step: &mut Step) -> Option<Segment> {
     of_kind!(kind, node => node.measure(id, flow, step))
 }
 
-fn keep_step(kind: &Kind, id: RecordId, flow: Flow, segments_a_second: f64, step: &mut Step) {
+pub(super) fn keep_step(kind: &Kind, id: RecordId, flow: Flow, segments_a_second: f64, step: &mut Step) {
     of_kind!(kind, node => node.keep_step(id, flow, segments_a_second, step));
 }
 
@@ -243,7 +260,7 @@ impl Behaviour for Blend {
         let resumed = state_of!(&step.run[id].state, Waiting).resumed.filter(|_| at.is_first);
         let mut phase = resumed.map_or_else(|| at.phase.clone(), |passes| Phase::at(passes.phase()));
         phase.marker = self.marked.as_ref().map(|clip| {
-            let (cycle, segments) = (clip.timeline().cycle, phase.fraction * self.segments);
+            let (cycle, segments) = (clip.marks().cycle, phase.fraction * self.segments);
             let given = phase.marker.as_ref().and_then(|given| Some((given.marker_in(clip)? % cycle, given.fraction)));
             let (passed, fraction) = given.unwrap_or((segments as usize % cycle, segments.fract()));
             if given.is_some() {
@@ -261,7 +278,9 @@ impl Behaviour for Blend {
     fn resolve(&self, id: RecordId, flow: Flow, step: &mut Step) {
         state_of!(&mut step.run[id].state, Blend).speed = flow.speed;
         let segment = self.measure(id, flow, step);
-        self.drive(id, flow, segment.map(|segment| flow.speed.abs() / segment.seconds), step);
+        let seconds =
+            segment.map(|own| if self.matches_speed { self.matched(id, own.seconds, step) } else { own.seconds });
+        self.drive(id, flow, seconds.map(|seconds| flow.speed.abs() / seconds), step);
     }
 
     #[inline(always)]

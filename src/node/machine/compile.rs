@@ -19,25 +19,30 @@ pub(crate) fn check_state_name(table: &Table, name: &str) -> Result<()> {
     }
 }
 
-/// Refuses an `in_window` that no clip of the rule's states has. Slots may play any clip, so they pass.
+/// Refuses an `in_window` that no clip of the rule's states has.
 pub(crate) fn check_window(rule: &Rule, tables: &Tables, machine: NodeIndex) -> Result<()> {
-    let (mut known, mut has_slots) = (Vec::new(), false);
-    let states = tables[machine]
-        .inputs
-        .iter()
-        .enumerate()
-        .filter(|&(place, _)| rule.in_window.is_some() && rule.applies_in(place));
-    for node in states.flat_map(|(_, &state)| tables.downward(state)) {
-        if let Kind::Clip(node) = &tables[node].kind {
-            known.extend(node.clip.timeline().windows.iter().map(|window| &*window.name));
+    let Some(name) = &rule.in_window else { return Ok(()) };
+    let states = tables[machine].inputs.iter().enumerate().filter(|&(place, _)| rule.applies_in(place));
+    tables
+        .check_window(states.map(|(_, &state)| state), name)
+        .map_err(|error| error.context("in the transition's states"))
+}
+
+impl Tables {
+    /// Refuses a window that no clip under these nodes has. Slots may play any clip, so they pass.
+    pub(in crate::node) fn check_window(&self, tops: impl Iterator<Item = NodeIndex>, name: &str) -> Result<()> {
+        let mut known = Vec::new();
+        for node in tops.flat_map(|top| self.downward(top)) {
+            match &self[node].kind {
+                Kind::Clip(node) if node.clip.marks().windows.iter().any(|window| *window.name == *name) => {
+                    return Ok(());
+                }
+                Kind::Clip(node) => known.extend(node.clip.marks().windows.iter().map(|window| &*window.name)),
+                Kind::Slots(_) => return Ok(()),
+                _ => {}
+            }
         }
-        has_slots |= matches!(tables[node].kind, Kind::Slots(_));
-    }
-    match &rule.in_window {
-        Some(name) if !has_slots && !known.contains(&&**name) => {
-            Err(Error::not_found("window", name, known).context("in the transition's states"))
-        }
-        _ => Ok(()),
+        Err(Error::not_found("window", name, std::collections::BTreeSet::from_iter(known)))
     }
 }
 
@@ -128,6 +133,7 @@ impl Compiler<'_> {
             at_phase,
             in_window: def.in_window.as_ref().map(|window| window.value.as_str().into()),
             fade: def.fade.value,
+            fade_by: def.fade_by.as_ref().map(|by| self.scalar(by)),
             start_phase: def.start_phase.as_ref().map_or(Scalar::fixed(0.0), |phase| self.scalar(phase)),
             sync: def.sync,
             interrupt: def.interrupt,

@@ -114,7 +114,7 @@ impl Machine {
         };
         let last = LastTransition { rule: index, interrupt: rule.interrupt, ..LastTransition::default() };
         state_of!(&mut step.run[id].state, Machine).last = last.with_source(Some(current));
-        Some(Change { target: rule.to, fade: rule.fade, phase })
+        Some(Change { target: rule.to, fade: rule.fade.lasting(rule.fade_by.as_ref(), step.params.cells()), phase })
     }
 }
 

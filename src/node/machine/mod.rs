@@ -3,6 +3,7 @@
 mod compile;
 mod judge;
 mod table;
+mod waiting;
 
 use std::sync::Arc;
 

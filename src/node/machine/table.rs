@@ -1,6 +1,6 @@
 //! A state machine's states and transitions, as all its characters share them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
@@ -25,6 +25,7 @@ pub(crate) struct Rule {
     pub at_phase: Option<f64>,
     pub in_window: Option<Arc<str>>,
     pub fade: Fade,
+    pub fade_by: Option<Scalar>,
     pub start_phase: Scalar,
     pub sync: bool,
     pub interrupt: Interrupt,
@@ -91,6 +92,8 @@ pub(crate) struct Table {
     /// What each state's own transitions watch, and what the any-state ones do.
     state_watches: Vec<Watch>,
     any_watch: Watch,
+    /// The cells of the triggers that its transitions read.
+    triggers: BTreeSet<u32>,
 }
 
 impl Table {
@@ -109,6 +112,10 @@ impl Table {
 
     pub(super) fn any_state_watch(&self) -> Watch {
         self.any_watch
+    }
+
+    pub(super) fn reads_trigger(&self, cell: u32) -> bool {
+        self.triggers.contains(&cell)
     }
 
     pub fn rules(&self) -> &[Rule] {
@@ -130,6 +137,8 @@ impl Table {
 
     pub fn add_rule(&mut self, rule: Rule) {
         let index = self.rules.len() as u32;
+        let mut note = |part: &Expr| self.triggers.extend(part.cell().filter(|_| matches!(part, Expr::Trigger(_))));
+        rule.when.iter().for_each(|when| when.walk(&mut note));
         if rule.from_any {
             self.from_any.push(index);
             self.any_watch = self.any_watch.with(&rule);

@@ -12,19 +12,23 @@ use super::finder::ClipName;
 use crate::base::error::{Error, Result, check_range};
 use crate::builtin::Recipe;
 use crate::clip::{Clip, ClipSet};
-use crate::def::{ChoiceOptions, Interrupt, JobFactory};
+use crate::def::{ChoiceOptions, Distance, Interrupt, JobFactory};
 use crate::job::Job;
 use crate::node::blend::Blend;
+use crate::node::cache::{self, Cache, Cached};
 use crate::node::chooser::{Chooser, Pick};
 use crate::node::clip::ClipNode;
+use crate::node::distance::MatchDistance;
 use crate::node::job::JobNode;
 use crate::node::layers::Layers;
 use crate::node::machine::{Machine, Rule, Table};
 use crate::node::mirror::MirrorNode;
 use crate::node::scrub::Scrub;
 use crate::node::slots::Slots;
+use crate::node::sync::Member;
+use crate::node::warp::Warp;
 use crate::node::{Compiler, Kind, LayerStyle, Library, NodeIndex, Tables, direct, mixer};
-use crate::param::{Expr, Formula, FormulaFlags, Scalar};
+use crate::param::{Expr, Formula, FormulaFlags, Question, Scalar, Vector};
 use crate::plan::Combine;
 use crate::play::blend_space::{Blend2dKind, BlendSpace};
 use crate::play::clock::Mode;
@@ -38,13 +42,18 @@ pub(super) enum StoredKind {
     Scrub { clip: ClipName<String>, by: Formula },
     Mixer,
     Direct,
-    Blend { position: [Formula; 2], kind: Option<Blend2dKind>, points: Vec<[f64; 2]> },
+    Blend { position: [Formula; 2], kind: Option<Blend2dKind>, points: Vec<[f64; 2]>, matches_speed: bool },
     Layers,
     Machine { states: Vec<String>, start: usize, rules: Vec<StoredRule> },
-    Chooser { pick: StoredPick, fade: Fade, sync: bool, repeat: bool },
-    Slots { fade: Fade, mask: Option<StoredMask> },
+    Chooser { pick: StoredPick, fade: Fade, fade_by: Option<Formula>, sync: bool, repeat: bool },
+    Slots { fade: Fade, fade_by: Option<Formula>, mask: Option<StoredMask> },
     Job(JobSource),
     Mirror { by: Formula, fade_seconds: f64 },
+    Warp { window: String, target: Option<[Formula; 3]>, facing: Option<[Formula; 3]> },
+    MatchDistance { distance: Distance, by: Formula },
+    Sync { group: String, leads: bool },
+    Cache(String),
+    Cached(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,6 +74,7 @@ pub(super) struct StoredRule {
     at_phase: Option<f64>,
     in_window: Option<String>,
     fade: Fade,
+    fade_by: Option<Formula>,
     start_phase: Formula,
     sync: bool,
     interrupt: Interrupt,
@@ -145,9 +155,9 @@ impl StoredKind {
             Kind::Scrub(own) => Self::Scrub { clip: clip(&own.clip), by: formula(&own.by) },
             Kind::Mixer(_) => Self::Mixer,
             Kind::Direct(_) => Self::Direct,
-            Kind::Blend(Blend { space, position, .. }) => {
+            &Kind::Blend(Blend { ref space, ref position, matches_speed, .. }) => {
                 let points = space.points().iter().map(DVec2::to_array).collect();
-                Self::Blend { position: position.each_ref().map(formula), kind: space.kind(), points }
+                Self::Blend { position: position.each_ref().map(formula), kind: space.kind(), points, matches_speed }
             }
             Kind::Layers(_) => Self::Layers,
             Kind::Machine(Machine { table }) => {
@@ -162,6 +172,7 @@ impl StoredKind {
                     at_phase: rule.at_phase,
                     in_window: rule.in_window.as_deref().map(str::to_owned),
                     fade: rule.fade,
+                    fade_by: rule.fade_by.as_ref().map(formula),
                     start_phase: formula(&rule.start_phase),
                     sync: rule.sync,
                     interrupt: rule.interrupt,
@@ -169,21 +180,40 @@ impl StoredKind {
                 };
                 Self::Machine { states, start: table.start, rules: table.rules().iter().map(rule).collect() }
             }
-            Kind::Chooser(Chooser { pick, options, .. }) => {
+            Kind::Chooser(Chooser { pick, options, fade_by, .. }) => {
                 let pick = match pick {
                     Pick::Select(by) => StoredPick::Select(formula(by)),
                     &Pick::Random(first) => StoredPick::Random(first),
                     Pick::Sequence => StoredPick::Sequence,
                 };
-                Self::Chooser { pick, fade: options.fade, sync: options.sync, repeat: options.repeat }
+                Self::Chooser {
+                    pick,
+                    fade: options.fade,
+                    fade_by: fade_by.as_ref().map(formula),
+                    sync: options.sync,
+                    repeat: options.repeat,
+                }
             }
-            Kind::Slots(own) => Self::Slots { fade: own.fade, mask: own.mask.as_ref().map(StoredMask::of) },
+            Kind::Slots(own) => Self::Slots {
+                fade: own.fade,
+                fade_by: own.fade_by.as_ref().map(formula),
+                mask: own.mask.as_ref().map(StoredMask::of),
+            },
             Kind::Job(own) => Self::Job(own.source.as_deref().cloned().ok_or_else(|| {
                 let way_out = "make it a subgraph of the graph, or a graph for `add_graph`, and add that";
                 let cause = format!("it was added live as a closure, which bytes cannot hold; {way_out}");
                 tables.in_job(node.job_key(), Error::invalid(cause))
             })?),
             Kind::Mirror(own) => Self::Mirror { by: formula(&own.by), fade_seconds: own.fade_seconds },
+            Kind::Warp(own) => {
+                let [target, facing] =
+                    [&own.target, &own.facing].map(|all| all.as_ref().map(|all| all.0.each_ref().map(formula)));
+                Self::Warp { window: own.window.to_string(), target, facing }
+            }
+            Kind::MatchDistance(own) => Self::MatchDistance { distance: own.distance, by: formula(&own.by) },
+            Kind::Sync(own) => Self::Sync { group: own.group.to_string(), leads: own.leads },
+            Kind::Cache(own) => Self::Cache(own.0.to_string()),
+            Kind::Cached(own) => Self::Cached(own.0.to_string()),
         })
     }
 }
@@ -218,6 +248,14 @@ impl<'a> Restorer<'a> {
         self.expr(formula).map(Scalar::new)
     }
 
+    fn optional(&mut self, formula: Option<Formula>) -> Result<Option<Scalar>> {
+        formula.map(|formula| self.scalar(formula)).transpose()
+    }
+
+    fn vector(&mut self, axes: Option<[Formula; 3]>) -> Result<Option<Vector>> {
+        axes.map(|[x, y, z]| Ok(Vector([self.scalar(x)?, self.scalar(y)?, self.scalar(z)?]))).transpose()
+    }
+
     fn mask(&self, mask: Option<StoredMask>) -> Result<Option<Mask>> {
         let (rig, Some(StoredMask { joints, floats })) = (&self.tables.rig, mask) else { return Ok(None) };
         require(joints.len() == rig.joint_count() && floats.len() <= rig.channel_count(), "a mask is for another rig")?;
@@ -242,15 +280,22 @@ impl<'a> Restorer<'a> {
         let mut kinds = Vec::from_iter(kinds);
         kinds.sort_by_cached_key(|&(node, _)| std::cmp::Reverse(depth(node)));
         for (node, kind) in kinds {
-            self.tables[node].kind = self.kind(node, kind)?;
+            let kind = self.kind(node, kind)?;
+            self.tables.set_kind(node, kind);
         }
+        let is_cache = |node: &NodeIndex| matches!(self.tables[*node].kind, Kind::Cache(_));
+        let caches = (0..self.tables.nodes.len()).map(|node| NodeIndex(node as u16)).filter(is_cache);
+        let nested = caches.map(|cache| self.tables.upward(cache).filter(is_cache).count()).max();
+        cache::MOST_NESTED.check(nested.unwrap_or(0), "too many caches lie within one another")?;
         Ok(self.tables)
     }
 
     fn kind(&mut self, node: NodeIndex, kind: StoredKind) -> Result<Kind> {
         let (inputs, rig_has_floats) = (self.tables[node].inputs.len(), self.tables.rig.channel_count() > 0);
         let fits = match &kind {
-            StoredKind::Clip { .. } | StoredKind::Scrub { .. } => inputs == 0,
+            StoredKind::Clip { .. } | StoredKind::Scrub { .. } | StoredKind::Cached(_) => inputs == 0,
+            StoredKind::Cache(_) => inputs == 2,
+            StoredKind::Warp { .. } | StoredKind::MatchDistance { .. } | StoredKind::Sync { .. } => inputs == 1,
             StoredKind::Mixer | StoredKind::Direct | StoredKind::Layers | StoredKind::Job(_) => true,
             StoredKind::Blend { points, .. } => inputs > 0 && inputs == points.len(),
             StoredKind::Machine { states, start, .. } => inputs == states.len() && *start < inputs,
@@ -266,11 +311,11 @@ impl<'a> Restorer<'a> {
             }
             StoredKind::Mixer => Kind::Mixer(mixer::Mixer),
             StoredKind::Direct => Kind::Direct(direct::Direct),
-            StoredKind::Blend { position: [x, y], kind, points } => {
+            StoredKind::Blend { position: [x, y], kind, points, matches_speed } => {
                 points.iter().copied().try_for_each(Blend::check_point)?;
                 let space = BlendSpace::new(points.into_iter().map(DVec2::from).collect(), kind);
                 let (space, position) = (space.map_err(|(_, error)| error)?, [self.scalar(x)?, self.scalar(y)?]);
-                Kind::Blend(Blend::new(space, position, &self.tables, node)?)
+                Kind::Blend(Blend::new(Arc::new(space), (position, matches_speed), &self.tables, node)?)
             }
             StoredKind::Layers => Kind::Layers(Layers { rig_has_floats }),
             StoredKind::Machine { states, start, rules } => {
@@ -282,18 +327,29 @@ impl<'a> Restorer<'a> {
                 }
                 Kind::Machine(Machine { table: Arc::new(table) })
             }
-            StoredKind::Chooser { pick, fade, sync, repeat } => {
+            StoredKind::Chooser { pick, fade, fade_by, sync, repeat } => {
                 fade.check()?;
                 let pick = match pick {
                     StoredPick::Select(by) => Pick::Select(self.scalar(by)?),
                     StoredPick::Random(first) => Pick::Random(first),
                     StoredPick::Sequence => Pick::Sequence,
                 };
-                Kind::Chooser(Chooser { pick, options: ChoiceOptions { fade, sync, repeat, seed: None }, inputs })
+                Kind::Chooser(Chooser {
+                    pick,
+                    options: ChoiceOptions { fade, sync, repeat, seed: None },
+                    fade_by: self.optional(fade_by)?,
+                    inputs,
+                })
             }
-            StoredKind::Slots { fade, mask } => {
+            StoredKind::Slots { fade, fade_by, mask } => {
                 fade.check()?;
-                Kind::Slots(Slots { name: name?, fade, mask: self.mask(mask)?, rig_has_floats })
+                Kind::Slots(Slots {
+                    name: name?,
+                    fade,
+                    fade_by: self.optional(fade_by)?,
+                    mask: self.mask(mask)?,
+                    rig_has_floats,
+                })
             }
             StoredKind::Job(source) => Kind::Job(self.job(node, source)?),
             StoredKind::Mirror { by, fade_seconds } => {
@@ -301,6 +357,16 @@ impl<'a> Restorer<'a> {
                 let mirror = self.mirror.get_or_insert_with(|| Arc::new(Mirror::new(&self.tables.rig))).clone();
                 Kind::Mirror(MirrorNode { mirror, by: self.scalar(by)?, fade_seconds })
             }
+            StoredKind::Warp { window, target, facing } => {
+                let (target, facing) = (self.vector(target)?, self.vector(facing)?);
+                Kind::Warp(Warp::new(&self.tables.rig, &window, target, facing))
+            }
+            StoredKind::MatchDistance { distance, by } => {
+                Kind::MatchDistance(MatchDistance { distance, by: self.scalar(by)? })
+            }
+            StoredKind::Sync { group, leads } => Kind::Sync(Member { group: group.into(), leads }),
+            StoredKind::Cache(name) => Kind::Cache(Cache(name.into())),
+            StoredKind::Cached(name) => Kind::Cached(Cached(name.into())),
         })
     }
 
@@ -324,6 +390,7 @@ impl<'a> Restorer<'a> {
             at_phase,
             in_window: rule.in_window.map(Arc::from),
             fade,
+            fade_by: self.optional(rule.fade_by)?,
             start_phase: self.scalar(rule.start_phase)?,
             sync: rule.sync,
             interrupt: rule.interrupt,
@@ -331,7 +398,7 @@ impl<'a> Restorer<'a> {
         })
     }
 
-    fn job(&self, node: NodeIndex, source: JobSource) -> Result<JobNode> {
+    fn job(&mut self, node: NodeIndex, source: JobSource) -> Result<JobNode> {
         let (factory, prefix) = match &source {
             JobSource::BuiltIn { recipe, prefix } => {
                 let recipe = Recipe::deserialize(recipe).map_err(|error| Error::invalid(format!("a job: {error}")))?;
@@ -344,6 +411,16 @@ impl<'a> Restorer<'a> {
             }
             JobSource::StandIn => (JobFactory::new(|_| Ok(StandIn)), ""),
         };
-        Ok(JobNode { source: Some(Arc::new(source.clone())), ..JobNode::bind(&self.tables, node, &factory, prefix)? })
+        let (rig, table) = (self.tables.rig.clone(), self.tables.params.clone());
+        let probe = |question: Question| {
+            // Its machine may have yet to get its kind, and is then found by name alone.
+            let found = self.tables.resolve_question(question.clone(), prefix);
+            let question =
+                found.unwrap_or_else(|_| question.with_prefix(prefix, |name| self.tables.names.contains_key(name)));
+            Arc::make_mut(&mut self.tables.params).probe(question, &mut self.flags)
+        };
+        let (job, asked) = JobNode::bind((&rig, &table), &factory, prefix, probe)?;
+        self.tables.note_asked(&asked);
+        Ok(JobNode { source: Some(Arc::new(source.clone())), name: self.tables[node].name.clone(), ..job })
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct ClipName<S> {
     pub name: S,
     /// The name is the one that the character's graph knows it by. If not, it is the clip's own.
     pub is_own: bool,
-    /// That of its timeline.
+    /// That of its marks.
     pub outline: u32,
 }
 
@@ -33,7 +33,7 @@ impl<'a> ClipName<&'a str> {
             true => Some(clip.name()),
             false => own.iter().find(|(_, known)| *known == clip).map(|(name, _)| name),
         };
-        Self { name: known.unwrap_or(clip.name()), is_own: known.is_some(), outline: clip.timeline().outline }
+        Self { name: known.unwrap_or(clip.name()), is_own: known.is_some(), outline: clip.marks().outline }
     }
 
     pub fn write(self, writer: &mut Writer) {
@@ -79,7 +79,7 @@ impl<'a> Finder<'a> {
 
     /// The clip, with the length, events, windows and markers that it had.
     pub(super) fn clip(self, wanted: ClipName<&str>) -> Result<Clip> {
-        let found = self.namesakes(wanted).find(|clip| clip.timeline().outline == wanted.outline);
+        let found = self.namesakes(wanted).find(|clip| clip.marks().outline == wanted.outline);
         found.cloned().ok_or_else(|| {
             let cause = match self.namesakes(wanted).next() {
                 Some(_) => "has another length, or other events, windows or markers, than it had",

@@ -165,8 +165,9 @@ impl Tables {
 
 impl Instance {
     /// Whether resolving its nodes again would give the weights and rates that they have.
-    pub fn is_settled(&self) -> bool {
-        !self.is_dirty && !self.run.reads.meets(self.changed)
+    pub fn is_settled(&self, tables: &Tables) -> bool {
+        // Probes that move are answered from the weights, which therefore cannot be worked out from them.
+        !self.is_dirty && !tables.params.has_moving_probes && !self.run.reads.meets(self.changed)
     }
 
     /// Writes the blocks of its parameters, nodes and jobs. The first `reported` events are past, and are left out.

@@ -16,7 +16,8 @@ use crate::base::error::{Error, Result};
 use crate::base::form::StateForm;
 use crate::base::limits;
 use crate::base::stamp::Stamp;
-use crate::clip::{Clip, ClipSet, Timeline, Window};
+use crate::clip::{Clip, ClipSet, Marks, Window};
+use crate::def::Distance;
 use crate::job::SavedJob;
 use crate::math::Fnv;
 use crate::node::chooser::Pick;
@@ -43,11 +44,35 @@ enum Tag {
     Random,
     Sequence,
     Mirror,
+    Warp,
+    MatchDistance,
+    Sync,
+    Cache,
+    Cached,
 }
 
-const TAGS: [Tag; 13] = {
+const TAGS: [Tag; 18] = {
     use Tag::*;
-    [Clip, Mixer, Blend, Layers, Machine, Select, Slots, Job, Scrub, Direct, Random, Sequence, Mirror]
+    [
+        Clip,
+        Mixer,
+        Blend,
+        Layers,
+        Machine,
+        Select,
+        Slots,
+        Job,
+        Scrub,
+        Direct,
+        Random,
+        Sequence,
+        Mirror,
+        Warp,
+        MatchDistance,
+        Sync,
+        Cache,
+        Cached,
+    ]
 };
 const MODES: [Mode; 3] = [Mode::Loop, Mode::Once, Mode::PingPong];
 
@@ -79,6 +104,11 @@ impl Tag {
             Kind::Slots(_) => Self::Slots,
             Kind::Job(_) => Self::Job,
             Kind::Mirror(_) => Self::Mirror,
+            Kind::Warp(_) => Self::Warp,
+            Kind::MatchDistance(_) => Self::MatchDistance,
+            Kind::Sync(_) => Self::Sync,
+            Kind::Cache(_) => Self::Cache,
+            Kind::Cached(_) => Self::Cached,
         }
     }
 }
@@ -109,7 +139,7 @@ pub(crate) fn outline(tables: &Tables) -> u32 {
         hash = numbers(hash.text(name.as_deref().unwrap_or("")), &[Tag::of(kind) as usize, inputs.len()]);
         if let Some((clip, mode)) = kind.clip() {
             hash = numbers(hash.text(clip.name()), &[mode as usize, clip.syncs().into()]);
-            hash = hash.number(clip.timeline().outline.into());
+            hash = hash.number(clip.marks().outline.into());
         }
         if let Some(machine) = kind.machine() {
             hash = machine.table.states.iter().fold(hash, |hash, state| hash.text(state));
@@ -157,7 +187,7 @@ pub(crate) fn write_sketch(instance: &Instance, tables: &Tables, clips: &ClipSet
 }
 
 fn write_clip(clip: &Clip, mode: Mode, writer: &mut Writer) {
-    let Timeline { marker_hash, windows, .. } = clip.timeline();
+    let Marks { marker_hash, windows, .. } = clip.marks();
     writer.text(clip.name());
     writer.any_number(clip.seconds());
     let is_mode = |other| mode == other;
@@ -176,9 +206,9 @@ fn read_clip(rig: &Rig, reader: &mut Reader) -> (Clip, Mode) {
     let [is_once, turns, sync, has_markers, has_windows] = reader.flags([false; 5]);
     let marker_hash = if has_markers { reader.hash(0) } else { 0 };
     let windows = if has_windows { reader.index("a clip's windows", 0, limits::WINDOWS_IN_A_CLIP + 1) } else { 0 };
-    let windows = (0..windows).map(|_| Window { from: 0.0, to: 0.0, name: reader.text().into() }).collect();
-    let timeline = Timeline { marker_hash, windows, ..Timeline::default() };
-    (Clip::stand_in(rig, name, seconds, sync, timeline), MODES[if turns { 2 } else { is_once.into() }])
+    let windows = (0..windows).map(|_| Window { name: reader.text().into(), ..Window::default() }).collect();
+    let marks = Marks { marker_hash, windows, ..Marks::default() };
+    (Clip::stand_in(rig, name, seconds, sync, marks), MODES[if turns { 2 } else { is_once.into() }])
 }
 
 struct Sketching<'a, 'w, 'b> {
@@ -306,9 +336,12 @@ impl Sketch {
             spent.map(|()| inputs.resize(inputs.len().max(count), absent))
         };
         for (node, index) in nodes.iter().zip((0..absent.0).map(NodeIndex)) {
-            let has_inputs =
-                !matches!(node.tag, Tag::Clip | Tag::Scrub | Tag::Mixer | Tag::Direct | Tag::Layers | Tag::Job);
-            pad(&mut tables[index].inputs, if has_inputs { node.start + 1 } else { 0 })?;
+            let least = match node.tag {
+                Tag::Clip | Tag::Scrub | Tag::Cached | Tag::Mixer | Tag::Direct | Tag::Layers | Tag::Job => 0,
+                Tag::Cache => 2,
+                _ => node.start + 1,
+            };
+            pad(&mut tables[index].inputs, least)?;
             let link = node.link.and_then(|(parent, place)| Some((self.node(NodeIndex(parent as u16))?, place)));
             let Some((parent, place)) = link else { continue };
             pad(&mut tables[parent].inputs, place + 1)?;
@@ -353,7 +386,7 @@ impl<'a> Described<'a> {
 fn stand_in(nodes: &[Described], index: u16, inputs: &[NodeIndex]) -> StoredKind {
     let (node, any, fade) = (&nodes[usize::from(index)], Formula::zero, Fade::NONE);
     let clip = ClipName { name: String::new(), is_own: true, outline: index.into() };
-    let chooser = |pick| StoredKind::Chooser { pick, fade, sync: false, repeat: false };
+    let chooser = |pick| StoredKind::Chooser { pick, fade, fade_by: None, sync: false, repeat: false };
     match node.tag {
         Tag::Clip => StoredKind::Clip { clip, mode: node.clip.as_ref().map_or(Mode::Loop, |(_, mode)| *mode) },
         Tag::Scrub => StoredKind::Scrub { clip, by: any() },
@@ -361,7 +394,7 @@ fn stand_in(nodes: &[Described], index: u16, inputs: &[NodeIndex]) -> StoredKind
         Tag::Direct => StoredKind::Direct,
         Tag::Blend => {
             let points = (0..inputs.len()).map(|place| [place as f64, 0.0]).collect();
-            StoredKind::Blend { position: [any(), any()], kind: None, points }
+            StoredKind::Blend { position: [any(), any()], kind: None, points, matches_speed: false }
         }
         Tag::Layers => StoredKind::Layers,
         Tag::Machine => {
@@ -372,9 +405,14 @@ fn stand_in(nodes: &[Described], index: u16, inputs: &[NodeIndex]) -> StoredKind
         Tag::Select => chooser(StoredPick::Select(any())),
         Tag::Random => chooser(StoredPick::Random(0)),
         Tag::Sequence => chooser(StoredPick::Sequence),
-        Tag::Slots => StoredKind::Slots { fade, mask: None },
+        Tag::Slots => StoredKind::Slots { fade, fade_by: None, mask: None },
         Tag::Job => StoredKind::Job(JobSource::StandIn),
         Tag::Mirror => StoredKind::Mirror { by: any(), fade_seconds: 0.0 },
+        Tag::Warp => StoredKind::Warp { window: String::new(), target: None, facing: None },
+        Tag::MatchDistance => StoredKind::MatchDistance { distance: Distance::Travelled, by: any() },
+        Tag::Sync => StoredKind::Sync { group: String::new(), leads: false },
+        Tag::Cache => StoredKind::Cache(String::new()),
+        Tag::Cached => StoredKind::Cached(String::new()),
     }
 }
 

@@ -131,7 +131,7 @@ impl Writing<'_, '_, '_> {
     /// One that an edit has caused, which has no weight and no time.
     fn event(&mut self, event: &Event) {
         self.item(Item::Event, None);
-        let Event { kind, name, node_name, clip, play, outgoing, seconds: _, weight: _ } = event;
+        let Event { kind, name, node_name, clip, play, outgoing, seconds: _, weight: _, data: _ } = event;
         self.writer.choice("an event's kind", *kind, &EVENT_KINDS);
         self.writer.text(name);
         self.writer.flags([node_name.is_some(), clip.is_some(), play.is_some(), *outgoing]);

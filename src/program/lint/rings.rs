@@ -62,7 +62,7 @@ impl Search<'_> {
         let (mut cells, mut numbers) = (Vec::new(), vec![0.0]);
         conditions().for_each(|when| {
             when.walk(&mut |part| match *part {
-                Expr::Cell(cell) | Expr::InState(cell, _) if !cells.contains(&cell) => cells.push(cell),
+                Expr::Cell(cell) | Expr::Probe(cell, _) if !cells.contains(&cell) => cells.push(cell),
                 Expr::Number(number) => numbers.push(number),
                 _ => {}
             })

@@ -43,6 +43,11 @@ pub(crate) struct Mirror {
 }
 
 impl Mirror {
+    /// A channel with no twin is its own.
+    pub fn twin_channel(&self, channel: usize) -> usize {
+        self.channels.get(channel).copied().unwrap_or(channel)
+    }
+
     pub fn new(rig: &Rig) -> Self {
         let avatar = Avatar::new(rig).ok();
         let (joints, hierarchy) = (rig.raw_joints(), rig.hierarchy());

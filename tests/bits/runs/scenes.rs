@@ -123,6 +123,50 @@ const SCENES: &[(&str, &str)] = &[
         r#"rig: "avatar.vrm", root: Job(kind: "vrm", inputs: [Loop("sway")], args: {
             "expressions": {"happy": "x", "blink": "y"}, "gaze": "at", "velocity": "at", "springs": «1|0»})"#,
     ),
+    ("functions", r#"root: Scrub(clip: "aim", by: "«sqrt(length(at)) * abs(sin(atan2(x, y)) * cos(y))|0»")"#),
+    (
+        "curve_in_expression",
+        r#"clips: {"walk": (curves: {"k": [(0, 0), (1, 1)]})},
+        root: Mixer([(0.5, Loop("walk")), («"curve(k)"|0», Loop("run"))])"#,
+    ),
+    (
+        "warp",
+        r#"clips: {"roll": (root_motion: (joint: "root"), windows: [(0.1, 0.9, "w")])},
+        root: Warp(window: "w", target: "at", facing: "«slope|at»", input: Loop("roll"))"#,
+    ),
+    (
+        "distance_matching",
+        r#"clips: {"roll": (root_motion: (joint: "root"))}, root: MatchDistance(clip: "roll", travelled: "«1 + x|0»")"#,
+    ),
+    (
+        "matched_speed",
+        r#"root: Blend1D(by: "2 + x", match_speed: «true|false», points: [(1, Loop("walk")), (3, Loop("run"))])"#,
+    ),
+    (
+        "sync_group",
+        r#"root: Mixer([("abs(x)", Sync(group: "a", input: Loop("walk"))), (0.5, Sync(group: "«a|b»", input: Loop("run")))])"#,
+    ),
+    (
+        "cached_pose",
+        r#"root: Cache(name: "c", pose: Loop("run"), input: Mixer([("abs(x)", «Cached("c")|Rest»), (0.5, Loop("talk"))]))"#,
+    ),
+    (
+        "cues",
+        r#"clips: {"scene": (cues: [(at: 0, clip: "run", looping: true), (at: 0.1, clip: "kick", fade: «0.4|0»)])}, root: Loop("scene")"#,
+    ),
+    (
+        "stride",
+        r#"root: Job(kind: "stride", inputs: [Loop("walk")], args: (pelvis: "hips", scale: "1 + x", turn: "40 * y", weight: «1|0»,
+            spine: ["spine"], legs: [("thigh.L", "shin.L", "foot.L"), ("thigh.R", "shin.R", "foot.R")]))"#,
+    ),
+    (
+        "sure_feet",
+        r#"root: Job(kind: "plant_feet", inputs: [Loop("walk")], args: (
+            pelvis: "hips", smoothing: 0.1, lock: «true|false», position: "at / 4", yaw: "y", feet: [
+                (root: "thigh.L", mid: "shin.L", tip: "foot.L", toe: "toe.L", ground: "at / 9", normal: "slope"),
+                (root: "thigh.R", mid: "shin.R", tip: "foot.R", ground: (-0.1, -0.11, 0)),
+        ]))"#,
+    ),
     ("mirrored_clip", r#"clips: {"other": (clip: "kick", mirror: «true|false»)}, root: Loop("other")"#),
     ("mirror_node", r#"root: Mirror(by: "«go|false»", fade: 0.15, input: Loop("kick"))"#),
 ];

@@ -54,7 +54,11 @@ calls!(
     RemoveTransitions,
     Reload,
     SaveAndLoad,
-    HideJump
+    HideJump,
+    ChangePlay,
+    HoldChannel,
+    SwapMoveset,
+    Simulate
 );
 
 /// Edits stop adding to a tree of this many nodes, which bounds the time that a test takes.
@@ -63,13 +67,14 @@ const MOST_NODES: usize = 60;
 impl Call {
     /// Whether a recording that holds it can still be saved, unless it adds a user's job.
     pub fn can_be_saved(self) -> bool {
-        ![Self::AddGraph, Self::Reload].contains(&self)
+        ![Self::AddGraph, Self::Reload, Self::SwapMoveset].contains(&self)
     }
 
     /// Makes it with random arguments. None if the character has no node to make it on, or refuses it.
     pub fn make(self, game: &Game, character: &mut Character, dice: &mut Rng) -> Option<()> {
         match self {
             Self::SetFloat => character.set(pick(dice, &["v", "w"]), pick(dice, &[0.0, 0.317, 1.0, 1.613])).ok(),
+            Self::SetUndamped if dice.bool() => character.set_undamped_vec3("ground", glam::Vec3::Y * 0.1).ok(),
             Self::SetUndamped => character.set_undamped("w", dice.f32()).ok(),
             Self::SetInt => character.set("n", dice.i32(0..3)).ok(),
             Self::SetFlag => character.set(pick(dice, &["p", "q"]), dice.bool()).ok(),
@@ -84,6 +89,16 @@ impl Call {
             Self::Reload => {
                 character.reload(&game.defs[dice.usize(..3)]);
                 Some(())
+            }
+            Self::SwapMoveset => character.swap_moveset(game.def_of(character), dice.f64() * 0.3).ok(),
+            Self::HoldChannel => {
+                let channel = character.rig().channel(pick(dice, &["grip", "smile.L"])).unwrap();
+                if dice.bool() {
+                    character.set_channel(channel, dice.f32())
+                } else {
+                    character.release_channel(channel)
+                }
+                .ok()
             }
             Self::SaveAndLoad => {
                 let bytes = game.save(character, pick(dice, &[StateForm::Full, StateForm::Logic]))?;
@@ -124,7 +139,7 @@ impl Call {
             inputs.find(|input| !is_top(input) && !is_own(input)).map(|input| input.id)
         };
         let machines = nodes.iter().filter(|node| node.kind == StateMachine).filter_map(|node| node.name.clone());
-        let mut maker = Maker { recipe: game.recipe, version: 0, machines: machines.collect() };
+        let mut maker = Maker { recipe: game.recipe, version: 0, machines: machines.collect(), caches: Vec::new() };
         let (new_name, new_seed, state) = (format!("x{}_", dice.u32(..)), dice.u64(..), pick(dice, &STATES));
         let mut new_node = || has_room.then(|| maker.node(new_seed, &new_name, (new_seed % 2) as u32));
 
@@ -135,7 +150,22 @@ impl Call {
                     [plain, plain.looping(), plain.hold().speed(-1.93), plain.start_seconds(0.211).weight(0.6)];
                 let options = pick(dice, &options);
                 let options = if dice.bool() { options.fade_in(fade(dice)).fade_out(fade(dice)) } else { options };
-                character.play_with(of_kind(&[Slots])?, pick(dice, &CLIPS), options).map(drop)
+                let play = character.play_with(of_kind(&[Slots])?, pick(dice, &CLIPS), options).ok()?;
+                // Its clip may have no such section.
+                (dice.u32(..4) == 0).then(|| change_play(character, play, dice));
+                Ok(())
+            }
+            Self::ChangePlay => {
+                let mut slots = nodes.iter().filter(|node| node.kind == Slots);
+                let play = slots.find_map(|node| Some(character.playing_in(node.id).unwrap()?.id))?;
+                change_play(character, play, dice)
+            }
+            Self::Simulate => {
+                let ragdoll =
+                    nodes.iter().find(|node| node.name.as_ref().is_some_and(|name| name.ends_with("/ragdoll")))?;
+                let (state, turn) = (character.job_state_mut::<RagdollState>(ragdoll.id).ok()?, dice.f32());
+                let place = |body: usize| glam::Vec3::new(0.1 * body as f32, 0.2, turn);
+                (0..14).try_for_each(|body| state.set_simulated(body, place(body), glam::Quat::from_rotation_x(turn)))
             }
             Self::Stop if dice.bool() => character.stop(of_kind(&[Slots])?),
             Self::Stop => character.stop_with(of_kind(&[Slots])?, fade(dice)),
@@ -202,5 +232,16 @@ impl Call {
             _ => unreachable!("{self:?} takes no node"),
         }
         .ok()
+    }
+}
+
+fn change_play(character: &mut Character, play: PlayId, dice: &mut Rng) -> Result<()> {
+    match dice.u32(..6) {
+        0 => character.seek_play(play, dice.f64()),
+        1 => character.set_play_speed(play, pick(dice, &[-0.93, 0.0, 0.41, 1.0])),
+        2 => character.set_play_weight(play, dice.f32()),
+        3 => character.jump_play(play, "hit"),
+        4 => character.repeat_play(play, "hit"),
+        _ => character.release_play(play),
     }
 }

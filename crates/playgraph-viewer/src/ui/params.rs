@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) 
                         out.give(Input::Whole(name.into(), value));
                     }
                 }),
-                ParamDef::Vec3(..) => row(ui, name, |ui| {
+                ParamDef::Vec3(..) | ParamDef::DampedVec3(..) => row(ui, name, |ui| {
                     let old: [f32; 3] = character.get(name).unwrap_or_default();
                     let mut value = old;
                     for axis in &mut value {

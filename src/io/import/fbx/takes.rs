@@ -106,7 +106,7 @@ pub(super) fn read(
     Ok(clips)
 }
 
-/// Cuts a track down to its take, since takes may share one timeline, and to one key if it never changes.
+/// Cuts a track down to its take, since takes may share one marks, and to one key if it never changes.
 fn crop(track: &mut RawTrack, seconds: f32) {
     let width = track.target.width();
     let mut times = track.times.clone();

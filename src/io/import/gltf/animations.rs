@@ -27,29 +27,40 @@ pub(super) struct Channel<'a> {
 pub(super) struct Animation<'a> {
     json: JsonRef<'a>,
     pub channels: Vec<Channel<'a>>,
+    /// The others that drive a curve, each with its index, its pointer and its sampler.
+    pub pointers: Vec<(usize, &'a str, JsonRef<'a>)>,
 }
 
 pub(super) fn find<'a>(document: &Document<'a>, warnings: &mut Vec<String>) -> Result<Vec<Animation<'a>>> {
     let mut animations = Vec::new();
     for (number, json) in document.list("animations").iter().enumerate() {
-        let mut channels = Vec::new();
+        let (mut channels, mut pointers) = (Vec::new(), Vec::new());
         for (index, channel) in items(json, "channels").iter().enumerate() {
             let at = |error: Error| error.context(format_args!("animations[{number}].channels[{index}]"));
-            let Some((node, property)) = target(document, channel.at("target")).map_err(at)? else { continue };
             let sampler =
                 channel.at("sampler").as_u64().and_then(|index| items(json, "samplers").get(index.try_into().ok()?));
-            let sampler = sampler.ok_or_else(|| at(Error::invalid("its sampler does not exist")))?;
-            channels.push(Channel { index, node, property, sampler });
+            let sampler = sampler.ok_or_else(|| at(Error::invalid("its sampler does not exist")));
+            if let Some((node, property)) = target(document, channel.at("target")).map_err(at)? {
+                channels.push(Channel { index, node, property, sampler: sampler? });
+            } else if let Some(pointer) =
+                pointer(channel.at("target")).filter(|own| super::pointers::owner(document, own).is_some())
+            {
+                pointers.extend(sampler.ok().map(|sampler| (index, pointer, sampler)));
+            }
         }
-        let skipped = items(json, "channels").len() - channels.len();
+        let skipped = items(json, "channels").len() - channels.len() - pointers.len();
         if skipped > 0 {
             let clip = name(json);
             warnings
-                .push(format!("animations[{number}] `{clip}`: left out {skipped} channels that move no node or morph"));
+                .push(format!("animations[{number}] `{clip}`: left out {skipped} channels that move no node, morph, material, light or camera"));
         }
-        animations.push(Animation { json, channels });
+        animations.push(Animation { json, channels, pointers });
     }
     Ok(animations)
+}
+
+fn pointer(target: JsonRef<'_>) -> Option<&str> {
+    target.at("extensions").at("KHR_animation_pointer").at("pointer").as_str()
 }
 
 fn target(document: &Document, target: JsonRef) -> Result<Option<(usize, Property)>> {
@@ -60,7 +71,7 @@ fn target(document: &Document, target: JsonRef) -> Result<Option<(usize, Propert
         "weights" => Some(Property::Weights),
         _ => path.strip_prefix("weights/")?.parse().ok().map(Property::Weight),
     };
-    if let Some(pointer) = target.at("extensions").at("KHR_animation_pointer").at("pointer").as_str() {
+    if let Some(pointer) = pointer(target) {
         let parts = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
         let found = parts.and_then(|(node, path)| Some((node.parse().ok()?, property(path)?)));
         return Ok(found.filter(|&(node, _)| node < document.list("nodes").len()));
@@ -101,13 +112,18 @@ pub(super) fn read(
     Ok(clips)
 }
 
+/// With the number of values that each of its keys has.
+pub(super) fn interpolation(sampler: JsonRef) -> Result<(Interpolation, usize)> {
+    match sampler.at("interpolation").as_str() {
+        None | Some("LINEAR") => Ok((Interpolation::Linear, 1)),
+        Some("STEP") => Ok((Interpolation::Step, 1)),
+        Some("CUBICSPLINE") => Ok((Interpolation::CubicSpline, 3)),
+        Some(other) => Err(Error::invalid(format!("`{other}` is not STEP, LINEAR or CUBICSPLINE"))),
+    }
+}
+
 fn tracks(document: &Document, channel: &Channel, nodes: &Nodes) -> Result<Vec<RawTrack>> {
-    let (interpolation, values_in_a_key) = match channel.sampler.at("interpolation").as_str() {
-        None | Some("LINEAR") => (Interpolation::Linear, 1),
-        Some("STEP") => (Interpolation::Step, 1),
-        Some("CUBICSPLINE") => (Interpolation::CubicSpline, 3),
-        Some(other) => return Err(Error::invalid(format!("`{other}` is not STEP, LINEAR or CUBICSPLINE"))),
-    };
+    let (interpolation, values_in_a_key) = interpolation(channel.sampler)?;
     let times = document.floats(channel.sampler.at("input"), "SCALAR", 1)?;
     let (Some(joint), false) = (nodes.joints[channel.node], times.is_empty()) else { return Ok(Vec::new()) };
     let mut morphs = nodes.channels[channel.node].clone();

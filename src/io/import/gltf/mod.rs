@@ -4,6 +4,7 @@ mod animations;
 mod document;
 mod meshes;
 mod nodes;
+mod pointers;
 mod size;
 pub(in crate::io) mod tidy;
 mod visibility;
@@ -72,6 +73,7 @@ fn read(bytes: &[u8], files: &Files, path: Option<&Path>, mut warnings: Vec<Stri
     let nodes = nodes::read(&document, &animations)?;
     let mut clips = animations::read(&document, &animations, &nodes, &mut warnings)?;
     let rig = vrm::complete(&document, &nodes, &mut clips, &mut warnings)?;
+    let rig = pointers::add(&document, &animations, rig, &mut clips, &mut warnings)?;
     let meshes = meshes::read(&document, &nodes)?;
     let is_instanced = |node: &JsonRef| node.at("extensions").get("EXT_mesh_gpu_instancing").is_some();
     if let Some(node) = document.list("nodes").iter().find(is_instanced) {

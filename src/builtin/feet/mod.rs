@@ -1,21 +1,27 @@
 //! Feet on uneven ground.
 
+mod footing;
+mod track;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::two_bone::{Goal, Limb, Tip};
-use super::{ancestry, full_weight};
+use super::{ancestry, full_weight, model_position, raise};
 use crate::base::coder::{Coder, Reader, Writer};
 use crate::base::error::{Error, Result, check_range};
 use crate::def::NodeDef;
-use crate::job::{Batch, BatchJob, BoundPoint, BoundValue, JobSetup, LaneQuat, LaneVec3, Lanes};
+use crate::job::{AnyJob, Batch, BatchJob, Batched, BoundPoint, BoundValue, JobSetup, LaneQuat, LaneVec3, Lanes};
 use crate::param::{Point, Value};
 use crate::rig::Joint;
+
+pub use footing::Footing;
 
 const MOST_FEET: usize = 8;
 
 /// Raises and tilts each foot from the level floor that the clips assume (y = 0) to the ground under it, and moves the
 /// pelvis with the lowest. Its kind is `plant_feet`, and its [state](crate::Character::job_state) a [`FeetState`].
+/// With smoothing, locking, toes or a place in the world, it remembers earlier poses, and its state is a [`Footing`].
 ///
 /// The ground is read from parameters when the character is posed, so the host can cast its rays between `advance`
 /// and `pose`.
@@ -27,6 +33,13 @@ pub struct PlantFeet {
     feet: Vec<Foot>,
     #[serde(default = "half")]
     max_offset: f32,
+    #[serde(default)]
+    smoothing: f32,
+    #[serde(default)]
+    lock: bool,
+    position: Option<Point>,
+    yaw: Option<Value>,
+    airborne: Option<Value>,
     #[serde(default = "full_weight")]
     weight: Value,
 }
@@ -45,6 +58,8 @@ pub struct Foot {
     tip: String,
     ground: Point,
     normal: Option<Point>,
+    toe: Option<String>,
+    toe_ground: Option<Point>,
 }
 
 impl Foot {
@@ -55,12 +70,30 @@ impl Foot {
     /// - `tip`: the ankle.
     /// - `ground`: a point of the ground.
     pub fn new(root: &str, mid: &str, tip: &str, ground: impl Into<Point>) -> Self {
-        Self { root: root.into(), mid: mid.into(), tip: tip.into(), ground: ground.into(), normal: None }
+        Self {
+            root: root.into(),
+            mid: mid.into(),
+            tip: tip.into(),
+            ground: ground.into(),
+            normal: None,
+            toe: None,
+            toe_ground: None,
+        }
     }
 
     /// The ground's normal there; straight up by default.
     pub fn normal(self, normal: impl Into<Point>) -> Self {
         Self { normal: Some(normal.into()), ..self }
+    }
+
+    /// The joint at the ball of the foot. It stays flat when the heel has to lift for the leg to reach.
+    pub fn toe(self, joint: &str) -> Self {
+        Self { toe: Some(joint.into()), ..self }
+    }
+
+    /// A point of the ground under the toes. The foot stands on the higher of its two, as on the edge of a stair.
+    pub fn toe_ground(self, ground: impl Into<Point>) -> Self {
+        Self { toe_ground: Some(ground.into()), ..self }
     }
 }
 
@@ -70,7 +103,32 @@ impl PlantFeet {
     /// - `pelvis`: the joint that is raised or lowered.
     /// - `feet`: up to eight.
     pub fn new(pelvis: &str, feet: impl IntoIterator<Item = Foot>) -> Self {
-        Self { pelvis: pelvis.into(), feet: feet.into_iter().collect(), max_offset: half(), weight: full_weight() }
+        let (pelvis, feet, (smoothing, lock, position, yaw)) =
+            (pelvis.into(), feet.into_iter().collect(), Default::default());
+        Self { pelvis, feet, max_offset: half(), smoothing, lock, position, yaw, airborne: None, weight: full_weight() }
+    }
+
+    /// About how many seconds the pelvis takes to follow the ground. The feet are quicker. 0 by default.
+    pub fn smoothing(self, seconds: f32) -> Self {
+        Self { smoothing: seconds, ..self }
+    }
+
+    /// Where the character stands in the world, and its turn about +Y in radians. Smoothing then also hides the jumps of
+    /// its capsule, as on stairs.
+    pub fn place(self, position: impl Into<Point>, yaw: impl Into<Value>) -> Self {
+        Self { position: Some(position.into()), yaw: Some(yaw.into()), ..self }
+    }
+
+    /// Holds each foot still in the world while its clips have it on the floor, and keeps it out of that floor
+    /// when a blend would sink or drag it. It needs a [place](Self::place).
+    pub fn lock(self) -> Self {
+        Self { lock: true, ..self }
+    }
+
+    /// While this is above 0, as in a jump or a vault, the feet are let go, the ground is ignored, and the character's rise
+    /// and fall are not smoothed. It needs a [place](Self::place).
+    pub fn airborne(self, airborne: impl Into<Value>) -> Self {
+        Self { airborne: Some(airborne.into()), ..self }
     }
 
     /// The farthest that a foot or the pelvis is raised or lowered; 0.5 by default.
@@ -88,7 +146,7 @@ impl PlantFeet {
         super::Recipe::PlantFeet(self).over(input)
     }
 
-    pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<impl BatchJob + use<>> {
+    pub(crate) fn bind(&self, setup: &mut JobSetup) -> Result<Box<dyn AnyJob>> {
         check_range("`max_offset`", self.max_offset.into(), 0.0..=f64::INFINITY)?;
         if !(1..=MOST_FEET).contains(&self.feet.len()) {
             return Err(Error::invalid(format!("it needs from 1 to {MOST_FEET} feet")));
@@ -100,7 +158,13 @@ impl PlantFeet {
         let pelvis = ancestry(setup, setup.joint(&self.pelvis)?);
         let legs: Vec<_> = self.feet.iter().map(leg).collect::<Result<_>>()?;
         setup.uses_only(legs.iter().flat_map(|(limb, ..)| &limb.joints).chain(&pelvis).copied());
-        Ok(Bound { pelvis, legs, max_offset: self.max_offset, weight: setup.value(&self.weight)? })
+        let bound = Bound { pelvis, legs, max_offset: self.max_offset, weight: setup.value(&self.weight)? };
+        let has_toes = self.feet.iter().any(|foot| foot.toe.is_some() || foot.toe_ground.is_some());
+        let has_place = self.position.is_some() || self.yaw.is_some();
+        if has_toes || has_place || self.smoothing != 0.0 || self.lock || self.airborne.is_some() {
+            return Ok(Box::new(Batched::new(footing::SureFeet::new(bound, self, setup)?)));
+        }
+        Ok(Box::new(Batched::new(bound)))
     }
 }
 
@@ -129,14 +193,6 @@ struct Bound {
     legs: Vec<(Limb, BoundPoint, BoundPoint)>,
     max_offset: f32,
     weight: BoundValue,
-}
-
-fn model_position(batch: &mut Batch<FeetState>, ancestry: &[Joint]) -> LaneVec3 {
-    let mut point = LaneVec3::default();
-    for &joint in ancestry.iter().rev() {
-        point = batch.recall(joint).apply(point);
-    }
-    point
 }
 
 impl FeetState {
@@ -187,11 +243,7 @@ impl BatchJob for Bound {
             );
             lowest = lowest.min(offset);
         }
-        let mut pelvis = model_position(batch, &self.pelvis) + up.scale(lowest);
-        for &joint in &self.pelvis[..self.pelvis.len() - 1] {
-            pelvis = batch.recall(joint).undo(pelvis);
-        }
-        batch.set_local_translation(self.pelvis[self.pelvis.len() - 1], pelvis);
+        raise(batch, &self.pelvis, lowest);
         for (index, ((limb, ..), (target, tilt))) in self.legs.iter().zip(goals).enumerate() {
             let weight = Lanes::default().less_than(weight).select(1.0, 0.0);
             let missed = limb.reach(batch, Goal { target, pole: None, tip: Tip::Turned(tilt), soft: 0.0, weight });

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::settings::ClipSettings;
+use super::{ClipSettings, EventData};
 use crate::base::error::{Error, Result, check_range};
 use crate::base::limits::{self, Limit};
 use crate::math::{Fnv, INSTANT, count_leading};
@@ -11,27 +11,38 @@ use crate::math::{Fnv, INSTANT, count_leading};
 pub(crate) struct Mark {
     pub time: f64,
     pub name: Arc<str>,
+    pub data: EventData,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// One whose `from` is after its `to` runs on through the clip's end and its start.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Window {
     pub from: f64,
     pub to: f64,
     pub name: Arc<str>,
+    pub data: EventData,
 }
 
 impl Window {
     /// The edge that playback comes in by is inside, and the other is not.
     pub fn holds(&self, time: f64, backward: bool) -> bool {
-        if backward { self.from < time && time <= self.to } else { self.from <= time && time < self.to }
+        let (is_after, is_before) =
+            if backward { (self.from < time, time <= self.to) } else { (self.from <= time, time < self.to) };
+        if self.spans_seam() { is_after || is_before } else { is_after && is_before }
+    }
+
+    pub fn spans_seam(&self) -> bool {
+        self.to < self.from
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Timeline {
+pub(crate) struct Marks {
     /// In order of time, and as written where times are equal.
     pub events: Vec<Mark>,
     pub windows: Vec<Window>,
+    /// The index of the window that a play repeats at first.
+    pub repeat: Option<u8>,
     /// In order of time, before the clip's end.
     pub markers: Vec<Mark>,
     /// How many markers it takes for their names to repeat.
@@ -48,7 +59,7 @@ pub(crate) struct Timeline {
     pub outline: u32,
 }
 
-impl Timeline {
+impl Marks {
     /// What lies outside the range is left out.
     pub fn new(settings: &ClipSettings, start: f64, length: f64) -> Result<Self> {
         if settings.windows.len() > limits::WINDOWS_IN_A_CLIP {
@@ -61,40 +72,53 @@ impl Timeline {
             check_range(&format!("the time of {what} `{name}`"), time, 0.0..=f64::INFINITY)?;
             Ok([0.0, length].into_iter().find(|end| (time - start - end).abs() <= slack).unwrap_or(time - start))
         };
-        let marks = |what: &str, list: &[(f64, String)]| {
-            let marks =
-                list.iter().map(|(time, name)| Ok(Mark { time: own(what, name, *time)?, name: (**name).into() }));
-            let mut marks = marks.collect::<Result<Vec<_>>>()?;
-            marks.retain(|mark| (0.0..=length).contains(&mark.time));
-            Ok::<_, Error>(marks)
+        let inside = |what: &str, list: &mut dyn Iterator<Item = (f64, &String, EventData)>| {
+            let own =
+                list.map(|(time, name, data)| Ok(Mark { time: own(what, name, time)?, name: (**name).into(), data }));
+            let mut own = own.collect::<Result<Vec<_>>>()?;
+            own.retain(|mark| (0.0..=length).contains(&mark.time));
+            Ok::<_, Error>(own)
         };
-        let mut timeline = Self { events: marks("event", &settings.events)?, ..Self::default() };
-        timeline.events.sort_by(|a, b| a.time.total_cmp(&b.time));
-        for (from, to, name) in &settings.windows {
-            let (own_from, own_to) = (own("window", name, *from)?, own("window", name, *to)?);
-            if to - from <= INSTANT {
+        let events =
+            inside("event", &mut settings.events.iter().map(|(time, name, data)| (*time, name, data.clone())))?;
+        let mut marks = Self { events, ..Self::default() };
+        marks.events.sort_by(|a, b| a.time.total_cmp(&b.time));
+        for (from, to, name, data) in &settings.windows {
+            let [own_from, own_to] =
+                [own("window", name, *from)?, own("window", name, *to)?].map(|time| time.clamp(0.0, length));
+            if (to - from).abs() <= INSTANT {
                 return Err(Error::invalid(format!("window `{name}` must end after it begins at {from} s")));
             }
-            let window = Window { from: own_from.max(0.0), to: own_to.min(length), name: (**name).into() };
-            timeline.windows.extend((window.to - window.from > INSTANT).then_some(window));
+            // A window through the seam may have nothing on one side of it, or nothing outside it.
+            let (from, to) = match (to < from, length - own_from > INSTANT, own_to > INSTANT) {
+                (true, true, false) => (own_from, length),
+                (true, false, _) => (0.0, own_to),
+                (true, true, true) if own_from - own_to <= INSTANT => (0.0, length),
+                _ => (own_from, own_to),
+            };
+            let window = Window { from, to, name: (**name).into(), data: data.clone() };
+            marks.windows.extend(((to - from).abs() > INSTANT).then_some(window));
         }
+        marks.repeat = settings.repeat.as_deref().map(|name| marks.section(name)).transpose()?;
         if length > 0.0 {
-            timeline.set_markers(marks("marker", &settings.markers)?, length)?;
+            marks.set_markers(
+                inside("marker", &mut settings.markers.iter().map(|(time, name)| (*time, name, EventData::new())))?,
+                length,
+            )?;
         }
-        timeline.merge_stops(length);
-        let together = timeline.events.chunk_by(|a, b| a.time == b.time).map(<[_]>::len);
-        timeline.most_at_once = together.max().unwrap_or(0) + timeline.windows.len();
-        if !timeline.markers.is_empty() {
-            let places = [(0.0, true)].into_iter().chain(timeline.stops.iter().map(|&stop| (stop, false)));
-            timeline.segment_lengths =
-                places.map(|(time, backward)| timeline.segment(time, backward, length).2).collect();
+        marks.merge_stops(length);
+        let together = marks.events.chunk_by(|a, b| a.time == b.time).map(<[_]>::len);
+        marks.most_at_once = together.max().unwrap_or(0) + marks.windows.len();
+        if !marks.markers.is_empty() {
+            let places = [(0.0, true)].into_iter().chain(marks.stops.iter().map(|&stop| (stop, false)));
+            marks.segment_lengths = places.map(|(time, backward)| marks.segment(time, backward, length).2).collect();
             let add = |hash: Fnv, marker: &Mark| hash.text(&marker.name).number((marker.time / length).to_bits());
-            timeline.marker_hash = timeline.markers.iter().fold(Fnv::START, add).fold().max(1);
+            marks.marker_hash = marks.markers.iter().fold(Fnv::START, add).fold().max(1);
         }
-        let hash = Fnv::START.number(length.to_bits()).number(timeline.marker_hash.into());
-        let hash = timeline.stops.iter().fold(hash, |hash, stop| hash.number(stop.to_bits()));
-        timeline.outline = timeline.windows.iter().fold(hash, |hash, window| hash.text(&window.name)).fold();
-        Ok(timeline)
+        let hash = Fnv::START.number(length.to_bits()).number(marks.marker_hash.into());
+        let hash = marks.stops.iter().fold(hash, |hash, stop| hash.number(stop.to_bits()));
+        marks.outline = marks.windows.iter().fold(hash, |hash, window| hash.text(&window.name)).fold();
+        Ok(marks)
     }
 
     fn set_markers(&mut self, mut markers: Vec<Mark>, length: f64) -> Result<()> {
@@ -132,6 +156,22 @@ impl Timeline {
         stops.push(length);
         stops.dedup();
         self.stops = stops;
+    }
+
+    /// The index of the first window of this name, for a play to repeat or jump to.
+    pub fn section(&self, name: &str) -> Result<u8> {
+        let place = self.windows.iter().position(|window| *window.name == *name);
+        match place.ok_or_else(|| Error::not_found("window", name, self.windows.iter().map(|window| &*window.name)))? {
+            place if self.windows[place].spans_seam() => {
+                Err(Error::invalid(format!("window `{name}` spans the clip's end, and so cannot be a section")))
+            }
+            place => Ok(place as u8),
+        }
+    }
+
+    /// The section here that has the name of one of `other`'s.
+    pub fn section_like(&self, other: &Self, section: Option<u8>) -> Option<u8> {
+        self.section(&other.windows.get(usize::from(section?))?.name).ok()
     }
 
     /// The events at exactly this time.

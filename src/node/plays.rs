@@ -1,0 +1,113 @@
+//! Changing a play that is under way, and repeating one of its sections.
+
+use serde::{Deserialize, Serialize};
+
+use super::slots::Play;
+use super::{Command, Flags, Instance, RecordId, Step, state_of};
+use crate::base::error::{Error, ErrorKind, Result, check_range};
+use crate::base::limits;
+use crate::clip::{Clip, Window};
+use crate::play::clock::{Clock, Mode};
+use crate::play::event::{EventKind, PlayId};
+
+/// What the host asks of one play. `S` names a section. The names here are those of a recording's file.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum PlayEdit<S> {
+    Seek(f64),
+    Speed(f64),
+    Weight(f32),
+    Jump(S),
+    Repeat(Option<S>),
+}
+
+impl<S> PlayEdit<S> {
+    /// With its section named in another way.
+    pub fn with<'a, T>(&'a self, rename: impl Fn(&'a S) -> Result<T>) -> Result<PlayEdit<T>> {
+        Ok(match self {
+            &Self::Seek(seconds) => PlayEdit::Seek(seconds),
+            &Self::Speed(speed) => PlayEdit::Speed(speed),
+            &Self::Weight(weight) => PlayEdit::Weight(weight),
+            Self::Jump(section) => PlayEdit::Jump(rename(section)?),
+            Self::Repeat(section) => PlayEdit::Repeat(section.as_ref().map(rename).transpose()?),
+        })
+    }
+}
+
+impl Instance {
+    /// Checks an edit, and finds its section among the windows of the play's clip.
+    pub fn check_play_edit(&self, id: PlayId, edit: PlayEdit<&str>) -> Result<PlayEdit<u8>> {
+        match edit {
+            PlayEdit::Seek(seconds) => check_range("the time", seconds, 0.0..=f64::INFINITY)?,
+            PlayEdit::Speed(speed) => check_range("the play's speed", speed, -limits::SPEED..=limits::SPEED)?,
+            PlayEdit::Weight(weight) => check_range("the play's weight", weight.into(), 0.0..=1.0)?,
+            PlayEdit::Jump(_) | PlayEdit::Repeat(_) => {}
+        }
+        let asked = self.commands.iter().find_map(|(_, command)| match command {
+            Command::Play { id: own, clip, .. } if *own == id => Some(clip),
+            _ => None,
+        });
+        let playing = self.run.plays.iter().map(|(_, play)| play);
+        let mut playing = playing.filter(|play| play.id == id && play.ending != Some(EventKind::Interrupted));
+        let clip = asked.or(playing.next().map(|play| &play.clip));
+        let clip = clip.ok_or_else(|| Error::new(ErrorKind::NotFound, "the play is over"))?;
+        edit.with(|name| clip.marks().section(name))
+    }
+}
+
+/// Where a section begins, for a play that goes this way.
+fn entrance(clip: &Clip, section: u8, backward: bool) -> f64 {
+    let window = &clip.marks().windows[usize::from(section)];
+    if backward { window.to } else { window.from }
+}
+
+impl Play {
+    /// The section that it will go round again, unless it is already past that.
+    pub(super) fn repeated(&self, clock: &Clock) -> Option<&Window> {
+        let window = self.clip.marks().windows.get(usize::from(self.section?))?;
+        let is_ahead = if clock.backward { clock.time >= window.from } else { clock.time <= window.to };
+        (is_ahead && clock.mode == Mode::Once && !window.spans_seam()).then_some(window)
+    }
+}
+
+impl Step<'_> {
+    /// Makes an edit that has been checked.
+    pub fn edit_play(&mut self, id: PlayId, edit: PlayEdit<u8>) {
+        for (_, command) in self.commands.iter_mut() {
+            let Command::Play { id: own, clip, options } = command else { continue };
+            match edit {
+                _ if *own != id => {}
+                PlayEdit::Seek(seconds) => options.start_seconds = Some(seconds),
+                PlayEdit::Speed(speed) => options.speed = speed,
+                PlayEdit::Weight(weight) => options.weight = Some(weight),
+                PlayEdit::Jump(section) => options.start_seconds = Some(entrance(clip, section, options.speed < 0.0)),
+                PlayEdit::Repeat(section) => options.section = section,
+            }
+        }
+        let Some((record, play)) = self.run.plays.iter_mut().find(|(_, play)| play.id == id) else { return };
+        let record = &mut self.run.records[record.0 as usize];
+        let playback = state_of!(&mut record.state, Clip);
+        match edit {
+            PlayEdit::Seek(seconds) => playback.seek(&play.clip, seconds),
+            PlayEdit::Speed(speed) => play.speed = speed,
+            PlayEdit::Weight(weight) if record.flags.has(Flags::INCOMING) => record.weight = weight.into(),
+            PlayEdit::Weight(_) => {}
+            PlayEdit::Jump(section) => {
+                playback.jump(&play.clip, entrance(&play.clip, section, playback.clock.backward))
+            }
+            PlayEdit::Repeat(section) => play.section = section,
+        }
+    }
+
+    /// Takes a play that has reached the end of the section that it repeats back to the start of that.
+    pub(super) fn go_round(&mut self, place: usize) {
+        let (RecordId(record), play) = &self.run.plays[place];
+        let playback = state_of!(&mut self.run.records[*record as usize].state, Clip);
+        let Some(&Window { from, to, .. }) = play.repeated(&playback.clock) else { return };
+        let (start, end) = if playback.clock.backward { (to, from) } else { (from, to) };
+        if playback.clock.time == end {
+            playback.jump(&play.clip, start);
+            self.needs_instant = true;
+        }
+    }
+}
