@@ -25,6 +25,7 @@ mod def;
 mod inspect;
 mod io;
 mod job;
+mod matching;
 mod math;
 mod mesh;
 mod model;
@@ -65,11 +66,12 @@ pub use crowd::{
     HostScheduler, HostTask, LodPolicy, Profile, Scheduler, UpdateMode, WorkerStats,
 };
 pub use def::{
-    ChoiceOptions, ClipRef, Distance, Interrupt, LayerDef, NodeDef, SlotsDef, StateMachineDef, Transition, WarpDef,
+    ChoiceOptions, ClipRef, Distance, Interrupt, LayerDef, MatchDef, MatchFeature, MatchTag, NodeDef, SlotsDef,
+    StateMachineDef, Transition, WarpDef,
 };
 pub use inspect::{
-    BlendAxisReport, BlendReport, ClipReport, ConditionReport, MachineReport, NodeReport, Recording, Replay,
-    TransitionBlocker, TransitionReport,
+    BlendAxisReport, BlendReport, CandidateReport, ClipReport, ConditionReport, MachineReport, MatchReport, NodeReport,
+    PathPoint, Recording, Replay, TransitionBlocker, TransitionReport,
 };
 #[cfg(feature = "gltf")]
 pub use io::Export;
@@ -103,6 +105,7 @@ pub use timeline::{Timeline, TimelinePlayer, TimelineTrack};
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/jobs.md")]
 #[doc = include_str!("../docs/action.md")]
+#[doc = include_str!("../docs/motion-matching.md")]
 #[doc = include_str!("../docs/timelines.md")]
 #[doc = include_str!("../docs/saving.md")]
 #[doc = include_str!("../docs/debugging.md")]

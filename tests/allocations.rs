@@ -31,6 +31,19 @@ const ACTION: &str = r#"Graph(
     ]))),
 )"#;
 
+const MATCHING: &str = r#"Graph(include: ["matching.ron"], root: StateMachine(name: "body",
+    states: { "move": Match(name: "move", velocity: "velocity", clips: ["idle", "walk", "run", "start", "stop"]), "creep": Loop("crouch_walk") },
+    transitions: [(from: "move", to: "creep", when: "crouch", match_pose: true), (from: "creep", to: "move", when: "!crouch", match_pose: true)],
+))"#;
+
+/// Searches, jumps, and entering states by the pose.
+fn matching_frames(walker: &mut Character) -> Result<()> {
+    (0..600).try_for_each(|frame| {
+        walker.set("velocity", [0.0, 0.0, [0.0, 1.5, 3.5][frame / 70 % 3]])?;
+        walker.set("crouch", frame % 300 > 250).and_then(|()| walker.step(1.0 / 60.0))
+    })
+}
+
 /// Starts, stops, warps, sections, held channels and questions.
 fn action_frames(hero: &mut Character, (locals, velocities): &mut (Vec<Transform>, Vec<JointVelocity>)) -> Result<()> {
     let (grip, wave) = (hero.rig().channel("grip")?, hero.play("hands", "wave")?);
@@ -118,6 +131,10 @@ fn steady_frames_allocate_nothing() {
         0,
         "in an action game"
     );
+
+    let mut walker = Character::new(&Loader::new().load_str(MATCHING, "graphs/test.ron").unwrap());
+    matching_frames(&mut walker).unwrap();
+    assert_eq!(counting::usage(|| matching_frames(&mut walker).unwrap()).1.allocations, 0, "in motion matching");
 
     let two_clips = GraphDef::load("graphs/two_clips.ron").unwrap();
     let (character, usage) = counting::usage(|| Box::new(Character::new(&two_clips)));

@@ -40,6 +40,8 @@ pub struct Lab {
     pub clips: [Clip; 2],
     /// The graph files of the live crowd. There is at least one.
     pub live_graphs: Vec<String>,
+    /// The files of captures to match motion among.
+    pub takes: Vec<String>,
 }
 
 pub fn mix_of(clips: [&Clip; 2]) -> NodeDef {

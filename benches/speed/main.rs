@@ -3,7 +3,7 @@
 //! `cargo bench --bench speed -- [PART..] [--model FILE] [--clips A,B] [--graph FILE].. [--plots FOLDER]` runs those
 //! parts, or all, and prints a table for each experiment. The model is the mannequin unless given, and the clips
 //! `walk,run`. The parts `live`, `threads` and `saving` play each `--graph`, or else the hero without and with IK; `player.rs`
-//! has the inputs that they look for.
+//! has the inputs that they look for. `matching` retargets each `--take FILE` onto the model, or else plays the mannequin's gaits.
 
 #[path = "../../tests/common/counting.rs"]
 mod counting;
@@ -18,6 +18,7 @@ mod import;
 mod kernels;
 mod lab;
 mod live;
+mod matching;
 mod memory;
 mod player;
 mod plays;
@@ -36,9 +37,10 @@ use report::Report;
 
 type Part = fn(&Lab, &Report) -> std::io::Result<()>;
 
-const PARTS: [(&str, Part); 17] = [
+const PARTS: [(&str, Part); 18] = [
     ("live", live::run),
     ("threads", live::run_on_two_threads),
+    ("matching", matching::run),
     ("crowds", crowds::run),
     ("kernels", kernels::run),
     ("states", states::run),
@@ -59,13 +61,14 @@ const PARTS: [(&str, Part); 17] = [
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut model, mut clips) = ("assets/mannequin.glb".to_owned(), "walk,run".to_owned());
     let (mut report, mut parts, mut args) = (Report { folder: None }, Vec::new(), std::env::args().skip(1));
-    let mut live_graphs = Vec::new();
+    let (mut live_graphs, mut takes) = (Vec::new(), Vec::new());
     while let Some(arg) = args.next() {
         let mut value = || args.next().ok_or(format!("{arg} needs a value"));
         match &*arg {
             "--model" => model = value()?,
             "--clips" => clips = value()?,
             "--graph" => live_graphs.push(value()?),
+            "--take" => takes.push(value()?),
             "--plots" => report.folder = Some(value()?),
             "--bench" => {}
             name => {
@@ -78,7 +81,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if live_graphs.is_empty() {
         live_graphs = ["graphs/hero.ron", "benches/speed/hero_ik.ron"].map(str::to_owned).into();
     }
-    let lab = Lab { clips: [model.clip(first)?, model.clip(second)?], model, live_graphs };
+    let lab = Lab { clips: [model.clip(first)?, model.clip(second)?], model, live_graphs, takes };
     println!("{} joints, {}, {} threads", lab.model.rig().joint_count(), SimdLevel::best(), lab::all_threads());
     let parts = if parts.is_empty() { &PARTS[..] } else { &parts };
     Ok(parts.iter().try_for_each(|(_, run)| run(&lab, &report))?)

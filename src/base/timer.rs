@@ -18,6 +18,7 @@ macro_rules! work {
 work! {
     Other "other", Clip "clip logic", Mixer "mixer logic", Blend "blend logic", Layers "layers logic",
     Machine "machine logic", Slots "slots logic", JobLogic "job logic", Mirror "mirror logic",
+    Matching "motion matching",
     Planning "planning", Sampling "clip sampling",
     Mixing "mixing", Layering "layering", Inertia "inertial fades", Mirroring "mirroring", JobPose "job posing",
     LocalToModel "local to model",

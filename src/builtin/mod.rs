@@ -4,6 +4,7 @@
 //! node. Points and directions are in model space, and angles in degrees.
 
 mod chain_ik;
+mod contacts;
 mod corrective;
 mod feet;
 mod keeping;
@@ -27,6 +28,7 @@ use crate::param::Value;
 use crate::rig::Joint;
 
 pub use chain_ik::ChainIk;
+pub(crate) use contacts::{Contacts, LockFeet};
 pub use corrective::Corrective;
 pub use feet::{FeetState, Foot, Footing, PlantFeet};
 pub use look_at::LookAt;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChainIk, Corrective, LookAt, PlantFeet, Ragdoll, Spring, Stride, Twist, TwoBoneIk, Vrm};
+use super::{ChainIk, Corrective, LockFeet, LookAt, PlantFeet, Ragdoll, Spring, Stride, Twist, TwoBoneIk, Vrm};
 use crate::base::error::Result;
 use crate::base::origin::At;
 use crate::def::{JobFactory, NodeDef, Shape};
@@ -24,6 +24,7 @@ pub(crate) enum Recipe {
     Vrm(Vrm),
     Stride(Stride),
     Ragdoll(Ragdoll),
+    LockFeet(LockFeet),
 }
 
 impl Recipe {
@@ -33,6 +34,7 @@ impl Recipe {
             Self::PlantFeet(args) => args.bind(setup)?,
             Self::Stride(args) => Box::new(Batched::new(args.bind(setup)?)),
             Self::Ragdoll(args) => Box::new(args.bind(setup)?),
+            Self::LockFeet(args) => Box::new(Batched::new(args.bind(setup)?)),
             Self::LookAt(args) => Box::new(Batched::new(args.bind(setup)?)),
             Self::ChainIk(args) => Box::new(args.bind(setup)?),
             Self::Twist(args) => Box::new(args.bind(setup)?),

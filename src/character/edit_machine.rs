@@ -73,7 +73,7 @@ impl Character {
     pub fn add_transition<'a>(&mut self, machine: impl Into<NodeRef<'a>>, transition: Transition) -> Result<()> {
         let (machine, table) = self.machine_table(machine.into()).map(|(machine, table)| (machine, table.clone()))?;
         let rule = self.compile(&self.def.clone(), None, move |compiler| {
-            let rule = compiler.rule(&table, &transition);
+            let rule = compiler.rule(machine, &table, &transition);
             compiler.check(&transition.to, check_window(&rule, compiler.tables, machine));
             Some(rule)
         })?;

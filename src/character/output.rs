@@ -125,6 +125,7 @@ impl Character {
                         own.iter_mut().for_each(|clip| clip.is_partial |= whole == 0.0);
                     }
                     Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } | Op::Mirror { .. } => {}
+                    Op::HoldBack { .. } => {}
                 }
             }
             workspace.poser.plans.give_back(&mut plan);

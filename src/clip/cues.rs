@@ -65,8 +65,11 @@ impl Cue {
         check_range("a cue's `fade`", self.fade, 0.0..=f64::INFINITY)?;
         check_range("a cue's `start`", self.start, 0.0..=self.clip.seconds())?;
         check_range("a cue's `speed`", self.speed, 0.0..=1000.0)?;
-        match self.clip.has_cues() {
-            true => Err(Error::invalid(format!("clip `{}` is itself made of cues", self.clip.name()))),
+        match self.clip.is_made_of_others() {
+            true => Err(Error::invalid(format!(
+                "clip `{}` is itself made of cues, or is a motion matcher's",
+                self.clip.name()
+            ))),
             false => Ok(()),
         }
     }
@@ -204,16 +207,17 @@ impl Clip {
     }
 
     #[inline(always)]
-    pub(crate) fn has_cues(&self) -> bool {
-        !self.0.cues.is_empty()
+    pub(crate) fn is_made_of_others(&self) -> bool {
+        !self.0.cues.is_empty() || self.0.carried.is_some()
     }
 
-    /// Visits the clips with frames that make its pose at a time: itself, or its cues'. Each has its time and weight.
+    /// Visits the clips with frames that make its pose at a time: its source, or its cues'. Each has its time and weight.
     pub(crate) fn for_each_part<'a>(&'a self, seconds: f64, weight: f32, mut visit: impl FnMut(&'a Self, f64, f32)) {
-        if !self.has_cues() {
-            return visit(self, seconds, weight);
+        let source = self.source();
+        if source.0.cues.is_empty() {
+            return visit(source, seconds, weight);
         }
-        for_each_showing(&self.0.cues, seconds, |cue, share| {
+        for_each_showing(&source.0.cues, seconds, |cue, share| {
             visit(&cue.clip, cue.clip.unwrap(cue.time(seconds)).1, weight * share)
         });
     }

@@ -1,6 +1,7 @@
 //! Clips: checked and packed once from raw keys, then shared and sampled with no state.
 
 mod budget;
+mod carried;
 mod cues;
 mod curves;
 mod cut;
@@ -63,6 +64,8 @@ struct Data {
     frames: frames::Frames,
     /// The clips that it shows in place of its frames, in order of time.
     cues: Box<[Cue]>,
+    /// The clip whose frames it shows in place of its own.
+    carried: Option<Box<carried::Carried>>,
     /// It is measured when it is first asked for.
     ground_velocity: OnceLock<glam::Vec3>,
     marks: Marks,
@@ -156,6 +159,7 @@ impl Clip {
             frames: pack::pack(rig, &curves, start, end, settings.tolerance),
             motion,
             cues: Box::default(),
+            carried: None,
             ground_velocity: OnceLock::new(),
             sync: settings.sync,
             weight: settings.weight,
@@ -195,6 +199,7 @@ impl Clip {
             marks,
             motion,
             cues,
+            carried: None,
             ground_velocity,
             sync,
             weight,
@@ -292,7 +297,9 @@ impl Clip {
         self == other
             || ((&a.name, a.start, a.length, a.sync, a.weight) == (&b.name, b.start, b.length, b.sync, b.weight)
                 && (&a.marks, &a.motion, &a.frames) == (&b.marks, &b.motion, &b.frames)
-                && a.cues == b.cues)
+                && a.cues == b.cues
+                && a.carried.is_none() == b.carried.is_none()
+                && (a.carried.is_none() || self.source().plays_as(other.source())))
     }
 }
 

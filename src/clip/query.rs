@@ -81,11 +81,19 @@ impl Clip {
     /// # Panics
     /// If the joint belongs to another rig.
     pub fn joint_matrix_at(&self, joint: Joint, seconds: f64) -> JointMatrix {
-        let (rig, index) = (self.rig(), self.rig().joint_index(joint));
-        self.with_pose(seconds, |pose| {
-            let locals = rig.hierarchy().upward(index).map(|joint| JointMatrix::from(pose.local(rig.rest(), joint)));
-            locals.reduce(|below, local| local * below).unwrap_or_default()
-        })
+        let index = self.rig().joint_index(joint);
+        self.with_pose(seconds, |pose| self.model_matrix(pose, index))
+    }
+
+    /// Where some joints are at a time, in model space.
+    pub(crate) fn places_at<const N: usize>(&self, joints: [usize; N], seconds: f64) -> [glam::Vec3; N] {
+        self.with_pose(seconds, |pose| joints.map(|joint| self.model_matrix(pose, joint).translation()))
+    }
+
+    fn model_matrix(&self, pose: &Pose, joint: usize) -> JointMatrix {
+        let rig = self.rig();
+        let locals = rig.hierarchy().upward(joint).map(|joint| JointMatrix::from(pose.local(rig.rest(), joint)));
+        locals.reduce(|below, local| local * below).unwrap_or_default()
     }
 
     fn within(&self, seconds: f64) -> f64 {

@@ -54,6 +54,7 @@ impl Clip {
     /// Makes `pose` this clip alone, held at either end. `rig` must accept the clip's.
     pub(super) fn sample(&self, rig: &Rig, seconds: f64, pose: &mut Pose) {
         sample_mix(rig, [(self, seconds)], pose);
+        self.hold_back(seconds.clamp(0.0, self.seconds()), pose, rig.rest(), BlockSet::ALL);
     }
 }
 

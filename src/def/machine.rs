@@ -96,6 +96,7 @@ pub struct Transition {
     pub(crate) fade_by: Option<Value>,
     pub(crate) start_phase: Option<Value>,
     pub(crate) sync: bool,
+    pub(crate) match_pose: bool,
     pub(crate) interrupt: Interrupt,
     pub(crate) restart: bool,
 }
@@ -115,6 +116,7 @@ impl Transition {
             fade_by: None,
             start_phase,
             sync: false,
+            match_pose: false,
             interrupt,
             restart: false,
         }
@@ -183,6 +185,11 @@ impl Transition {
     /// Starts the target at the source's phase, by markers where both have them.
     pub fn sync(self) -> Self {
         Self { sync: true, ..self }
+    }
+
+    /// Starts the target at the frame that best fits the pose of the source's leading clip.
+    pub fn match_pose(self) -> Self {
+        Self { match_pose: true, ..self }
     }
 
     /// Whose transitions may interrupt its fade.

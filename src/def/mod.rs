@@ -1,6 +1,7 @@
 //! Descriptions of nodes, with things still referred to by name. Files, builders and live edits all make these.
 
 mod machine;
+mod matching;
 mod node;
 mod options;
 mod travel;
@@ -10,6 +11,7 @@ use crate::clip::Clip;
 
 pub(crate) use machine::FromStates;
 pub use machine::{Interrupt, StateMachineDef, Transition};
+pub use matching::{MatchDef, MatchFeature, MatchTag};
 pub use node::NodeDef;
 pub(crate) use node::{Choice, JobFactory, Shape};
 pub use options::{ChoiceOptions, LayerDef, SlotsDef};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{ChoiceOptions, ClipRef, ClipSource, Distance, LayerDef, SlotsDef, StateMachineDef, WarpDef};
+use super::{ChoiceOptions, ClipRef, ClipSource, Distance, LayerDef, MatchDef, SlotsDef, StateMachineDef, WarpDef};
 use crate::base::error::Result;
 use crate::base::origin::{At, Name};
 use crate::job::{AnyJob, BatchJob, Batched, Job, JobSetup, LogicNode, Steerer};
@@ -34,6 +34,7 @@ pub(crate) enum Shape {
     Job { factory: At<JobFactory>, inputs: Vec<NodeDef> },
     Mirror { by: Name, fade_seconds: At<f64>, input: NodeDef },
     Warp(WarpDef),
+    Match(Box<MatchDef>),
     MatchDistance { distance: Distance, by: Value, input: NodeDef },
     Sync { group: Name, leads: bool, input: NodeDef },
     Cache { name: Name, pose: NodeDef, input: NodeDef },
@@ -52,6 +53,8 @@ pub(crate) enum Choice {
     Select(Value),
     Random,
     Sequence,
+    /// By the motion matcher above it.
+    Given,
 }
 
 type MakeJob = dyn Fn(&mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync;
@@ -91,7 +94,7 @@ impl NodeDef {
         let (mut jobs, mut pending) = (Vec::new(), vec![self]);
         while let Some(node) = pending.pop() {
             match &*node.0 {
-                Shape::Clip(..) | Shape::Scrub(..) | Shape::Cached(_) | Shape::Use(_) => {}
+                Shape::Clip(..) | Shape::Scrub(..) | Shape::Cached(_) | Shape::Use(_) | Shape::Match(_) => {}
                 Shape::Cache { pose, input, .. } => pending.extend([pose, input]),
                 Shape::Mixer(inputs) | Shape::Direct(inputs) | Shape::Choice { inputs, .. } => {
                     pending.extend(inputs.iter().map(|(_, input)| input))

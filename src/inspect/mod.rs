@@ -2,11 +2,13 @@
 
 mod diagram;
 mod machine;
+mod matching;
 mod plan;
 mod recording;
 mod report;
 mod text;
 
 pub use machine::{ConditionReport, MachineReport, TransitionBlocker, TransitionReport};
+pub use matching::{CandidateReport, MatchReport, PathPoint};
 pub use recording::{Recording, Replay};
 pub use report::{BlendAxisReport, BlendReport, ClipReport, NodeReport};

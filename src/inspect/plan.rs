@@ -19,6 +19,7 @@ impl Character {
                 Op::Clip { clip, time, weight, .. } => {
                     (format!("sample {} at {time:.3} s x{weight:.3}", clip.name()), 0)
                 }
+                Op::HoldBack { .. } => ("take its travel out".to_owned(), 0),
                 Op::Rest { weight } => (format!("rest pose x{weight:.3}"), 0),
                 Op::Still { weight, .. } => (format!("still pose x{weight:.3}"), 0),
                 Op::Normalize => ("normalise".to_owned(), 0),

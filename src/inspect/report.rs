@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::MachineReport;
 use super::machine::report_machine;
+use super::matching::report_match;
+use super::{MachineReport, MatchReport};
 use crate::character::Character;
 use crate::node::{NodeIndex, NodeKind, RecordId, Tree};
 use crate::param::Scalar;
@@ -41,6 +42,9 @@ pub struct NodeReport {
     pub blend: Option<BlendReport>,
     /// A state machine's states and transitions.
     pub machine: Option<MachineReport>,
+    /// A motion matcher's data, paths and candidates. Only that kind of node serialises it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matching: Option<Box<MatchReport>>,
     /// A job's type, without its module. It is for people to read.
     pub job: Option<String>,
     /// Its inputs; a machine's are its states.
@@ -187,6 +191,7 @@ impl Reporter<'_> {
             clips: clips.collect(),
             blend,
             machine: node.kind.machine().map(|machine| report_machine(self, machine, current, started)),
+            matching: node.kind.matcher().map(|parts| Box::new(report_match(self, parts, started))),
             job: details.job.map(|job| short_name(job).to_owned()),
             inputs: inputs.collect(),
         }

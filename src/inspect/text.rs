@@ -50,6 +50,10 @@ impl NodeReport {
                 line(format!("  transition {index}, {}: {}", transition.title(), transition.why_not()))?;
             }
         }
+        if let Some(matching) = &self.matching {
+            // Those lines say more than the nodes below it would.
+            return matching.lines().into_iter().try_for_each(|text| line(format!("  {text}")));
+        }
         self.inputs.iter().try_for_each(|input| input.write(depth + 1, f))
     }
 }

@@ -10,6 +10,7 @@ mod export;
 
 pub(crate) mod import;
 mod jobs;
+mod matching;
 mod model;
 mod nodes;
 mod reader;

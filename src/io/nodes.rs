@@ -9,10 +9,10 @@ use crate::base::origin::At;
 use crate::builtin::TwoBoneIk;
 use crate::def::Interrupt;
 use crate::def::{
-    Choice, ChoiceOptions, ClipSource, Distance, FromStates, LayerDef, NodeDef, Shape, SlotsDef, StateMachineDef,
-    Transition, WarpDef,
+    Choice, ChoiceOptions, ClipSource, Distance, FromStates, LayerDef, MatchDef, NodeDef, Shape, SlotsDef,
+    StateMachineDef, Transition, WarpDef,
 };
-use crate::param::{Point, Value};
+use crate::param::Value;
 use crate::plan::Combine;
 use crate::play::blend_space::Blend2dKind;
 use crate::play::clock::Mode;
@@ -62,11 +62,37 @@ impl<'a> NodeReader<'_, 'a> {
                 input: self.node(input),
             },
             Node::Warp { window, target, facing, input } => {
-                let [target, facing] = [target, facing].map(|point| {
-                    let point = reader.get::<Option<Point>>((*point)?);
-                    Some(point.with(point.value.clone()?))
-                });
+                let [target, facing] = [target, facing].map(|point| reader.point(*point));
                 Shape::Warp(WarpDef { window: reader.name(window), target, facing, input: self.node(input) })
+            }
+            Node::Match {
+                name,
+                clips,
+                velocity,
+                path,
+                facing,
+                follow,
+                tags,
+                weights,
+                response,
+                steer,
+                fade,
+                mirror,
+                lock_feet,
+            } => {
+                let def = reader.match_def(name, clips, path.as_deref(), tags);
+                Shape::Match(Box::new(MatchDef {
+                    velocity: reader.point(*velocity),
+                    facing: reader.point(*facing),
+                    follow: reader.point(*follow),
+                    weights: weights.map_or(def.weights, |weights| reader.get(weights)),
+                    response: response.map_or(def.response, |response| reader.value(response)),
+                    steer: steer.map_or(def.steer, |steer| reader.value(steer)),
+                    fade_seconds: fade.map_or(def.fade_seconds, |fade| reader.get(fade)),
+                    mirror: *mirror,
+                    lock_feet: *lock_feet,
+                    ..def
+                }))
             }
             Node::MatchDistance { clip, travelled, remaining, turning } => {
                 let (clip, by) = (reader.name(clip), travelled.xor(*remaining));
@@ -269,6 +295,7 @@ impl<'a> NodeReader<'_, 'a> {
             fade_by,
             start_phase: written.start_phase.map(|phase| reader.value(phase)),
             sync: written.sync == Some(true),
+            match_pose: written.match_pose == Some(true),
             interrupt: match written.interrupt {
                 None | Some(syntax::Interrupt::Target) => Interrupt::Target,
                 Some(syntax::Interrupt::Never) => Interrupt::Never,

@@ -185,6 +185,22 @@ pub(super) enum Node<'a> {
         facing: Option<Leaf<'a>>,
         input: Box<Node<'a>>,
     },
+    Match {
+        name: Leaf<'a>,
+        clips: Vec<Leaf<'a>>,
+        velocity: Option<Leaf<'a>>,
+        path: Option<Vec<Leaf<'a>>>,
+        facing: Option<Leaf<'a>>,
+        follow: Option<Leaf<'a>>,
+        #[serde(default)]
+        tags: Vec<super::matching::Tag<'a>>,
+        weights: Option<Leaf<'a>>,
+        response: Option<Leaf<'a>>,
+        steer: Option<Leaf<'a>>,
+        fade: Option<Leaf<'a>>,
+        mirror: Option<bool>,
+        lock_feet: Option<bool>,
+    },
     MatchDistance {
         clip: Leaf<'a>,
         travelled: Option<Leaf<'a>>,
@@ -330,6 +346,7 @@ pub(super) struct Transition<'a> {
     pub ease: Option<Ease>,
     pub start_phase: Option<Leaf<'a>>,
     pub sync: Option<bool>,
+    pub match_pose: Option<bool>,
     pub interrupt: Option<Interrupt>,
     pub restart: Option<bool>,
 }

@@ -50,6 +50,11 @@ impl Lanes {
         self.0.to_array()[0]
     }
 
+    #[inline(always)]
+    pub(crate) fn to_array(self) -> [f32; 8] {
+        self.0.to_array()
+    }
+
     /// The square root.
     #[inline(always)]
     pub fn sqrt(self) -> Self {

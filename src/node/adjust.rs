@@ -58,7 +58,9 @@ impl Step<'_> {
         let (parent, flow) = self.flow_to(parent);
         let id = self.tree().input_records(parent).find(|&input| self.run[input].node == node);
         let id = id.expect("every running node hangs from the root once the run has been scheduled");
-        (id, self.flow_inside(parent, flow).0.into_part(self.run[id].flags))
+        let flow = self.flow_inside(parent, flow).0;
+        let flow = if let State::Match(matcher) = &self.run[parent].state { matcher.flow_below(flow) } else { flow };
+        (id, flow.into_part(self.run[id].flags))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The simple ways of picking an input: by a number, at random, and one after another.
+//! The simple ways of picking an input: by a number, at random, one after another, and as told.
 
 use std::sync::Arc;
 
@@ -30,6 +30,8 @@ pub(super) enum Pick {
     /// By the inputs' weights. The number is where this node's own sequence of draws starts.
     Random(u64),
     Sequence,
+    /// The motion matcher above it picks, and begins each fade.
+    Given,
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +64,7 @@ impl Chooser {
                 Pick::Random(options.value.seed.map_or(compiler.tables.node_count() as u64, u64::from) << 40)
             }
             Choice::Sequence => Pick::Sequence,
+            Choice::Given => Pick::Given,
         };
         if inputs.is_empty() {
             compiler.fail(options, Error::invalid("there are no inputs to choose from"));
@@ -70,12 +73,12 @@ impl Chooser {
         Some(Kind::Chooser(Self { pick, options: options.value, fade_by: None, inputs: inputs.len() }))
     }
 
-    /// The input to show. A sequence goes to the one at `following`.
+    /// The input to show. A sequence, and one that is told, go to the one at `following`.
     #[inline]
     fn pick(&self, node: NodeIndex, following: usize, step: &mut Step) -> usize {
         match &self.pick {
             Pick::Select(by) => self.selected(by, step),
-            Pick::Sequence => following % self.inputs,
+            Pick::Sequence | Pick::Given => following % self.inputs,
             &Pick::Random(first) => self.draw(node, first, step),
         }
     }
@@ -103,7 +106,7 @@ impl Chooser {
     #[inline]
     fn moves_on(&self, switch: &Switch) -> bool {
         match self.pick {
-            Pick::Select(_) => false,
+            Pick::Select(_) | Pick::Given => false,
             Pick::Random(_) => self.options.repeat,
             Pick::Sequence => self.options.repeat || usize::from(switch.current) + 1 < self.inputs,
         }
@@ -175,7 +178,7 @@ impl Behaviour for Chooser {
             let place = (passes as usize).min(self.inputs - 1);
             (place, at.at(Phase::at(passes - place as f64)))
         } else {
-            (self.pick(step.run[id].node, 0, step), at.clone())
+            (self.pick(step.run[id].node, at.given, step), at.clone())
         };
         step.run[id].state = State::Chooser(ChooserState { switch: Switch::new(current), rounds: 0.0 });
         step.start_switch(self, id, flow, &at);
@@ -247,7 +250,7 @@ impl Behaviour for Chooser {
 
     fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {
         match self.pick {
-            Pick::Select(_) => NodeKind::Select.into(),
+            Pick::Select(_) | Pick::Given => NodeKind::Select.into(),
             Pick::Random(_) => NodeKind::Random.into(),
             Pick::Sequence => NodeKind::Sequence.into(),
         }
@@ -268,6 +271,7 @@ impl Behaviour for Chooser {
             Pick::Select(_) => "select",
             Pick::Random(_) => "random",
             Pick::Sequence => "sequence",
+            Pick::Given => "takes",
         };
         Some(Likeness::Within(pick, ""))
     }
@@ -275,7 +279,11 @@ impl Behaviour for Chooser {
     fn take_over(&self, pair: Pair, migration: &mut Migration) -> Option<RecordId> {
         let old = migration.old.run[pair.old];
         let rounds = state_of!(old.state, Chooser).rounds;
-        let renumber = |place| Some(place).filter(|&place| place < self.inputs);
+        let (old_tables, tables) = (migration.old.tables, migration.new.tables);
+        let renumber = |place: usize| match self.pick {
+            Pick::Given => tables.take_like(pair.node, (old_tables, old_tables[old.node].inputs[place])),
+            _ => Some(place).filter(|&place| place < self.inputs),
+        };
         let id =
             migration.take_over_switch(pair, renumber, |switch| State::Chooser(ChooserState { switch, rounds }))?;
         if let Some(draws) = migration.old.run.notes.take_bits(old.node, Note::Draws) {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::machine::{Machine, Table};
 use super::{
-    Kind, NodeIndex, Tables, blend, cache, chooser, clip, direct, distance, job, layers, mirror, mixer, scrub, slots,
-    sync, warp,
+    Kind, NodeIndex, Tables, blend, cache, chooser, clip, direct, distance, job, layers, matching, mirror, mixer,
+    scrub, slots, sync, warp,
 };
 use crate::base::checksum::Checksum;
 use crate::base::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range};
@@ -15,6 +15,7 @@ use crate::base::origin::{At, Name, Origin};
 use crate::base::stamp::Stamp;
 use crate::clip::{Clip, ClipSet};
 use crate::def::{ClipSource, JobFactory, NodeDef, Shape, SlotsDef, StateMachineDef};
+use crate::matching::Database;
 use crate::param::{
     self, Entry, Expr, ParamTable, Point, PointSource, Probe, Question, Reader, Scalar, Symbols, Type, Value, Vector,
 };
@@ -81,6 +82,7 @@ pub(crate) struct Compiler<'a> {
     pub(super) read_by_nodes: BTreeSet<u32>,
     pub(super) read_by_jobs: BTreeSet<u32>,
     pub(super) mirror: Option<Arc<Mirror>>,
+    pub(super) databases: Vec<Arc<Database>>,
     errors: Vec<Error>,
     /// What warnings are made from, for a whole graph. An edit has no use for them.
     pub lint_notes: Option<LintNotes>,
@@ -90,6 +92,9 @@ pub(crate) struct Compiler<'a> {
 pub(crate) struct LintNotes {
     pub machines: Vec<(StateMachineDef, Arc<Table>)>,
     pub loops: Vec<At<Clip>>,
+    /// The clips that motion matchers are given, and those that other nodes play.
+    pub matched: Vec<Clip>,
+    pub played: Vec<Clip>,
     /// The first cells of the parameters that something reads.
     pub read: BTreeSet<u32>,
     /// What was found odd while compiling.
@@ -119,6 +124,7 @@ impl<'a> Compiler<'a> {
             read_by_nodes,
             read_by_jobs,
             mirror: None,
+            databases: Vec::new(),
             errors,
             lint_notes: None,
         }
@@ -313,6 +319,7 @@ impl<'a> Compiler<'a> {
         self.events_at_once += clip.marks().most_at_once;
         let room = self.tables.limits.on_events().check(self.events_at_once, "too many events could fire at once");
         self.check(&At::new(()), room);
+        self.lint_notes.iter_mut().for_each(|notes| notes.played.push(clip.clone()));
         if let (Some(notes), Mode::Loop) = (&mut self.lint_notes, mode) {
             notes.loops.push(At { value: clip.clone(), origin: self.near.clone() });
         }
@@ -400,6 +407,7 @@ impl<'a> Compiler<'a> {
     fn plain(&mut self, shape: &Shape, wrapping: Wrapping) -> NodeIndex {
         let own_name = match shape {
             Shape::Machine(machine) => Some(&machine.name),
+            Shape::Match(def) => Some(&def.name),
             Shape::Slots(SlotsDef { name, .. }) => Some(name),
             _ => None,
         };
@@ -488,6 +496,7 @@ impl<'a> Compiler<'a> {
             Shape::Mirror { by, fade_seconds, input } => {
                 mirror::MirrorNode::compile(self, node, (by, fade_seconds), input)
             }
+            Shape::Match(def) => matching::Matcher::compile(self, node, def),
             Shape::Warp(def) => warp::Warp::compile(self, node, def),
             Shape::MatchDistance { distance, by, input } => {
                 distance::MatchDistance::compile(self, node, (*distance, by), input)

@@ -32,6 +32,8 @@ pub(crate) struct JobNode {
     pub(super) name: Option<Arc<str>>,
     /// It is a logic node.
     pub(super) steers: bool,
+    /// It is a motion matcher's foot lock, whose input no edit may change.
+    pub(super) is_sealed: bool,
     /// For one that was added live, how to make it again.
     pub(super) source: Option<Arc<JobSource>>,
 }
@@ -91,7 +93,7 @@ impl JobNode {
             (job.steers(), setup.blocks.unwrap_or(BlockSet::ALL), std::mem::take(&mut asked.points));
         let prototype =
             Arc::new(JobPrototype { job, params: Vec::from_iter(asked.params.iter().copied()), points, blocks });
-        Ok((Self { prototype, name: None, steers, source: None }, asked))
+        Ok((Self { prototype, name: None, steers, is_sealed: false, source: None }, asked))
     }
 }
 
@@ -111,7 +113,7 @@ impl Behaviour for JobNode {
     }
 
     fn is_open(&self) -> bool {
-        !self.steers
+        !self.steers && !self.is_sealed
     }
 
     fn start(&self, id: RecordId, flow: Flow, at: &Start, step: &mut Step) {

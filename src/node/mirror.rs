@@ -39,6 +39,11 @@ pub(crate) struct MirrorState {
 }
 
 impl MirrorState {
+    /// Whether it shows its image, or is about to.
+    pub(super) fn shows_image(&self) -> bool {
+        self.goal > 0.5
+    }
+
     fn finish_if_due(&mut self) {
         if self.due() <= INSTANT {
             (self.share, self.rate) = (self.goal, 0.0);
@@ -81,7 +86,7 @@ impl Tree<'_> {
     pub(super) fn through_mirrors(self, nodes: impl Iterator<Item = NodeIndex>, travel: Travel) -> Travel {
         nodes.fold(travel, |travel, node| match &self.tables[node].kind {
             Kind::Mirror(mirror) => match self.run.find(node).map(|id| &self.run[id].state) {
-                Some(State::Mirror(state)) if state.goal > 0.5 => mirror.reflect(travel, 2.0),
+                Some(State::Mirror(state)) if state.shows_image() => mirror.reflect(travel, 2.0),
                 _ => travel,
             },
             _ => travel,

@@ -20,6 +20,7 @@ mod layers;
 mod lifecycle;
 mod loss;
 pub(crate) mod machine;
+mod matching;
 mod migration;
 mod mirror;
 mod mixer;
@@ -59,6 +60,7 @@ pub(crate) use compiler::{Compiler, Library, LintNotes};
 pub(crate) use instance::{Command, Instance};
 pub(crate) use layers::LayerStyle;
 pub use loss::{Loss, LossKind};
+pub(crate) use matching::{Parts as MatchParts, Search};
 use migration::{Likeness, Migration, Pair, Place};
 pub(crate) use migration::{Succession, migrate};
 pub(crate) use notes::Note;
@@ -99,6 +101,7 @@ pub enum NodeKind {
     Sync,
     Cache,
     Cached,
+    Match,
 }
 
 /// Declares [`Kind`] and [`State`], and the macros that dispatch on them, from one list.
@@ -154,6 +157,7 @@ kinds! { $
         Sync(sync::Member),
         Cache(cache::Cache),
         Cached(cache::Cached),
+        Match(matching::Matcher),
     }
     states {
         Clip(Playback),
@@ -168,6 +172,7 @@ kinds! { $
         Warp(warp::WarpState),
         Sync(sync::MemberState),
         Cache(cache::CacheState),
+        Match(matching::MatchState),
         Still(crossfade::Still),
         Inertia(crossfade::Inertia),
         Waiting(lifecycle::Waiting),
@@ -423,6 +428,10 @@ impl Kind {
 
     pub fn machine(&self) -> Option<&machine::Machine> {
         if let Self::Machine(machine) = self { Some(machine) } else { None }
+    }
+
+    pub fn matcher(&self) -> Option<&MatchParts> {
+        if let Self::Match(matcher) = self { matcher.0.as_deref() } else { None }
     }
 
     /// The input that a node which shows one at a time has before it starts; None for other kinds.

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::{Behaviour, Instance, RecordId, State, Tables, Tree, of_kind};
+use super::{Behaviour, Instance, RecordId, State, Tables, Tree, of_kind, state_of};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::clip::Clip;
@@ -102,16 +102,19 @@ impl<'a> Tree<'a> {
         if self.run[id].is_waiting() { None } else { of_kind!(&self.node(id).kind, node => node.leader(id, self)) }
     }
 
-    fn leading_playback(self, id: RecordId) -> Option<(&'a Clip, &'a Playback)> {
+    /// The record of the playback that leads a node: that of the current state, the play, or the heaviest input of a mix.
+    pub(super) fn leading_clip(self, id: RecordId) -> Option<RecordId> {
         let next = match &self.run[id].state {
-            State::Clip(playback) => return Some((self.clip(id), playback)),
-            State::Slots(_) if self.playing(id).is_some() => {
-                return self.playing(id).map(|(play, own)| (&play.clip, own));
-            }
+            State::Clip(_) => return Some(id),
+            State::Slots(_) if self.playing(id).is_some() => self.plays(id).next_back().map(|(record, _)| record),
             State::Blend(_) => self.heaviest(self.run.inputs(id)),
             _ => self.leader(id),
         };
-        self.leading_playback(next?)
+        self.leading_clip(next?)
+    }
+
+    fn leading_playback(self, id: RecordId) -> Option<(&'a Clip, &'a Playback)> {
+        self.leading_clip(id).map(|id| (self.clip(id), state_of!(&self.run[id].state, Clip)))
     }
 }
 

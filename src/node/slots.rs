@@ -101,7 +101,7 @@ impl Play {
 impl<'a> Tree<'a> {
     /// The plays of some slots, oldest first.
     #[inline]
-    fn plays(self, id: RecordId) -> impl DoubleEndedIterator<Item = (RecordId, &'a Play)> {
+    pub(super) fn plays(self, id: RecordId) -> impl DoubleEndedIterator<Item = (RecordId, &'a Play)> {
         let node = self.run[id].node;
         self.run
             .plays

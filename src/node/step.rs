@@ -50,11 +50,13 @@ pub(super) struct Start {
     pub is_first: bool,
     /// The nearest node above it that shows one input at a time.
     pub under: Option<NodeIndex>,
+    /// The input that a motion matcher has chosen for the choice below it.
+    pub given: usize,
 }
 
 impl Start {
     pub fn at(&self, phase: Phase) -> Self {
-        Self { phase, is_first: self.is_first, under: self.under }
+        Self { phase, is_first: self.is_first, under: self.under, given: self.given }
     }
 }
 

@@ -197,7 +197,7 @@ impl Step<'_> {
     }
 
     #[inline(never)]
-    fn change(&mut self, policy: &impl Policy, id: RecordId, change: Change, flow: Flow) {
+    pub(super) fn change(&mut self, policy: &impl Policy, id: RecordId, change: Change, flow: Flow) {
         let Change { target, fade, phase } = change;
         self.transitions += 1;
         let outgoing = self.capture_outgoing(id, fade);

@@ -14,10 +14,10 @@ use crate::base::limits;
 const MOST_DEPTH: usize = 2 * limits::EXPRESSION_TERMS + limits::NODE_DEPTH;
 
 /// An expression in postfix order, so that reading it needs no recursion. The names here are those in saved state.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Formula(Vec<Term>);
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Term {
     Number(f64),
     Seed,

@@ -67,7 +67,7 @@ impl Plan<'_> {
                     sides.clone().for_each(|side| top[side].add(cached[side], weight));
                 }
                 Op::Release => _ = (stack.pop(), kept.pop()),
-                Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } => {}
+                Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } | Op::HoldBack { .. } => {}
             }
         }
         top[0].offset

@@ -45,6 +45,8 @@ pub(crate) enum Op<'a> {
     Begin,
     /// Adds a clip's pose to the top sum.
     Clip { clip: &'a Clip, time: f64, between: Between, weight: f32 },
+    /// Takes a clip's travel out of the top pose, which is its source's.
+    HoldBack { clip: &'a Clip, time: f64 },
     /// Adds the rest pose to the top sum.
     Rest { weight: f32 },
     /// Adds a captured pose to the top sum.
@@ -92,14 +94,24 @@ impl<'a> Plan<'a> {
     /// Adds a clip's pose. Its frames are found now, so that the wait for that overlaps with planning.
     #[inline(always)]
     pub fn push_clip(&mut self, clip: &'a Clip, time: f64, weight: f32) {
-        if clip.has_cues() {
-            return self.push_cues(clip, time, weight);
+        if clip.is_made_of_others() {
+            return self.push_others(clip, time, weight);
         }
         self.push(Op::Clip { clip, time, between: clip.locate(time), weight });
     }
 
-    #[cold]
-    fn push_cues(&mut self, clip: &'a Clip, time: f64, weight: f32) {
+    #[inline(never)]
+    fn push_others(&mut self, clip: &'a Clip, time: f64, weight: f32) {
+        if !clip.holds_back() {
+            return self.push_parts(clip, time, weight);
+        }
+        self.add_apart(weight, |plan| {
+            plan.push_parts(clip, time, 1.0);
+            plan.push(Op::HoldBack { clip, time });
+        });
+    }
+
+    fn push_parts(&mut self, clip: &'a Clip, time: f64, weight: f32) {
         clip.for_each_part(time, weight, |clip, time, weight| {
             self.push(Op::Clip { clip, time, between: clip.locate(time), weight });
         });
@@ -167,7 +179,7 @@ impl<'a> Plan<'a> {
                     below.extend(std::iter::repeat_n(top, inputs - 1));
                 }
                 Op::Release => below.push(BlockSet::ALL),
-                Op::Keep { .. } | Op::Recall { .. } => {}
+                Op::Keep { .. } | Op::Recall { .. } | Op::HoldBack { .. } => {}
                 Op::Clip { .. } | Op::Rest { .. } | Op::Still { .. } | Op::Normalize | Op::Inertia { .. } => {}
             }
         }

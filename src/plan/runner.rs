@@ -34,7 +34,7 @@ pub(crate) struct Runner {
 impl Op<'_> {
     fn work(self) -> Work {
         match self {
-            Self::Clip { .. } => Work::Sampling,
+            Self::Clip { .. } | Self::HoldBack { .. } => Work::Sampling,
             Self::Layer { .. } => Work::Layering,
             Self::Inertia { .. } => Work::Inertia,
             Self::Mirror { .. } => Work::Mirroring,
@@ -97,6 +97,7 @@ impl Runner {
                 (pose, false) => mix::add_rest(level, pose, rig.rest(), weight),
             },
             Op::Still { pose, weight } => mix::add_pose(level, self.sum(rig), 1.0, pose, weight),
+            Op::HoldBack { clip, time } => clip.hold_back(time, self.finished(rig, level), rig.rest(), blocks),
             Op::Normalize => mix::normalize(level, self.finished(rig, level), blocks),
             Op::Fold { weight } => self.fold(rig, level, weight),
             Op::Layer { combine, amount } => self.layer(rig, level, combine, amount),

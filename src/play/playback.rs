@@ -298,7 +298,7 @@ impl Playback {
             let (passed, into, length) = marks.segment(clock.time, clock.backward, clip.seconds());
             MarkerPosition { clip: clip.clone(), passed, fraction: into / length }
         });
-        Phase { fraction: clock.phase(clip.track()).fract(), marker }
+        Phase { fraction: clock.phase(clip.track()).fract(), marker, pose: None }
     }
 
     #[inline(always)]

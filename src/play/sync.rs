@@ -1,6 +1,11 @@
 //! Places in a cycle, by which one clip starts in step with another.
 
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
 use crate::clip::Clip;
+use crate::retarget::Mirror;
 
 /// Where in its cycle a node is, or is to start.
 #[derive(Clone, Default)]
@@ -9,11 +14,13 @@ pub(crate) struct Phase {
     pub fraction: f64,
     /// Used in place of `fraction` by a clip that has such a marker.
     pub marker: Option<MarkerPosition>,
+    /// Used in place of both by a motion matcher.
+    pub pose: Option<ClipPose>,
 }
 
 impl Phase {
     pub fn at(fraction: f64) -> Self {
-        Self { fraction, marker: None }
+        Self { fraction, marker: None, pose: None }
     }
 }
 
@@ -36,5 +43,36 @@ impl MarkerPosition {
             Some(shift) => Some((self.passed + shift) % own.cycle),
             None => other.markers.iter().position(|marker| marker.name == own.markers[self.passed].name),
         }
+    }
+}
+
+/// A moment of a clip that is playing, perhaps in a mirror.
+#[derive(Clone, Debug)]
+pub(crate) struct ClipPose {
+    pub clip: Clip,
+    pub seconds: f64,
+    pub is_loop: bool,
+    pub mirror: Option<Arc<Mirror>>,
+}
+
+impl ClipPose {
+    /// The velocity of its root motion over the ground, if it has any.
+    pub fn velocity(&self) -> Option<Vec2> {
+        const MOMENT: f64 = 1.0 / 60.0;
+        let end = if self.is_loop { self.seconds + MOMENT } else { self.clip.seconds().min(self.seconds + MOMENT) };
+        let velocity = (self.clip.travel_between(end - MOMENT, end).translation / MOMENT).as_vec3();
+        Some(self.reflected(velocity).xz()).filter(|velocity| self.clip.has_root_motion() && velocity.is_finite())
+    }
+
+    fn reflected(&self, vector: Vec3) -> Vec3 {
+        self.mirror.as_ref().map_or(vector, |mirror| vector - mirror.normal * (2.0 * vector.dot(mirror.normal)))
+    }
+
+    /// Where these joints are so many seconds on, in model space.
+    pub fn places<const N: usize>(&self, joints: [usize; N], later: f64) -> [Vec3; N] {
+        let seconds = if self.is_loop { self.clip.unwrap(self.seconds + later).1 } else { self.seconds + later };
+        let twins = joints.map(|joint| self.mirror.as_ref().map_or(joint, |mirror| mirror.twin(joint)));
+        let places = self.clip.places_at(twins, seconds);
+        places.map(|place| self.reflected(place))
     }
 }

@@ -158,7 +158,10 @@ impl GraphBuilder {
 
         let notes = notes.unwrap_or_default();
         let linted = lint::warnings(&notes, &self.params, &tables.params, &tables.rig);
-        let warnings = Error::gather(self.warnings.iter().cloned().chain(notes.warnings).chain(linted));
+        let mended = lint::mended_by_matching(&notes);
+        let of_clips =
+            self.warnings.iter().filter(|own| !own.diagnostics().iter().all(|one| mended.contains(&one.message)));
+        let warnings = Error::gather(of_clips.cloned().chain(notes.warnings).chain(linted));
         let warnings = warnings.err().map(|all| all.diagnostics().to_vec()).unwrap_or_default();
         library.outline = saving::outline(&tables);
         let recipe = Recipe { builder: self, root, library: Arc::new(library), warnings };

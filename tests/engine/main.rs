@@ -20,6 +20,7 @@ mod hero;
 mod hosted;
 mod jobs;
 mod machines;
+mod matching;
 mod plays;
 mod properties;
 mod random;

@@ -147,7 +147,7 @@ impl Writer<'_> {
         let Some(depth) = depth.checked_sub(1) else { return self.leaf() };
         let plain = |w: &mut Self| w.several(1, 3, |w, _| w.node(depth));
         let weighted = |w: &mut Self| w.several(1, 3, |w, _| format!("({}, {})", w.value(), w.node(depth)));
-        match self.dice.u8(..26) {
+        match self.dice.u8(..27) {
             0 => "Use('part')".into(),
             1 | 2 => format!("Speed(by: {}, input: {})", self.value(), self.node(depth)),
             3 => format!("Named({}, input: Mixer([{}]))", self.name(2), weighted(self)),
@@ -208,6 +208,16 @@ impl Writer<'_> {
                 let (pose, weight, other) = (self.node(depth), self.value(), self.node(depth));
                 format!("Cache(name: 'c', pose: {pose}, input: Mixer([({weight}, Cached('c')), (1, {other})]))")
             }
+            25 => {
+                let (a, b, c) = (self.point(), self.point(), self.point());
+                let goal = self.dice.pick(&[format!("velocity: {a}, facing: {b}"), format!("path: [{a}, {b}, {c}]")]);
+                let tag = format!("(clips: ['go'], range: (0, {}), when: 'p', bias: {})", self.seconds(), self.value());
+                let numbers = format!("response: {}, steer: {}, fade: {}", self.value(), self.value(), self.seconds());
+                let (name, weight) = (self.name(2), self.usual(&[0.0, 3.0]));
+                format!(
+                    "Match({name}, clips: ['go'], {goal}, follow: {c}, tags: [{tag}], {numbers}, weights: (path: {weight}))"
+                )
+            }
             _ => self.leaf(),
         }
     }
@@ -221,7 +231,7 @@ impl Writer<'_> {
             4 => format!("after_passes: {}", self.seconds()),
             _ => format!("before_passes: {}, when: 'p'", self.usual(&[0.5, 2.0])),
         };
-        let start = self.option(2, &["sync: true", "start_phase: 1", "start_phase: 'v'"]);
+        let start = self.option(2, &["sync: true", "start_phase: 1", "start_phase: 'v'", "match_pose: true"]);
         let how = self.option(2, &["restart: true", "interrupt: Never", "interrupt: SourceThenTarget"]);
         format!("(from: '{from}', to: '{}', {start}{how}{}{condition})", self.dice.pick(states), self.fade())
     }

@@ -43,7 +43,8 @@ enum Mode {
 
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     args.profile.iter().try_for_each(|file| spare_inputs("--profile", file, [&args.crowd.graph]))?;
-    let (template, mut scheduler) = (args.crowd.character(&loader.load(&args.crowd.graph)?)?, args.crowd.scheduler()?);
+    let (template, mut scheduler) =
+        (args.crowd.character(&crate::loading::load_graph(loader, &args.crowd.graph)?)?, args.crowd.scheduler()?);
     let mut graphs = Vec::new();
     for index in 0..args.crowd.characters {
         if args.mode != Mode::Shared || graphs.is_empty() {

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use playgraph::{Diagnostic, ErrorKind, Loader};
+use playgraph::{Character, Diagnostic, ErrorKind, GraphDef, Loader, MatchReport, NodeReport};
 use serde_json::{Value, json};
 
-use crate::loading::for_the_command;
+use crate::loading::{for_the_command, load_graph};
 use crate::output::{Output, complain};
 
 #[derive(clap::Args)]
@@ -17,7 +17,12 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
-    let graph = || loader.load(&args.graph).map(|def| (def.clips().clone(), def.warnings().to_vec()));
+    let mut matchers = Vec::new();
+    let mut graph = || {
+        let def = load_graph(loader, &args.graph)?;
+        matchers = motion_matchers(&def);
+        Ok::<_, playgraph::Error>((def.clips().clone(), def.warnings().to_vec()))
+    };
     let pack = || loader.load_pack(&args.graph).map(|clips| (clips, Vec::new()));
     // A file that lists clips and has no root can only be meant as a pack.
     let loaded = match graph() {
@@ -29,16 +34,39 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
         Err(error) => (error.diagnostics(), &[][..]),
     };
     if out.json {
-        let report = json!({"ok": errors.is_empty(), "errors": describe(errors), "warnings": describe(warnings)});
+        let matching = Vec::from_iter(
+            matchers.iter().map(|(name, own)| json!({"name": name, "left_out": own.left_out, "gaps": own.gaps})),
+        );
+        let report = json!({"ok": errors.is_empty(), "errors": describe(errors), "warnings": describe(warnings), "matching": matching});
         // A closed pipe must not turn a failed check into a quiet exit.
         out.json_line(&report).or_else(|error| if errors.is_empty() { Err(error) } else { Ok(()) })?;
     }
     warnings.iter().for_each(|warning| complain("warning", warning));
     let (clips, warnings) = loaded?;
     if !out.json {
+        for (name, own) in &matchers {
+            let (minutes, mirrors) =
+                (own.frames as f64 / 3600.0, if own.has_mirrors { " and their mirror images" } else { "" });
+            writeln!(
+                out,
+                "`{}` matches {minutes:.1} minutes{mirrors}, in {} kB",
+                name.escape_debug(),
+                own.bytes / 1000
+            )?;
+            own.left_out
+                .iter()
+                .try_for_each(|part| writeln!(out, "  it leaves out {}", part.replace(char::is_control, " ")))?;
+            own.gaps.iter().try_for_each(|gap| writeln!(out, "  {gap}"))?;
+        }
         writeln!(out, "{}: ok, with {} clips and {} warnings", args.graph.display(), clips.len(), warnings.len())?;
     }
     Ok(())
+}
+
+/// Each with its name.
+fn motion_matchers(def: &GraphDef) -> Vec<(String, MatchReport)> {
+    let named = |node: &NodeReport| Some((node.name.clone()?, *node.matching.clone()?));
+    Character::new(def).report().nodes().filter_map(named).collect()
 }
 
 fn describe(diagnostics: &[Diagnostic]) -> Vec<Value> {

@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
-    let def = loader.load(&args.graph).inspect(crate::loading::warn_of_passed_jobs)?;
+    let def = crate::loading::load_graph(loader, &args.graph).inspect(crate::loading::warn_of_passed_jobs)?;
     let character = match &args.recording {
         Some(file) => {
             replayed(&loader.load_recording(file, &def)?, args.frame).with_context(|| file.display().to_string())?

@@ -1,6 +1,7 @@
 //! The options that say how files are read.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use playgraph::{GraphDef, Limits, Loader};
 use serde_json::{Map, Value};
@@ -39,6 +40,26 @@ impl Loading {
     pub fn loader(&self) -> anyhow::Result<Loader> {
         let loader = self.confine_to.iter().fold(Loader::new().limits(limits(&self.limit)?), Loader::confine_to);
         Ok(if self.buffers_anywhere { loader.buffers_anywhere() } else { loader })
+    }
+}
+
+/// Reads a graph file. On a terminal, one that takes long shows how many of its files and clips are done.
+pub fn load_graph(loader: &Loader, path: &Path) -> playgraph::Result<GraphDef> {
+    let (bar, owned) = (crate::progress::bar("loading", 0), path.to_owned());
+    if bar.is_hidden() {
+        return loader.load(path);
+    }
+    let mut loading = loader.in_background(move |loader| loader.load(owned));
+    loop {
+        if let Some(result) = loading.poll() {
+            return result;
+        }
+        if bar.elapsed() > Duration::from_millis(300) {
+            let (done, known) = loading.progress();
+            bar.set_length(known as u64);
+            bar.set_position(done as u64);
+        }
+        std::thread::sleep(Duration::from_millis(5));
     }
 }
 

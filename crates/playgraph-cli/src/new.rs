@@ -25,6 +25,9 @@ pub struct Args {
     /// Replace the file if it exists
     #[arg(long)]
     force: bool,
+    /// Write a graph that matches motion among the clips, in place of a state machine
+    #[arg(long)]
+    matching: bool,
 }
 
 /// The files that are given, and the models in and below the folders that are, in order of name and less `model` itself.
@@ -72,7 +75,8 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
         "{name} exists; choose another name with `--out`, or replace it with `--force`"
     );
     let others = files.into_iter().map(|file| Ok((loader.load_model(&file)?, file))).collect::<Result<Vec<_>>>()?;
-    let starter = StarterGraph::with_clips(&model, &args.model, &others, &path)?;
+    let write = if args.matching { StarterGraph::matching } else { StarterGraph::with_clips };
+    let starter = write(&model, &args.model, &others, &path)?;
     let def = loader.load_str(starter.text(), &path)?;
     write_file(&path, if args.force { Mode::Replace } else { Mode::Create }, starter.text().as_bytes())?;
     drop(progress);
@@ -92,6 +96,8 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     }
     if models().flat_map(Model::raw_clips).all(|clip| clip.tracks.is_empty()) {
         writeln!(out, "The model has no clips, so the graph holds its rest pose. The file says how to add some.")?;
+    } else if args.matching {
+        writeln!(out, "`playgraph check` says what these clips cannot do.")?;
     } else if starter.roles().len() == 0 {
         writeln!(out, "No clip is named like idle, walk or run, so the graph loops one clip at a time.")?;
     }

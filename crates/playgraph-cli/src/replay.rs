@@ -17,8 +17,10 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
-    let recording = loader
-        .load_recording(&args.recording, &loader.load(&args.graph).inspect(crate::loading::warn_of_passed_jobs)?)?;
+    let recording = loader.load_recording(
+        &args.recording,
+        &crate::loading::load_graph(loader, &args.graph).inspect(crate::loading::warn_of_passed_jobs)?,
+    )?;
     let (mut replay, mut printer) = (recording.replay(), Printer::default());
     while replay.step().with_context(|| args.recording.display().to_string())? {
         printer.print(std::slice::from_ref(replay.character()), out)?;

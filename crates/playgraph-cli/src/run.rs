@@ -81,7 +81,7 @@ impl<'a> From<&'a Event> for EventLine<'a> {
 }
 
 pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
-    let def = loader.load(&args.crowd.graph)?;
+    let def = crate::loading::load_graph(loader, &args.crowd.graph)?;
     warn_of_passed_jobs(&def);
     let read = || def.files().iter().chain([&args.crowd.graph]);
     args.record.iter().try_for_each(|file| spare_inputs("--record", file, read().chain(&args.load)))?;

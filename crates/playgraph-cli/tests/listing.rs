@@ -10,13 +10,15 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const MAPS: [&str; 7] = ["data", "states", "joints", "floats", "morph_weights", "roles", "parts"];
 
 /// The fields that these print are listed. `TMP` is a scratch folder.
-const RUNS: [&str; 16] = [
+const RUNS: [&str; 18] = [
     "loops assets/mannequin.glb --clip walk",
     "export graphs/hero.ron --out TMP/hero.glb",
     "inspect assets/mannequin.glb",
     "new assets/mannequin.glb --out TMP/new.ron",
     "check TMP/bad.ron",
     "check TMP/odd.ron",
+    "check TMP/glitch.ron",
+    "explain graphs/matching.ron",
     "run TMP/odd.ron --frames 1",
     "sample assets/mannequin.glb --vertices",
     "run graphs/hero.ron --frames 60 --set 0:speed=2 --play 0:gesture=wave --fire 30:roll --record TMP/run.json",
@@ -79,6 +81,11 @@ fn the_flags_and_the_json_fields_are_those_listed() {
         format!("{ROOT}/assets/mannequin.glb")
     );
     std::fs::write(folder.path().join("odd.ron"), odd).unwrap();
+    let glitch = format!(
+        r#"Graph(rig: "{ROOT}/assets/mannequin.glb", root: Match(name: "move", velocity: (0, 0, 1), clips: ["cut"]),
+            clips: {{"cut": (cues: [(at: 0, clip: "idle"), (at: 1, clip: "crouch_idle")])}})"#
+    );
+    std::fs::write(folder.path().join("glitch.ron"), glitch).unwrap();
     std::fs::write(folder.path().join("bad.ron"), "Graph(root: Rest)").unwrap();
 
     let (help, mut found) = (printed(["-h"]), BTreeSet::new());

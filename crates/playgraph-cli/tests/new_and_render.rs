@@ -45,6 +45,19 @@ fn pictures(path: &Path, width: usize) -> Vec<Vec<[u8; 3]>> {
 }
 
 #[test]
+fn a_folder_of_takes_becomes_a_graph_that_matches_them_and_check_says_what_they_cannot_do() {
+    let studio = studio();
+    let folder = studio.path();
+    fs::create_dir(folder.join("takes")).unwrap();
+    fs::copy(format!("{ROOT}/assets/action.glb"), folder.join("takes/action.glb")).unwrap();
+    assert_eq!(json(folder, "new man.glb takes --matching")["params"], json!(["velocity"]));
+    let matching = &json(folder, "check man.ron")["matching"][0];
+    assert!(matching["gaps"][0].as_str().unwrap().starts_with("nothing is faster than"), "{matching}");
+    let last = json(folder, "run man.ron --frames 240 --direction 0:velocity=-1.2,0,0");
+    assert!(last["position"][0].as_f64().unwrap() < -3.0, "{}", last["position"]);
+}
+
+#[test]
 fn a_starter_walks_at_the_clips_own_speeds_and_chains_attacks() {
     let studio = studio();
     let (folder, made) = (studio.path(), json(studio.path(), "new man.glb"));

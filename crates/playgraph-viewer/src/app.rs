@@ -124,6 +124,7 @@ impl<'a> App<'a> {
             return ui::problems::errors(ui.ctx(), area.response.rect, &self.errors, false);
         };
         let report = scene.session.now().character.report();
+        ui::matching::keys(ui.ctx(), scene, &report, out);
         Panel::bottom("timeline")
             .frame(theme::panel())
             .show(ui, |ui| ui::timeline::show(ui, &scene.session, &report, out));
@@ -148,11 +149,12 @@ impl<'a> App<'a> {
                 ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     ui::problems::warnings(ui, &scene.warnings);
                     report.nodes().for_each(|node| ui::machine::show(ui, &scene.session, node, out));
+                    ui::matching::show(ui, &report);
                     ui::tree::show(ui, &report);
                 });
             });
-        let area =
-            CentralPanel::no_frame().show(ui, |ui| ui::viewport::show(ui, &mut self.stage, scene, &self.view, out));
+        let area = CentralPanel::no_frame()
+            .show(ui, |ui| ui::viewport::show(ui, &mut self.stage, scene, (&self.view, &report), out));
         ui::crowd::figures(ui.ctx(), area.response.rect, &scene.crowd, self.stage.room());
         ui::problems::errors(ui.ctx(), area.response.rect, &self.errors, true);
         if self.browser.is_none() {

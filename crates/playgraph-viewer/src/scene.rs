@@ -5,7 +5,7 @@ use playgraph::{Model, Result};
 use crate::crowd::Crowd;
 use crate::input::Input;
 use crate::ranges::Ranges;
-use crate::session::{STEP_SECONDS, Session};
+use crate::session::{STEP_SECONDS, Session, Stick};
 use crate::source::{Loaded, Problem};
 use crate::stage::{camera::Camera, figure::Figure};
 
@@ -22,6 +22,7 @@ pub struct Scene {
 /// What the window asks of a scene.
 pub enum Command {
     Give(Input),
+    Steer(Option<Stick>),
     TogglePause,
     Seek(u64),
     Step,
@@ -62,6 +63,7 @@ impl Scene {
                 session.give(&input)?;
                 crowd.give(&input)?;
             }
+            Command::Steer(stick) => session.steer(stick)?,
             Command::TogglePause => session.is_paused ^= true,
             Command::Seek(step) => session.seek(step),
             Command::Step => {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use playgraph::glam::DVec3;
+use playgraph::glam::{DVec3, Quat, Vec3};
 use playgraph::{Character, Event, GraphDef, Result};
 
 use crate::input::Input;
@@ -54,6 +54,10 @@ impl Moment {
     }
 }
 
+/// Directions in the world that parameters are held to. The character is given them in its own frame, before each step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stick(pub Vec<(String, Vec3)>);
+
 /// Playing from a rewound moment replays what was recorded. An input or a reload there starts a new future.
 pub struct Session {
     def: GraphDef,
@@ -64,12 +68,22 @@ pub struct Session {
     owed_seconds: f64,
     pub is_paused: bool,
     pub speed: f64,
+    pub stick: Option<Stick>,
 }
 
 impl Session {
     pub fn new(def: &GraphDef) -> Result<Self> {
         let moments = [Moment::first(def, 0)?].into();
-        Ok(Self { def: def.clone(), version: 0, moments, cursor: 0, owed_seconds: 0.0, is_paused: false, speed: 1.0 })
+        Ok(Self {
+            def: def.clone(),
+            version: 0,
+            moments,
+            cursor: 0,
+            owed_seconds: 0.0,
+            is_paused: false,
+            speed: 1.0,
+            stick: None,
+        })
     }
 
     pub fn def(&self) -> &GraphDef {
@@ -108,6 +122,9 @@ impl Session {
         if !self.is_rewound() {
             let mut next = Moment { events: Vec::new(), inputs: Vec::new(), ..self.now().clone() };
             next.step += 1;
+            for (name, direction) in self.stick.iter().flat_map(|stick| &stick.0) {
+                next.character.set(name.as_str(), Quat::from_rotation_y(-next.yaw as f32) * *direction)?;
+            }
             next.advance(STEP_SECONDS)?;
             self.moments.push_back(next);
         }
@@ -141,9 +158,20 @@ impl Session {
         Ok(())
     }
 
+    /// Holds the stick somewhere else, which starts a new future. Letting go leaves its parameters at zero.
+    pub fn steer(&mut self, stick: Option<Stick>) -> Result<()> {
+        let held = std::mem::replace(&mut self.stick, stick).into_iter().flat_map(|stick| stick.0);
+        let mut now = self.up_to_date()?;
+        // A reload may have taken a parameter away.
+        held.for_each(|(name, _)| drop(now.character.set(name.as_str(), Vec3::ZERO)));
+        self.branch(now);
+        Ok(())
+    }
+
     pub fn reload(&mut self, def: &GraphDef) -> Result<()> {
         let old = std::mem::replace(&mut self.def, def.clone());
         self.version += 1;
+        self.stick = None;
         let now = self.up_to_date().inspect_err(|_| (self.def, self.version) = (old.clone(), self.version - 1))?;
         self.branch(now);
         // The new meshes cannot show another rig's poses.
@@ -223,6 +251,21 @@ pub mod tests {
         session.give(&Input::Fire("jump".into())).unwrap();
         run(&mut session, 10);
         assert_eq!((body(&session), session.moments().len()), ("jump", 16));
+    }
+
+    #[test]
+    fn the_stick_takes_a_character_its_way_in_the_world_until_it_is_let_go() {
+        let mut session = Session::new(&GraphDef::load(HERO.replace("hero", "matching")).unwrap()).unwrap();
+        session.steer(Some(Stick(vec![("velocity".into(), Vec3::new(-1.5, 0.0, 0.0))]))).unwrap();
+        run(&mut session, 120);
+        let turned = session.now().position;
+        run(&mut session, 60);
+        assert!((session.now().position - turned).distance(DVec3::new(-1.5, 0.0, 0.0)) < 0.05);
+        session.steer(None).unwrap();
+        run(&mut session, 120);
+        let stopped = session.now().position;
+        run(&mut session, 60);
+        assert!(session.now().position.distance(stopped) < 0.01);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 mod library;
 mod lines;
 mod machine;
+mod matching;
 mod measure;
 mod roles;
 mod variants;
@@ -55,14 +56,28 @@ impl StarterGraph {
         others: &[(Model, PathBuf)],
         graph_path: impl AsRef<Path>,
     ) -> Result<Self> {
-        let (graph_path, scale) = (graph_path.as_ref(), write::scale(model));
-        let others = others.iter().map(|(other, path)| Ok((other, rig_path(path, graph_path)?)));
-        let model = scale.map_or_else(|| Ok(model.clone()), |scale| model.scaled(scale))?;
-        let library = library::Library::new(&model, &others.collect::<Result<Vec<_>>>()?)?;
+        let (library, (rig, scale)) = gather(model, model_path.as_ref(), others, graph_path.as_ref())?;
         let cast = roles::cast(library.model.raw_clips());
-        let text = write::graph(&library, (&rig_path(model_path.as_ref(), graph_path)?, scale), &cast)?;
+        let text = write::graph(&library, (&rig, scale), &cast)?;
         let roles = cast.iter().map(|(role, clip)| (*role, clip.name.clone())).collect();
         Ok(Self { text, roles, warnings: library.warnings })
+    }
+
+    /// As [`with_clips`](Self::with_clips), but the graph [matches motion](crate::MatchDef) among all the other files'
+    /// clips or, with no such files, the model's own. No clip has a role.
+    ///
+    /// # Errors
+    /// As for [`with_clips`](Self::with_clips), or if there is no clip.
+    pub fn matching(
+        model: &Model,
+        model_path: impl AsRef<Path>,
+        others: &[(Model, PathBuf)],
+        graph_path: impl AsRef<Path>,
+    ) -> Result<Self> {
+        let (library, (rig, scale)) = gather(model, model_path.as_ref(), others, graph_path.as_ref())?;
+        let skipped = if others.is_empty() { 0 } else { model.raw_clips().len() };
+        let text = matching::graph(&library, (&rig, scale), &library.model.raw_clips()[skipped..])?;
+        Ok(Self { text, roles: Vec::new(), warnings: library.warnings })
     }
 
     /// The clips of other files that were left out, and why.
@@ -79,6 +94,20 @@ impl StarterGraph {
     pub fn roles(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.roles.iter().map(|(role, clip)| (*role, clip.as_str()))
     }
+}
+
+/// The model with the others' clips, and the path and the scale that the graph is to give it.
+fn gather(
+    model: &Model,
+    model_path: &Path,
+    others: &[(Model, PathBuf)],
+    graph_path: &Path,
+) -> Result<(library::Library, (String, Option<f32>))> {
+    let (scale, others) =
+        (write::scale(model), others.iter().map(|(other, path)| Ok((other, rig_path(path, graph_path)?))));
+    let model = scale.map_or_else(|| Ok(model.clone()), |scale| model.scaled(scale))?;
+    let library = library::Library::new(&model, &others.collect::<Result<Vec<_>>>()?)?;
+    Ok((library, (rig_path(model_path, graph_path)?, scale)))
 }
 
 /// The way from the graph's folder to the model; an absolute path if they have no folder in common.

@@ -32,14 +32,8 @@ pub(super) fn scale(model: &Model) -> Option<f32> {
     legs.map(|legs| ((LEG_METRES / legs * 1e4).round() / 1e4).max(1e-4))
 }
 
-/// The library's model has been resized by `scale`.
-pub(super) fn graph(library: &Library, (rig_path, scale): (&str, Option<f32>), cast: &Cast) -> Result<String> {
-    let model = &library.model;
-    let avatar = Avatar::new(model.rig()).ok();
-    let hips = avatar.as_ref().and_then(|avatar| avatar.joint(Part::Hips)).map(Joint::index);
-    let mut draft = Draft { model, library, cast, hips, gaits: Vec::new(), params: Vec::new() };
-    let are_measured = draft.measure_gaits()?;
-
+/// The fields that say which model a graph is for.
+pub(super) fn first_fields(model: &Model, (rig_path, scale): (&str, Option<f32>)) -> Lines {
     let mut body = vec!["version: 1,".to_owned(), format!("rig: {},", quoted(rig_path))];
     body.extend(
         scale.map(|scale| format!("scale: {scale}, // the file is not in metres; this gives a person's height")),
@@ -54,6 +48,24 @@ pub(super) fn graph(library: &Library, (rig_path, scale): (&str, Option<f32>), c
         ));
         body.extend(block("hide: [", others.iter().map(|name| format!("{},", quoted(name))).collect(), "],"));
     }
+    body
+}
+
+/// The file that has these fields.
+pub(super) fn file(body: Lines) -> String {
+    let heading = "// Open this file in playgraph-viewer, which follows every save. `playgraph check` lists mistakes.";
+    format!("{heading}\n{}\n", block("Graph(", body, ")").join("\n"))
+}
+
+/// The library's model has been resized by `scale`.
+pub(super) fn graph(library: &Library, (rig_path, scale): (&str, Option<f32>), cast: &Cast) -> Result<String> {
+    let model = &library.model;
+    let avatar = Avatar::new(model.rig()).ok();
+    let hips = avatar.as_ref().and_then(|avatar| avatar.joint(Part::Hips)).map(Joint::index);
+    let mut draft = Draft { model, library, cast, hips, gaits: Vec::new(), params: Vec::new() };
+    let are_measured = draft.measure_gaits()?;
+
+    let mut body = first_fields(model, (rig_path, scale));
     body.extend(block("clips: {", draft.clips(), "},"));
     let mut root = if cast.is_empty() { draft.choice() } else { draft.machine() };
     let mut subgraphs = Lines::new();
@@ -84,8 +96,7 @@ pub(super) fn graph(library: &Library, (rig_path, scale): (&str, Option<f32>), c
         root = wrap("Job(kind: \"vrm\", inputs: [", root, "])");
     }
     body.extend(wrap("root: ", root, ","));
-    let heading = "// Open this file in playgraph-viewer, which follows every save. `playgraph check` lists mistakes.";
-    Ok(format!("{heading}\n{}\n", block("Graph(", body, ")").join("\n")))
+    Ok(file(body))
 }
 
 pub(super) struct Draft<'a> {

@@ -62,7 +62,7 @@ impl Machine {
         // Each check of a window visits the machine's nodes.
         let checks_windows = def.transitions.len().saturating_mul(compiler.tables.node_count()) < 10_000_000;
         for transition in &def.transitions {
-            let rule = compiler.rule(&table, transition);
+            let rule = compiler.rule(node, &table, transition);
             if let Some(window) = transition.in_window.as_ref().filter(|_| checks_windows && compiler.has_all_clips()) {
                 compiler.check(window, check_window(&rule, compiler.tables, node));
             }
@@ -83,7 +83,7 @@ impl Compiler<'_> {
         if self.has_given_up() { 0 } else { self.check(name, table.find_state(&name.value)).unwrap_or(0) }
     }
 
-    pub fn rule(&mut self, table: &Table, def: &Transition) -> Rule {
+    pub fn rule(&mut self, machine: NodeIndex, table: &Table, def: &Transition) -> Rule {
         let names = match &def.from {
             FromStates::One(name) => std::slice::from_ref(name),
             FromStates::Several(names) | FromStates::AnyExcept(names) => names,
@@ -115,12 +115,18 @@ impl Compiler<'_> {
                 "can never hold, as its `before_passes` comes no later than its start or `after_passes`",
             ),
             (def.sync && def.start_phase.is_some(), "has both `sync` and `start_phase`; keep one"),
+            (
+                def.match_pose && (def.sync || def.start_phase.is_some()),
+                "has both `match_pose` and another start; keep one",
+            ),
             (!from_any && states.is_empty(), "comes from no state"),
         ];
         for (_, fault) in faults.into_iter().filter(|(is_fault, _)| *is_fault) {
             self.fail(&def.to, Error::invalid(format!("the transition to `{}` {fault}", def.to.value)));
         }
         let when = def.when.as_ref().map(|when| self.expression(when, Type::Flag));
+        let target = self.tables[machine].inputs.get(to).filter(|_| def.match_pose && self.has_all_clips());
+        let sketches = target.map(|&target| self.tables.sketches(target)).and_then(|found| self.check(&def.to, found));
         Rule {
             from_any,
             restart: def.restart || (matches!(def.from, FromStates::One(_)) && states == [to]),
@@ -136,6 +142,7 @@ impl Compiler<'_> {
             fade_by: def.fade_by.as_ref().map(|by| self.scalar(by)),
             start_phase: def.start_phase.as_ref().map_or(Scalar::fixed(0.0), |phase| self.scalar(phase)),
             sync: def.sync,
+            sketches,
             interrupt: def.interrupt,
         }
     }

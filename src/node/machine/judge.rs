@@ -108,6 +108,8 @@ impl Machine {
         }
         let phase = if rule.sync {
             step.tree().phase(step.tree().current_part(id))
+        } else if rule.sketches.is_some() {
+            rule.fitting_phase(step.tree().current_part(id), step.tree()).unwrap_or_default()
         } else {
             let phase = rule.start_phase.evaluate(step.params.cells());
             Phase::at(if (0.0..=1.0).contains(&phase) { phase } else { phase.rem_euclid(1.0) })

@@ -1,6 +1,7 @@
 //! A state machine: named inputs, and transitions between them.
 
 mod compile;
+mod entry;
 mod judge;
 mod table;
 mod waiting;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
 use crate::def::Interrupt;
+use crate::matching::Sketches;
 use crate::param::{CellSet, Expr, Scalar};
 use crate::play::fade::Fade;
 use crate::play::progress::Progress;
@@ -28,6 +29,8 @@ pub(crate) struct Rule {
     pub fade_by: Option<Scalar>,
     pub start_phase: Scalar,
     pub sync: bool,
+    /// For one with `match_pose`, the frames at which its target can start.
+    pub sketches: Option<Arc<Sketches>>,
     pub interrupt: Interrupt,
     pub restart: bool,
 }

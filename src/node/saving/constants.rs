@@ -14,6 +14,7 @@ use crate::builtin::Recipe;
 use crate::clip::{Clip, ClipSet};
 use crate::def::{ChoiceOptions, Distance, Interrupt, JobFactory};
 use crate::job::Job;
+use crate::matching::{Database, Shaping};
 use crate::node::blend::Blend;
 use crate::node::cache::{self, Cache, Cached};
 use crate::node::chooser::{Chooser, Pick};
@@ -22,12 +23,13 @@ use crate::node::distance::MatchDistance;
 use crate::node::job::JobNode;
 use crate::node::layers::Layers;
 use crate::node::machine::{Machine, Rule, Table};
+use crate::node::matching::{Controls, Matcher};
 use crate::node::mirror::MirrorNode;
 use crate::node::scrub::Scrub;
 use crate::node::slots::Slots;
 use crate::node::sync::Member;
 use crate::node::warp::Warp;
-use crate::node::{Compiler, Kind, LayerStyle, Library, NodeIndex, Tables, direct, mixer};
+use crate::node::{Compiler, Kind, LayerStyle, Library, MatchParts, NodeIndex, Tables, direct, mixer};
 use crate::param::{Expr, Formula, FormulaFlags, Question, Scalar, Vector};
 use crate::plan::Combine;
 use crate::play::blend_space::{Blend2dKind, BlendSpace};
@@ -38,22 +40,62 @@ use crate::rig::Mask;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum StoredKind {
-    Clip { clip: ClipName<String>, mode: Mode },
-    Scrub { clip: ClipName<String>, by: Formula },
+    Clip {
+        clip: ClipName<String>,
+        mode: Mode,
+    },
+    Scrub {
+        clip: ClipName<String>,
+        by: Formula,
+    },
     Mixer,
     Direct,
-    Blend { position: [Formula; 2], kind: Option<Blend2dKind>, points: Vec<[f64; 2]>, matches_speed: bool },
+    Blend {
+        position: [Formula; 2],
+        kind: Option<Blend2dKind>,
+        points: Vec<[f64; 2]>,
+        matches_speed: bool,
+    },
     Layers,
-    Machine { states: Vec<String>, start: usize, rules: Vec<StoredRule> },
-    Chooser { pick: StoredPick, fade: Fade, fade_by: Option<Formula>, sync: bool, repeat: bool },
-    Slots { fade: Fade, fade_by: Option<Formula>, mask: Option<StoredMask> },
+    Machine {
+        states: Vec<String>,
+        start: usize,
+        rules: Vec<StoredRule>,
+    },
+    Chooser {
+        pick: StoredPick,
+        fade: Fade,
+        fade_by: Option<Formula>,
+        sync: bool,
+        repeat: bool,
+    },
+    Slots {
+        fade: Fade,
+        fade_by: Option<Formula>,
+        mask: Option<StoredMask>,
+    },
     Job(JobSource),
-    Mirror { by: Formula, fade_seconds: f64 },
-    Warp { window: String, target: Option<[Formula; 3]>, facing: Option<[Formula; 3]> },
-    MatchDistance { distance: Distance, by: Formula },
-    Sync { group: String, leads: bool },
+    Mirror {
+        by: Formula,
+        fade_seconds: f64,
+    },
+    Warp {
+        window: String,
+        target: Option<[Formula; 3]>,
+        facing: Option<[Formula; 3]>,
+    },
+    MatchDistance {
+        distance: Distance,
+        by: Formula,
+    },
+    Sync {
+        group: String,
+        leads: bool,
+    },
     Cache(String),
     Cached(String),
+    /// With nothing, it only stands for one that a changed graph had.
+    Match(Option<Box<(Controls<Formula>, Shaping)>>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +103,7 @@ pub(super) enum StoredPick {
     Select(Formula),
     Random(u64),
     Sequence,
+    Given,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,6 +120,8 @@ pub(super) struct StoredRule {
     fade_by: Option<Formula>,
     start_phase: Formula,
     sync: bool,
+    #[serde(default)]
+    match_pose: bool,
     interrupt: Interrupt,
     restart: bool,
 }
@@ -151,7 +196,7 @@ impl StoredKind {
         let formula = |scalar: &Scalar| Formula::of_scalar(scalar, &tables.params);
         let clip = |clip| ClipName::of(clip, clips).owned();
         Ok(match &tables[node].kind {
-            Kind::Clip(own) => Self::Clip { clip: clip(&own.clip), mode: own.mode },
+            Kind::Clip(own) => Self::Clip { clip: clip(own.clip.source()), mode: own.mode },
             Kind::Scrub(own) => Self::Scrub { clip: clip(&own.clip), by: formula(&own.by) },
             Kind::Mixer(_) => Self::Mixer,
             Kind::Direct(_) => Self::Direct,
@@ -175,6 +220,7 @@ impl StoredKind {
                     fade_by: rule.fade_by.as_ref().map(formula),
                     start_phase: formula(&rule.start_phase),
                     sync: rule.sync,
+                    match_pose: rule.sketches.is_some(),
                     interrupt: rule.interrupt,
                     restart: rule.restart,
                 };
@@ -185,6 +231,7 @@ impl StoredKind {
                     Pick::Select(by) => StoredPick::Select(formula(by)),
                     &Pick::Random(first) => StoredPick::Random(first),
                     Pick::Sequence => StoredPick::Sequence,
+                    Pick::Given => StoredPick::Given,
                 };
                 Self::Chooser {
                     pick,
@@ -214,6 +261,12 @@ impl StoredKind {
             Kind::Sync(own) => Self::Sync { group: own.group.to_string(), leads: own.leads },
             Kind::Cache(own) => Self::Cache(own.0.to_string()),
             Kind::Cached(own) => Self::Cached(own.0.to_string()),
+            Kind::Match(Matcher(parts)) => {
+                let stored = |parts: &Arc<MatchParts>| {
+                    Ok(Box::new((parts.controls.convert(|own| Ok(formula(own)))?, parts.data.shaping.clone())))
+                };
+                Self::Match(parts.as_ref().map(stored).transpose()?)
+            }
         })
     }
 }
@@ -225,6 +278,8 @@ pub(super) struct Restorer<'a> {
     library: &'a dyn Fn(Option<u32>) -> Option<&'a Library>,
     flags: FormulaFlags,
     mirror: Option<Arc<Mirror>>,
+    /// The frames of the motion matchers so far.
+    matched_frames: usize,
 }
 
 fn require(holds: bool, cause: &str) -> Result<()> {
@@ -237,7 +292,7 @@ impl<'a> Restorer<'a> {
         clip: &'a dyn Fn(ClipName<&str>) -> Result<Clip>,
         library: &'a dyn Fn(Option<u32>) -> Option<&'a Library>,
     ) -> Self {
-        Self { tables, clip, library, flags: FormulaFlags::new(), mirror: None }
+        Self { tables, clip, library, flags: FormulaFlags::new(), mirror: None, matched_frames: 0 }
     }
 
     fn expr(&mut self, formula: Formula) -> Result<Expr> {
@@ -300,7 +355,7 @@ impl<'a> Restorer<'a> {
             StoredKind::Blend { points, .. } => inputs > 0 && inputs == points.len(),
             StoredKind::Machine { states, start, .. } => inputs == states.len() && *start < inputs,
             StoredKind::Chooser { .. } => inputs > 0,
-            StoredKind::Slots { .. } | StoredKind::Mirror { .. } => inputs == 1,
+            StoredKind::Slots { .. } | StoredKind::Mirror { .. } | StoredKind::Match(_) => inputs == 1,
         };
         require(fits, "a node has the wrong number of inputs")?;
         let name = self.tables[node].name.clone().ok_or_else(|| Error::invalid("a machine or slots have no name"));
@@ -323,7 +378,7 @@ impl<'a> Restorer<'a> {
                 states.into_iter().for_each(|state| table.add_state(state.into()));
                 table.start = start;
                 for rule in rules {
-                    table.add_rule(self.rule(rule, inputs)?);
+                    table.add_rule(self.rule(rule, node, inputs)?);
                 }
                 Kind::Machine(Machine { table: Arc::new(table) })
             }
@@ -333,6 +388,7 @@ impl<'a> Restorer<'a> {
                     StoredPick::Select(by) => Pick::Select(self.scalar(by)?),
                     StoredPick::Random(first) => Pick::Random(first),
                     StoredPick::Sequence => Pick::Sequence,
+                    StoredPick::Given => Pick::Given,
                 };
                 Kind::Chooser(Chooser {
                     pick,
@@ -367,10 +423,21 @@ impl<'a> Restorer<'a> {
             StoredKind::Sync { group, leads } => Kind::Sync(Member { group: group.into(), leads }),
             StoredKind::Cache(name) => Kind::Cache(Cache(name.into())),
             StoredKind::Cached(name) => Kind::Cached(Cached(name.into())),
+            StoredKind::Match(None) => Kind::Match(Matcher(None)),
+            StoredKind::Match(Some(stored)) => {
+                let (controls, shaping) = (stored.0.convert(|own| self.scalar(own.clone()))?, stored.1);
+                let mirror = self.mirror.get_or_insert_with(|| Arc::new(Mirror::new(&self.tables.rig)));
+                Kind::Match(Matcher::over(&mut self.tables, node, controls, |tables, clips| {
+                    let data =
+                        Database::new(&tables.rig, clips, shaping, mirror, (&tables.limits, self.matched_frames))?;
+                    self.matched_frames += data.frame_count();
+                    Ok(Arc::new(data))
+                })?)
+            }
         })
     }
 
-    fn rule(&mut self, rule: StoredRule, states: usize) -> Result<Rule> {
+    fn rule(&mut self, rule: StoredRule, machine: NodeIndex, states: usize) -> Result<Rule> {
         let are_known = rule.states.iter().chain([&rule.to]).all(|&state| state < states);
         require(are_known && rule.states.is_sorted_by(|a, b| a < b), "a transition's states are unknown")?;
         let StoredRule { from_any, states, to, after_passes, before_passes, at_phase, fade, .. } = rule;
@@ -393,6 +460,7 @@ impl<'a> Restorer<'a> {
             fade_by: self.optional(rule.fade_by)?,
             start_phase: self.scalar(rule.start_phase)?,
             sync: rule.sync,
+            sketches: rule.match_pose.then(|| self.tables.sketches(self.tables[machine].inputs[to])).transpose()?,
             interrupt: rule.interrupt,
             restart: rule.restart,
         })

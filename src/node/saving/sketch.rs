@@ -49,9 +49,11 @@ enum Tag {
     Sync,
     Cache,
     Cached,
+    Match,
+    Takes,
 }
 
-const TAGS: [Tag; 18] = {
+const TAGS: [Tag; 20] = {
     use Tag::*;
     [
         Clip,
@@ -72,6 +74,8 @@ const TAGS: [Tag; 18] = {
         Sync,
         Cache,
         Cached,
+        Match,
+        Takes,
     ]
 };
 const MODES: [Mode; 3] = [Mode::Loop, Mode::Once, Mode::PingPong];
@@ -100,6 +104,7 @@ impl Tag {
                 Pick::Select(_) => Self::Select,
                 Pick::Random(_) => Self::Random,
                 Pick::Sequence => Self::Sequence,
+                Pick::Given => Self::Takes,
             },
             Kind::Slots(_) => Self::Slots,
             Kind::Job(_) => Self::Job,
@@ -109,6 +114,7 @@ impl Tag {
             Kind::Sync(_) => Self::Sync,
             Kind::Cache(_) => Self::Cache,
             Kind::Cached(_) => Self::Cached,
+            Kind::Match(_) => Self::Match,
         }
     }
 }
@@ -413,6 +419,8 @@ fn stand_in(nodes: &[Described], index: u16, inputs: &[NodeIndex]) -> StoredKind
         Tag::Sync => StoredKind::Sync { group: String::new(), leads: false },
         Tag::Cache => StoredKind::Cache(String::new()),
         Tag::Cached => StoredKind::Cached(String::new()),
+        Tag::Match => StoredKind::Match(None),
+        Tag::Takes => chooser(StoredPick::Given),
     }
 }
 

@@ -55,3 +55,9 @@ fn unreachable(table: &Table) -> impl Iterator<Item = usize> {
     }
     (0..reached.len()).filter(move |&state| !reached[state])
 }
+
+/// The warnings of clips that only motion matchers play. Those leave T-poses out, and centre the body, by themselves.
+pub(super) fn mended_by_matching(notes: &LintNotes) -> std::collections::BTreeSet<String> {
+    let warned = notes.matched.iter().filter(|clip| !clip.warnings().is_empty() && !notes.played.contains(clip));
+    warned.flat_map(|clip| clip.warnings().iter().map(|warning| format!("clip `{}`: {warning}", clip.name()))).collect()
+}

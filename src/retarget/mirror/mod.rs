@@ -43,6 +43,11 @@ pub(crate) struct Mirror {
 }
 
 impl Mirror {
+    /// A joint with no twin is its own.
+    pub fn twin(&self, joint: usize) -> usize {
+        self.links.get(joint).copied().flatten().map_or(joint, |link| link.twin)
+    }
+
     /// A channel with no twin is its own.
     pub fn twin_channel(&self, channel: usize) -> usize {
         self.channels.get(channel).copied().unwrap_or(channel)

@@ -167,6 +167,15 @@ const SCENES: &[(&str, &str)] = &[
                 (root: "thigh.R", mid: "shin.R", tip: "foot.R", ground: (-0.1, -0.11, 0)),
         ]))"#,
     ),
+    (
+        "motion_matching",
+        r#"root: Match(name: "m", velocity: "at * 3", clips: ["idle", "walk", "run", "strafe_left", "roll"], steer: «1|0»)"#,
+    ),
+    (
+        "match_pose",
+        r#"root: StateMachine(name: "m", states: {"a": Loop("run"), "b": Loop("walk")}, transitions: [
+            (from: "a", to: "b", when: "x > 0", match_pose: «true|false»), (from: "b", to: "a", when: "x < 0")])"#,
+    ),
     ("mirrored_clip", r#"clips: {"other": (clip: "kick", mirror: «true|false»)}, root: Loop("other")"#),
     ("mirror_node", r#"root: Mirror(by: "«go|false»", fade: 0.15, input: Loop("kick"))"#),
 ];

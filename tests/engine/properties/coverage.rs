@@ -41,7 +41,7 @@ fn random_games_show_every_kind_of_node_and_make_every_call_before_and_after_adv
     let clips = [Rest, Loop, Once, PingPong, Scrub];
     let mixes = [Mixer, Direct, Blend1D, Blend2D, Layers];
     let others = [StateMachine, Select, Random, Sequence, Slots, Job, Mirror, Warp, MatchDistance, Sync, Cache, Cached];
-    assert_eq!(kinds, clips.into_iter().chain(mixes).chain(others).collect());
+    assert_eq!(kinds, clips.into_iter().chain(mixes).chain(others).chain([Match]).collect());
     assert_eq!(jobs, JOB_TYPES.into_iter().chain(["rota"]).map(str::to_owned).collect());
     // Override, additive and model-space layers, each with and without a mask.
     assert_eq!(layers.len(), 3 * 2, "{layers:?}");

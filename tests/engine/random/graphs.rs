@@ -37,7 +37,7 @@ pub fn rig() -> &'static Rig {
 /// What random graphs may hold.
 #[derive(Clone, Copy, Debug)]
 pub struct Recipe {
-    /// Springs, sure feet and ragdolls, whose pose depends on how often the character has been posed.
+    /// Springs, locked feet and ragdolls, whose pose depends on how often the character has been posed.
     pub has_springs: bool,
     /// What the manual says depends on a step's size: damping, questions such as `in_state`, distance matching, and rings
     /// of transitions or choices.
@@ -88,13 +88,24 @@ impl Maker {
     pub fn node(&mut self, seed: u64, name: &str, depth: u32) -> NodeDef {
         let is_replaced = self.version > 0 && Rng::with_seed(seed ^ self.version << 56).u32(..8) == 0;
         let dice = &mut Rng::with_seed(if is_replaced { !seed ^ self.version } else { seed });
-        let node = if depth == 0 { self.leaf(dice).named(name) } else { self.branch(dice, name, depth - 1) };
+        let node = if depth == 0 { self.leaf(dice, name).named(name) } else { self.branch(dice, name, depth - 1) };
         if dice.u32(..5) == 0 { node.speed(self.speed(dice)) } else { node }
     }
 
-    fn leaf(&self, dice: &mut Rng) -> NodeDef {
+    fn leaf(&self, dice: &mut Rng, name: &str) -> NodeDef {
         let clip = pick(dice, &CLIPS);
-        match dice.u32(..13) {
+        match dice.u32(..14) {
+            // Its velocity is in the frame in which a step begins, and these games do not turn that with the character.
+            13 if self.recipe.depends_on_step_size => {
+                let matcher = MatchDef::new(name, ["walk", "run", "idle", clip]).lock_feet(self.recipe.has_springs);
+                let matcher =
+                    matcher.tag(MatchTag::new(["run"]).when("p")).steer(self.weight(dice)).mirror(dice.bool());
+                match dice.u32(..3) {
+                    0 => matcher.velocity("at * 6 * v").into(),
+                    1 => matcher.velocity("at * 3").facing("ground").follow("ground").into(),
+                    _ => matcher.path(["at", "at * 2", "at * 3 * w"]).into(),
+                }
+            }
             10 if self.recipe.depends_on_step_size => {
                 NodeDef::match_distance("roll", pick(dice, &[Distance::Travelled, Distance::Remaining]), "2 * w")
             }
@@ -225,6 +236,7 @@ impl Maker {
         let way = match dice.u32(..4) {
             0 => way.sync(),
             1 => way.start_phase(pick(dice, &["0.3037", "seed"])),
+            2 if dice.bool() => way.match_pose(),
             _ => way,
         };
         let way = way.fade(fade(dice));

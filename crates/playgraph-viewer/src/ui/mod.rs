@@ -6,6 +6,7 @@ pub mod browser;
 pub mod crowd;
 pub mod diagram;
 pub mod machine;
+pub mod matching;
 pub mod meshes;
 pub mod params;
 pub mod problems;

@@ -2,6 +2,7 @@
 
 use eframe::egui::{Align2, Color32, Painter, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 use playgraph::glam::{Mat4, Quat, Vec2, Vec3};
+use playgraph::{NodeReport, PathPoint};
 
 use super::{Out, text, theme};
 use crate::scene::Scene;
@@ -18,7 +19,13 @@ impl Default for Options {
     }
 }
 
-pub fn show(ui: &mut Ui, stage: &mut Stage, scene: &mut Scene, options: &Options, out: &mut Out) {
+pub fn show(
+    ui: &mut Ui,
+    stage: &mut Stage,
+    scene: &mut Scene,
+    (options, report): (&Options, &NodeReport),
+    out: &mut Out,
+) {
     let (response, painter) = ui.allocate_painter(ui.available_size().max(vec2(1.0, 1.0)), Sense::click_and_drag());
     let (rect, response) = (response.rect, out.name("viewport", response));
     steer(ui, &response, scene);
@@ -39,6 +46,10 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, scene: &mut Scene, options: &Options
 
     if options.skeleton || figure.mesh_names().iter().all(|name| figure.hidden.contains(*name)) {
         overlay.skeleton(scene, response.hover_pos());
+    }
+    for (_, matcher) in super::matching::running(report) {
+        overlay.path(scene, &matcher.wanted, theme::GREEN);
+        overlay.path(scene, &matcher.chosen, theme::AMBER);
     }
     let (words, ink) = match posed {
         Ok(()) => {
@@ -90,6 +101,17 @@ impl Overlay {
     fn line(&self, from: Vec3, to: Vec3, stroke: Stroke) {
         if let (Some(from), Some(to)) = (self.project(from), self.project(to)) {
             self.painter.line_segment([from, to], stroke);
+        }
+    }
+
+    /// A motion matcher's, with a dot at each point and a tick the way that it faces.
+    fn path(&self, Scene { session, figure, .. }: &Scene, path: &[PathPoint], color: Color32) {
+        let (turn, mut from) = (Quat::from_rotation_y(session.now().yaw as f32), Vec3::ZERO);
+        for point in path {
+            let at = turn * Vec3::from(point.position);
+            self.line(std::mem::replace(&mut from, at), at, Stroke::new(1.5, color));
+            self.line(at, at + turn * Vec3::from(point.facing) * 0.1 * figure.size, Stroke::new(3.0, color));
+            self.project(at).into_iter().for_each(|at| _ = self.painter.circle_filled(at, 4.0, color));
         }
     }
 
