@@ -1,7 +1,7 @@
 //! Why a motion matcher plays what it does, and what its clips cannot do.
 
 use glam::{Vec2, Vec3};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::report::Reporter;
 use crate::matching::{AHEAD, Database, Features, Flaw, Moment, raised};
@@ -66,8 +66,14 @@ pub struct CandidateReport {
     pub is_mirrored: bool,
     /// The sum of its costs.
     pub cost: f32,
-    /// What each feature costs, by its name in a graph file. Then come `ending`, near a clip's end, and `bias`.
+    /// What each feature costs, by its name in a graph file. Then come `penalty`, near a clip's end or in an odd
+    /// gesture, and `bias`. It serialises as an object.
+    #[serde(serialize_with = "as_map")]
     pub costs: Vec<(&'static str, f32)>,
+}
+
+fn as_map<S: Serializer>(costs: &[(&'static str, f32)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(costs.iter().copied())
 }
 
 fn path(features: &Features) -> Vec<PathPoint> {
@@ -86,7 +92,7 @@ fn candidates(data: &Database, Search { now, query, filter, .. }: &Search) -> Ve
         moments.extend(found);
     }
     let report = |moment: Moment| {
-        let names = ["feet", "foot_velocities", "body_velocity", "path", "facing", "ending", "bias"];
+        let names = ["feet", "foot_velocities", "body_velocity", "path", "facing", "penalty", "bias"];
         let costs =
             data.costs(&data.features(moment), query).into_iter().chain([data.bias(moment, filter).unwrap_or(0.0)]);
         let (clip, costs) = (&data.takes[moment.take].clip, Vec::from_iter(names.into_iter().zip(costs)));
@@ -140,7 +146,8 @@ impl MatchReport {
         };
         let candidate = |(place, candidate): (usize, &CandidateReport)| {
             let CandidateReport { clip, seconds, cost, costs, is_mirrored } = candidate;
-            let costs = costs.iter().filter(|(_, cost)| *cost != 0.0).map(|(name, cost)| format!("{name} {cost:.2}"));
+            let costs =
+                costs.iter().filter(|(_, cost)| cost.abs() >= 0.005).map(|(name, cost)| format!("{name} {cost:.2}"));
             let (role, side) = (if place == 0 { "playing" } else { "or" }, if *is_mirrored { " mirrored" } else { "" });
             format!("{role} {clip}{side} at {seconds:.2} s, cost {cost:.2}: {}", Vec::from_iter(costs).join(", "))
         };

@@ -27,6 +27,11 @@ const MARGIN: f64 = 2.0 * INTERVAL;
 /// Frames that have fewer seconds than this after them cost more, up to the square of [`ENDING`].
 const RUNWAY: f64 = 0.7;
 const ENDING: f32 = 1.0;
+/// So do frames in which a hand is raised above where it is in this share of all frames, as when an actor adjusts a cap or
+/// signals the end of a take. The cost is full at so many sizes higher.
+const USUAL_HANDS: f32 = 0.9;
+const ODD_HANDS: f32 = 0.15;
+const GESTURE: f32 = 2.0;
 
 impl Shaping {
     fn check(&self, takes: usize) -> Result<()> {
@@ -58,6 +63,8 @@ struct Frame {
     features: Features,
     path: [Spot; 3],
     ending: f32,
+    /// The highest that a hand gets above the body, from here to the end of the runway.
+    hands: f32,
     /// None if it is never searched.
     tags: Option<u32>,
 }
@@ -82,7 +89,9 @@ fn frames(survey: &Survey, masks: &[u32], chosen_tags: u32) -> Vec<Frame> {
             let ending = ENDING * ((RUNWAY - left) / (RUNWAY - MARGIN)).clamp(0.0, 1.0) as f32;
             let is_finite = features.with_path(&path, Vec2::Y).0.iter().all(|number| number.abs() < 1e15);
             let tags = (!is_flawed && left >= MARGIN && is_finite).then_some(masks[frame]);
-            frames.push(Frame { features, path, ending, tags });
+            let soon = survey.points[frame..run.end].iter().take((RUNWAY * 60.0) as usize).step_by(4);
+            let hands = soon.map(|at| at.hands[0].y.max(at.hands[1].y) - at.body.y).fold(f32::MIN, f32::max);
+            frames.push(Frame { features, path, ending, hands, tags });
         }
     }
     frames
@@ -95,6 +104,17 @@ fn forward(anatomy: &Anatomy, frames: &[Frame]) -> Vec2 {
     let is_along_x = travel.x.abs() > travel.y.abs() || anatomy.across == Some(2);
     let found = if is_along_x { Vec2::X * travel.x.signum() } else { Vec2::Y * travel.y.signum() };
     anatomy.humanoid.as_ref().map_or(found, |humanoid| humanoid.forward)
+}
+
+/// Gives the frames their paths and their penalties.
+fn finish_features(frames: &mut [Frame], forward: Vec2, anatomy: &Anatomy) {
+    let mut hands = Vec::from_iter(frames.iter().map(|frame| frame.hands));
+    let usual = *hands.select_nth_unstable_by((USUAL_HANDS * frames.len() as f32) as usize, f32::total_cmp).1;
+    let most = if anatomy.humanoid.is_some() { GESTURE } else { 0.0 };
+    for Frame { features, path, ending, hands, .. } in frames {
+        let gesture = most * ((*hands - usual) / (ODD_HANDS * anatomy.size)).clamp(0.0, 1.0);
+        *features = features.with_path(path, forward).with_penalty(ending.max(gesture));
+    }
 }
 
 impl Database {
@@ -121,7 +141,7 @@ impl Database {
                 runs(&survey.flaws).filter_map(|(run, flaw)| Some((seconds(run.start)..seconds(run.end), (*flaw)?)));
             let Survey { is_loop, frame_seconds, .. } = survey;
             let (source, clip, flaws) = (clip.clone(), survey.clip.clone(), flaws.collect());
-            let take = Take { source, clip, is_loop, frames: 0..0, frame_seconds, flaws };
+            let take = Take { source, clip, is_loop, frames: 0..0, frame_seconds, flaws, height: survey.height() };
             Ok((take, frames, survey.grips(anatomy.size), survey.floor()))
         });
         let (mut takes, mut all, mut grips, mut floors) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -132,8 +152,7 @@ impl Database {
             floors.extend(floor);
         }
         let forward = forward(&anatomy, &all);
-        all.iter_mut()
-            .for_each(|one| one.features = one.features.with_path(&one.path, forward).with_ending(one.ending));
+        finish_features(&mut all, forward, &anatomy);
         let searched = || all.iter().filter(|frame| frame.tags.is_some());
         if searched().next().is_none() {
             let cause = "each is a T-pose or a glitch, or does not loop and is shorter than";
@@ -168,6 +187,18 @@ impl Database {
     /// Whether any frame of this take is ever searched.
     pub fn uses_take(&self, take: usize) -> bool {
         self.takes[take].frames.clone().any(|frame| self.tags_at(frame).is_some())
+    }
+
+    /// The takes with no condition in which a humanoid is much lower than in most such frames, as in a crouch.
+    pub fn low_takes(&self) -> Vec<usize> {
+        let is_free = |take: &usize| !self.shaping.tags.iter().any(|tag| tag.is_chosen && tag.takes.contains(take));
+        let free = || (0..self.takes.len()).filter(is_free).filter(|_| self.anatomy.humanoid.is_some());
+        let mut heights = Vec::from_iter(
+            free().flat_map(|take| self.takes[take].frames.clone().map(move |_| self.takes[take].height)),
+        );
+        heights.sort_by(f32::total_cmp);
+        let usual = heights.get(heights.len() / 2).copied().unwrap_or(0.0);
+        free().filter(|&take| self.takes[take].height < usual - 0.08 * self.anatomy.size).collect()
     }
 
     /// Whether any frame of this tag is.

@@ -18,11 +18,11 @@ const FOOT_VELOCITIES: Range<usize> = 6..12;
 const BODY_VELOCITY: Range<usize> = 12..15;
 const PATH: Range<usize> = 15..21;
 const FACINGS: Range<usize> = 21..27;
-/// It rises toward the end of a clip, and is 0 in every query.
-const ENDING: usize = 27;
+/// It rises toward the end of a clip and in odd gestures, and is 0 in every query.
+const PENALTY: usize = 27;
 
-/// The features that share a weight, in the order of [`Weights`] and then the ending.
-pub(super) const GROUPS: [Range<usize>; 6] = [FEET, FOOT_VELOCITIES, BODY_VELOCITY, PATH, FACINGS, ENDING..WIDTH];
+/// The features that share a weight, in the order of [`Weights`] and then the penalty.
+pub(super) const GROUPS: [Range<usize>; 6] = [FEET, FOOT_VELOCITIES, BODY_VELOCITY, PATH, FACINGS, PENALTY..WIDTH];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Features(pub [f32; WIDTH]);
@@ -82,7 +82,7 @@ impl Features {
             self.0[PATH][2 * place..][..2].copy_from_slice(&spot.at.to_array());
             self.0[FACINGS][2 * place..][..2].copy_from_slice(&Turn::by(spot.yaw).level(forward).to_array());
         }
-        self.with_ending(0.0)
+        self.with_penalty(0.0)
     }
 
     /// With its body's velocity over the ground this share of the way to another.
@@ -93,12 +93,12 @@ impl Features {
         self
     }
 
-    pub(super) fn ending(&self) -> f32 {
-        self.0[ENDING]
+    pub(super) fn penalty(&self) -> f32 {
+        self.0[PENALTY]
     }
 
-    pub fn with_ending(mut self, ending: f32) -> Self {
-        self.0[ENDING] = ending;
+    pub fn with_penalty(mut self, penalty: f32) -> Self {
+        self.0[PENALTY] = penalty;
         self
     }
 

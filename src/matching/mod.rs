@@ -70,6 +70,8 @@ pub(crate) struct Take {
     /// Its frames among all the database's. The last is at the clip's end.
     frames: Range<usize>,
     frame_seconds: f64,
+    /// The median height of its body.
+    height: f32,
     /// The times that are never played, from its start.
     pub flaws: Vec<(Range<f64>, Flaw)>,
 }

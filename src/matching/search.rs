@@ -121,7 +121,7 @@ impl Database {
                 && facing.distance(wanted_facing) <= FACING_WELL[point] * share
         };
         let limit = self.costs(own, query).iter().sum::<f32>() * WORTH_A_JUMP - JUMP_MARGIN + bias;
-        if is_favoured && (limit <= bias || (own.ending() < 0.5 && (0..2).all(is_on_course))) {
+        if is_favoured && (limit <= bias || (own.penalty() < 0.5 && (0..2).all(is_on_course))) {
             None
         } else {
             jump(limit)

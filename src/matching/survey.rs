@@ -41,7 +41,7 @@ pub(super) struct Points {
     pub body: Vec3,
     pub feet: [Vec3; 2],
     pub toes: [Vec3; 2],
-    hands: [Vec3; 2],
+    pub hands: [Vec3; 2],
 }
 
 impl Points {
@@ -172,6 +172,12 @@ impl Survey {
         let mut heights = Vec::from_iter(sound.map(|(points, _)| points.toes[0].y.min(points.toes[1].y)));
         heights.sort_by(f32::total_cmp);
         heights.get(heights.len() / 4).copied()
+    }
+
+    /// The median height of its body.
+    pub fn height(&self) -> f32 {
+        let mut heights = Vec::from_iter(self.points.iter().map(|points| points.body.y));
+        *heights.select_nth_unstable_by(self.points.len() / 2, f32::total_cmp).1
     }
 
     /// How firmly each foot stands in each frame, from 0 to 15: the left's in the low half of a byte.

@@ -104,6 +104,10 @@ impl Matcher {
             let cause = "is never played: it is a T-pose or a glitch, or it is very short and does not loop";
             compiler.warn(&place_of(source, &def.name), format!("clip `{}` {cause}", clips[take].name()));
         }
+        for take in data.low_takes() {
+            let cause = "is crouched, and may be played at any time; give it a tag with a `when`";
+            compiler.warn(&place_of(&def.clips[take], &def.name), format!("clip `{}` {cause}", clips[take].name()));
+        }
         for (_, tag) in def.tags.iter().enumerate().filter(|&(tag, _)| !data.uses_tag(tag)) {
             let cause = "no frame of this tag can be played; its `range` is on the file's clock, and needs over 0.2 s";
             compiler.fail(&place_of(&tag.clips[0], &def.name), Error::invalid(cause));

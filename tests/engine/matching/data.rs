@@ -81,6 +81,22 @@ fn finding_a_root_leaves_the_body_moving_through_the_world_as_it_was_recorded() 
 }
 
 #[test]
+fn a_crouch_with_no_tag_is_warned_of_and_a_raised_hand_is_not_idled_in() {
+    let of = |clips: &str| load(&format!("root: Match(name: 'move', velocity: 'velocity', clips: [{clips}])")).unwrap();
+    let warnings = Vec::from_iter(of("GAITS, 'crouch_walk'").warnings().iter().map(|one| one.message.clone()));
+    assert_eq!(
+        Vec::from_iter(warnings.iter().filter_map(|one| one.split_once(" is crouched")).map(|one| one.0)),
+        ["clip `crouch_walk`"]
+    );
+    assert!(load("").unwrap().warnings().is_empty());
+
+    let clips = "clips: {'hand': (clip: 'wave', range: (0.6, 1.3)), 'long': (cues: [(at: 0, clip: 'walk', looping: true)], seconds: 9)}";
+    let root = "root: Match(name: 'move', velocity: 'velocity', clips: ['hand', 'long', 'stop'])";
+    let mut walker = Walker::new(&load(&format!("{clips}, {root}")).unwrap());
+    walker.watch(5, [0.0, 0.0], |now| assert_ne!(now.playing().0, "hand"));
+}
+
+#[test]
 fn an_animators_root_motion_is_kept() {
     let clips = "clips: {'stop': (file: '../assets/action.glb', root_motion: (joint: 'root'))}";
     let def = load(&format!("{clips}, root: Match(name: 'move', velocity: 'velocity', clips: [GAITS])")).unwrap();
