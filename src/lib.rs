@@ -14,6 +14,7 @@
 //! ```
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+#![cfg_attr(bundles_only, allow(dead_code, unused_imports, reason = "what only reading and writing other files needs"))]
 
 mod bake;
 mod base;
@@ -59,7 +60,7 @@ pub use character::{
 };
 pub use clip::{
     BindReport, Clip, ClipMark, ClipSet, ClipSettings, Cue, EventData, EventValue, Interpolation, RawClip, RawTrack,
-    Reference, RootMotionSettings, Start, Target,
+    Reference, RootMotionSettings, Start, Storage, Target,
 };
 pub use crowd::{
     CharacterId, CrowdSpawner, ExportedJoint, FrameStats, Graph, GraphId, GraphSnapshot, HierarchyExport,
@@ -75,7 +76,9 @@ pub use inspect::{
 };
 #[cfg(feature = "gltf")]
 pub use io::Export;
-pub use io::{Loader, Loading, StarterGraph, Watcher};
+pub use io::{Bundle, Loader, Loading, Watcher};
+#[cfg(not(bundles_only))]
+pub use io::{BundleSettings, Bundled, BundledClip, StarterGraph};
 pub use job::{
     Batch, BatchJob, BoundPoint, BoundValue, InputView, Job, JobSetup, LaneMask, LaneQuat, LaneTransform, LaneVec3,
     Lanes, LogicContext, LogicNode, PoseContext, PoseView, Steering,

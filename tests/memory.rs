@@ -191,3 +191,15 @@ fn saving_loading_deltas_and_hidden_jumps_allocate_nothing_into_reused_memory() 
         assert_eq!([0; 3].map(|_| send_often())[2], 0, "{form:?}");
     }
 }
+
+#[test]
+fn a_bundles_clip_is_unloaded_with_its_last_clone() {
+    let bytes = Loader::new().bundle("graphs/hero.ron", &BundleSettings::new()).unwrap().bytes;
+    let bundle = Loader::new().open_bundle_bytes(bytes).unwrap();
+    let (clip, loading) = own_usage(|| bundle.clip("wave").unwrap());
+    let (again, sharing) = own_usage(|| bundle.clip("wave").unwrap());
+    let size = clip.bytes() as isize;
+    let ((), unloading) = own_usage(|| drop((clip, again)));
+    // The loader keeps the clip's empty shell, by which it knows that the clip has gone.
+    assert!(loading.growth >= size && sharing.growth == 0 && loading.growth + unloading.growth < 1200, "{size}");
+}

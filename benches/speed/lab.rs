@@ -37,6 +37,7 @@ pub fn all_threads() -> usize {
 
 pub struct Lab {
     pub model: Model,
+    pub model_file: String,
     pub clips: [Clip; 2],
     /// The graph files of the live crowd. There is at least one.
     pub live_graphs: Vec<String>,

@@ -4,6 +4,7 @@
 //! parts, or all, and prints a table for each experiment. The model is the mannequin unless given, and the clips
 //! `walk,run`. The parts `live`, `threads` and `saving` play each `--graph`, or else the hero without and with IK; `player.rs`
 //! has the inputs that they look for. `matching` retargets each `--take FILE` onto the model, or else plays the mannequin's gaits.
+//! `bundles` also times loading those takes.
 
 #[path = "../../tests/common/counting.rs"]
 mod counting;
@@ -11,6 +12,7 @@ mod counting;
 #[allow(dead_code, reason = "the tests use the rest")]
 mod gltf;
 
+mod bundles;
 mod crowds;
 mod detail;
 mod ik;
@@ -37,7 +39,7 @@ use report::Report;
 
 type Part = fn(&Lab, &Report) -> std::io::Result<()>;
 
-const PARTS: [(&str, Part); 18] = [
+const PARTS: [(&str, Part); 19] = [
     ("live", live::run),
     ("threads", live::run_on_two_threads),
     ("matching", matching::run),
@@ -52,6 +54,7 @@ const PARTS: [(&str, Part); 18] = [
     ("followers", scaling::followers),
     ("memory", memory::run),
     ("import", import::run),
+    ("bundles", bundles::run),
     ("detail", detail::run),
     ("ik", ik::run),
     ("slices", slices::run),
@@ -77,11 +80,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
     }
-    let (model, (first, second)) = (Model::load(model)?, clips.split_once(',').ok_or("--clips takes two names")?);
+    let model_file = model;
+    let (model, (first, second)) = (Model::load(&model_file)?, clips.split_once(',').ok_or("--clips takes two names")?);
     if live_graphs.is_empty() {
         live_graphs = ["graphs/hero.ron", "benches/speed/hero_ik.ron"].map(str::to_owned).into();
     }
-    let lab = Lab { clips: [model.clip(first)?, model.clip(second)?], model, live_graphs, takes };
+    let lab = Lab { clips: [model.clip(first)?, model.clip(second)?], model, model_file, live_graphs, takes };
     println!("{} joints, {}, {} threads", lab.model.rig().joint_count(), SimdLevel::best(), lab::all_threads());
     let parts = if parts.is_empty() { &PARTS[..] } else { &parts };
     Ok(parts.iter().try_for_each(|(_, run)| run(&lab, &report))?)

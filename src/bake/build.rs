@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use half::f16;
 
-use super::{BakedClip, BakedFrame, BakedMap, Description, MapKind, MapLayout, file, fingerprint};
+use super::{BakedClip, BakedFrame, BakedMap, Description, MapKind, MapLayout, description, fingerprint};
 use crate::base::error::{Error, Result, check_range};
 use crate::clip::{Clip, Sampler};
 use crate::skin::{Aabb, MeshSet, SkinMethod, SkinnedVertices, Skinner};
@@ -110,7 +110,7 @@ impl BakedMap {
         in_order(lives.iter_mut().zip(&baked).zip(shares), |((live, clip), out)| live.write(kind, clip, bounds, out))?;
 
         let description = Description {
-            version: file::VERSION,
+            version: description::VERSION,
             kind,
             layout,
             bounds_min: bounds.min.into(),

@@ -7,6 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{BakedClip, MapKind, MapLayout};
 use crate::skin::MeshPart;
 
+/// It rises when a reader of the one before would misread a file. Added fields do not raise it.
+pub(super) const VERSION: u32 = 1;
+
 /// All but the texels.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Description {

@@ -1,19 +1,17 @@
 //! A map as one KTX2 file, with its description as JSON among the key/value data.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::Path;
 
 use ktx2::{Format, Header, Index, KeyValueDataIterator, LevelIndex, dfd};
 use serde::Deserialize;
 
+use super::description::VERSION;
 use super::{BakedClip, BakedMap, Description, MapKind};
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::error::{Error, Result};
 use crate::base::limits::{self, Limit};
+use crate::base::replace::replace;
 use crate::io::import::files::{Files, NamedBy};
 
-/// It rises when a reader of the one before would misread a file. Added fields do not raise it.
-pub(super) const VERSION: u32 = 1;
 /// Baking refuses a vertex this far out.
 const FAR: f32 = 1e18;
 const TWO: u16 = half::f16::from_f32_const(2.0).to_bits();
@@ -42,10 +40,7 @@ impl BakedMap {
     /// # Errors
     /// If it cannot be written. Any old file is then as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        replace(path, [&self.preamble(), self.texels()]).map_err(|error| {
-            Error::new(ErrorKind::Io, format!("cannot be written: {error}")).located(&path.display().to_string(), None)
-        })
+        replace(path.as_ref(), &[&self.preamble(), self.texels()])
     }
 
     /// Reads a file that [`save`](Self::save) wrote.
@@ -174,20 +169,4 @@ impl Description {
             None => Ok(()),
         }
     }
-}
-
-/// Writes beside the file, then renames over it.
-fn replace(path: &Path, parts: [&[u8]; 2]) -> io::Result<()> {
-    // A link stays a link, and what it points to is replaced.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let old = fs::metadata(&path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) || path.file_name().is_none() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    // `tempfile`'s own files are private to their owner.
-    let mut file = tempfile::Builder::new().make_in(path.with_file_name(""), |path| File::create_new(path))?;
-    parts.iter().try_for_each(|part| file.write_all(part))?;
-    file.as_file().sync_all()?;
-    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-    file.persist(&path).map(drop).map_err(|error| error.error)
 }

@@ -2,6 +2,7 @@
 
 mod build;
 mod description;
+#[cfg(not(bundles_only))]
 mod file;
 mod frame;
 mod handover;

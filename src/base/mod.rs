@@ -1,5 +1,6 @@
 //! What every other module stands on. Nothing here knows of animation.
 
+pub(crate) mod cache;
 pub(crate) mod checksum;
 pub(crate) mod coder;
 pub(crate) mod error;
@@ -7,7 +8,10 @@ pub(crate) mod form;
 pub(crate) mod limits;
 pub(crate) mod origin;
 pub(crate) mod pool;
+#[cfg(not(bundles_only))]
+pub(crate) mod replace;
 pub(crate) mod stamp;
+pub(crate) mod stored;
 pub(crate) mod threads;
 pub(crate) mod timer;
 pub(crate) mod wall_clock;

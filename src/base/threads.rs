@@ -1,5 +1,9 @@
 //! Spreading work over rayon's threads, or doing it on this one without the `threads` feature.
 
+use std::panic::resume_unwind;
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
 #[cfg(not(feature = "threads"))]
 pub(crate) use alone::*;
 #[cfg(feature = "threads")]
@@ -7,6 +11,25 @@ pub(crate) use pooled::*;
 
 /// Whether the standard library can start a thread on this platform.
 pub(crate) const CAN_SPAWN: bool = !cfg!(target_family = "wasm");
+
+/// As [`map`], on threads that are started for it. That suits loading, whose long tasks would hold up a frame's in a pool.
+pub(crate) fn map_apart<T: Send, R: Send>(items: impl Iterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    let items = Vec::from_iter(items.enumerate());
+    let may_spawn = cfg!(feature = "threads") && CAN_SPAWN && items.len() > 1;
+    let threads = if may_spawn { thread::available_parallelism().map_or(1, usize::from).min(items.len()) } else { 1 };
+    let queue = Mutex::new(items.into_iter());
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let drain = || Vec::from_iter(std::iter::from_fn(next).map(|(place, item)| (place, work(item))));
+    let mut done = thread::scope(|scope| {
+        // The others do the work of a thread that cannot be started.
+        let others =
+            Vec::from_iter((1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, drain).ok()));
+        let joined = others.into_iter().flat_map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        Vec::from_iter(drain().into_iter().chain(joined))
+    });
+    done.sort_unstable_by_key(|(place, _)| *place);
+    done.into_iter().map(|(_, result)| result).collect()
+}
 
 #[cfg(feature = "threads")]
 mod pooled {

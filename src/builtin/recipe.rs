@@ -5,14 +5,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{ChainIk, Corrective, LockFeet, LookAt, PlantFeet, Ragdoll, Spring, Stride, Twist, TwoBoneIk, Vrm};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::origin::At;
-use crate::def::{JobFactory, NodeDef, Shape};
+use crate::def::{JobFactory, JobOrigin, NodeDef, Shape};
 use crate::job::{AnyJob, Batched, JobSetup};
 
-/// The names here are those in saved state.
+/// The order of these, and of their fields, is that in saved state and in bundles.
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
 pub(crate) enum Recipe {
     TwoBoneIk(TwoBoneIk),
     PlantFeet(PlantFeet),
@@ -45,8 +44,13 @@ impl Recipe {
     }
 
     pub fn factory(self) -> JobFactory {
-        let recipe = serde_json::to_value(&self).ok().map(Arc::new);
-        JobFactory { make: Arc::new(move |setup| self.bind(setup)), recipe }
+        let origin = postcard::to_allocvec(&self).map_or(JobOrigin::Code, |bytes| JobOrigin::BuiltIn(bytes.into()));
+        JobFactory { make: Arc::new(move |setup| self.bind(setup)), origin }
+    }
+
+    /// From the bytes of a [`JobOrigin::BuiltIn`].
+    pub fn factory_from(bytes: &[u8]) -> Result<JobFactory> {
+        postcard::from_bytes(bytes).map(Self::factory).map_err(|_| Error::invalid("a job's arguments are malformed"))
     }
 
     pub(super) fn over(self, input: impl Into<NodeDef>) -> NodeDef {

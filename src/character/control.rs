@@ -62,7 +62,7 @@ impl Character {
         self.note(|own| {
             Some(match (own.address(node)?, &command) {
                 (slots, Command::Play { clip, options, .. }) => {
-                    let known = own.clips().iter().find(|(_, known)| *known == clip).map(|(name, _)| name);
+                    let known = own.clips().made().find(|(_, known)| *known == clip).map(|(name, _)| name);
                     let (name, loaded) = (known.unwrap_or(clip.name()).to_owned(), Some(clip.clone()));
                     Input::Play { slots, clip: name, options: *options, loaded }
                 }

@@ -63,7 +63,7 @@ impl Character {
         def.succeed(&old.def, kept.map(|(_, &node)| old_tables[node].stamp));
         let is_same_rig = tables.rig.accepts(&old_tables.rig) && old_tables.rig.accepts(&tables.rig);
         let clip = |clip: &Clip| {
-            let name = old.def.clips().iter().find(|(_, known)| *known == clip).map(|(name, _)| name);
+            let name = old.def.clips().made().find(|(_, known)| *known == clip).map(|(name, _)| name);
             let kept = || Some(clip).filter(|clip| def.rig().accepts(clip.rig()));
             name.and_then(|name| def.clips().find(name)).or_else(kept).cloned()
         };

@@ -7,6 +7,8 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::raw::{Curve, Target};
 use super::{Clip, MotionTrack, Sampler, Travel};
+use crate::base::error::Result;
+use crate::base::stored::{ensure, stored};
 use crate::math::lanes::LANES;
 use crate::math::{JointMatrix, quat};
 use crate::pose::{BlockSet, Pose, RestPose};
@@ -63,6 +65,16 @@ fn tops(clip: &Clip, body: usize) -> Vec<Top> {
         }
     }
     tops
+}
+
+stored!(struct Carried { source, origin, tops } where Carried::check);
+stored!(struct Top { joint, parent, to_parent, up });
+
+impl Carried {
+    fn check(&self) -> Result<()> {
+        let has_joints = self.tops.iter().all(|top| top.joint < self.source.rig().joint_count());
+        ensure(has_joints && self.source.0.carried.is_none(), "a motion matcher's take")
+    }
 }
 
 impl Clip {

@@ -11,6 +11,7 @@ use super::raw::{Curve, Curves, Target};
 use super::{Clip, ClipSettings, MotionTrack, Source, Travel};
 use crate::base::error::{Error, Result, check_range};
 use crate::base::limits::Limit;
+use crate::base::stored::{ensure, stored};
 use crate::math::INSTANT;
 use crate::rig::Rig;
 
@@ -32,6 +33,8 @@ pub struct Cue {
     speed: f64,
     looping: bool,
 }
+
+stored!(struct Cue { at, clip, fade, start, speed, looping });
 
 impl Cue {
     /// A cut, at this time on the track, to the start of a clip that plays once and holds its last frame.
@@ -113,6 +116,13 @@ impl Cue {
         }
         Ok(())
     }
+}
+
+/// Checks cues that have been read from a bundle.
+pub(super) fn check_stored(cues: &[Cue], rig: &Rig) -> Result<()> {
+    MOST_CUES.check(cues.len(), "it has too many cues")?;
+    cues.iter().try_for_each(|cue| cue.check(rig))?;
+    ensure(cues.is_sorted_by(|a, b| a.at <= b.at), "the order of its cues")
 }
 
 /// Visits the cues that show at a time, latest first, each with its share. The first cue shows before its time too.
@@ -204,6 +214,10 @@ impl Clip {
         let data = Arc::get_mut(&mut clip.0).expect("it has just been made");
         (data.motion, data.cues) = (motion(&cues, seconds, &settings)?, cues.into());
         Ok(clip)
+    }
+
+    pub(crate) fn cue_clips(&self) -> impl Iterator<Item = &Self> {
+        self.0.cues.iter().map(|cue| &cue.clip)
     }
 
     #[inline(always)]

@@ -1,22 +1,22 @@
 //! A clip as it is played: frames with joints across SIMD lanes, sampled and mixed in one pass with no state.
 
-use std::ops::{Add, Mul};
+use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x8, i8x16, i16x8, prelude::*};
+use fearless_simd::prelude::*;
 use glam::{Quat, Vec4};
 
+use super::arcs::Mix;
+use super::bytes::ByteFrames;
+use super::compact::{Compact, Cursor};
 use super::grid::{Between, Grid};
 use super::raw::{Curve, Target};
+use super::shorts::ShortFrames;
 use crate::math::lanes::{LANES, Quats, Row};
-use crate::math::quat;
-use crate::pose::mix::add_rotations;
-use crate::pose::{Block, BlockSet, Layout, Pose};
-
-pub(super) const NARROW_ONE: f32 = 32767.0;
+use crate::math::{count_leading, quat};
+use crate::pose::{BlockSet, Layout, Pose};
 
 /// For each lane, the row that is 1 there and 0 elsewhere.
-static ONE_LANE: [Row; LANES] = {
+pub(super) static ONE_LANE: [Row; LANES] = {
     let (mut rows, mut lane) = ([Row::ZERO; LANES], 0);
     while lane < LANES {
         rows[lane].0[lane] = 1.0;
@@ -25,43 +25,13 @@ static ONE_LANE: [Row; LANES] = {
     rows
 };
 
-/// Eight rotations in one cache line.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(super) struct Narrow(pub [[i16; LANES]; 4]);
-
-/// Eight rotations that stray little, as steps from the middle of their [`Span`].
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C, align(32))]
-pub(super) struct Small(pub [[i8; LANES]; 4]);
-
-/// The middle of each number's values, and what one step from it is worth.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Span {
-    pub middle: [Row; 4],
-    pub step: [Row; 4],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Storage {
-    /// One frame in `wide`.
-    Constant,
-    Wide,
-    Narrow,
-    Small,
-}
-
-/// The rotations of neighbouring blocks that are stored alike. Each frame holds all of them together.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Rotations {
-    pub block: u16,
-    pub blocks: u16,
-    pub storage: Storage,
-    pub level: u8,
-    /// Whether a joint turns so fast that a straight line between two frames would not do.
-    pub arcs: bool,
-    pub first: usize,
-    pub first_span: u16,
+/// Blocks whose rotations are kept as they are.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Exact {
+    /// Their places in a pose.
+    pub blocks: Vec<u16>,
+    /// Each frame has all of them together.
+    pub frames: Vec<[Row; 4]>,
 }
 
 /// The frames of one row, or of one cell, of a pose.
@@ -81,21 +51,24 @@ pub(super) struct Sparse {
     pub rest: Vec4,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Frames {
     pub(super) layout: Layout,
     pub(super) grid: Grid,
-    pub(super) rotations: Vec<Rotations>,
-    pub(super) wide: Vec<[Row; 4]>,
-    pub(super) narrow: Vec<Narrow>,
-    pub(super) small: Vec<Small>,
-    pub(super) spans: Vec<Span>,
+    /// Each block's rotations are in one of these five. Those that are still have one frame.
+    pub(super) still: Exact,
+    pub(super) exact: Exact,
+    pub(super) shorts: ShortFrames,
+    pub(super) rounded: ByteFrames,
+    pub(super) compact: Option<Box<Compact>>,
+    /// Stretches of intervals in which these stand in for all but the still blocks, in order.
+    pub(super) odd: Box<[(Range<usize>, Exact)]>,
     pub(super) constant_rows: Vec<(u32, Row)>,
     pub(super) streams: Vec<Stream>,
     pub(super) rows: Vec<Row>,
     pub(super) cells: Vec<f32>,
     pub(super) sparse: Vec<Sparse>,
-    /// The blocks of `constant_rows` and `streams`.
+    /// The blocks whose translations or scales it changes.
     pub(super) moved: BlockSet,
 }
 
@@ -128,47 +101,6 @@ impl Tap {
     }
 }
 
-/// The weights of two frames' rotations, as series in how far their dot product is below 1.
-#[derive(Clone, Copy)]
-struct Mix<S: Simd> {
-    series: [[f32x8<S>; 3]; 2],
-    /// What the frames' numbers are to be multiplied by.
-    unit: f32,
-    arcs: bool,
-}
-
-impl<S: Simd> Mix<S> {
-    #[inline(always)]
-    fn new(simd: S, tap: Tap, weight: f32, unit: f32, arcs: bool) -> Self {
-        let (from, to) = (f32x8::splat(simd, tap.shares[0]), f32x8::splat(simd, tap.shares[1]));
-        let (first, second) = (from * (weight * unit), to * (weight * unit));
-        let series = if arcs { [arc_series(from, first), arc_series(to, second)] } else { [[first; 3], [second; 3]] };
-        Self { series, unit, arcs }
-    }
-
-    #[inline(always)]
-    fn between(&self, from: Quats<S>, to: Quats<S>) -> Quats<S> {
-        let [a, b] = self.series;
-        if !self.arcs {
-            return from.scale(a[0]).plus(to.scale(b[0]));
-        }
-        let apart = f32x8::splat(from.x.token(), 1.0) - from.dot(to) * (self.unit * self.unit);
-        from.scale(a[0] + apart * (a[1] + apart * a[2])).plus(to.scale(b[0] + apart * (b[1] + apart * b[2])))
-    }
-}
-
-/// The first terms of a spherical interpolation's weight, `sin(share * angle) / sin(angle)`, in `1 - cos(angle)`, given
-/// the first.
-#[inline(always)]
-pub(super) fn arc_series<T: Copy + Mul<Output = T> + Mul<f32, Output = T> + Add<f32, Output = T>>(
-    share: T,
-    first: T,
-) -> [T; 3] {
-    let square = share * share;
-    let second = first * (square * (-1.0 / 3.0) + 1.0 / 3.0);
-    [first, second, second * (square * -0.1 + 0.4)]
-}
-
 impl Frames {
     /// `sum += weight * clip(time)`, where `time` is on the file's clock.
     #[inline(always)]
@@ -196,63 +128,43 @@ impl Frames {
         if EMPTY {
             sum.clear_linear();
         }
-        let blocks = sum.rotations_mut();
-        for run in &self.rotations {
-            let tap = Tap::new(between, run.level);
-            let places = usize::from(run.block)..usize::from(run.block) + usize::from(run.blocks);
-            let (wanted, sums) = (wanted.from(places.start), &mut blocks[places]);
-            if !wanted.has_any_below(sums.len()) {
-                continue;
-            }
-            let (count, first) = (sums.len(), run.first + tap.frame * sums.len());
-            match run.storage {
-                Storage::Constant => {
-                    for (sum, frame) in sums.iter_mut().zip(&self.wide[run.first..]) {
-                        put::<S, EMPTY>(sum, Quats::load(simd, frame).scale(f32x8::splat(simd, weight)), weight);
-                    }
-                }
-                Storage::Wide => {
-                    let mix = Mix::new(simd, tap, weight, 1.0, run.arcs);
-                    let (from, to) = self.wide[first..][..2 * count].split_at(count);
-                    for (index, (sum, (from, to))) in sums.iter_mut().zip(from.iter().zip(to)).enumerate() {
-                        if wanted.has(index) {
-                            let (from, to) = (Quats::load(simd, from), Quats::load(simd, to));
-                            put::<S, EMPTY>(sum, mix.between(from, to), weight);
-                        }
-                    }
-                }
-                Storage::Narrow => {
-                    let mix = Mix::new(simd, tap, weight, 1.0 / NARROW_ONE, run.arcs);
-                    let (from, to) = self.narrow[first..][..2 * count].split_at(count);
-                    for (index, (sum, (from, to))) in sums.iter_mut().zip(from.iter().zip(to)).enumerate() {
-                        if wanted.has(index) {
-                            let (from, to) = (from.load(simd), to.load(simd));
-                            put::<S, EMPTY>(sum, mix.between(from, to), weight);
-                        }
-                    }
-                }
-                Storage::Small => {
-                    let mix = Mix::new(simd, tap, weight, 1.0, false);
-                    let (from, to) = self.small[first..][..2 * count].split_at(count);
-                    let frames = from.iter().zip(to).zip(&self.spans[run.first_span.into()..]);
-                    for (index, (sum, ((from, to), span))) in sums.iter_mut().zip(frames).enumerate() {
-                        if wanted.has(index) {
-                            let (Quats { x, y, z, w }, step) =
-                                (mix.between(from.load(simd), to.load(simd)), Quats::load(simd, &span.step));
-                            let steps = Quats { x: x * step.x, y: y * step.y, z: z * step.z, w: w * step.w };
-                            let middle = Quats::load(simd, &span.middle).scale(f32x8::splat(simd, weight));
-                            put::<S, EMPTY>(sum, middle.plus(steps), weight);
-                        }
-                    }
+        let (sums, mix) = (sum.rotations_mut(), Mix::new(simd, between.fraction, weight));
+        for (&block, turns) in self.still.blocks.iter().zip(&self.still.frames) {
+            mix.put::<EMPTY>(&mut sums[usize::from(block)], Quats::load(simd, turns).scale(mix.weight));
+        }
+        let odd = self.odd.last().filter(|last| between.frame < last.0.end).and_then(|_| self.odd_at(between.frame));
+        let (exact, frame) = odd.unwrap_or((&self.exact, between.frame));
+        if !exact.blocks.is_empty() {
+            let count = exact.blocks.len();
+            let (from, to) = exact.frames[frame * count..][..2 * count].split_at(count);
+            for (&block, (from, to)) in exact.blocks.iter().zip(from.iter().zip(to)) {
+                if wanted.has(block.into()) {
+                    let (from, to) = (Quats::load(simd, from), Quats::load(simd, to));
+                    let [a, b] = mix.along_arc(-from.dot(to) + 1.0);
+                    mix.put::<EMPTY>(&mut sums[usize::from(block)], from.scale(a).plus(to.scale(b)));
                 }
             }
+        }
+        if odd.is_none() && !self.shorts.blocks.is_empty() {
+            self.shorts.add_to::<S, EMPTY>(simd, (sums, wanted), between, weight);
+        }
+        if odd.is_none() && !self.rounded.blocks.is_empty() {
+            self.rounded.add_to::<S, EMPTY>(sums, wanted, between.frame, &mix);
+        }
+        let coarsest = Tap::new(between, 0).weighted(weight);
+        if let Some(compact) = &self.compact {
+            let mut cursor = Cursor::new(simd, compact, between.frame);
+            match odd {
+                None => compact.add_rotations::<S, EMPTY>((sums, wanted), &mut cursor, &mix),
+                Some(_) => compact.skip_rotations(&mut cursor),
+            }
+            compact.add_lines(simd, sum.rows_within(self.moved), &mut cursor, coarsest.shares);
         }
         let rows = sum.rows_within(self.moved);
         for (place, row) in &self.constant_rows {
             let sum = &mut rows[*place as usize];
             sum.store(sum.load(simd) + row.load(simd) * weight);
         }
-        let coarsest = Tap::new(between, 0).weighted(weight);
         for stream in &self.streams {
             let tap = if stream.level == 0 { coarsest } else { Tap::new(between, stream.level).weighted(weight) };
             let weights = tap.shares;
@@ -272,6 +184,13 @@ impl Frames {
         }
     }
 
+    /// The odd stretch that an interval lies in, and its place there.
+    #[inline(never)]
+    fn odd_at(&self, interval: usize) -> Option<(&Exact, usize)> {
+        let (intervals, exact) = self.odd.get(count_leading(&self.odd, |(own, _)| own.end <= interval))?;
+        intervals.contains(&interval).then(|| (exact, interval - intervals.start))
+    }
+
     /// One float channel's difference from its rest, and its coverage, with no pose to fill.
     pub fn float(&self, channel: usize, (time, between): (f64, Between)) -> [f32; 2] {
         let constant = |cell: usize| {
@@ -287,6 +206,7 @@ impl Frames {
             let at = |place: usize| if stream.lane.is_some() { self.cells[place] } else { self.rows[place].0[lane] };
             at(stream.first + frame) * shares[0] + at(stream.first + frame + 1) * shares[1]
         });
+        let moving = moving + self.compact.as_ref().map_or(0.0, |compact| compact.cell(cell, between));
         let sparse = self.sparse.iter().find(|sparse| sparse.target == Target::Float(channel));
         let sparse = sparse.map_or(0.0, |sparse| sparse.curve.sample(time).x - sparse.rest.x);
         [constant(cell) + moving + sparse, constant(self.layout.coverage_cell(channel))]
@@ -299,54 +219,22 @@ impl Frames {
         let sparse = self.sparse.iter().map(|Sparse { curve, .. }| {
             size_of::<Sparse>() + of(&curve.times) + of(&curve.values) + of(&curve.tangents)
         });
-        let tables = of(&self.rotations) + of(&self.constant_rows) + of(&self.streams);
-        let frames =
-            of(&self.wide) + of(&self.narrow) + of(&self.small) + of(&self.spans) + of(&self.rows) + of(&self.cells);
-        size_of::<Self>() + self.grid.bytes() + tables + frames + sparse.sum::<usize>()
+        let exact = [&self.still, &self.exact].into_iter().chain(self.odd.iter().map(|(_, exact)| exact));
+        let exact = of(&self.odd) + exact.map(|exact| of(&exact.blocks) + of(&exact.frames)).sum::<usize>();
+        let rounded =
+            self.shorts.bytes() + self.rounded.bytes() + self.compact.as_ref().map_or(0, |compact| compact.bytes());
+        let others = of(&self.constant_rows) + of(&self.streams) + of(&self.rows) + of(&self.cells);
+        size_of::<Self>() + self.grid.bytes() + exact + rounded + others + sparse.sum::<usize>()
     }
-}
 
-/// Adds rotations that have been multiplied by `weight`, or puts them in place of the block's.
-#[inline(always)]
-fn put<S: Simd, const EMPTY: bool>(sum: &mut Block, weighted: Quats<S>, weight: f32) {
-    let simd = weighted.x.token();
-    if EMPTY {
-        weighted.store(&mut sum.rotation);
-    } else {
-        add_rotations(simd, &mut sum.rotation, weighted, f32x8::splat(simd, weight));
+    /// The blocks that `moved` has to hold.
+    pub(super) fn find_moved(&self) -> BlockSet {
+        let compact = self.compact.iter().flat_map(|compact| compact.cells()).map(|cell| (cell / LANES) as u32);
+        let rows = self.constant_rows.iter().map(|(row, _)| *row).chain(self.streams.iter().map(|stream| stream.row));
+        let of_joints =
+            rows.chain(compact).map(|row| row as usize).filter(|&row| row * LANES < self.layout.float_cell(0));
+        of_joints.map(BlockSet::of_row).fold(BlockSet::default(), BlockSet::with)
     }
-}
-
-impl Narrow {
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> Quats<S> {
-        #[inline(always)]
-        fn row<S: Simd>(simd: S, row: &[i16; LANES]) -> f32x8<S> {
-            widened(i16x8::load_array_ref(simd, row))
-        }
-        let [x, y, z, w] = &self.0;
-        Quats { x: row(simd, x), y: row(simd, y), z: row(simd, z), w: row(simd, w) }
-    }
-}
-
-impl Small {
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> Quats<S> {
-        #[inline(always)]
-        fn rows<S: Simd>(simd: S, rows: &[i8; 2 * LANES]) -> (f32x8<S>, f32x8<S>) {
-            let (first, second) = i8x16::load_array_ref(simd, rows).widen();
-            (widened(first), widened(second))
-        }
-        let [first, second]: &[[i8; 2 * LANES]; 2] = bytemuck::cast_ref(&self.0);
-        let ((x, y), (z, w)) = (rows(simd, first), rows(simd, second));
-        Quats { x, y, z, w }
-    }
-}
-
-#[inline(always)]
-fn widened<S: Simd>(row: i16x8<S>) -> f32x8<S> {
-    let (low, high) = row.widen();
-    low.combine(high).to_float()
 }
 
 impl Sparse {

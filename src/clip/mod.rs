@@ -1,7 +1,10 @@
 //! Clips: checked and packed once from raw keys, then shared and sampled with no state.
 
+mod arcs;
 mod budget;
+mod bytes;
 mod carried;
+mod compact;
 mod cues;
 mod curves;
 mod cut;
@@ -14,16 +17,20 @@ mod heading;
 mod keys;
 mod marks;
 mod motion;
+mod odd;
 mod pack;
-mod pack_rotations;
 mod query;
 mod raw;
 mod rebase;
+mod refine;
+mod rounding;
 mod sampler;
 mod seam;
 mod set;
 mod settings;
+mod shorts;
 mod size;
+mod stored;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -47,7 +54,7 @@ pub use query::ClipMark;
 pub use raw::{Interpolation, RawClip, RawTrack, Target};
 pub(crate) use sampler::Sampler;
 pub use set::ClipSet;
-pub use settings::{ClipSettings, Reference, RootMotionSettings, Start};
+pub use settings::{ClipSettings, Reference, RootMotionSettings, Start, Storage};
 
 pub(crate) use raw::{Curve, Curves};
 
@@ -77,6 +84,8 @@ struct Data {
     warnings: Vec<String>,
     /// How long it stands still at its start, because its first key is a frame late.
     stall: f64,
+    /// The farthest that packing can have moved a point, in the rig's units.
+    error: f32,
 }
 
 /// What a clip needs to know of its file's keys, and what converting them has found.
@@ -150,13 +159,17 @@ impl Clip {
             size::check_reach(rig, &curves)?;
         }
         size::check_keys(&curves, &limits)?;
+        grid::restore_even_times(&mut curves);
+        let marks = Marks::new(settings, start, end - start)?;
+        let (frames, error) = pack::pack(rig, &curves, (start, end), settings.tolerance, settings.storage);
         Ok(Self(Arc::new(Data {
             name: name.into(),
             rig: rig.clone(),
             start,
             length: end - start,
-            marks: Marks::new(settings, start, end - start)?,
-            frames: pack::pack(rig, &curves, start, end, settings.tolerance),
+            marks,
+            frames,
+            error,
             motion,
             cues: Box::default(),
             carried: None,
@@ -188,7 +201,8 @@ impl Clip {
     /// It has no animation, and is never posed.
     pub(crate) fn stand_in(rig: &Rig, name: &str, seconds: f64, sync: bool, marks: Marks) -> Self {
         let (motion, cues, ground_velocity, meta, report, warnings, stall) = Default::default();
-        let (name, rig, frames) = (name.into(), rig.clone(), pack::pack(rig, &Curves::new(), 0.0, 0.0, 1.0));
+        let (name, rig, frames) =
+            (name.into(), rig.clone(), pack::pack(rig, &Curves::new(), (0.0, 0.0), 1.0, Storage::Fast).0);
         let (start, length, weight) = (0.0, seconds, 1.0);
         Self(Arc::new(Data {
             name,
@@ -207,6 +221,7 @@ impl Clip {
             report,
             warnings,
             stall,
+            error: 0.0,
         }))
     }
 
@@ -253,6 +268,12 @@ impl Clip {
     /// The memory that its animation takes, in bytes.
     pub fn bytes(&self) -> usize {
         self.0.frames.bytes() + self.0.motion.as_ref().map_or(0, MotionTrack::bytes)
+    }
+
+    /// The farthest that packing has moved a point near a joint, in the rig's units. It is within the clip's
+    /// [tolerance](ClipSettings::tolerance), apart from the rounding of `f32`s.
+    pub fn error(&self) -> f32 {
+        self.0.error
     }
 
     pub(crate) fn shared_name(&self) -> &Arc<str> {

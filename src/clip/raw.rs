@@ -4,7 +4,7 @@ use glam::{Quat, Vec4};
 
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::math::{INSTANT, quat, widen_seconds};
+use crate::math::{INSTANT, count_until, quat, widen_seconds};
 use crate::rig::Rig;
 
 /// What a track animates, by index in its rig.
@@ -217,7 +217,7 @@ impl Curve {
     }
 
     pub fn sample(&self, time: f64) -> Vec4 {
-        let next = self.times.partition_point(|&key| key <= time);
+        let next = count_until(&self.times, time);
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return self.values[next.saturating_sub(1)];
         }

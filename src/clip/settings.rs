@@ -20,6 +20,17 @@ pub enum Start {
     Travel,
 }
 
+/// How a clip's frames are kept in memory and in a bundle. Both keep to the clip's tolerance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub enum Storage {
+    /// The quickest to sample.
+    #[default]
+    Fast,
+    /// Less than half the size, and a few times slower to sample.
+    Compact,
+}
+
 /// Which part of a joint's travel becomes root motion.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RootMotionSettings {
@@ -113,6 +124,7 @@ pub struct ClipSettings {
     pub(crate) weight: f32,
     pub(crate) meta: BTreeMap<String, String>,
     pub(crate) tolerance: f32,
+    pub(crate) storage: Storage,
     pub(crate) retarget: bool,
     pub(crate) mirror: bool,
     pub(crate) lock_feet: bool,
@@ -138,6 +150,7 @@ impl Default for ClipSettings {
             weight: 1.0,
             meta: BTreeMap::new(),
             tolerance: 1e-4,
+            storage: Storage::Fast,
             retarget: false,
             mirror: false,
             lock_feet: false,
@@ -267,6 +280,11 @@ impl ClipSettings {
     /// The default is 0.0001. A larger one takes less memory.
     pub fn tolerance(self, metres: f32) -> Self {
         Self { tolerance: metres, ..self }
+    }
+
+    /// Whether it is kept quick to sample, as by default, or small.
+    pub fn storage(self, storage: Storage) -> Self {
+        Self { storage, ..self }
     }
 
     /// The limits on its length and keys, in place of those that its model was loaded under, or the default ones.

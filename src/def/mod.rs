@@ -4,6 +4,7 @@ mod machine;
 mod matching;
 mod node;
 mod options;
+mod stored;
 mod travel;
 
 use crate::base::origin::{At, Name};
@@ -13,7 +14,7 @@ pub(crate) use machine::FromStates;
 pub use machine::{Interrupt, StateMachineDef, Transition};
 pub use matching::{MatchDef, MatchFeature, MatchTag};
 pub use node::NodeDef;
-pub(crate) use node::{Choice, JobFactory, Shape};
+pub(crate) use node::{Choice, JobFactory, JobOrigin, Shape};
 pub use options::{ChoiceOptions, LayerDef, SlotsDef};
 pub use travel::{Distance, WarpDef};
 

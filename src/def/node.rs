@@ -62,13 +62,23 @@ type MakeJob = dyn Fn(&mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync;
 #[derive(Clone)]
 pub(crate) struct JobFactory {
     pub make: Arc<MakeJob>,
-    /// For a built-in job that was made in code, its kind and arguments.
-    pub recipe: Option<Arc<serde_json::Value>>,
+    pub origin: JobOrigin,
+}
+
+/// What it takes to make a job again.
+#[derive(Clone)]
+pub(crate) enum JobOrigin {
+    /// A closure of the host's, which cannot be stored.
+    Code,
+    /// A built-in job that was made in code: its kind and arguments, as bytes.
+    BuiltIn(Arc<[u8]>),
+    /// One that a file names, as the loader describes it.
+    Named(Arc<dyn std::any::Any + Send + Sync>),
 }
 
 impl JobFactory {
     pub fn new<J: AnyJob>(make: impl Fn(&mut JobSetup) -> Result<J> + Send + Sync + 'static) -> Self {
-        Self { make: Arc::new(move |setup| Ok(Box::new(make(setup)?))), recipe: None }
+        Self { make: Arc::new(move |setup| Ok(Box::new(make(setup)?))), origin: JobOrigin::Code }
     }
 }
 

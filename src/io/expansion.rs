@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 
-use super::document::Document;
 use crate::base::error::Result;
 use crate::base::limits::{self, Limits};
 
@@ -15,24 +14,27 @@ pub(super) struct Extent {
     pub uses: Vec<String>,
 }
 
-impl Document {
-    pub fn check_written_out(&self, limits: &Limits) -> Result<()> {
-        let bytes = self.written_out(&self.root_extent, 0, &mut BTreeMap::new());
-        let checked = limits.on_text().check(bytes, "with every `Use` written out, the graph has too many bytes");
-        checked.map_err(|error| self.start.locate(error))
-    }
+/// `subgraphs` has the extent of each one that `root` may use.
+pub(super) fn check_written_out(root: &Extent, subgraphs: &BTreeMap<String, Extent>, limits: &Limits) -> Result<()> {
+    let bytes = written_out(root, subgraphs, 0, &mut BTreeMap::new());
+    limits.on_text().check(bytes, "with every `Use` written out, the graph has too many bytes")
+}
 
-    /// Cycles, unknown names and too deep a nesting count as nothing here, since compiling reports them.
-    fn written_out<'a>(&'a self, extent: &'a Extent, depth: usize, known: &mut BTreeMap<&'a str, usize>) -> usize {
-        let mut total = extent.bytes;
-        for name in extent.uses.iter().filter(|_| depth < limits::NODE_DEPTH) {
-            if let Some(used) = self.extents.get(name).filter(|_| !known.contains_key(name.as_str())) {
-                known.insert(name, 0);
-                let bytes = self.written_out(used, depth + 1, known);
-                known.insert(name, bytes);
-            }
-            total = total.saturating_add(known.get(name.as_str()).copied().unwrap_or(0));
+/// Cycles, unknown names and too deep a nesting count as nothing here, since compiling reports them.
+fn written_out<'a>(
+    extent: &'a Extent,
+    subgraphs: &'a BTreeMap<String, Extent>,
+    depth: usize,
+    known: &mut BTreeMap<&'a str, usize>,
+) -> usize {
+    let mut total = extent.bytes;
+    for name in extent.uses.iter().filter(|_| depth < limits::NODE_DEPTH) {
+        if let Some(used) = subgraphs.get(name).filter(|_| !known.contains_key(name.as_str())) {
+            known.insert(name, 0);
+            let bytes = written_out(used, subgraphs, depth + 1, known);
+            known.insert(name, bytes);
         }
-        total
+        total = total.saturating_add(known.get(name.as_str()).copied().unwrap_or(0));
     }
+    total
 }

@@ -5,16 +5,49 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::reader::{Reader, explain, options};
-use super::syntax::{Leaf, Table};
+use super::args::Arg;
+#[cfg(not(bundles_only))]
+use super::text::ArgsText;
 use crate::base::error::{Error, Result, suggestion};
-use crate::base::origin::At;
+use crate::base::stored::stored;
 use crate::builtin;
-use crate::def::JobFactory;
+use crate::def::{JobFactory, JobOrigin};
 use crate::job::{AnyJob, Batched, Job, JobSetup};
 
-/// Makes a job from the text of its arguments, in each way that the text could be meant.
-type Make = dyn Fn(&[String], &mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync;
+/// A job as a file names it.
+pub(super) struct NamedJob {
+    pub role: Role,
+    pub kind: String,
+    pub args: Args,
+}
+
+pub(super) enum Args {
+    #[cfg(not(bundles_only))]
+    Text(ArgsText),
+    /// From a bundle.
+    Parsed(Arg),
+}
+
+impl Args {
+    fn get<A: DeserializeOwned>(&self) -> Result<A> {
+        match self {
+            #[cfg(not(bundles_only))]
+            Self::Text(text) => text.get(),
+            Self::Parsed(arg) => A::deserialize(arg).map_err(|error| Error::invalid(error.to_string())),
+        }
+    }
+
+    /// Text in which the names of any parameters that it mentions stand as words.
+    fn words(&self) -> String {
+        match self {
+            #[cfg(not(bundles_only))]
+            Self::Text(text) => text.as_written().to_owned(),
+            Self::Parsed(arg) => arg.texts().join(" "),
+        }
+    }
+}
+
+type Make = dyn Fn(&Args, &mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync;
 
 #[derive(Clone)]
 pub(super) struct JobKinds {
@@ -28,6 +61,8 @@ pub(super) enum Role {
     Job,
     Logic,
 }
+
+stored!(enum Role { 0 => Job, 1 => Logic });
 
 /// Stands for a job or a logic node that only the game has.
 #[derive(Clone)]
@@ -66,27 +101,15 @@ impl JobKinds {
         (role, kind): (Role, &str),
         make: impl Fn(A, &mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync + 'static,
     ) {
-        let make = move |spellings: &[String], setup: &mut JobSetup| {
-            let attempts =
-                spellings.iter().map(|text| options().from_str::<A>(text).map_err(|error| explain(&error.code)));
-            let args = attempts.reduce(|first, other| first.or_else(|error| other.map_err(|_| error)));
-            let args = args
-                .unwrap_or_else(|| Err(Error::invalid("there are none")))
-                .map_err(|error| error.context("in `args`"))?;
-            make(args, setup)
+        let make = move |args: &Args, setup: &mut JobSetup| {
+            make(args.get().map_err(|error| error.context("in `args`"))?, setup)
         };
         self.known.insert((role, kind.to_owned()), Arc::new(make));
     }
 
-    pub fn factory<'a>(
-        &self,
-        reader: &mut Reader<'a>,
-        (kind, role): (Leaf<'a>, Role),
-        args: Option<Leaf<'a>>,
-    ) -> At<JobFactory> {
-        let kind = reader.name(kind);
-        let spellings = args.map_or_else(|| vec!["()".to_owned(), "{}".to_owned()], |args| spellings(reader, args));
-        let (name, what) = (kind.value.clone(), if role == Role::Job { "job" } else { "logic node" });
+    pub fn factory(&self, job: NamedJob) -> JobFactory {
+        let (role, job) = (job.role, Arc::new(job));
+        let (name, what) = (job.kind.clone(), if role == Role::Job { "job" } else { "logic node" });
         let known = || self.known.keys().filter(|known| known.0 == role).map(|known| &*known.1);
         let make = self.known.get(&(role, name.clone())).cloned().or_else(|| {
             // What is one or two keys away from a known kind is a slip, and no job of the game's.
@@ -101,35 +124,22 @@ impl JobKinds {
             (self.passes_unknown && !is_slip()).then(|| passing(warning))
         });
         let make = make.ok_or_else(|| Error::not_found(&format!("registered {what}"), &name, known()));
+        let origin = JobOrigin::Named(job.clone());
         let make = move |setup: &mut JobSetup| {
-            make.clone()?(&spellings, setup).map_err(|error| error.context(format_args!("{what} `{name}`")))
+            make.clone()?(&job.args, setup).map_err(|error| error.context(format_args!("{what} `{name}`")))
         };
-        kind.with(JobFactory { make: Arc::new(make), recipe: None })
+        JobFactory { make: Arc::new(make), origin }
     }
 }
 
 fn passing(warning: String) -> Arc<Make> {
-    Arc::new(move |spellings, setup| {
+    Arc::new(move |args, setup| {
         setup.uses_only([]);
         setup.asked.borrow_mut().warnings.push(warning.clone());
         // The real job would read the parameters that its arguments name.
-        let words = spellings[0].split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        let words = args.words();
+        let words = words.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         words.filter(|word| setup.table.has_prefixed(setup.prefix, word)).for_each(|word| _ = setup.entry(word));
         Ok(Box::new(Passing))
     })
-}
-
-/// RON spells a struct `(name: ..)` and a map `{"name": ..}`. Arguments written as a map may be meant for either.
-fn spellings<'a>(reader: &mut Reader<'a>, args: Leaf<'a>) -> Vec<String> {
-    let written = args.trim().get_ron();
-    if !written.starts_with('{') {
-        reader.bytes += written.len();
-        return vec![written.to_owned()];
-    }
-    let table = reader.get::<Table<Leaf>>(args).value;
-    let fields = table
-        .0
-        .iter()
-        .map(|(key, value)| format!("r#{}: {}\n,", key.trim().get_ron().trim_matches('"'), value.get_ron()));
-    vec![format!("({})", fields.collect::<String>()), written.to_owned()]
 }

@@ -1,22 +1,17 @@
-//! Graph files: RON text to builder calls, with the place of everything in it.
+//! Loading: graph files, bundles and models.
 
-mod avatar;
+mod args;
 mod background;
-mod clips;
-mod document;
+mod bundle;
 mod expansion;
 #[cfg(feature = "gltf")]
 mod export;
-
 pub(crate) mod import;
 mod jobs;
-mod matching;
-mod model;
-mod nodes;
-mod reader;
+#[cfg(not(bundles_only))]
 mod starter;
-mod syntax;
-mod timeline;
+#[cfg(not(bundles_only))]
+mod text;
 mod watcher;
 
 use std::fmt;
@@ -26,35 +21,46 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::cache::Cache;
+#[cfg(bundles_only)]
+use crate::base::error::Error;
+use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::character::Character;
 use crate::clip::ClipSet;
-use crate::inspect::Recording;
-use crate::io::import::files::{Files, NamedBy, Stamps};
+use crate::io::import::files::{BUNDLE_START, Files, NamedBy, Opened, Stamps};
 use crate::job::{BatchJob, Batched, Job, JobSetup, LogicNode, Steerer};
 use crate::model::Model;
-use crate::program::{GraphBuilder, GraphDef};
+use crate::program::GraphDef;
 use crate::rig::Rig;
 use crate::state::LoadReport;
 
 pub use background::Loading;
+pub use bundle::Bundle;
+#[cfg(not(bundles_only))]
+pub use bundle::{BundleSettings, Bundled, BundledClip};
 #[cfg(feature = "gltf")]
 pub use export::Export;
+#[cfg(not(bundles_only))]
 pub use starter::StarterGraph;
 pub use watcher::Watcher;
 
-use clips::ClipMaker;
-use document::Document;
 use jobs::{JobKinds, Role};
 
-/// Reads graph files, clip packs and models. It knows the host's jobs and limits, and where bytes come from.
+/// Reads graph files, clip packs, bundles and models. It knows the host's jobs and limits, and where bytes come from.
+///
+/// A loader and its clones make nothing twice. While anything still has a clip that they made, a load whose files and
+/// settings would give the same clip shares that one. So keep one loader, and graphs load again quickly.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Loader {
     files: Files,
     jobs: JobKinds,
     keeps_models: bool,
+    has_lazy_clips: bool,
+    cache: Arc<Cache>,
+    #[cfg(not(bundles_only))]
+    memory: Arc<text::Memory>,
 }
 
 impl Loader {
@@ -72,7 +78,7 @@ impl Loader {
     /// Lets a model's buffers lie outside its folder. By default that is refused, as models may come from anyone.
     pub fn buffers_anywhere(mut self) -> Self {
         self.files.buffers_anywhere = true;
-        self
+        self.forgetful()
     }
 
     /// Refuses every file that is not in this folder or below it: the one that a load is given, and its includes, models,
@@ -85,13 +91,13 @@ impl Loader {
     /// ```
     pub fn confine_to(mut self, folder: impl Into<PathBuf>) -> Self {
         self.files.confined_to = Some(folder.into());
-        self
+        self.forgetful()
     }
 
     /// Holds each load, and the models and graphs that it makes, to these limits in place of the default ones.
     pub fn limits(mut self, limits: Limits) -> Self {
         self.files.limits = limits;
-        self
+        self.forgetful()
     }
 
     /// Lets graph files use `Job(kind: "..", args: {..})`. `make` gets the arguments, as any type that serde reads.
@@ -131,22 +137,36 @@ impl Loader {
         self
     }
 
-    /// Reads a model.
+    /// Has each graph keep the model that it names as its `rig`, for [`GraphDef::model`](crate::GraphDef::model). By
+    /// default its meshes and keys are dropped once the clips are made.
+    ///
+    /// ```
+    /// let def = playgraph::Loader::new().keep_models().load("graphs/hero.ron")?;
+    /// assert!(def.model().is_some_and(|model| !model.meshes().is_empty()));
+    /// # Ok::<(), playgraph::Error>(())
+    /// ```
+    pub fn keep_models(self) -> Self {
+        Self { keeps_models: true, ..self }
+    }
+
+    /// Has a graph put off making the clips that come with its rig's file, unless its nodes or its `clips` table name them.
+    /// Each is made when it is first asked for, as by [`Character::play`], and any error or warning waits until then too.
+    ///
+    /// That suits tools. A game would stall in the frame that asks, and keeps the model's keys in memory.
+    pub fn lazy_clips(self) -> Self {
+        Self { has_lazy_clips: true, ..self }
+    }
+
+    /// Reads a model. A bundle's has its rig and meshes, and no clips.
     ///
     /// # Errors
     /// If the file or one of its buffers cannot be read, is damaged, or is past a limit.
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model> {
-        import::load(&self.files.afresh(), path.as_ref(), NamedBy::Host)
-    }
-
-    /// Reads a file of what [`Recording::to_json`] wrote, to be played on a new character of `def`.
-    ///
-    /// # Errors
-    /// If it cannot be read or is past a limit, or as for [`Recording::from_json`].
-    pub fn load_recording(&self, path: impl AsRef<Path>, def: &GraphDef) -> Result<Recording> {
-        let (path, files) = (path.as_ref(), self.files.afresh());
-        let bytes = files.read(path, NamedBy::Host, files.limits.on_file())?;
-        Recording::from_source(&reader::decode(&path.display().to_string(), &bytes)?, def)
+        let (loader, path) = (self.afresh(), path.as_ref());
+        match loader.sniff(path, loader.files.open(path, NamedBy::Host, loader.files.limits.on_file())?)? {
+            Contents::Bundle(bundle) => bundle.model(),
+            Contents::Other(bytes) => import::from_file(&bytes, &loader.files, path),
+        }
     }
 
     /// Has a character [load](Character::load_state) a file of what [`Character::save_state`] wrote.
@@ -159,43 +179,42 @@ impl Loader {
         character.load_state(&bytes).map_err(|error| error.located(&path.display().to_string(), None))
     }
 
-    /// Reads a graph file, with the files that it names.
+    /// Reads a graph file, with the files that it names, or a [`Bundle`].
     ///
     /// # Errors
     /// With the file, line and column of every problem found.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<GraphDef> {
-        self.logged(|loader| loader.graph(loader.document(path.as_ref())?)).0
-    }
-
-    /// Reads a graph from text, as if it were in the file at `path`.
-    ///
-    /// # Errors
-    /// As for [`load`](Self::load).
-    pub fn load_str(&self, text: &str, path: impl AsRef<Path>) -> Result<GraphDef> {
-        self.logged(|loader| loader.graph(Document::read(loader, path.as_ref(), text.as_bytes())?)).0
+        self.logged(|loader| loader.graph_at(path.as_ref())).0
     }
 
     /// Reads a clip pack: a graph file that needs no `root`. The pack holds what its `clips` table lists or, with no
-    /// table, every clip in its rig's file.
+    /// table, every clip in its rig's file. A bundle gives all its clips.
     ///
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn load_pack(&self, path: impl AsRef<Path>) -> Result<ClipSet> {
-        self.afresh().pack(path.as_ref(), None)
+        self.afresh().pack_at(path.as_ref(), None)
     }
 
     /// Reads a clip pack for a rig that is already in use, such as [`GraphDef::rig`], matching joints by name. If it
-    /// has curves that the rig lacks, its clips are for the graph that [`GraphDef::with_clips`] makes with it.
+    /// has curves that the rig lacks, its clips are for the graph that [`GraphDef::with_clips`] makes with it. A bundle's
+    /// clips are not converted again, so it has to have been made for that rig.
     ///
     /// # Errors
     /// As for [`load`](Self::load).
     pub fn load_pack_for(&self, path: impl AsRef<Path>, rig: &Rig) -> Result<ClipSet> {
-        self.afresh().pack(path.as_ref(), Some(rig))
+        self.afresh().pack_at(path.as_ref(), Some(rig))
     }
 
     /// A loader for one load.
     fn afresh(&self) -> Self {
-        Self { files: self.files.afresh(), jobs: self.jobs.clone(), ..*self }
+        Self { files: self.files.afresh(), ..self.clone() }
+    }
+
+    /// With nothing that was loaded under other rules.
+    fn forgetful(self) -> Self {
+        let Self { files, jobs, keeps_models, has_lazy_clips, .. } = self;
+        Self { files, jobs, keeps_models, has_lazy_clips, ..Self::default() }
     }
 
     /// Runs a load, and returns the files that it tried to read.
@@ -205,56 +224,51 @@ impl Loader {
         (load(&loader), loader.files.logged())
     }
 
-    fn document(&self, path: &Path) -> Result<Document> {
-        Document::read(self, path, &self.files.read(path, NamedBy::Host, self.files.limits.on_text())?)
-    }
-
-    /// A builder with the document's clips.
-    fn builder(&self, document: &Document, rig: Option<&Rig>, all: bool) -> Result<GraphBuilder> {
-        let mut model = self.model_of(document)?;
-        if let Some(avatar) = &document.avatar {
-            let applied = avatar::apply(&self.files, &model, &avatar.value, NamedBy::Graph);
-            model = applied.map_err(|error| avatar.locate(error))?;
+    fn graph_at(&self, path: &Path) -> Result<GraphDef> {
+        match self.contents(path, NamedBy::Host)? {
+            Contents::Bundle(bundle) => bundle.graph(),
+            Contents::Other(text) => self.graph_of_text(path, &text),
         }
-        let file = document.rig.as_ref().map_or_else(|| document.start.clone(), |file| file.with(()));
-        let rig = rig.unwrap_or(model.rig()).with_curves(document.all_curves()).map_err(|error| file.locate(error))?;
-        let mut builder = GraphDef::builder(&rig).limits(self.files.limits);
-        ClipMaker { files: &self.files, document, model: &model, rig: &rig, others: Default::default() }
-            .add_to(&mut builder, all)?;
-        builder.model = self.keeps_models.then_some(model);
-        Ok(builder)
     }
 
-    fn graph(&self, mut document: Document) -> Result<GraphDef> {
-        let Some(root) = document.root.take() else {
-            let error = if document.clips.is_empty() {
-                Error::invalid("the graph needs a `root`: the node whose pose is the character's")
-            } else {
-                Error::new(
-                    ErrorKind::NoRoot,
-                    "this is a clip pack, which `Loader::load_pack` reads; a graph needs a `root`",
-                )
-            };
-            return Err(document.start.locate(error));
-        };
-        document.check_written_out(&self.files.limits)?;
-        let builder = self.builder(&document, None, true)?;
-        let Document { params, mut goals, masks, subgraphs, start, .. } = document;
-        let files = self.files.logged().into_keys().collect();
-        let goals = params.iter().filter_map(|(name, _)| goals.remove_entry(&name.value)).collect();
-        let builder = GraphBuilder { params, goals, masks: masks.into_iter().collect(), subgraphs, files, ..builder };
-        builder.build(root).map_err(|error| start.locate(error))
+    fn pack_at(&self, path: &Path, rig: Option<&Rig>) -> Result<ClipSet> {
+        match self.contents(path, NamedBy::Host)? {
+            Contents::Bundle(bundle) => bundle.clips_for(rig),
+            Contents::Other(text) => self.pack_of_text(path, &text, rig),
+        }
     }
 
-    fn pack(&self, path: &Path, rig: Option<&Rig>) -> Result<ClipSet> {
-        let document = self.document(path)?;
-        let builder = self.builder(&document, rig, document.clips.is_empty())?;
-        Error::gather(builder.errors).map(|()| builder.clips)
+    fn contents(&self, path: &Path, by: NamedBy) -> Result<Contents> {
+        self.sniff(path, self.files.open(path, by, self.files.limits.on_text())?)
+    }
+
+    fn sniff(&self, path: &Path, opened: Opened) -> Result<Contents> {
+        match opened {
+            Opened::Bytes(bytes) if !bytes.starts_with(BUNDLE_START) => Ok(Contents::Other(bytes)),
+            bundle => Bundle::open(self, path, bundle).map(Contents::Bundle),
+        }
+    }
+}
+
+enum Contents {
+    Bundle(Bundle),
+    Other(Vec<u8>),
+}
+
+#[cfg(bundles_only)]
+impl Loader {
+    fn graph_of_text<T>(&self, path: &Path, _: &[u8]) -> Result<T> {
+        let message = "this is not a bundle, and playgraph-runtime reads nothing else; `playgraph bundle` makes one";
+        Err(Error::invalid(message).located(&path.display().to_string(), None))
+    }
+
+    fn pack_of_text(&self, path: &Path, text: &[u8], _: Option<&Rig>) -> Result<ClipSet> {
+        self.graph_of_text(path, text)
     }
 }
 
 impl GraphDef {
-    /// Reads a graph file from the disk. A [`Loader`] reads those that use the host's jobs.
+    /// Reads a graph file or a bundle from the disk. A [`Loader`] reads those that use the host's jobs.
     ///
     /// # Errors
     /// With the file, line and column of every problem found.

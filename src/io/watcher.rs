@@ -61,6 +61,7 @@ impl Watcher {
             watcher.load_again();
             return watcher;
         }
+        loader = loader.forgetful();
         loader.files.is_watched = true;
         let ((requests, asked), sender) = (channel(), loaded.clone());
         let thread = Builder::new().name("playgraph watcher".into());
@@ -101,7 +102,7 @@ impl Watcher {
 
 fn watch(loader: &Loader, path: &Path, asked: &Receiver<()>, loaded: &Sender<Result<GraphDef>>) {
     loop {
-        let (result, read) = loader.logged(|loader| loader.graph(loader.document(path)?));
+        let (result, read) = loader.logged(|loader| loader.graph_at(path));
         drop(loaded.send(result));
         let mut last = read.clone();
         loop {

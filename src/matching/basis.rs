@@ -3,6 +3,8 @@
 //! Turning changes no distance, and lets boxes fit the data closely. Whole numbers add up alike in any order.
 
 use super::features::{Features, WIDTH};
+use crate::base::error::Result;
+use crate::base::stored::{ensure, stored};
 
 pub(super) type Point = [i16; WIDTH];
 
@@ -32,7 +34,14 @@ fn combine(rows: &[[f32; WIDTH]; WIDTH], factors: [f32; WIDTH]) -> [f32; WIDTH] 
     sum
 }
 
+stored!(struct Basis { scales, mean, axes, features, unit } where Basis::check);
+
 impl Basis {
+    fn check(&self) -> Result<()> {
+        let is_turn = self.axes.iter().chain(&self.features).flatten().all(|number| number.abs() < 1.01);
+        ensure(is_turn && self.unit.is_normal() && self.unit > 0.0, "the axes of its features")
+    }
+
     /// There is at least one frame.
     pub fn new(frames: &[Features], scales: Features) -> Self {
         let (mean, mut covariance, mut radius) =

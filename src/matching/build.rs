@@ -133,7 +133,7 @@ impl Database {
             return Err(Error::invalid("`mirror` needs a left and a right foot, and none were found"));
         }
         let chosen_tags = shaping.tags.iter().rev().fold(0, |bits, tag| bits << 1 | u32::from(tag.is_chosen));
-        let surveyed = threads::map(clips.iter().enumerate(), |(take, clip)| {
+        let surveyed = threads::map_apart(clips.iter().enumerate(), |(take, clip)| {
             let survey = Survey::new(clip, &anatomy)?;
             let frames = frames(&survey, &shaping.masks(take, &survey), chosen_tags);
             let seconds = |frame: usize| (frame as f64 * survey.frame_seconds).min(clip.seconds());

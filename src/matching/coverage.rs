@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::AHEAD;
 use super::spot::{Spot, yaw_between};
 use super::steering::STANDING;
+use crate::base::stored::stored;
 
 /// A thing counts as done once this many frames do it, so that a moment's noise does not.
 const ENOUGH: usize = 6;
@@ -27,6 +28,10 @@ pub(crate) struct Coverage {
     backs: Option<f32>,
     standing_speed: f32,
 }
+
+stored!(struct Coverage {
+    top_speed, top_turn, stands, turns_on_the_spot, starts, stops, turns, sidesteps, backs, standing_speed
+});
 
 impl Coverage {
     pub(super) fn new<'a>(

@@ -7,6 +7,7 @@ use glam::Vec2;
 
 use super::steering::STANDING;
 use super::{AHEAD, Database, Filter, Spot};
+use crate::base::stored::stored;
 
 /// The speeds of one gait are within this ratio of each other, and its directions within this many radians.
 const SPEED_BAND: f32 = 1.1;
@@ -24,6 +25,8 @@ pub(super) struct Gait {
     direction: Vec2,
     speed: f32,
 }
+
+stored!(struct Gait { direction, speed });
 
 /// The gaits of some frames' paths, and of their images in a mirror `across` that axis.
 pub(super) fn gaits<'a>(paths: impl Iterator<Item = &'a [Spot; 3]>, size: f32, across: Option<usize>) -> Vec<Gait> {

@@ -5,6 +5,8 @@ use smallvec::SmallVec;
 use super::basis::Point;
 use super::features::WIDTH;
 use super::kernels::{Branch, Kernels, LEAF, Leaf, Portable};
+use crate::base::error::Result;
+use crate::base::stored::{ensure, integers, stored};
 use crate::math::SimdLevel;
 
 /// A branch's index or, with this bit, a leaf's.
@@ -33,7 +35,25 @@ pub(super) struct Root(u32);
 /// A frame and its point, while the trees are built.
 pub(super) type Item = (u32, Point);
 
+stored!(struct Index { branches by integers, children by integers, leaves by integers, frames by integers, places by integers });
+stored!(struct Root { 0 });
+
 impl Index {
+    /// Checks one that has been read from a bundle. No box may lie in two places, or a search could go on for ever.
+    pub fn check(&self, frame_count: usize, roots: impl Iterator<Item = Root>) -> Result<()> {
+        let Self { branches, children, leaves, frames, places } = self;
+        let mut is_held = [vec![false; branches.len()], vec![false; leaves.len()]];
+        let below = children.as_flattened().iter().copied().filter(|&node| node != NOTHING);
+        let is_forest = roots.map(|root| root.0).chain(below).all(|node| {
+            let is_held = is_held[usize::from(node & IS_LEAF != 0)].get_mut((node & !IS_LEAF) as usize);
+            is_held.is_some_and(|is_held| !std::mem::replace(is_held, true))
+        });
+        let is_sound = (children.len(), frames.len(), places.len()) == (branches.len(), leaves.len(), frame_count)
+            && frames.as_flattened().iter().all(|&frame| (frame as usize) < frame_count)
+            && places.iter().all(|&place| (place as usize) < leaves.len() * LEAF);
+        ensure(is_forest && is_sound, "its index")
+    }
+
     pub fn for_frames(count: usize) -> Self {
         Self { places: vec![0; count], ..Self::default() }
     }

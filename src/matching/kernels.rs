@@ -57,7 +57,7 @@ impl Leaf {
 
     pub fn point(&self, place: usize) -> Point {
         let steps = |axis: usize| i16::from(self.bytes[axis / 2][place / 8][place % 8][axis % 2]);
-        std::array::from_fn(|axis| self.corner[axis] + self.step[0] * steps(axis))
+        std::array::from_fn(|axis| self.corner[axis].wrapping_add(self.step[0].wrapping_mul(steps(axis))))
     }
 
     /// A query's pairs of numbers, from its corner.

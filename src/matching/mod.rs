@@ -15,6 +15,7 @@ mod kernels;
 mod search;
 mod spot;
 mod steering;
+mod stored;
 mod survey;
 
 use std::ops::Range;

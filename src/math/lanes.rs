@@ -144,6 +144,17 @@ impl<S: Simd> Quats<S> {
         Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z, w: self.w + other.w }
     }
 
+    #[inline(always)]
+    pub fn minus(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z, w: self.w - other.w }
+    }
+
+    /// Multiplies number by number, and not as rotations.
+    #[inline(always)]
+    pub fn each_times(self, other: Self) -> Self {
+        Self { x: self.x * other.x, y: self.y * other.y, z: self.z * other.z, w: self.w * other.w }
+    }
+
     /// Negates the lanes in which `sign` is negative.
     #[inline(always)]
     pub fn flip_by(self, sign: f32x8<S>) -> Self {

@@ -45,3 +45,18 @@ pub(crate) fn unit_random(seed: u64) -> f32 {
 pub(crate) fn count_leading<T>(items: &[T], leads: impl Fn(&T) -> bool) -> usize {
     if items.len() > 8 { items.partition_point(leads) } else { items.iter().map(|item| usize::from(leads(item))).sum() }
 }
+
+/// How many of some rising times are at or before `time`. Keys are nearly always evenly spaced, and a binary search of
+/// a long take would miss the cache at every step.
+#[inline]
+pub(crate) fn count_until(times: &[f64], time: f64) -> usize {
+    if let [first, _, _, _, _, _, _, .., last] = *times {
+        let guess = ((time - first) / (last - first) * (times.len() - 1) as f64) as usize;
+        let from = guess.saturating_sub(1).min(times.len() - 4);
+        let near = &times[from..from + 4];
+        if near[0] <= time && time < near[3] {
+            return from + count_leading(near, |&key| key <= time);
+        }
+    }
+    count_leading(times, |&key| key <= time)
+}

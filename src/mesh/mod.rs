@@ -2,6 +2,7 @@
 
 mod equip;
 mod raw;
+mod stored;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -158,7 +159,6 @@ pub(crate) fn normalize_weights(influences: &mut [Influence]) {
 
 /// What moves a mesh.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(any(feature = "gltf", feature = "fbx")), expect(dead_code, reason = "only importers bind these"))]
 pub(crate) enum Binding {
     Skin(Arc<Skin>),
     /// Its one joint is the node that holds it.

@@ -22,6 +22,8 @@ pub use loops::FoundLoop;
 #[derive(Clone)]
 pub struct Model(Arc<Data>);
 
+crate::base::cache::shared!(Model);
+
 #[derive(Clone)]
 struct Data {
     file: String,
@@ -230,6 +232,13 @@ impl Model {
             let message = format!("no clip `{name}` in {}{}", self.0.file, suggestion(name, self.0.clip_names.iter()));
             Error::new(ErrorKind::NotFound, message)
         })
+    }
+
+    /// One that has no clips.
+    pub(crate) fn of_meshes(file: &str, rig: &Rig, [meshes, hidden_meshes]: [Vec<Mesh>; 2], limits: Limits) -> Self {
+        let (clips, clip_names, only_clip, warnings) = Default::default();
+        let (file, rig) = (file.to_owned(), rig.clone());
+        Self(Arc::new(Data { file, rig, clips, clip_names, only_clip, meshes, hidden_meshes, warnings, limits }))
     }
 
     /// This model with other clips, which have names of their own.

@@ -33,6 +33,8 @@ pub(crate) struct Library {
     pub broken: Vec<String>,
     /// The jobs in each subgraph and, under None, in the root, by which saved state finds those that were added live.
     pub jobs: BTreeMap<Option<String>, Vec<JobFactory>>,
+    /// Motion matchers' data that needs no building: a bundle's, or that of an earlier load.
+    pub databases: Vec<Arc<Database>>,
     /// The [outline](super::saving::outline) of its graph.
     pub outline: u32,
 }
@@ -82,7 +84,7 @@ pub(crate) struct Compiler<'a> {
     pub(super) read_by_nodes: BTreeSet<u32>,
     pub(super) read_by_jobs: BTreeSet<u32>,
     pub(super) mirror: Option<Arc<Mirror>>,
-    pub(super) databases: Vec<Arc<Database>>,
+    pub databases: Vec<Arc<Database>>,
     errors: Vec<Error>,
     /// What warnings are made from, for a whole graph. An edit has no use for them.
     pub lint_notes: Option<LintNotes>,

@@ -19,11 +19,23 @@ pub struct Value(pub(crate) At<Result<f64, String>>);
 #[derive(Clone, Debug)]
 pub struct Point(pub(crate) PointSource);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, serde::Deserialize)]
 pub(crate) enum PointSource {
-    Fixed(Vec3),
+    Fixed(#[serde(with = "axes")] Vec3),
     Expression(String),
-    Joint(String, Vec3),
+    Joint(String, #[serde(with = "axes")] Vec3),
+}
+
+mod axes {
+    use super::*;
+
+    pub fn serialize<S: Serializer>(point: &Vec3, to: S) -> Result<S::Ok, S::Error> {
+        point.to_array().serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
+        <[f32; 3]>::deserialize(from).map(Vec3::from)
+    }
 }
 
 impl Point {
@@ -146,6 +158,9 @@ impl Written {
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         const WANTED: &str = "a number, or an expression in double quotes";
+        if !from.is_human_readable() {
+            return Deserialize::deserialize(from).map(|tagged| Self(At::new(tagged)));
+        }
         match Expecting(WANTED).deserialize(from)? {
             Written::Number(number) => Ok(number.into()),
             Written::Text(text) => Ok(text.into()),
@@ -158,6 +173,9 @@ impl<'de> Deserialize<'de> for Point {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         const WANTED: &str =
             r#"(x, y, z), a Vec3 parameter or an expression in double quotes, or Joint("name", (x, y, z))"#;
+        if !from.is_human_readable() {
+            return PointSource::deserialize(from).map(Self);
+        }
         let point = Expecting(WANTED).deserialize(from)?.point();
         point.map(Self).ok_or_else(|| de::Error::custom(format_args!("expected {WANTED}")))
     }
@@ -166,6 +184,7 @@ impl<'de> Deserialize<'de> for Point {
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match &self.0.value {
+            tagged if !to.is_human_readable() => tagged.serialize(to),
             Ok(number) => number.serialize(to),
             Err(text) => text.serialize(to),
         }
@@ -175,6 +194,7 @@ impl Serialize for Value {
 impl Serialize for Point {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
+            tagged if !to.is_human_readable() => tagged.serialize(to),
             PointSource::Fixed(point) => point.to_array().serialize(to),
             PointSource::Expression(text) => text.serialize(to),
             PointSource::Joint(joint, offset) => (joint, offset.to_array()).serialize(to),

@@ -56,7 +56,12 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    fn rows(self) -> usize {
+    /// Whether a pose has this row, and it is no rotation's.
+    pub fn mixes_linearly(self, row: usize) -> bool {
+        row < self.rows() && (row >= self.blocks * BLOCK_ROWS || row % BLOCK_ROWS >= Pose::TRANSLATION)
+    }
+
+    pub fn rows(self) -> usize {
         self.blocks * BLOCK_ROWS + self.float_blocks * FLOATS_ROWS
     }
 
@@ -98,12 +103,6 @@ impl BlockSet {
         Self(self.0 & other.0)
     }
 
-    /// The same blocks, numbered from `first`.
-    #[inline(always)]
-    pub fn from(self, first: usize) -> Self {
-        Self(self.0.rotate_right(first as u32 % 64))
-    }
-
     /// The block that a row belongs to.
     pub fn of_row(row: usize) -> Self {
         Self(1 << (row / BLOCK_ROWS % 64))
@@ -112,12 +111,6 @@ impl BlockSet {
     #[inline(always)]
     pub fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
-    }
-
-    /// Whether it has any of the first `count` blocks.
-    #[inline(always)]
-    pub fn has_any_below(self, count: usize) -> bool {
-        (self.0.trailing_zeros() as usize) < count.min(64)
     }
 
     /// Visits those of a pose's `count` blocks that it has.

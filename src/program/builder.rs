@@ -13,6 +13,7 @@ use crate::base::origin::{At, Name};
 use crate::base::stamp::Stamp;
 use crate::clip::{Clip, ClipSet, ClipSettings};
 use crate::def::NodeDef;
+use crate::matching::Database;
 use crate::model::Model;
 use crate::node::{Compiler, Library, LintNotes, Pools, Room, Tables, saving};
 use crate::param::{ParamDef, ParamTable, Value};
@@ -47,6 +48,8 @@ pub struct GraphBuilder {
     pub(crate) files: Vec<PathBuf>,
     pub(crate) model: Option<Model>,
     pub(crate) limits: Limits,
+    /// Motion matchers' data that may save building some.
+    pub(crate) databases: Vec<Arc<Database>>,
 }
 
 impl GraphBuilder {
@@ -55,6 +58,7 @@ impl GraphBuilder {
         Self {
             clips: ClipSet::new(rig),
             model: None,
+            databases: Vec::new(),
             params,
             goals,
             masks,
@@ -132,7 +136,7 @@ impl GraphBuilder {
         self.build_as(root.into(), Stamp::new(), Arc::default())
     }
 
-    pub(super) fn build_as(self, root: NodeDef, stamp: Stamp, lineage: Arc<Lineage>) -> Result<GraphDef> {
+    pub(super) fn build_as(mut self, root: NodeDef, stamp: Stamp, lineage: Arc<Lineage>) -> Result<GraphDef> {
         let masks = self.masks.len().saturating_mul(self.clips.rig().posed_bytes());
         self.limits.on_decoded().check(masks, "its masks take too many bytes on this rig")?;
         let mut errors = self.errors.clone();
@@ -150,6 +154,7 @@ impl GraphBuilder {
         compiler.lint_notes = Some(LintNotes::default());
         compiler.goals(&self.goals);
         let top = compiler.node(&root, None);
+        self.databases = std::mem::take(&mut compiler.databases);
         let compiled = compiler.finish();
         Error::gather(errors.into_iter().chain(compiled.as_ref().err().cloned()))?;
         let (fingerprint, notes) = compiled?;
@@ -163,7 +168,7 @@ impl GraphBuilder {
             self.warnings.iter().filter(|own| !own.diagnostics().iter().all(|one| mended.contains(&one.message)));
         let warnings = Error::gather(of_clips.cloned().chain(notes.warnings).chain(linted));
         let warnings = warnings.err().map(|all| all.diagnostics().to_vec()).unwrap_or_default();
-        library.outline = saving::outline(&tables);
+        (library.outline, library.databases) = (saving::outline(&tables), self.databases.clone());
         let recipe = Recipe { builder: self, root, library: Arc::new(library), warnings };
         Ok(GraphDef::new(Program::new(tables, fingerprint.0), recipe, stamp, lineage))
     }
@@ -173,7 +178,8 @@ impl GraphBuilder {
         let (clips, subgraphs, broken) = (self.clips.clone(), self.subgraphs.clone(), self.broken.clone());
         let nodes = self.subgraphs.iter().map(|(name, node)| (Some(name.clone()), node)).chain([(None, root)]);
         let jobs = nodes.map(|(name, node)| (name, node.jobs())).filter(|(_, jobs)| !jobs.is_empty()).collect();
-        let mut library = Library { clips, masks: BTreeMap::new(), subgraphs, broken, jobs, outline: 0 };
+        let (masks, databases) = (BTreeMap::new(), self.databases.clone());
+        let mut library = Library { clips, masks, subgraphs, broken, jobs, databases, outline: 0 };
         for (name, entries) in &self.masks {
             if errors.len() >= MAX_DIAGNOSTICS {
                 break;

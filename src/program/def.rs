@@ -82,6 +82,11 @@ impl GraphDef {
         (&self.0.recipe.root, &self.0.recipe.builder.goals)
     }
 
+    /// All that it was compiled from, apart from its nodes.
+    pub(crate) fn ingredients(&self) -> &GraphBuilder {
+        &self.0.recipe.builder
+    }
+
     pub(crate) fn id(&self) -> DefId {
         DefId(Arc::downgrade(&self.0.recipe))
     }

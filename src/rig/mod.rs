@@ -6,7 +6,7 @@ mod mask;
 mod names;
 mod part;
 mod raw;
-#[cfg_attr(not(feature = "gltf"), expect(dead_code, reason = "only the importer makes these"))]
+mod stored;
 pub(crate) mod vrm;
 pub(crate) mod words;
 

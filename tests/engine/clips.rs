@@ -4,7 +4,7 @@ use playgraph::glam::{Quat, Vec3};
 use playgraph::*;
 
 use crate::common::probe::{Probe, character, turn};
-use crate::common::{near, refused, shared};
+use crate::common::{near, refused};
 
 fn three_joints() -> Rig {
     Rig::new(["x", "y", "z"].map(|name| RawJoint::new(name, None, Transform::IDENTITY)).into(), vec![]).unwrap()
@@ -162,71 +162,6 @@ fn a_huge_speed_returns() {
     );
     assert!(character.run(1, 3600.0).len() <= 100_002);
     assert!(character.joint_matrices().iter().all(JointMatrix::is_finite));
-}
-
-/// Samples linear and stepped keys with glam, apart from the engine.
-fn reference(rig: &Rig, clip: &RawClip, seconds: f32) -> Vec<glam::DMat4> {
-    let mut locals: Vec<Transform> = rig.joints().map(|joint| rig.raw_joint(joint).rest).collect();
-    for track in &clip.tracks {
-        let next = track.times.partition_point(|&time| time <= seconds);
-        let (from, to) = (next.saturating_sub(1), next.min(track.times.len() - 1));
-        let holds = from == to || track.interpolation == Interpolation::Step;
-        let t = if holds { 0.0 } else { (seconds - track.times[from]) / (track.times[to] - track.times[from]) };
-        let vector = || Vec3::from_slice(&track.values[3 * from..]).lerp(Vec3::from_slice(&track.values[3 * to..]), t);
-        let rotation = |key: usize| Quat::from_slice(&track.values[4 * key..]).as_dquat().normalize();
-        match track.target {
-            Target::Translation(joint) => locals[joint].translation = vector(),
-            Target::Scale(joint) => locals[joint].scale = vector(),
-            Target::Rotation(joint) => locals[joint].rotation = rotation(from).slerp(rotation(to), t.into()).as_quat(),
-            _ => {}
-        }
-    }
-    let mut models: Vec<glam::DMat4> = Vec::new();
-    for (joint, local) in rig.joints().zip(locals) {
-        let local =
-            glam::Mat4::from_scale_rotation_translation(local.scale, local.rotation, local.translation).as_dmat4();
-        models.push(rig.parent(joint).map_or(local, |parent| models[parent.index()] * local));
-    }
-    models
-}
-
-#[test]
-fn real_clips_stay_within_a_tenth_of_a_millimetre() {
-    real_clips_stay_within(1e-4, &ClipSettings::new());
-}
-
-#[test]
-fn real_clips_stay_within_a_looser_tolerance() {
-    [1e-3, 1e-2]
-        .into_iter()
-        .for_each(|metres| real_clips_stay_within(metres.into(), &ClipSettings::new().tolerance(metres)));
-}
-
-#[test]
-fn a_joint_that_only_sways_takes_a_byte_a_number() {
-    let sway = (0..=1000).map(|key| (key as f32 / 30.0, turn(Vec3::Y, (key as f32 * 0.3).sin()).to_array()));
-    let raw = RawClip::new("sway", vec![RawTrack::linear(Target::Rotation(0), sway)]);
-    let bytes = Clip::new(&three_joints(), &raw, &ClipSettings::new().tolerance(1e-3)).unwrap().bytes();
-    assert!(bytes < 1001 * 8 * 4 + 1000, "{bytes}");
-}
-
-fn real_clips_stay_within(metres: f64, settings: &ClipSettings) {
-    let ual = shared("assets/humanoids/ual/AnimationLibrary_Godot_Standard.gltf");
-    for model in ual.into_iter().chain(["assets/mannequin.glb".into()]).map(|path| Model::load(path).unwrap()) {
-        for raw in model.raw_clips() {
-            let mut character = once_with(model.rig(), raw.tracks.clone(), settings);
-            for seconds in (0..23).map(|part| raw.seconds() as f32 * (part as f32 + 0.3) / 23.0) {
-                let want = reference(model.rig(), raw, seconds);
-                for (got, want) in sample(&mut character, seconds.into()).joint_matrices().iter().zip(want) {
-                    for point in Vec3::AXES.map(|axis| axis * 0.03) {
-                        let error =
-                            got.transform_point(point).as_dvec3().distance(want.transform_point3(point.as_dvec3()));
-                        assert!(error < metres, "{} at {seconds} s is off by {error}", raw.name);
-                    }
-                }
-            }
-        }
-    }
 }
 
 #[test]

@@ -128,6 +128,7 @@ impl Writer<'_> {
             self.option(3, &["root_motion: (joint: 'root')", "root_motion: (joint: 'hips', vertical: true)"]),
             self.option(6, &["relative_to: FirstFrame", "relative_to: Frame('jump', 0.3)"]),
             self.option(8, &["mirror: true", "sync: false", "tolerance: 0", "tolerance: 1"]),
+            self.option(3, &["storage: Compact"]),
             self.maybe(4, |w| format!("weight: {}, curves: {{'blend': [(0, {}), (1, 1)]}}", w.share(), w.number())),
         ]
         .concat()

@@ -8,6 +8,7 @@ mod common;
 #[allow(dead_code, unused_imports, reason = "the property tests use the rest")]
 mod random;
 
+mod bundles;
 mod calls;
 mod dice;
 mod fuzz;

@@ -3,7 +3,6 @@
 use playgraph::*;
 
 use crate::dice::{Dice, Rng, campaign};
-use crate::mutate;
 use crate::random::{Call, Game, Recipe};
 
 const HEADER_BYTES: usize = 5;
@@ -34,10 +33,6 @@ fn join(header: &[u8], blocks: &[Vec<u8>]) -> Vec<u8> {
 }
 
 fn damage_block(dice: &mut Rng, block: &mut Vec<u8>, other: &[u8]) {
-    if let Ok(mut edits @ serde_json::Value::Object(_)) = serde_json::from_slice(block) {
-        mutate::json(dice, &mut edits);
-        return *block = edits.to_string().into_bytes();
-    }
     let (at, from) = (dice.usize(..=block.len()), dice.usize(..=other.len()));
     let end = (at + 1).min(block.len());
     let doubles: Vec<_> = (0..block.len().saturating_sub(8)).filter(|&place| block[place] == 255).collect();

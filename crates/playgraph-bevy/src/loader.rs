@@ -29,7 +29,7 @@ impl AssetLoader for GraphLoader {
     }
 
     fn extensions(&self) -> &[&str] {
-        &["playgraph.ron"]
+        &["playgraph.ron", "playgraph"]
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bake;
 mod bench;
+mod bundle;
 mod check;
 mod crowd;
 mod explain;
@@ -67,6 +68,8 @@ enum Command {
     Bake(bake::Args),
     /// Write a graph's model with its converted clips, as a GLB file for other tools
     Export(export::Args),
+    /// Write a graph or a clip pack as one file that loads at once, with its rig, clips and meshes
+    Bundle(bundle::Args),
 }
 
 fn run(cli: &Cli, matches: &ArgMatches, out: &mut Output) -> anyhow::Result<()> {
@@ -74,15 +77,18 @@ fn run(cli: &Cli, matches: &ArgMatches, out: &mut Output) -> anyhow::Result<()> 
     let (loader, written) = (&cli.loading.loader()?, matches.subcommand().map_or(matches, |(_, own)| own));
     // What measures or bakes a graph has no use for one that lacks its jobs.
     let passing = &loader.clone().pass_unknown_jobs();
+    // These play few of a model's clips, and list no warnings about the others.
+    let lazy = &passing.clone().lazy_clips();
     match &cli.command {
         Command::Inspect(args) => inspect::main(args, loader, out),
         Command::New(args) => new::main(args, loader, out),
         Command::Loops(args) => loops::main(args, loader, out),
         Command::Export(args) => export::main(args, loader, out),
         Command::Check(args) => check::main(args, passing, out),
+        Command::Bundle(args) => bundle::main(args, passing, out),
         Command::Sample(args) => sample::main(args, loader, out),
-        Command::Run(args) => run::main(args, written, passing, out),
-        Command::Replay(args) => replay::main(args, passing, out),
+        Command::Run(args) => run::main(args, written, lazy, out),
+        Command::Replay(args) => replay::main(args, lazy, out),
         Command::Explain(args) => explain::main(args, written, passing, out),
         Command::Render(args) => render::main(args, written, passing, out),
         Command::Bench(args) => bench::main(args, loader, out),

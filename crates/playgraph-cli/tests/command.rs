@@ -187,3 +187,25 @@ fn a_save_warns_of_what_another_graph_loses_and_is_refused_if_cut_short() {
     let (code, message) = load();
     assert!(code == Some(1) && message.contains("hero.state") && message.contains("cut short"), "{message}");
 }
+
+#[test]
+fn every_command_that_opens_a_graph_opens_its_bundle() {
+    let folder = tempfile::tempdir().unwrap();
+    let [bundle, picture, map] =
+        ["hero.playgraph", "strip.png", "map.ktx2"].map(|name| folder.path().join(name).display().to_string());
+    let report = &lines(&format!("bundle graphs/hero.ron --out {bundle}"))[0];
+    assert_eq!(report["bytes"], std::fs::metadata(&bundle).unwrap().len());
+    for command in ["run GRAPH --frames 20 --set 0:speed=3 --play 2:gesture=wave", "explain GRAPH", "check GRAPH"] {
+        assert_eq!(lines(&command.replace("GRAPH", &bundle)), lines(&command.replace("GRAPH", "graphs/hero.ron")));
+    }
+    let [drawn, wanted] = [&bundle, "graphs/hero.ron"].map(|graph| {
+        lines(&format!("render {graph} --frames 2 --size 48x48 --out {picture}"));
+        std::fs::read(&picture).unwrap()
+    });
+    assert_eq!(drawn, wanted);
+    lines(&format!("bench {bundle} --frames 1"));
+    lines(&format!("bake {bundle} --graph {bundle} --clip wave --kind joints --out {map}"));
+    assert_eq!(lines(&format!("inspect {bundle}"))[0]["joints"], lines("inspect assets/mannequin.glb")[0]["joints"]);
+    let refusal = playgraph(&format!("bundle {bundle} --out {bundle}")).output().unwrap();
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("this is a bundle"));
+}

@@ -10,7 +10,8 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const MAPS: [&str; 7] = ["data", "states", "joints", "floats", "morph_weights", "roles", "parts"];
 
 /// The fields that these print are listed. `TMP` is a scratch folder.
-const RUNS: [&str; 18] = [
+const RUNS: [&str; 19] = [
+    "bundle TMP/odd.ron --drop-unused --out TMP/odd.playgraph",
     "loops assets/mannequin.glb --clip walk",
     "export graphs/hero.ron --out TMP/hero.glb",
     "inspect assets/mannequin.glb",

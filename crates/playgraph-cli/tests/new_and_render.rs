@@ -50,8 +50,14 @@ fn a_folder_of_takes_becomes_a_graph_that_matches_them_and_check_says_what_they_
     let folder = studio.path();
     fs::create_dir(folder.join("takes")).unwrap();
     fs::copy(format!("{ROOT}/assets/action.glb"), folder.join("takes/action.glb")).unwrap();
-    assert_eq!(json(folder, "new man.glb takes --matching")["params"], json!(["velocity"]));
-    let matching = &json(folder, "check man.ron")["matching"][0];
+    let [made, checked] = ["new man.glb takes --matching --json", "check man.ron --json"].map(|args| {
+        let output = playgraph(folder, args);
+        let warnings = String::from_utf8_lossy(&output.stderr);
+        assert!(warnings.lines().count() == 2 && warnings.lines().all(|line| line.contains("`get_up_")), "{warnings}");
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()
+    });
+    assert_eq!(made["params"], json!(["velocity"]));
+    let matching = &checked["matching"][0];
     assert!(matching["gaps"][0].as_str().unwrap().starts_with("nothing is faster than"), "{matching}");
     let last = json(folder, "run man.ron --frames 240 --direction 0:velocity=-1.2,0,0");
     assert!(last["position"][0].as_f64().unwrap() < -3.0, "{}", last["position"]);

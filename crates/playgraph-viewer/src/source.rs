@@ -39,7 +39,7 @@ pub struct Source {
 }
 
 pub fn is_graph(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+    path.extension().is_some_and(|extension| ["ron", "playgraph"].iter().any(|own| extension.eq_ignore_ascii_case(own)))
 }
 
 impl Source {

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::confine;
+use crate::base::cache::{Digest, digest};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{Limit, Limits};
 
@@ -29,6 +30,8 @@ pub(crate) struct Files {
     pub log: Option<Arc<Mutex<Stamps>>>,
     /// Whether the log needs more than the files' names.
     pub is_watched: bool,
+    /// Takes the digest of each file that is read.
+    pub digests: Option<Arc<Mutex<Digests>>>,
 }
 
 /// Who gave a path, which decides where it may lead.
@@ -44,6 +47,19 @@ pub(crate) enum NamedBy<'a> {
 
 /// Files, each with its time and length from just before it was read; None if the disk has no such file.
 pub(crate) type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+
+/// Files in the order read, each with the digest of its bytes.
+pub(crate) type Digests = Vec<(PathBuf, Digest)>;
+
+/// A file that has been found, and whose first bytes have been looked at.
+pub(crate) enum Opened {
+    Bytes(Vec<u8>),
+    /// A bundle on the disk, with its length. It is read a part at a time.
+    Bundle(File, u64),
+}
+
+/// How every bundle begins. No text or model does.
+pub(crate) const BUNDLE_START: &[u8] = b"\x89PLAYGRAPH";
 
 pub(crate) fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
     let metadata = std::fs::metadata(path).ok()?;
@@ -118,11 +134,32 @@ impl Files {
     }
 
     pub fn read(&self, path: &Path, by: NamedBy, limit: Limit) -> Result<Vec<u8>> {
-        self.expect(1);
-        self.item(|| self.read_now(path, by, limit).map_err(|error| error.located(&path.display().to_string(), None)))
+        let Opened::Bytes(bytes) = self.open_as(path, by, limit, false)? else {
+            unreachable!("no bundle was asked for")
+        };
+        Ok(bytes)
     }
 
-    fn read_now(&self, path: &Path, by: NamedBy, limit: Limit) -> Result<Vec<u8>> {
+    /// As [`read`](Self::read), where the file may be a bundle. That has the limit of a model.
+    pub fn open(&self, path: &Path, by: NamedBy, limit: Limit) -> Result<Opened> {
+        self.open_as(path, by, limit, true)
+    }
+
+    fn open_as(&self, path: &Path, by: NamedBy, limit: Limit, takes_bundle: bool) -> Result<Opened> {
+        self.expect(1);
+        let limit =
+            |start: &[u8]| if takes_bundle && start.starts_with(BUNDLE_START) { self.limits.on_file() } else { limit };
+        let opened = self.item(|| self.open_now(path, by, &limit, takes_bundle));
+        if let (Ok(Opened::Bytes(bytes)), Some(digests)) = (&opened, &self.digests) {
+            digests.lock().unwrap_or_else(PoisonError::into_inner).push((path.to_owned(), digest([&bytes[..]])));
+        }
+        opened.map_err(|error| {
+            if error.kind() == ErrorKind::Cancelled { error } else { error.located(&path.display().to_string(), None) }
+        })
+    }
+
+    /// `limit` is given the file's first bytes.
+    fn open_now(&self, path: &Path, by: NamedBy, limit: &dyn Fn(&[u8]) -> Limit, takes_bundle: bool) -> Result<Opened> {
         let root = self.confined_to.as_deref();
         let path = &*root.map_or(Ok(path.to_owned()), |root| confine::by_text(root, path, self.host.is_none()))?;
         if let Some(log) = &self.log {
@@ -131,31 +168,39 @@ impl Files {
                 .entry(path.to_owned())
                 .or_insert_with(|| self.is_watched.then(|| stamp(path)).flatten());
         }
-        let bytes = match &self.host {
-            Some(read) => read(path).map_err(unreadable)?,
-            None if root.is_none() && matches!(by, NamedBy::Host) => self.read_disk(path, limit)?,
-            None => self.read_disk(&confine::on_disk(root, path, by)?, limit)?,
+        let opened = match &self.host {
+            Some(read) => Opened::Bytes(read(path).map_err(unreadable)?),
+            None if root.is_none() && matches!(by, NamedBy::Host) => self.open_on_disk(path, limit, takes_bundle)?,
+            None => self.open_on_disk(&confine::on_disk(root, path, by)?, limit, takes_bundle)?,
         };
-        limit.check(bytes.len(), TOO_LARGE)?;
-        self.spend(bytes.len()).map(|()| bytes)
+        if let Opened::Bytes(bytes) = &opened {
+            limit(bytes).check(bytes.len(), TOO_LARGE)?;
+            self.spend(bytes.len())?;
+        }
+        Ok(opened)
     }
 
     /// A pipe or a device has no length, so the reading is bounded as well.
-    fn read_disk(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
-        let file = File::open(path).map_err(unreadable)?;
-        let length = usize::try_from(file.metadata().map_err(unreadable)?.len()).unwrap_or(usize::MAX);
+    fn open_on_disk(&self, path: &Path, limit: &dyn Fn(&[u8]) -> Limit, takes_bundle: bool) -> Result<Opened> {
+        let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
+        let metadata = file.metadata().map_err(unreadable)?;
+        (&file).take(BUNDLE_START.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+        let (length, limit) = (usize::try_from(metadata.len()).unwrap_or(usize::MAX), limit(&bytes));
         limit.check(length, TOO_LARGE)?;
+        if takes_bundle && bytes == BUNDLE_START && metadata.is_file() {
+            return Ok(Opened::Bundle(file, metadata.len()));
+        }
         self.foresee(length)?;
-        let (mut bytes, most) = (Vec::new(), limit.most.min(self.bytes_left()) as u64);
-        bytes.try_reserve_exact(length).map_err(|error| unreadable(error.into()))?;
+        bytes.try_reserve_exact(length.saturating_sub(bytes.len())).map_err(|error| unreadable(error.into()))?;
+        let most = limit.most.min(self.bytes_left()) as u64;
         file.take(most.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
-        Ok(bytes)
+        Ok(Opened::Bytes(bytes))
     }
 }
 
-pub(super) const TOO_LARGE: &str = "the file has too many bytes";
+pub(crate) const TOO_LARGE: &str = "the file has too many bytes";
 
-pub(super) fn unreadable(error: io::Error) -> Error {
+pub(crate) fn unreadable(error: io::Error) -> Error {
     Error::new(ErrorKind::Io, format!("cannot be read: {error}"))
 }
 

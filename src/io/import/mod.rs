@@ -44,8 +44,12 @@ impl Model {
 }
 
 pub(crate) fn load(files: &Files, path: &Path, by: NamedBy) -> Result<Model> {
-    let (bytes, name) = (files.read(path, by, files.limits.on_file())?, path.display().to_string());
-    let model = parse(&bytes, files, Some(path)).and_then(|found| Model::from_contents(&name, found, files.limits));
+    from_file(&files.read(path, by, files.limits.on_file())?, files, path)
+}
+
+pub(crate) fn from_file(bytes: &[u8], files: &Files, path: &Path) -> Result<Model> {
+    let name = path.display().to_string();
+    let model = parse(bytes, files, Some(path)).and_then(|found| Model::from_contents(&name, found, files.limits));
     model.map_err(|error| error.located(&name, None))
 }
 
@@ -97,6 +101,7 @@ fn parse_format(bytes: &[u8], files: &Files, path: Option<&Path>) -> Result<Cont
             [1..128, 0, 1..128, 0, ..] | [0, 1..128, 0, 1..128, ..] => {
                 "this looks like UTF-16 with no byte order mark; save it as UTF-8"
             }
+            _ if bytes.starts_with(files::BUNDLE_START) => "this is a bundle, which has no keys to make clips from",
             _ if bytes.starts_with(b"version https://git-lfs") => "this is a Git LFS pointer; run `git lfs pull`",
             _ => "this is not a glTF, GLB, VRM, FBX or BVH file",
         }));

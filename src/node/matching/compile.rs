@@ -81,8 +81,13 @@ impl Compiler<'_> {
             return Ok(known.clone());
         }
         let (rig, built) = (&self.tables.rig, self.databases.iter().map(|data| data.frame_count()).sum());
-        let mirror = self.mirror.get_or_insert_with(|| Arc::new(Mirror::new(rig)));
-        let data = Arc::new(Database::new(rig, clips, shaping, mirror, (&self.tables.limits, built))?);
+        let data = match self.library.databases.iter().find(is_same) {
+            Some(ready) => ready.clone(),
+            None => {
+                let mirror = self.mirror.get_or_insert_with(|| Arc::new(Mirror::new(rig)));
+                Arc::new(Database::new(rig, clips, shaping, mirror, (&self.tables.limits, built))?)
+            }
+        };
         self.databases.push(data.clone());
         Ok(data)
     }
@@ -105,7 +110,7 @@ impl Matcher {
             compiler.warn(&place_of(source, &def.name), format!("clip `{}` {cause}", clips[take].name()));
         }
         for take in data.low_takes() {
-            let cause = "is crouched, and may be played at any time; give it a tag with a `when`";
+            let cause = "is crouched or lying, and may be played at any time; give it a tag with a `when`";
             compiler.warn(&place_of(&def.clips[take], &def.name), format!("clip `{}` {cause}", clips[take].name()));
         }
         for (_, tag) in def.tags.iter().enumerate().filter(|&(tag, _)| !data.uses_tag(tag)) {

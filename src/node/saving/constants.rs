@@ -12,7 +12,7 @@ use super::finder::ClipName;
 use crate::base::error::{Error, Result, check_range};
 use crate::builtin::Recipe;
 use crate::clip::{Clip, ClipSet};
-use crate::def::{ChoiceOptions, Distance, Interrupt, JobFactory};
+use crate::def::{ChoiceOptions, Distance, Interrupt, JobFactory, JobOrigin};
 use crate::job::Job;
 use crate::matching::{Database, Shaping};
 use crate::node::blend::Blend;
@@ -120,7 +120,6 @@ pub(super) struct StoredRule {
     fade_by: Option<Formula>,
     start_phase: Formula,
     sync: bool,
-    #[serde(default)]
     match_pose: bool,
     interrupt: Interrupt,
     restart: bool,
@@ -142,7 +141,7 @@ pub(super) struct StoredLayer {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(in crate::node) enum JobSource {
     BuiltIn {
-        recipe: serde_json::Value,
+        recipe: Vec<u8>,
         prefix: String,
     },
     /// One of the [jobs](Library::jobs) of the added graph with this outline, or else of the character's own.
@@ -162,8 +161,8 @@ impl JobSource {
     pub fn of(factory: &JobFactory, compiler: &Compiler) -> Option<Self> {
         let (library, prefix) = (compiler.library, &*compiler.prefix);
         let graph = compiler.adds_graph.then_some(library.outline);
-        if let Some(recipe) = &factory.recipe {
-            return Some(Self::BuiltIn { recipe: (**recipe).clone(), prefix: prefix.to_owned() });
+        if let JobOrigin::BuiltIn(recipe) = &factory.origin {
+            return Some(Self::BuiltIn { recipe: recipe.to_vec(), prefix: prefix.to_owned() });
         }
         library.jobs.iter().find_map(|(subgraph, jobs)| {
             let place = jobs.iter().position(|known| Arc::ptr_eq(&known.make, &factory.make))?;
@@ -468,10 +467,7 @@ impl<'a> Restorer<'a> {
 
     fn job(&mut self, node: NodeIndex, source: JobSource) -> Result<JobNode> {
         let (factory, prefix) = match &source {
-            JobSource::BuiltIn { recipe, prefix } => {
-                let recipe = Recipe::deserialize(recipe).map_err(|error| Error::invalid(format!("a job: {error}")))?;
-                (recipe.factory(), &**prefix)
-            }
+            JobSource::BuiltIn { recipe, prefix } => (Recipe::factory_from(recipe)?, &**prefix),
             JobSource::InGraph { graph, subgraph, place, prefix } => {
                 let found = (self.library)(*graph).and_then(|library| library.jobs.get(subgraph)?.get(*place));
                 let missing = "a job that was added live has gone, or its graph has changed or is not in the `Catalog`";

@@ -38,17 +38,11 @@ struct Edits {
 #[derive(Serialize, Deserialize)]
 struct EditedNode {
     index: u16,
-    #[serde(skip_serializing_if = "Option::is_none")]
     added: Option<Added>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<StoredKind>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     inputs: Option<Vec<u16>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     speed: Option<Formula>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     weight: Option<Formula>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     layer: Option<StoredLayer>,
 }
 
@@ -114,7 +108,7 @@ pub(crate) fn write_edits(
     if fingerprint == base_fingerprint && edits.params.is_empty() {
         return Ok(Vec::new());
     }
-    let bytes = serde_json::to_vec(&edits).map_err(|error| Error::invalid(error.to_string()))?;
+    let bytes = postcard::to_allocvec(&edits).map_err(|error| Error::invalid(error.to_string()))?;
     base.limits.on_text().check(bytes.len(), "its live edits take too many bytes").map(|()| bytes)
 }
 
@@ -126,7 +120,7 @@ pub(crate) fn read_edits(
     allowance: &mut Allowance,
 ) -> Result<(Tables, u64)> {
     base.limits.on_text().check(bytes.len(), "they take too many bytes")?;
-    let edits: Edits = serde_json::from_slice(bytes).map_err(|error| Error::invalid(error.to_string()))?;
+    let edits: Edits = postcard::from_bytes(bytes).map_err(|_| Error::invalid("they are malformed"))?;
     let mut tables = base.clone();
     make_places(&mut tables, &edits)?;
     allowance.spend(tables.nodes.len() * BYTES_IN_A_NODE + edits.nodes.len() * tables.rig.posed_bytes())?;

@@ -31,7 +31,7 @@ impl<'a> ClipName<&'a str> {
         let namesake = own.find(clip.name());
         let known = match namesake.is_some_and(|namesake| namesake.plays_as(clip)) {
             true => Some(clip.name()),
-            false => own.iter().find(|(_, known)| *known == clip).map(|(name, _)| name),
+            false => own.made().find(|(_, known)| *known == clip).map(|(name, _)| name),
         };
         Self { name: known.unwrap_or(clip.name()), is_own: known.is_some(), outline: clip.marks().outline }
     }

@@ -1,6 +1,6 @@
 //! Runs that read a model, and play each of its clips.
 
-use playgraph::{Character, ClipSettings, Graph, Model, Result, Scheduler};
+use playgraph::{BundleSettings, Character, ClipSettings, Graph, Model, Result, Scheduler, Storage};
 
 use super::{Run, Sums, files};
 
@@ -18,6 +18,27 @@ pub fn runs() -> Vec<Run> {
                 usize::MAX,
                 &ClipSettings::new().tolerance(if with { 0.01 } else { 0.001 }),
             )
+        }),
+        Run::new("compact", |with| {
+            let (model, storage) =
+                (files::loader().load_model("mannequin.glb")?, if with { Storage::Compact } else { Storage::Fast });
+            played("compact", &model, usize::MAX, &ClipSettings::new().storage(storage))
+        }),
+        Run::new("bundle", |with| {
+            let written = files::loader().bundle("state-v1.ron", &BundleSettings::new().meshes(with))?.bytes;
+            let kept =
+                files::loader().open_bundle_bytes(include_bytes!("../../samples/bundle-v1.playgraph"))?.graph()?;
+            Sums::at_every_level("bundle", |level, sums| {
+                sums.floats(&Vec::from_iter(written.iter().map(|&byte| f32::from(byte))));
+                let mut scheduler = Scheduler::new().with_simd(level);
+                let graph = scheduler.add(Graph::new());
+                scheduler[graph].spawn(&kept);
+                for _ in 0..24 {
+                    scheduler.update(0.043)?;
+                    sums.character(&scheduler[graph].characters()[0]);
+                }
+                Ok(())
+            })
         }),
         import("gltf_spline", |with| files::arm_glb(if with { "CUBICSPLINE" } else { "LINEAR" })),
         import("bvh_euler_angles", |with| {

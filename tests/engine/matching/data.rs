@@ -90,10 +90,16 @@ fn a_crouch_with_no_tag_is_warned_of_and_a_raised_hand_is_not_idled_in() {
     );
     assert!(load("").unwrap().warnings().is_empty());
 
-    let clips = "clips: {'hand': (clip: 'wave', range: (0.6, 1.3)), 'long': (cues: [(at: 0, clip: 'walk', looping: true)], seconds: 9)}";
-    let root = "root: Match(name: 'move', velocity: 'velocity', clips: ['hand', 'long', 'stop'])";
-    let mut walker = Walker::new(&load(&format!("{clips}, {root}")).unwrap());
-    walker.watch(5, [0.0, 0.0], |now| assert_ne!(now.playing().0, "hand"));
+    // A bias favours each of these over the idle.
+    for (clip, is_played) in [("clip: 'wave', range: (0.5, 1.5)", false), ("clip: 'idle', range: (0.5, 1.5)", true)] {
+        let clips =
+            format!("clips: {{'own': ({clip}), 'long': (cues: [(at: 0, clip: 'walk', looping: true)], seconds: 9)}}");
+        let fields = "clips: ['own', 'long', 'idle'], tags: [(clips: ['own'], bias: -1)]";
+        let def = load(&format!("{clips}, root: Match(name: 'move', velocity: 'velocity', {fields})")).unwrap();
+        let mut frames = 0;
+        Walker::new(&def).watch(5, [0.0, 0.0], |now| frames += usize::from(now.playing().0 == "own"));
+        assert_eq!(frames > 0, is_played, "{clip}");
+    }
 }
 
 #[test]

@@ -120,3 +120,17 @@ fn changing_the_handle_keeps_the_phase() {
     near(game.position(puppet, "face"), [1.0, 1.0, 0.0]);
     assert_eq!(game.find(puppet, "face"), face, "the same rig needs no new scene");
 }
+
+#[test]
+fn a_bundle_loads_as_a_graph_and_reloads_when_it_is_saved() {
+    let bundle = |name: &str| {
+        let graph = format!("{}/../../graphs/{name}.ron", env!("CARGO_MANIFEST_DIR"));
+        playgraph::Loader::new().bundle(graph, &playgraph::BundleSettings::new().meshes(false)).unwrap().bytes
+    };
+    let mut game = Game::new(&[("mine.playgraph", &bundle("talker"))]);
+    let hero = game.spawn(MANNEQUIN, "mine.playgraph", ());
+    game.step(0.1);
+    assert_eq!(game.state(hero), "idle");
+    game.save("mine.playgraph", bundle("hero"));
+    game.wait_for("the new bundle", |game| has_param(game, hero, "aim_pitch"));
+}

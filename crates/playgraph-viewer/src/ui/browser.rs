@@ -7,7 +7,7 @@ use eframe::egui::{Align, Button, Context, Id, Key, Layout, Modal, RichText, Scr
 
 use super::{Out, file_name, theme};
 
-const KINDS: [&str; 7] = ["ron", "glb", "gltf", "vrm", "vrma", "fbx", "bvh"];
+const KINDS: [&str; 8] = ["ron", "playgraph", "glb", "gltf", "vrm", "vrma", "fbx", "bvh"];
 
 pub struct Browser {
     is_saving: bool,

@@ -3,24 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::Loader;
 use super::clips::ClipEntry;
-use super::expansion::Extent;
 use super::nodes::NodeReader;
 use super::reader::{Reader, decode};
 use super::syntax::{self, Graph};
 use crate::base::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result};
 use crate::base::limits::{self, Limit};
 use crate::base::origin::{At, Name};
-use crate::clip::RootMotionSettings;
+use crate::clip::{RootMotionSettings, Storage};
 use crate::def::NodeDef;
+use crate::io::Loader;
+use crate::io::expansion::Extent;
 use crate::io::import::confine::tidy;
 use crate::io::import::files::NamedBy;
 use crate::param::{ParamDef, Value};
 
 /// Included files are read first, in order, and whatever is read later replaces what has its name.
 #[derive(Default)]
-pub(super) struct Document {
+pub(in crate::io) struct Document {
     /// The start of the outermost file.
     pub start: At<()>,
     pub rig: Option<At<PathBuf>>,
@@ -29,6 +29,7 @@ pub(super) struct Document {
     pub hide: Vec<Name>,
     pub root_motion: Option<At<RootMotionSettings>>,
     pub tolerance: Option<f32>,
+    pub storage: Option<Storage>,
     pub curves: BTreeMap<String, f32>,
     pub clips: BTreeMap<String, (Name, ClipEntry)>,
     pub params: Vec<(Name, ParamDef)>,
@@ -104,6 +105,7 @@ impl Document {
         self.root_motion =
             graph.root_motion.as_ref().map(|written| reader.root_motion(written)).or(self.root_motion.take());
         self.tolerance = reader.tolerance(graph.tolerance).or(self.tolerance);
+        self.storage = graph.storage.or(self.storage);
         for (name, rest) in reader.table("curve", &graph.curves) {
             self.curves.insert(name.value, reader.number("the curve's rest value", rest, -1e30..=1e30).value as f32);
         }

@@ -59,6 +59,7 @@ pub(super) struct Graph<'a> {
     pub hide: Option<Vec<Leaf<'a>>>,
     pub root_motion: Option<RootMotion<'a>>,
     pub tolerance: Option<Leaf<'a>>,
+    pub storage: Option<crate::clip::Storage>,
     pub curves: Table<'a, Leaf<'a>>,
     pub clips: Table<'a, Clip<'a>>,
     pub params: Table<'a, Param<'a>>,
@@ -94,6 +95,7 @@ pub(super) struct Clip<'a> {
     pub weight: Option<Leaf<'a>>,
     pub meta: Table<'a, String>,
     pub tolerance: Option<Leaf<'a>>,
+    pub storage: Option<crate::clip::Storage>,
 }
 
 pub(super) type Data = BTreeMap<String, EventValue>;

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::Loader;
 use super::clips::ClipEntry;
-use super::import::files::NamedBy;
 use super::reader::{Reader, decode};
 use super::syntax::{self, Leaf, Table};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limit;
 use crate::clip::ClipSet;
+use crate::io::import::files::NamedBy;
+use crate::io::{Contents, Loader};
 use crate::rig::Rig;
 use crate::timeline;
 
@@ -78,7 +78,10 @@ impl Loader {
     /// Every clip that a graph or a pack knows. Each file is read once.
     fn clips_of(&self, path: &Path, known: &mut HashMap<PathBuf, Result<ClipSet>>) -> Result<ClipSet> {
         let load = || {
-            let bytes = self.files.read(path, NamedBy::Graph, self.files.limits.on_text())?;
+            let bytes = match self.contents(path, NamedBy::Graph)? {
+                Contents::Bundle(bundle) => return bundle.clips(),
+                Contents::Other(bytes) => bytes,
+            };
             let builder = self.builder(&super::Document::read(self, path, &bytes)?, None, true)?;
             Error::gather(builder.errors).map(|()| builder.clips)
         };

@@ -1,7 +1,5 @@
 //! A file's nodes to descriptions.
 
-use super::expansion::Extent;
-use super::jobs::{JobKinds, Role};
 use super::reader::{Reader, is_text};
 use super::syntax::{self, Leaf, Node};
 use crate::base::error::Error;
@@ -12,6 +10,8 @@ use crate::def::{
     Choice, ChoiceOptions, ClipSource, Distance, FromStates, LayerDef, MatchDef, NodeDef, Shape, SlotsDef,
     StateMachineDef, Transition, WarpDef,
 };
+use crate::io::expansion::Extent;
+use crate::io::jobs::{JobKinds, Role};
 use crate::param::Value;
 use crate::plan::Combine;
 use crate::play::blend_space::Blend2dKind;
@@ -187,13 +187,13 @@ impl<'a> NodeReader<'_, 'a> {
             }
             Node::Job { kind, name, args, inputs } => {
                 let (name, factory) =
-                    (name.map(|name| reader.name(name)), self.jobs.factory(reader, (kind, Role::Job), *args));
+                    (name.map(|name| reader.name(name)), reader.job(self.jobs, (kind, Role::Job), *args));
                 let job = Shape::Job { factory, inputs: inputs.iter().map(|input| self.node(input)).collect() };
                 name.into_iter().fold(job, |job, name| Shape::Named(name, job.into()))
             }
             Node::Logic { kind, name, args, inputs } => {
                 let (name, factory) =
-                    (name.map(|name| reader.name(name)), self.jobs.factory(reader, (kind, Role::Logic), *args));
+                    (name.map(|name| reader.name(name)), reader.job(self.jobs, (kind, Role::Logic), *args));
                 let logic = *NodeDef::steered(factory, inputs.iter().map(|input| self.node(input))).0;
                 name.into_iter().fold(logic, |logic, name| Shape::Named(name, logic.into()))
             }

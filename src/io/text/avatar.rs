@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::Loader;
 use super::reader::{Reader, decode};
 use super::syntax::{Leaf, Table};
 use crate::base::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::base::origin::{At, Name};
+use crate::io::Loader;
 use crate::io::import::files::{Files, NamedBy};
 use crate::model::Model;
 use crate::retarget::{Muscle, standard_range};

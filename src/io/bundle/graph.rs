@@ -1,0 +1,77 @@
+//! The part of a bundle that describes its graph: the jobs, and then all that its file had besides clips.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::base::error::Result;
+use crate::base::limits::Limits;
+use crate::base::origin::Name;
+use crate::base::stored::{Link, Reader, Writer, stored};
+use crate::builtin::Recipe;
+use crate::def::NodeDef;
+use crate::io::args::Arg;
+use crate::io::expansion::{Extent, check_written_out};
+use crate::io::jobs::{Args, JobKinds, NamedJob, Role};
+use crate::param::{ParamDef, Value};
+use crate::program::{GraphBuilder, GraphDef};
+
+pub(super) enum StoredJob {
+    BuiltIn(Vec<u8>),
+    Named(Role, String, Arg),
+}
+
+stored!(enum StoredJob { 0 => BuiltIn(recipe), 1 => Named(role, kind, args) });
+
+pub(super) struct Description {
+    pub params: Vec<(Name, ParamDef)>,
+    pub goals: Vec<(String, Value)>,
+    pub masks: Vec<(String, Vec<(Name, f32)>)>,
+    pub subgraphs: BTreeMap<String, NodeDef>,
+    pub root: NodeDef,
+}
+
+stored!(struct Description { params, goals, masks, subgraphs, root });
+
+impl Description {
+    pub fn read_whole(kinds: &JobKinds, limits: &Limits, from: &mut Reader) -> Result<Self> {
+        from.takes_any_number = true;
+        let factory = |job| match job {
+            StoredJob::BuiltIn(recipe) => Recipe::factory_from(&recipe),
+            StoredJob::Named(role, kind, args) => Ok(kinds.factory(NamedJob { role, kind, args: Args::Parsed(args) })),
+        };
+        let jobs: Vec<StoredJob> = from.get()?;
+        let job_bytes = Vec::from_iter(jobs.iter().map(|job| Writer::of(job).bytes.len()));
+        from.give(jobs.into_iter().map(|job| Ok(Box::new(factory(job)?) as Link)).collect::<Result<_>>()?);
+        let read: Self = from.get()?;
+        // The jobs are met in the order in which they were written.
+        let mut job_bytes = job_bytes.into_iter();
+        let mut extent = |node| {
+            let Writer { bytes, links, named_subgraphs, .. } = Writer::of(node);
+            Extent { bytes: bytes.len() + job_bytes.by_ref().take(links.len()).sum::<usize>(), uses: named_subgraphs }
+        };
+        let subgraphs = read.subgraphs.iter().map(|(name, node)| (name.clone(), extent(node))).collect();
+        check_written_out(&extent(&read.root), &subgraphs, limits).map(|()| read)
+    }
+
+    pub fn named_clips(&self) -> NamedClips {
+        NamedClips(Writer::of(self).named_clips.into_iter().collect())
+    }
+
+    pub fn build(self, builder: GraphBuilder) -> Result<GraphDef> {
+        let Self { params, goals, masks, subgraphs, root } = self;
+        GraphBuilder { params, goals, masks, subgraphs, ..builder }.build(root)
+    }
+}
+
+/// The names by which a graph's nodes and subgraphs ask for clips.
+#[derive(Default)]
+pub(super) struct NamedClips(BTreeSet<String>);
+
+impl NamedClips {
+    /// Whether a node may mean this clip: by its name, by that under some prefix, or by its place `in_file`.
+    pub fn has(&self, name: &str, in_file: &[String]) -> bool {
+        let numbered =
+            self.0.range("#".to_owned().."$".to_owned()).filter_map(|own| in_file.get::<usize>(own[1..].parse().ok()?));
+        name.char_indices().any(|(start, _)| self.0.contains(&name[start..])) || self.0.contains("") || { numbered }
+            .any(|own| own == name)
+    }
+}

@@ -1,0 +1,97 @@
+//! The model files of one load. Each is imported at most once, and only if something has to be made from it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::base::cache::{Digest, digest};
+use crate::base::error::Result;
+use crate::io::import::files::{Digests, Files, NamedBy};
+use crate::io::{Loader, import};
+use crate::model::Model;
+
+/// What a loader remembers from one load to the next.
+#[derive(Default)]
+pub(in crate::io) struct Memory {
+    /// For each model, the files that importing it read: itself, and then its buffers.
+    files: Mutex<HashMap<PathBuf, Vec<PathBuf>>>,
+    /// The rig's model of a watched graph, which is sure to be wanted again.
+    watched: Mutex<Option<Model>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(Default)]
+struct Source {
+    digest: OnceLock<Option<Digest>>,
+    model: OnceLock<Result<(Model, Digest)>>,
+}
+
+pub(super) struct Sources<'a> {
+    pub loader: &'a Loader,
+    known: Mutex<HashMap<PathBuf, Arc<Source>>>,
+}
+
+fn digest_of(files: &Digests) -> Digest {
+    let parts = Vec::from_iter(files.iter().map(|(path, own)| (path, own.to_le_bytes())));
+    digest(parts.iter().flat_map(|(path, own)| [path.as_os_str().as_encoded_bytes(), own]))
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(loader: &'a Loader) -> Self {
+        Self { loader, known: Mutex::default() }
+    }
+
+    fn source(&self, path: &Path) -> Arc<Source> {
+        lock(&self.known).entry(path.to_owned()).or_default().clone()
+    }
+
+    /// Of what a model's files hold now. None if the loader has never imported it, or they cannot be read.
+    pub fn digest(&self, path: &Path) -> Option<Digest> {
+        *self.source(path).digest.get_or_init(|| {
+            let paths = lock(&self.loader.memory.files).get(path)?.clone();
+            // These bytes are not kept, and so do not count against the load.
+            let (files, digests) = recording(&self.loader.files.afresh());
+            paths
+                .iter()
+                .try_for_each(|path| files.read(path, NamedBy::Graph, files.limits.on_file()).map(drop))
+                .ok()?;
+            Some(digest_of(&lock(&digests)))
+        })
+    }
+
+    /// The model, with the digest of the bytes that it came from.
+    pub fn model(&self, path: &Path) -> Result<(Model, Digest)> {
+        let import = || {
+            let (files, digests) = recording(&self.loader.files);
+            let model = import::load(&files, path, NamedBy::Graph)?;
+            let digests = lock(&digests);
+            lock(&self.loader.memory.files)
+                .insert(path.to_owned(), digests.iter().map(|(path, _)| path.clone()).collect());
+            Ok((model, digest_of(&digests)))
+        };
+        self.source(path).model.get_or_init(import).clone()
+    }
+
+    /// As [`model`](Self::model), for the one that every load needs. It is not imported if it is still in memory.
+    pub fn rig_model(&self, path: &Path) -> Result<(Model, Digest)> {
+        let Loader { cache, memory, files, .. } = self.loader;
+        if let Some(kept) = self.digest(path).and_then(|digest| Some((cache.get(digest)?, digest))) {
+            _ = self.source(path).model.set(Ok(kept));
+        }
+        let (model, digest) = self.model(path)?;
+        cache.insert(digest, &model);
+        if files.is_watched {
+            *lock(&memory.watched) = Some(model.clone());
+        }
+        Ok((model, digest))
+    }
+}
+
+/// The same files, and a list of those that are read through them.
+fn recording(files: &Files) -> (Files, Arc<Mutex<Digests>>) {
+    let digests = Arc::<Mutex<Digests>>::default();
+    (Files { digests: Some(digests.clone()), ..files.clone() }, digests)
+}
