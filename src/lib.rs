@@ -111,6 +111,7 @@ pub use timeline::{Timeline, TimelinePlayer, TimelineTrack};
 #[doc = include_str!("../docs/motion-matching.md")]
 #[doc = include_str!("../docs/timelines.md")]
 #[doc = include_str!("../docs/saving.md")]
+#[doc = include_str!("../docs/bundles.md")]
 #[doc = include_str!("../docs/debugging.md")]
 #[doc = include_str!("../docs/skinning.md")]
 #[doc = include_str!("../docs/limits.md")]

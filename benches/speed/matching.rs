@@ -58,25 +58,26 @@ impl SteeredCrowd {
     }
 }
 
-/// The takes on the lab's rig, or else the mannequin's gaits.
-fn takes(lab: &Lab) -> Result<Vec<Clip>> {
-    if lab.takes.is_empty() {
-        let def = GraphDef::load("graphs/matching.ron")?;
-        let names = ["idle", "walk", "run", "start", "stop", "pivot", "turn_left"];
-        return names.into_iter().map(|name| def.clips().get(name).cloned()).collect();
+/// The takes on the lab's rig, or else the mannequin's gaits, at each of these speeds.
+fn takes(lab: &Lab, speeds: &[f32]) -> Result<Vec<Clip>> {
+    let own = ["assets/mannequin.glb", "assets/action.glb"].map(str::to_owned);
+    let is_gait = |name: &str| ["idle", "walk", "run", "start", "stop", "pivot", "turn_left"].contains(&name);
+    let (mut clips, settings) = (Vec::new(), ClipSettings::new().retarget(!lab.takes.is_empty()));
+    for file in if lab.takes.is_empty() { &own[..] } else { &lab.takes } {
+        let model = Model::load(file)?;
+        let raws = model.raw_clips().iter().filter(|raw| !lab.takes.is_empty() || is_gait(&raw.name));
+        for (raw, speed) in raws.flat_map(|raw| speeds.iter().map(move |speed| (raw, speed))) {
+            let mut raw = raw.clone();
+            raw.tracks
+                .iter_mut()
+                .flat_map(|track| &mut track.times)
+                .chain([&mut raw.min_seconds])
+                .for_each(|time| *time /= speed);
+            let name = raw.name.clone();
+            clips.push(Model::new(model.rig().clone(), vec![raw])?.clip_for(lab.model.rig(), &name, &settings)?);
+        }
     }
-    let settings = ClipSettings::new().retarget(true);
-    let take = |model: Model| model.clip_for(lab.model.rig(), &model.raw_clips()[0].name, &settings);
-    lab.takes.iter().map(|file| take(Model::load(file)?)).collect()
-}
-
-/// The takes at so many speeds from 0.8 to 1.25, so that no two frames are alike.
-fn at_speeds(takes: &[Clip], count: u8) -> Result<Vec<Clip>> {
-    let speeds = (0..count).map(|step| 0.8 + 0.45 * f64::from(step) / f64::from(count - 1));
-    let each = |(take, speed): (&Clip, f64)| {
-        Clip::of_cues(take.rig(), [Cue::new(0.0, take).speed(speed)], None, &ClipSettings::new())
-    };
-    speeds.flat_map(|speed| takes.iter().map(move |take| each((take, speed)))).collect()
+    Ok(clips)
 }
 
 fn matching(clips: &[Clip]) -> Result<GraphDef> {
@@ -85,8 +86,9 @@ fn matching(clips: &[Clip]) -> Result<GraphDef> {
 }
 
 pub fn run(lab: &Lab, report: &Report) -> std::io::Result<()> {
-    let takes = takes(lab).map_err(Error::other)?;
-    let more = at_speeds(&takes, 10).map_err(Error::other)?;
+    // At ten speeds, no two frames are alike.
+    let speeds: [f32; 10] = std::array::from_fn(|step| 0.8 + 0.05 * step as f32);
+    let (takes, more) = (takes(lab, &[1.0]).map_err(Error::other)?, takes(lab, &speeds).map_err(Error::other)?);
     let live = GraphDef::load(&lab.live_graphs[0]).map_err(Error::other)?;
     let (mut crowd, spawned) = usage(|| LiveCrowd::new(&live, CHARACTERS, &Output::ALL, 1));
     let each = |def: &GraphDef, kept: usize| kept / CHARACTERS - size_of_val(def.rig().rest_matrices());

@@ -23,7 +23,7 @@ const CLEARANCE: f32 = 0.02;
 /// The time constant with which a free foot goes back to its clip.
 const RETURN_SECONDS: f32 = 0.1;
 
-/// The names here are those in saved state.
+/// The order here is that in saved state.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LockFeet {
     /// The height at which toes stand.

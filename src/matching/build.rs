@@ -33,6 +33,9 @@ const USUAL_HANDS: f32 = 0.9;
 const ODD_HANDS: f32 = 0.15;
 const GESTURE: f32 = 2.0;
 
+/// The features' weights and axes are found from at most so many frames.
+const FRAMES_FOR_AXES: usize = 1 << 16;
+
 impl Shaping {
     fn check(&self, takes: usize) -> Result<()> {
         self.weights.check()?;
@@ -145,7 +148,9 @@ impl Database {
             Ok((take, frames, survey.grips(anatomy.size), survey.floor()))
         });
         let (mut takes, mut all, mut grips, mut floors) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (take, frames, own_grips, floor) in surveyed.into_iter().collect::<Result<Vec<_>>>()? {
+        let surveyed = surveyed.into_iter().collect::<Result<Vec<_>>>()?;
+        all.reserve_exact(surveyed.iter().map(|(_, frames, ..)| frames.len()).sum());
+        for (take, frames, own_grips, floor) in surveyed {
             takes.push(Take { frames: all.len()..all.len() + frames.len(), ..take });
             all.extend(frames);
             grips.extend(own_grips);
@@ -158,7 +163,8 @@ impl Database {
             let cause = "each is a T-pose or a glitch, or does not loop and is shorter than";
             return Err(Error::invalid(format!("none of its clips can be played: {cause} {MARGIN} s")));
         }
-        let features = Vec::from_iter(searched().map(|frame| frame.features));
+        let features =
+            Vec::from_iter(searched().step_by(all.len().div_ceil(FRAMES_FOR_AXES)).map(|frame| frame.features));
         let basis = Basis::new(&features, shaping.weights.scales(&features, anatomy.size));
         let across = anatomy.across.filter(|_| shaping.mirror != Some(false));
         let coverage = Coverage::new(searched().map(|frame| &frame.path), forward, anatomy.size, across.is_some());

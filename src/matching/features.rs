@@ -27,7 +27,7 @@ pub(super) const GROUPS: [Range<usize>; 6] = [FEET, FOOT_VELOCITIES, BODY_VELOCI
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Features(pub [f32; WIDTH]);
 
-/// Factors on the weights that are chosen for the data. The names here are those in files and in saved state.
+/// Factors on the weights that are chosen for the data. The names here are those in files, and the order is that in saved state.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Weights {

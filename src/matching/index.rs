@@ -7,11 +7,15 @@ use super::features::WIDTH;
 use super::kernels::{Branch, Kernels, LEAF, Leaf, Portable};
 use crate::base::error::Result;
 use crate::base::stored::{ensure, integers, stored};
-use crate::math::SimdLevel;
+use crate::base::threads;
+use crate::math::{SimdLevel, prefetch};
 
 /// A branch's index or, with this bit, a leaf's.
 const IS_LEAF: u32 = 1 << 31;
 const NOTHING: u32 = u32::MAX;
+
+/// Dividing so many points takes far longer than starting a thread.
+const WORTH_A_THREAD: usize = 20_000;
 
 /// A box is opened only if its nearest corner beats the best so far by a sixteenth. Points seldom lie near that corner,
 /// so this saves much of the work and hardly ever loses the best one.
@@ -128,6 +132,16 @@ impl Index {
         self.descend(Portable, root, query, limit, accepts)
     }
 
+    /// A large index lies far out in memory, and a box waits a while before it is opened.
+    #[inline(always)]
+    fn prefetch(&self, node: u32) {
+        let index = (node & !IS_LEAF) as usize;
+        match node & IS_LEAF {
+            0 => prefetch::lines(&self.branches[index..=index]),
+            _ => prefetch::lines(&self.leaves[index..=index]),
+        }
+    }
+
     #[inline(always)]
     fn descend(
         &self,
@@ -159,6 +173,7 @@ impl Index {
             let first = pending.len();
             for place in places(nearer).filter(|&place| self.children[index][place] != NOTHING) {
                 let (entry, mut at) = ((distances[place], self.children[index][place]), pending.len());
+                self.prefetch(entry.1);
                 pending.push(entry);
                 while at > first && pending[at - 1].0 < entry.0 {
                     pending.swap(at - 1, at);
@@ -197,18 +212,25 @@ fn divide(items: &mut [Item], each: usize) {
         return;
     }
     let (mut sums, mut squares) = ([0_i64; WIDTH], [0_i64; WIDTH]);
-    for (_, point) in &*items {
+    // A sample tells the spread of many well enough. It goes by frame, since their order is the standard library's.
+    let (spacing, mut count) = (if items.len() < 2048 { 1 } else { 16 }, 0);
+    for (_, point) in items.iter().filter(|(frame, _)| frame & (spacing - 1) == 0) {
+        count += 1;
         for (axis, number) in point.map(i32::from).into_iter().enumerate() {
             (sums[axis], squares[axis]) = (sums[axis] + i64::from(number), squares[axis] + i64::from(number * number));
         }
     }
-    let spread = |&axis: &usize| i128::from(squares[axis]) * items.len() as i128 - i128::from(sums[axis]).pow(2);
+    let spread = |&axis: &usize| i128::from(squares[axis]) * count - i128::from(sums[axis]).pow(2);
     let (axis, half) = ((0..WIDTH).max_by_key(spread).unwrap_or(0), items.len().div_ceil(each) / 2 * each);
     // No two keys are equal, so the halves do not depend on how the standard library selects.
     items.select_nth_unstable_by_key(half, |(frame, point)| (point[axis], *frame));
     let (low, high) = items.split_at_mut(half);
-    divide(low, each);
-    divide(high, each);
+    if low.len() > WORTH_A_THREAD {
+        threads::map_apart([low, high].into_iter(), |half| divide(half, each));
+    } else {
+        divide(low, each);
+        divide(high, each);
+    }
 }
 
 #[cfg(test)]

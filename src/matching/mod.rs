@@ -41,7 +41,7 @@ pub(crate) const INTERVAL: f64 = 0.1;
 /// One for each bit of a mask.
 pub(crate) const MOST_TAGS: usize = 32;
 
-/// All that a database depends on besides its clips. The names here are those in saved state.
+/// All that a database depends on besides its clips. The order here is that in saved state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Shaping {
     pub weights: Weights,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::CellSet;
 use crate::base::limits;
 
-/// The names here are those in saved state.
+/// The order here is that in saved state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Operator {
     Add,
@@ -29,7 +29,7 @@ pub(crate) enum Operator {
     Atan2,
 }
 
-/// A function of one number. The names here are those in saved state.
+/// A function of one number. The order here is that in saved state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Function {
     Abs,

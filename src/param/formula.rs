@@ -13,7 +13,7 @@ use crate::base::limits;
 /// No parsed expression is deeper, even as the product of every speed round a node.
 const MOST_DEPTH: usize = 2 * limits::EXPRESSION_TERMS + limits::NODE_DEPTH;
 
-/// An expression in postfix order, so that reading it needs no recursion. The names here are those in saved state.
+/// An expression in postfix order, so that reading it needs no recursion. The order here is that in saved state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Formula(Vec<Term>);
 

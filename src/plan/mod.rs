@@ -19,7 +19,7 @@ use crate::retarget::Mirror;
 pub(crate) use poser::Poser;
 pub(crate) use runner::Runner;
 
-/// How a layer goes onto what lies under it. The names here are those in saved state.
+/// How a layer goes onto what lies under it. The order here is that in saved state and in bundles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Combine {
     #[default]

@@ -7,7 +7,7 @@ use crate::base::checksum::Checksum;
 use crate::base::coder::{Coder, VAST};
 use crate::math::{INSTANT, count_leading};
 
-/// The names here are those in saved state.
+/// The order here is that in saved state and in bundles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Mode {
     #[default]

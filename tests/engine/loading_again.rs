@@ -9,6 +9,8 @@ use serde_json::json;
 use crate::common::gltf::Gltf;
 use crate::common::{near, refused};
 
+const HOUR: std::time::Duration = std::time::Duration::from_secs(3600);
+
 #[derive(Clone, Default)]
 struct Disk(Arc<Mutex<HashMap<String, Vec<u8>>>>);
 
@@ -102,4 +104,25 @@ fn a_lazy_clip_is_made_when_it_is_asked_for_and_fails_only_then() {
     near([character.joint_matrices()[0].translation().x], [1.0], 1e-5);
     refused(character.play("all", "endless"), &["graph.ron", "`endless`", "clip_seconds"]);
     assert_eq!(Vec::from_iter(def.clips().iter().map(|(name, _)| name)), ["spare", "used"]);
+}
+
+#[test]
+fn a_file_on_the_disk_is_read_again_if_it_is_new_or_its_time_has_changed() {
+    let (disk, folder, loader) = (Disk::default(), tempfile::tempdir().unwrap(), Loader::new());
+    let now = std::time::SystemTime::now();
+    let mut kept = Vec::new();
+    // Each save has the length of the one before, and the last has its time too.
+    for (x, hours_ago) in [(1.0, 2), (2.0, 1), (3.0, 0), (4.0, 0)] {
+        ["rig", "a", "b"].into_iter().for_each(|name| disk.save_model(name, x));
+        disk.save_graph("", "");
+        for (name, bytes) in &*disk.0.lock().unwrap() {
+            let mut file = std::fs::File::create(folder.path().join(name)).unwrap();
+            let saved = if hours_ago > 0 { now - HOUR * hours_ago } else { now + HOUR };
+            std::io::Write::write_all(&mut file, bytes).and_then(|()| file.set_modified(saved)).unwrap();
+        }
+        kept.extend([(); 3].map(|()| loader.load(folder.path().join("graph.ron")).unwrap()));
+        let [.., first, _, last] = &kept[..] else { unreachable!() };
+        assert_eq!((x_of(last, "a"), last.files().len()), (x, 7));
+        assert!(first.clips().get("a") == last.clips().get("a"));
+    }
 }

@@ -158,16 +158,20 @@ impl Files {
         })
     }
 
+    /// Logs a file that the load depends on, if it may be read, and returns the path to read it by.
+    pub fn note(&self, path: &Path) -> Result<PathBuf> {
+        let confined = |root| confine::by_text(root, path, self.host.is_none());
+        let path = self.confined_to.as_deref().map_or(Ok(path.to_owned()), confined)?;
+        if let Some(log) = &self.log {
+            let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
+            log.entry(path.clone()).or_insert_with(|| self.is_watched.then(|| stamp(&path)).flatten());
+        }
+        Ok(path)
+    }
+
     /// `limit` is given the file's first bytes.
     fn open_now(&self, path: &Path, by: NamedBy, limit: &dyn Fn(&[u8]) -> Limit, takes_bundle: bool) -> Result<Opened> {
-        let root = self.confined_to.as_deref();
-        let path = &*root.map_or(Ok(path.to_owned()), |root| confine::by_text(root, path, self.host.is_none()))?;
-        if let Some(log) = &self.log {
-            log.lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .entry(path.to_owned())
-                .or_insert_with(|| self.is_watched.then(|| stamp(path)).flatten());
-        }
+        let (root, path) = (self.confined_to.as_deref(), &*self.note(path)?);
         let opened = match &self.host {
             Some(read) => Opened::Bytes(read(path).map_err(unreadable)?),
             None if root.is_none() && matches!(by, NamedBy::Host) => self.open_on_disk(path, limit, takes_bundle)?,

@@ -3,18 +3,24 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use crate::base::cache::{Digest, digest};
 use crate::base::error::Result;
-use crate::io::import::files::{Digests, Files, NamedBy};
+use crate::io::import::files::{Digests, Files, NamedBy, stamp};
 use crate::io::{Loader, import};
 use crate::model::Model;
+
+/// A file that was saved less long ago could be saved again with no change to its time, on a coarse file system.
+const SETTLING: Duration = Duration::from_secs(3);
 
 /// What a loader remembers from one load to the next.
 #[derive(Default)]
 pub(in crate::io) struct Memory {
     /// For each model, the files that importing it read: itself, and then its buffers.
     files: Mutex<HashMap<PathBuf, Vec<PathBuf>>>,
+    /// The digests of files on the disk that had [settled](SETTLING), with their times and lengths then.
+    settled: Mutex<HashMap<PathBuf, ((SystemTime, u64), Digest)>>,
     /// The rig's model of a watched graph, which is sure to be wanted again.
     watched: Mutex<Option<Model>>,
 }
@@ -52,20 +58,31 @@ impl<'a> Sources<'a> {
     pub fn digest(&self, path: &Path) -> Option<Digest> {
         *self.source(path).digest.get_or_init(|| {
             let paths = lock(&self.loader.memory.files).get(path)?.clone();
-            // These bytes are not kept, and so do not count against the load.
-            let (files, digests) = recording(&self.loader.files.afresh());
-            paths
-                .iter()
-                .try_for_each(|path| files.read(path, NamedBy::Graph, files.limits.on_file()).map(drop))
-                .ok()?;
-            Some(digest_of(&lock(&digests)))
+            let digests = paths.into_iter().map(|path| self.digest_of_file(&path).map(|own| (path, own)));
+            Some(digest_of(&digests.collect::<Option<_>>()?))
         })
+    }
+
+    /// A file is read unless its time and length show that it is as it was.
+    fn digest_of_file(&self, path: &Path) -> Option<Digest> {
+        let Loader { files, memory, .. } = self.loader;
+        let noted = files.note(path).ok()?;
+        let now = files.host.is_none().then(|| stamp(&noted)).flatten();
+        if let Some((_, known)) = lock(&memory.settled).get(path).filter(|(then, _)| Some(*then) == now) {
+            return Some(*known);
+        }
+        let settled = now.filter(|(saved, _)| saved.elapsed().is_ok_and(|age| age > SETTLING));
+        // These bytes are not kept, and so do not count against the load.
+        let own = digest([&files.afresh().read(path, NamedBy::Graph, files.limits.on_file()).ok()?[..]]);
+        lock(&memory.settled).extend(settled.map(|stamp| (path.to_owned(), (stamp, own))));
+        Some(own)
     }
 
     /// The model, with the digest of the bytes that it came from.
     pub fn model(&self, path: &Path) -> Result<(Model, Digest)> {
         let import = || {
-            let (files, digests) = recording(&self.loader.files);
+            let digests = Arc::<Mutex<Digests>>::default();
+            let files = Files { digests: Some(digests.clone()), ..self.loader.files.clone() };
             let model = import::load(&files, path, NamedBy::Graph)?;
             let digests = lock(&digests);
             lock(&self.loader.memory.files)
@@ -88,10 +105,4 @@ impl<'a> Sources<'a> {
         }
         Ok((model, digest))
     }
-}
-
-/// The same files, and a list of those that are read through them.
-fn recording(files: &Files) -> (Files, Arc<Mutex<Digests>>) {
-    let digests = Arc::<Mutex<Digests>>::default();
-    (Files { digests: Some(digests.clone()), ..files.clone() }, digests)
 }

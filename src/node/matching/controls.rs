@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::Result;
 
-/// Each `T` is an expression: compiled, or as it is stored. The names here are those in saved state.
+/// Each `T` is an expression: compiled, or as it is stored. The order here is that in saved state.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Controls<T> {
     /// A velocity, or the three points of a path.

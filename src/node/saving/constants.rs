@@ -1,6 +1,6 @@
 //! Nodes' constants in a form that can be stored, and checked when it is read back. Live edits are saved as these.
 //!
-//! The names of the types' fields and variants are those in saved state.
+//! The order of the types' fields and variants is that in saved state.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

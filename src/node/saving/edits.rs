@@ -19,7 +19,7 @@ use crate::param::{Formula, ParamDef, Reader, Scalar};
 /// What a node is counted as against an [`Allowance`], with a blend's tables or a job's state.
 const BYTES_IN_A_NODE: usize = 1024;
 
-/// The names here are those in saved state.
+/// The order here is that in saved state.
 #[derive(Serialize, Deserialize)]
 struct Edits {
     fingerprint: u64,
