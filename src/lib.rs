@@ -14,7 +14,15 @@
 //! ```
 
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
-#![cfg_attr(bundles_only, allow(dead_code, unused_imports, reason = "what only reading and writing other files needs"))]
+#![cfg_attr(
+    bundles_only,
+    allow(
+        dead_code,
+        unused_imports,
+        rustdoc::broken_intra_doc_links,
+        reason = "what only reading and writing other files needs"
+    )
+)]
 
 mod bake;
 mod base;

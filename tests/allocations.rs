@@ -31,7 +31,7 @@ const ACTION: &str = r#"Graph(
     ]))),
 )"#;
 
-const MATCHING: &str = r#"Graph(include: ["matching.ron"], root: StateMachine(name: "body",
+const MATCHING: &str = r#"Graph(include: ["matching.ron"], storage: Compact, root: StateMachine(name: "body",
     states: { "move": Match(name: "move", velocity: "velocity", clips: ["idle", "walk", "run", "start", "stop"]), "creep": Loop("crouch_walk") },
     transitions: [(from: "move", to: "creep", when: "crouch", match_pose: true), (from: "creep", to: "move", when: "!crouch", match_pose: true)],
 ))"#;

@@ -40,11 +40,11 @@ impl<T> Pool<T> {
         self.shelf().stock(count, make);
     }
 
-    /// An empty pool grows by half, so that a slowly rising demand allocates only now and then.
+    /// An empty pool grows by an eighth, so that a slowly rising demand allocates only now and then.
     pub fn take(&self, make: impl Fn() -> T) -> T {
         let mut shelf = self.shelf();
         if shelf.spare.is_empty() {
-            let count = shelf.made + shelf.made / 2 + 1;
+            let count = shelf.made + shelf.made / 8 + 4;
             shelf.stock(count, &make);
         }
         shelf.spare.pop().unwrap_or_else(make)

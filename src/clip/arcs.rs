@@ -36,14 +36,19 @@ impl<S: Simd> Mix<S> {
         [a[0] + apart * (a[1] + apart * a[2]), b[0] + apart * (b[1] + apart * b[2])]
     }
 
-    /// Adds rotations that have been multiplied by the weight, or puts them in place of the block's.
     #[inline(always)]
     pub fn put<const EMPTY: bool>(&self, sum: &mut Block, weighted: Quats<S>) {
-        if EMPTY {
-            weighted.store(&mut sum.rotation);
-        } else {
-            add_rotations(self.weight.token(), &mut sum.rotation, weighted, self.weight);
-        }
+        put::<S, EMPTY>(sum, weighted, self.weight);
+    }
+}
+
+/// Adds rotations that have been multiplied by `weight`, or puts them in place of the block's.
+#[inline(always)]
+pub(super) fn put<S: Simd, const EMPTY: bool>(sum: &mut Block, weighted: Quats<S>, weight: f32x8<S>) {
+    if EMPTY {
+        weighted.store(&mut sum.rotation);
+    } else {
+        add_rotations(weight.token(), &mut sum.rotation, weighted, weight);
     }
 }
 

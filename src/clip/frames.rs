@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, prelude::*};
 use glam::{Quat, Vec4};
 
-use super::arcs::Mix;
+use super::arcs::{Mix, put};
 use super::bytes::ByteFrames;
 use super::compact::{Compact, Cursor};
 use super::grid::{Between, Grid};
@@ -13,7 +13,7 @@ use super::raw::{Curve, Target};
 use super::shorts::ShortFrames;
 use crate::math::lanes::{LANES, Quats, Row};
 use crate::math::{count_leading, quat};
-use crate::pose::{BlockSet, Layout, Pose};
+use crate::pose::{Block, BlockSet, Layout, Pose};
 
 /// For each lane, the row that is 1 there and 0 elsewhere.
 pub(super) static ONE_LANE: [Row; LANES] = {
@@ -32,6 +32,21 @@ pub(super) struct Exact {
     pub blocks: Vec<u16>,
     /// Each frame has all of them together.
     pub frames: Vec<[Row; 4]>,
+}
+
+impl Exact {
+    #[inline(always)]
+    fn add_to<S: Simd, const EMPTY: bool>(&self, sums: &mut [Block], wanted: BlockSet, frame: usize, mix: &Mix<S>) {
+        let (simd, count) = (mix.weight.token(), self.blocks.len());
+        let (from, to) = self.frames[frame * count..][..2 * count].split_at(count);
+        for (&block, (from, to)) in self.blocks.iter().zip(from.iter().zip(to)) {
+            if wanted.has(block.into()) {
+                let (from, to) = (Quats::load(simd, from), Quats::load(simd, to));
+                let [a, b] = mix.along_arc(-from.dot(to) + 1.0);
+                mix.put::<EMPTY>(&mut sums[usize::from(block)], from.scale(a).plus(to.scale(b)));
+            }
+        }
+    }
 }
 
 /// The frames of one row, or of one cell, of a pose.
@@ -128,38 +143,21 @@ impl Frames {
         if EMPTY {
             sum.clear_linear();
         }
-        let (sums, mix) = (sum.rotations_mut(), Mix::new(simd, between.fraction, weight));
+        let (sums, weights) = (sum.rotations_mut(), f32x8::splat(simd, weight));
         for (&block, turns) in self.still.blocks.iter().zip(&self.still.frames) {
-            mix.put::<EMPTY>(&mut sums[usize::from(block)], Quats::load(simd, turns).scale(mix.weight));
+            put::<S, EMPTY>(&mut sums[usize::from(block)], Quats::load(simd, turns).scale(weights), weights);
         }
         let odd = self.odd.last().filter(|last| between.frame < last.0.end).and_then(|_| self.odd_at(between.frame));
-        let (exact, frame) = odd.unwrap_or((&self.exact, between.frame));
-        if !exact.blocks.is_empty() {
-            let count = exact.blocks.len();
-            let (from, to) = exact.frames[frame * count..][..2 * count].split_at(count);
-            for (&block, (from, to)) in exact.blocks.iter().zip(from.iter().zip(to)) {
-                if wanted.has(block.into()) {
-                    let (from, to) = (Quats::load(simd, from), Quats::load(simd, to));
-                    let [a, b] = mix.along_arc(-from.dot(to) + 1.0);
-                    mix.put::<EMPTY>(&mut sums[usize::from(block)], from.scale(a).plus(to.scale(b)));
-                }
-            }
-        }
         if odd.is_none() && !self.shorts.blocks.is_empty() {
             self.shorts.add_to::<S, EMPTY>(simd, (sums, wanted), between, weight);
         }
         if odd.is_none() && !self.rounded.blocks.is_empty() {
-            self.rounded.add_to::<S, EMPTY>(sums, wanted, between.frame, &mix);
+            self.rounded.add_to::<S, EMPTY>(sums, wanted, between.frame, &Mix::new(simd, between.fraction, weight));
+        }
+        if odd.is_some() || !self.exact.blocks.is_empty() || self.compact.is_some() {
+            self.add_apart::<S, EMPTY>(simd, (sum, wanted), (between, odd), weight);
         }
         let coarsest = Tap::new(between, 0).weighted(weight);
-        if let Some(compact) = &self.compact {
-            let mut cursor = Cursor::new(simd, compact, between.frame);
-            match odd {
-                None => compact.add_rotations::<S, EMPTY>((sums, wanted), &mut cursor, &mix),
-                Some(_) => compact.skip_rotations(&mut cursor),
-            }
-            compact.add_lines(simd, sum.rows_within(self.moved), &mut cursor, coarsest.shares);
-        }
         let rows = sum.rows_within(self.moved);
         for (place, row) in &self.constant_rows {
             let sum = &mut rows[*place as usize];
@@ -182,6 +180,33 @@ impl Frames {
             };
             sum.store(sum.load(simd) + value);
         }
+    }
+
+    /// Adds what is exact or compact. As part of its caller, it would slow the usual clips down.
+    #[inline(never)]
+    fn add_apart<S: Simd, const EMPTY: bool>(
+        &self,
+        simd: S,
+        (sum, wanted): (&mut Pose, BlockSet),
+        (between, odd): (Between, Option<(&Exact, usize)>),
+        weight: f32,
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (sums, mix) = (sum.rotations_mut(), Mix::new(simd, between.fraction, weight));
+                let (exact, frame) = odd.unwrap_or((&self.exact, between.frame));
+                exact.add_to::<S, EMPTY>(sums, wanted, frame, &mix);
+                let Some(compact) = &self.compact else { return };
+                let mut cursor = Cursor::new(simd, compact, between.frame);
+                match odd {
+                    None => compact.add_rotations::<S, EMPTY>((sums, wanted), &mut cursor, &mix),
+                    Some(_) => compact.skip_rotations(&mut cursor),
+                }
+                let weights = Tap::new(between, 0).weighted(weight).shares;
+                compact.add_lines(simd, sum.rows_within(self.moved), &mut cursor, weights);
+            },
+        );
     }
 
     /// The odd stretch that an interval lies in, and its place there.

@@ -24,8 +24,10 @@ use crate::rig::Rig;
 const CELLS_FOR_A_ROW: usize = 3;
 /// With so few frames, the tables for reading rounded ones would take more than they save.
 const FEW_FRAMES: usize = 4;
-/// A block is stored as bytes, which take twice as long to sample, only if those come to less than this share of shorts.
+/// A block is stored as bytes, which take twice as long to sample, only if those come to less than this share of shorts,
+/// and save so much.
 const DENSE: f32 = 0.62;
+const LEAST_SAVING: usize = 2048;
 /// The share of the tolerance that each joint is given at first, which suits most humanoids.
 const FIRST_SHARE: f32 = 0.4;
 
@@ -173,8 +175,9 @@ impl<'a> Packer<'a> {
         let pack = |share: f32| {
             let (radians, most) = (radians(share), radians(2.0 * share));
             let takes_shorts = |&(block, _): &(usize, bool)| {
-                let is_dense = ByteFrames::bytes_of(turns, block, &radians) as f32
-                    > DENSE * (turns.frames * size_of::<Shorts>()) as f32;
+                let (of_bytes, of_shorts) =
+                    (ByteFrames::bytes_of(turns, block, &radians), turns.frames * size_of::<Shorts>());
+                let is_dense = of_bytes as f32 > DENSE * of_shorts as f32 || of_bytes + LEAST_SAVING > of_shorts;
                 is_dense && most[block * LANES..].iter().take(LANES).all(|&most| most >= SHORT_RADIANS)
             };
             let (of_shorts, of_bytes): (Vec<_>, Vec<_>) = blocks.iter().copied().partition(takes_shorts);

@@ -34,6 +34,9 @@ struct LazyClip {
     is_made: AtomicBool,
 }
 
+// A panic in making it poisons the lock, so nothing half made can be seen.
+impl std::panic::RefUnwindSafe for LazyClip {}
+
 impl Entry {
     fn get(&self) -> Result<&Clip> {
         match self {

@@ -92,7 +92,8 @@ impl Clip {
 
     pub(crate) fn read_whole(rig: &Rig, limits: &Limits, from: &mut Reader) -> Result<Self> {
         from.spend(rig.posed_bytes())?;
-        let (name, ([start, length, stall], (sync, [weight, error]))): (_, ([f64; 3], (_, [f32; 2]))) = from.get()?;
+        let (name, [start, length, stall]): (_, [f64; 3]) = from.get()?;
+        let (sync, [weight, error]): (_, [f32; 2]) = from.get()?;
         let is_timed = start >= 0.0 && stall >= 0.0 && (length == 0.0 || length >= 5.0 * INSTANT);
         ensure(is_timed && (0.0..=1.0).contains(&weight), "its length or weight")?;
         limits.check_seconds(length)?;
@@ -133,7 +134,8 @@ impl Clip {
 
 /// They go through the same checks and sorting as an author's.
 fn read_marks(length: f64, from: &mut Reader) -> Result<Marks> {
-    let ([events, markers], (windows, repeat)): ([Vec<Mark>; 2], (Vec<Window>, Option<u8>)) = from.get()?;
+    let [events, markers]: [Vec<Mark>; 2] = from.get()?;
+    let (windows, repeat): (Vec<Window>, Option<u8>) = from.get()?;
     let repeated = repeat.map(|place| windows.get(usize::from(place)).map(|window| window.name.to_string()));
     ensure(repeated != Some(None), "the window that it repeats")?;
     let settings = ClipSettings {

@@ -24,9 +24,7 @@ fn damage(dice: &mut Rng, parts: &mut Vec<Part>) {
         3 => drop(parts.remove(place)),
         4..8 => mutate::bytes(dice, bytes),
         8..10 => drop(bytes.splice(at..end, number(dice.odd() as u64))),
-        10..13 => {
-            drop(bytes.iter_mut().skip(at).zip((dice.odd() as f32).to_le_bytes()).map(|(own, new)| *own = new).count())
-        }
+        10..13 => bytes.iter_mut().skip(at).zip((dice.odd() as f32).to_le_bytes()).for_each(|(own, new)| *own = new),
         13..16 => bytes[at..end].fill(dice.u8(..6)),
         _ => bytes[at..end].iter_mut().for_each(|byte| *byte ^= 1 << dice.u8(..8)),
     }

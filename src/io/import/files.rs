@@ -45,8 +45,11 @@ pub(crate) enum NamedBy<'a> {
     Model(&'a Path),
 }
 
+/// When a file was saved, and its length.
+pub(crate) type FileStamp = (SystemTime, u64);
+
 /// Files, each with its time and length from just before it was read; None if the disk has no such file.
-pub(crate) type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+pub(crate) type Stamps = BTreeMap<PathBuf, Option<FileStamp>>;
 
 /// Files in the order read, each with the digest of its bytes.
 pub(crate) type Digests = Vec<(PathBuf, Digest)>;
@@ -61,7 +64,7 @@ pub(crate) enum Opened {
 /// How every bundle begins. No text or model does.
 pub(crate) const BUNDLE_START: &[u8] = b"\x89PLAYGRAPH";
 
-pub(crate) fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+pub(crate) fn stamp(path: &Path) -> Option<FileStamp> {
     let metadata = std::fs::metadata(path).ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }

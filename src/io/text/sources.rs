@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crate::base::cache::{Digest, digest};
 use crate::base::error::Result;
-use crate::io::import::files::{Digests, Files, NamedBy, stamp};
+use crate::io::import::files::{Digests, FileStamp, Files, NamedBy, stamp};
 use crate::io::{Loader, import};
 use crate::model::Model;
 
@@ -20,7 +20,7 @@ pub(in crate::io) struct Memory {
     /// For each model, the files that importing it read: itself, and then its buffers.
     files: Mutex<HashMap<PathBuf, Vec<PathBuf>>>,
     /// The digests of files on the disk that had [settled](SETTLING), with their times and lengths then.
-    settled: Mutex<HashMap<PathBuf, ((SystemTime, u64), Digest)>>,
+    settled: Mutex<HashMap<PathBuf, (FileStamp, Digest)>>,
     /// The rig's model of a watched graph, which is sure to be wanted again.
     watched: Mutex<Option<Model>>,
 }
