@@ -8,6 +8,7 @@ mod expansion;
 mod export;
 pub(crate) mod import;
 mod jobs;
+mod named;
 #[cfg(not(bundles_only))]
 mod starter;
 #[cfg(not(bundles_only))]
@@ -150,7 +151,8 @@ impl Loader {
     }
 
     /// Has a graph put off making the clips that come with its rig's file, unless its nodes or its `clips` table name them.
-    /// Each is made when it is first asked for, as by [`Character::play`], and any error or warning waits until then too.
+    /// Each is made when it is first asked for, as by [`Character::play`], and any error waits until then too. The
+    /// graph lists no warnings about them.
     ///
     /// That suits tools. A game would stall in the frame that asks, and keeps the model's keys in memory.
     pub fn lazy_clips(self) -> Self {

@@ -204,7 +204,7 @@ impl Database {
         );
         heights.sort_by(f32::total_cmp);
         let usual = heights.get(heights.len() / 2).copied().unwrap_or(0.0);
-        free().filter(|&take| self.takes[take].height < usual - 0.08 * self.anatomy.size).collect()
+        free().filter(|&take| self.takes[take].height < usual - 0.06 * self.anatomy.size).collect()
     }
 
     /// Whether any frame of this tag is.

@@ -303,3 +303,17 @@ fn a_bundle_is_held_to_the_loaders_limits() {
         );
     }
 }
+
+#[test]
+fn a_bundle_that_was_opened_in_the_background_goes_on_loading_clips() {
+    let opening = Loader::new().in_background(|loader| loader.open_bundle("tests/samples/bundle-v1.playgraph"));
+    assert_eq!(opening.wait().unwrap().clip("greet").unwrap().seconds(), 3.5);
+}
+
+#[test]
+fn dropping_unused_clips_keeps_the_warnings_about_those_that_are_used() {
+    let Some(take) = crate::common::shared("assets/bvh/cmu_01_01.bvh") else { return };
+    let loader = with_text(&format!("Graph(rig: {:?}, root: Once('cmu_01_01'))", std::path::absolute(take).unwrap()));
+    let warnings = loader.bundle("own.ron", &BundleSettings::new().unused_clips(false)).unwrap().warnings;
+    assert!(warnings.iter().any(|warning| warning.message.contains("T-pose")), "{warnings:?}");
+}

@@ -1,6 +1,6 @@
 //! The part of a bundle that describes its graph: the jobs, and then all that its file had besides clips.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::base::error::Result;
 use crate::base::limits::Limits;
@@ -11,6 +11,7 @@ use crate::def::NodeDef;
 use crate::io::args::Arg;
 use crate::io::expansion::{Extent, check_written_out};
 use crate::io::jobs::{Args, JobKinds, NamedJob, Role};
+use crate::io::named::NamedClips;
 use crate::param::{ParamDef, Value};
 use crate::program::{GraphBuilder, GraphDef};
 
@@ -53,25 +54,11 @@ impl Description {
     }
 
     pub fn named_clips(&self) -> NamedClips {
-        NamedClips(Writer::of(self).named_clips.into_iter().collect())
+        NamedClips::by(self.subgraphs.values().chain([&self.root]))
     }
 
     pub fn build(self, builder: GraphBuilder) -> Result<GraphDef> {
         let Self { params, goals, masks, subgraphs, root } = self;
         GraphBuilder { params, goals, masks, subgraphs, ..builder }.build(root)
-    }
-}
-
-/// The names by which a graph's nodes and subgraphs ask for clips.
-#[derive(Default)]
-pub(super) struct NamedClips(BTreeSet<String>);
-
-impl NamedClips {
-    /// Whether a node may mean this clip: by its name, by that under some prefix, or by its place `in_file`.
-    pub fn has(&self, name: &str, in_file: &[String]) -> bool {
-        let numbered =
-            self.0.range("#".to_owned().."$".to_owned()).filter_map(|own| in_file.get::<usize>(own[1..].parse().ok()?));
-        name.char_indices().any(|(start, _)| self.0.contains(&name[start..])) || self.0.contains("") || { numbered }
-            .any(|own| own == name)
     }
 }

@@ -71,7 +71,7 @@ impl Loader {
     /// # Errors
     /// If it cannot be read, is no bundle, is damaged, or is from a later release.
     pub fn open_bundle(&self, path: impl AsRef<Path>) -> Result<Bundle> {
-        let (loader, path) = (self.afresh(), path.as_ref());
+        let (loader, path) = (self.lasting(), path.as_ref());
         Bundle::open(&loader, path, loader.files.open(path, NamedBy::Host, loader.files.limits.on_file())?)
     }
 
@@ -81,7 +81,13 @@ impl Loader {
     /// As for [`open_bundle`](Self::open_bundle).
     pub fn open_bundle_bytes(&self, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Bundle> {
         self.files.limits.on_file().check(bytes.as_ref().len(), TOO_LARGE)?;
-        Bundle::new(self, None, Source::Bytes(Box::new(bytes))).map_err(|error| error.located("the bundle", None))
+        Bundle::new(&self.lasting(), None, Source::Bytes(Box::new(bytes)))
+            .map_err(|error| error.located("the bundle", None))
+    }
+
+    /// For a bundle that outlives the background load that opens it, which counts as cancelled once it is dropped.
+    fn lasting(&self) -> Self {
+        Self { files: Files { watch: None, ..self.files.afresh() }, ..self.clone() }
     }
 }
 
@@ -277,7 +283,11 @@ impl Bundle {
             let clip = Clip::read_whole(self.rig(), &files.limits, from)?;
             ensure(*clip.source() == clip, "its source").map(|()| clip)
         };
-        self.shared((place, files), |link| self.clip_at(link, files, false), read)
+        // Many cues may play one long take, which is checked when it is loaded for itself.
+        let linked = |link: usize| {
+            self.0.loader.cache.get(self.0.identities[link]).map_or_else(|| self.clip_at(link, files, false), Ok)
+        };
+        self.shared((place, files), linked, read)
     }
 
     /// `is_wanted` is given a clip's name, and the names in the rig's file.

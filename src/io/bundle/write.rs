@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::container::Draft;
-use super::graph::{Description, NamedClips, StoredJob};
+use super::graph::{Description, StoredJob};
 use super::{CLIP, GRAPH, MATCHING, MESHES, NUMBERS, RIG};
 use crate::base::error::{Diagnostic, Error, Result};
 use crate::base::replace::replace;
@@ -13,6 +13,7 @@ use crate::clip::Clip;
 use crate::def::{JobFactory, JobOrigin, NodeDef};
 use crate::io::Loader;
 use crate::io::jobs::{Args, NamedJob};
+use crate::io::named::NamedClips;
 use crate::mesh::Mesh;
 use crate::program::GraphBuilder;
 use crate::rig::Rig;

@@ -14,6 +14,7 @@ use crate::base::stored::Writer;
 use crate::base::threads::map_apart;
 use crate::clip::{Clip, ClipSettings, RawClip, Reference};
 use crate::io::import::files::NamedBy;
+use crate::io::named::NamedClips;
 use crate::model::Model;
 use crate::program::GraphBuilder;
 use crate::rig::Rig;
@@ -79,7 +80,13 @@ impl<'a> ClipMaker<'a> {
         }
         let own = document.clips.values().filter(|(_, entry)| entry.file.is_none());
         let cut_up = HashSet::<_>::from_iter(own.filter_map(|(_, entry)| Some(&entry.clip.as_ref()?.value)));
-        let is_lazy = |order: &Order| loader.has_lazy_clips && !order.is_listed && order.known.is_none();
+        let nodes = document.subgraphs.values().chain(&document.root);
+        let named = loader.has_lazy_clips.then(|| (NamedClips::by(nodes), builder.clips.in_file.clone()));
+        let is_lazy = |Order { name, is_listed, known, .. }: &Order| {
+            !is_listed
+                && known.is_none()
+                && named.as_ref().is_some_and(|(named, in_file)| !named.has(&name.value, in_file))
+        };
         let make = |order: &Order| {
             let make = || order.known.clone().map_or_else(|| self.make_and_keep(order), Ok);
             (!order.is_made_here && !is_lazy(order)).then(|| loader.files.item(make))

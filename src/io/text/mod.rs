@@ -87,8 +87,8 @@ impl Loader {
         Ok(builder)
     }
 
-    pub(super) fn graph(&self, mut document: Document, rig: Option<&Rig>) -> Result<GraphDef> {
-        let Some(root) = document.root.take() else {
+    pub(super) fn graph(&self, document: Document, rig: Option<&Rig>) -> Result<GraphDef> {
+        let Some(root) = document.root.clone() else {
             let error = if document.clips.is_empty() {
                 Error::invalid("the graph needs a `root`: the node whose pose is the character's")
             } else {

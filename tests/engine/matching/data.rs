@@ -155,3 +155,16 @@ fn a_fox_finds_its_feet_and_goes_where_it_is_told() {
         &["humanoids"],
     );
 }
+
+#[test]
+fn an_actors_crouch_is_warned_of_and_a_run_is_not() {
+    let Some(folder) = crate::common::shared("assets/mocap") else { return };
+    let clips = ["Crouching1", "Run1", "Walk1"]
+        .map(|name| format!("'{name}': (file: '{name}.fbx', range: (1, 40))"))
+        .join(", ");
+    let root = "Match(name: 'move', velocity: (0, 0, 1), clips: ['Crouching1', 'Run1', 'Walk1'])";
+    let text = format!("Graph(rig: 'Walk1.fbx', clips: {{{clips}}}, root: {root})").replace('\'', "\"");
+    let def = Loader::new().lazy_clips().load_str(&text, folder.join("graph.ron")).unwrap();
+    let low = def.warnings().iter().filter_map(|one| Some(one.message.split_once(" is crouched")?.0));
+    assert_eq!(Vec::from_iter(low), ["clip `Crouching1`"]);
+}
