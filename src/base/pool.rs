@@ -201,7 +201,7 @@ mod tests {
             lent.into_iter().for_each(|item| pool.give_back(item));
             pool.give_back(7);
         }
-        // It grew to 1, 2, 4, 7 and 11.
-        assert_eq!(pool.shelf().spare.len(), 11);
+        // It grew to 4, 8 and 13.
+        assert_eq!(pool.shelf().spare.len(), 13);
     }
 }
