@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::vrm::{Collider, Constraint, ConstraintKind, Expression, Gaze, Override, PROCEDURAL, SpringBone, VrmParts};
 use super::{AvatarSettings, Part, RawChannel, RawJoint, Rig, check};
 use crate::base::cache::shared;
@@ -57,12 +59,35 @@ impl Stored for Rig {
             is_unit && rest.scale.to_array().iter().all(is_scale) && !name.is_empty()
         };
         ensure(joints.iter().all(is_sound), "a joint")?;
-        ensure(vrm.as_ref().is_none_or(|vrm| vrm.fits(joints.len(), channels.len())), "the parts of its VRM")?;
+        ensure(
+            vrm.as_ref().is_none_or(|vrm| vrm.fits(joints.len(), channels.len()) && vrm.is_in_range()),
+            "the parts of its VRM",
+        )?;
         Self::assemble(joints, channels, avatar, vrm.map(Arc::new))
     }
 }
 
 impl VrmParts {
+    /// Whether its numbers are such as the importer gives.
+    fn is_in_range(&self) -> bool {
+        let is_near = |point: &Vec3| point.abs().max_element() <= limits::POSE_NUMBER;
+        let (is_way, is_share) = (|way: Vec3| way.length() < 1.01, |share: f32| (0.0..=1.0).contains(&share));
+        let is_gaze = |Gaze { offset, forward, ranges, .. }: &Gaze| {
+            is_near(offset) && is_way(*forward) && ranges.iter().all(|&(most, by)| most >= 1e-3 && by.abs() <= 1e6)
+        };
+        let is_constraint = |&Constraint { kind, weight, .. }: &Constraint| match kind {
+            ConstraintKind::Roll(axis) | ConstraintKind::Aim(axis) => is_way(axis) && is_share(weight),
+            ConstraintKind::Rotation => is_share(weight),
+        };
+        let is_bone = |SpringBone { tail, stiffness, gravity, drag, radius, .. }: &SpringBone| {
+            [tail.1, *gravity, Vec3::new(*stiffness, *radius, 0.0)].iter().all(is_near) && is_share(*drag)
+        };
+        self.gaze.iter().all(is_gaze)
+            && self.constraints.iter().all(is_constraint)
+            && self.springs.iter().all(is_bone)
+            && self.colliders.iter().all(|own| [own.ends[0], own.ends[1], Vec3::splat(own.radius)].iter().all(is_near))
+    }
+
     fn fits(&self, joint_count: usize, channel_count: usize) -> bool {
         let Self { expressions, gaze, constraints, springs, colliders } = self;
         let of_gaze = gaze.iter().flat_map(|gaze| gaze.eyes.into_iter().flatten().chain([gaze.head]));
