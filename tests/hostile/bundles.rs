@@ -98,3 +98,14 @@ fn nodes_that_lie_too_deep_are_refused() {
     parts.iter_mut().find(|part| part.kind == "graph").unwrap().bytes = [vec![0; 5], vec![19; 1_000_000]].concat();
     refused(play(join(&parts)), &["too deep"]);
 }
+
+#[test]
+fn a_gaze_with_no_range_is_refused() {
+    let avatar =
+        samples::loader(&[("avatar", &vrm::version_1().glb()), ("graph.ron", br#"Graph(rig: "avatar", root: Rest)"#)]);
+    let mut parts = split(&avatar.bundle("graph.ron", &BundleSettings::new()).unwrap().bytes);
+    // Nothing else in its rig is 90.
+    let place = parts[0].bytes.windows(4).position(|bytes| bytes == 90_f32.to_le_bytes()).unwrap();
+    parts[0].bytes[place..][..4].fill(0);
+    refused(play(join(&parts)), &["`rig`", "VRM"]);
+}
