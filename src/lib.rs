@@ -125,3 +125,8 @@ pub use timeline::{Timeline, TimelinePlayer, TimelineTrack};
 #[doc = include_str!("../docs/limits.md")]
 #[doc = include_str!("../docs/compatibility.md")]
 struct Manual;
+
+// For the command and the viewer. It is no part of the API.
+#[cfg(not(bundles_only))]
+#[doc(hidden)]
+pub use base::save;

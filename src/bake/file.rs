@@ -9,7 +9,7 @@ use super::description::VERSION;
 use super::{BakedClip, BakedMap, Description, MapKind};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{self, Limit};
-use crate::base::replace::replace;
+use crate::base::save::replace;
 use crate::io::import::files::{Files, NamedBy};
 
 /// Baking refuses a vertex this far out.

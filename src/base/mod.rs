@@ -9,7 +9,7 @@ pub(crate) mod limits;
 pub(crate) mod origin;
 pub(crate) mod pool;
 #[cfg(not(bundles_only))]
-pub(crate) mod replace;
+pub mod save;
 pub(crate) mod stamp;
 pub(crate) mod stored;
 pub(crate) mod threads;

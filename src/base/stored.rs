@@ -35,9 +35,6 @@ pub(crate) struct Writer {
     pub bytes: Vec<u8>,
     /// The reader has to be given the same ones, in this order.
     pub links: Vec<Link>,
-    /// The clips and the subgraphs that nodes have named.
-    pub named_clips: Vec<String>,
-    pub named_subgraphs: Vec<String>,
 }
 
 impl Writer {

@@ -3,8 +3,6 @@
 
 use std::ops::Range;
 
-use glam::Quat;
-
 use super::grid::Knots;
 use super::rounding::Turns;
 use crate::math::{INSTANT, quat};
@@ -46,11 +44,7 @@ pub(super) fn without<'a>(turns: &Turns<'a>, stretches: &[Range<usize>]) -> Turn
             let neighbour = own[if start == 0 { end } else { start }];
             own[start..if end + 1 == turns.frames { end + 1 } else { end }].fill(neighbour);
         }
-        let mut latest = Quat::IDENTITY;
-        for turn in own {
-            latest = quat::toward(latest, *turn);
-            *turn = latest;
-        }
+        quat::make_continuous(own);
     }
     Turns::new(turns.rig, turns.frames, of_joints)
 }

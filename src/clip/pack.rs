@@ -140,12 +140,10 @@ impl<'a> Packer<'a> {
             Some(Form::Constant(value)) => vec![quat::toward(Quat::IDENTITY, Quat::from_vec4(value))],
             Some(Form::Sparse) => vec![Quat::from_vec4(Vec4::ZERO)],
             Some(Form::Moving { curve, .. }) => {
-                let mut latest = Quat::IDENTITY;
-                let next = |frame| {
-                    latest = quat::toward(latest, Quat::from_vec4(curve.sample(self.knots.time(0, frame))));
-                    latest
-                };
-                (0..frames).map(next).collect()
+                let mut own =
+                    Vec::from_iter((0..frames).map(|frame| Quat::from_vec4(curve.sample(self.knots.time(0, frame)))));
+                quat::make_continuous(&mut own);
+                own
             }
         };
         Turns::new(rig, frames, (0..rig.joint_count()).map(Target::Rotation).map(of_joint).collect())

@@ -47,6 +47,15 @@ pub(crate) enum ClipSource {
     Named(Name),
 }
 
+impl ClipSource {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Clip(clip) => clip.name(),
+            Self::Named(name) => &name.value,
+        }
+    }
+}
+
 impl From<ClipRef<'_>> for ClipSource {
     fn from(clip: ClipRef) -> Self {
         clip.0.map_or_else(|name| Self::Named(At::name(name)), |clip| Self::Clip(clip.clone()))

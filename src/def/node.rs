@@ -99,11 +99,12 @@ fn weighted<V: Into<Value>>(inputs: impl IntoIterator<Item = (V, NodeDef)>) -> V
 }
 
 impl NodeDef {
-    /// The factories of the jobs in it, in a fixed order. Subgraphs that it uses are not looked into.
-    pub(crate) fn jobs(&self) -> Vec<JobFactory> {
-        let (mut jobs, mut pending) = (Vec::new(), vec![self]);
-        while let Some(node) = pending.pop() {
-            match &*node.0 {
+    /// It and all below it, in a fixed order. Subgraphs that it uses are not looked into.
+    pub(crate) fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let shape = &*pending.pop()?.0;
+            match shape {
                 Shape::Clip(..) | Shape::Scrub(..) | Shape::Cached(_) | Shape::Use(_) | Shape::Match(_) => {}
                 Shape::Cache { pose, input, .. } => pending.extend([pose, input]),
                 Shape::Mixer(inputs) | Shape::Direct(inputs) | Shape::Choice { inputs, .. } => {
@@ -112,10 +113,7 @@ impl NodeDef {
                 Shape::Blend { points, .. } => pending.extend(points.iter().map(|(_, input)| input)),
                 Shape::Layers(layers) => pending.extend(layers.iter().map(|layer| &layer.input)),
                 Shape::Machine(machine) => pending.extend(machine.states.iter().map(|(_, state)| state)),
-                Shape::Job { factory, inputs } => {
-                    jobs.push(factory.value.clone());
-                    pending.extend(inputs);
-                }
+                Shape::Job { inputs, .. } => pending.extend(inputs),
                 Shape::Slots(SlotsDef { input, .. })
                 | Shape::Mirror { input, .. }
                 | Shape::Warp(WarpDef { input, .. })
@@ -127,8 +125,17 @@ impl NodeDef {
                 | Shape::Named(_, input)
                 | Shape::Prefixed(_, input) => pending.push(input),
             }
-        }
-        jobs
+            Some(shape)
+        })
+    }
+
+    /// The factories of its jobs, in the order of [`shapes`](Self::shapes).
+    pub(crate) fn jobs(&self) -> Vec<JobFactory> {
+        let factory = |shape: &Shape| match shape {
+            Shape::Job { factory, .. } => Some(factory.value.clone()),
+            _ => None,
+        };
+        self.shapes().filter_map(factory).collect()
     }
 
     /// The rest pose.

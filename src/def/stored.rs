@@ -56,9 +56,6 @@ stored!(struct MatchTag { clips, range, when, bias });
 
 impl Stored for NodeDef {
     fn write(&self, to: &mut Writer) {
-        if let Shape::Use(name) = &*self.0 {
-            to.named_subgraphs.push(name.value.clone());
-        }
         self.0.write(to);
     }
 
@@ -70,12 +67,7 @@ impl Stored for NodeDef {
 /// Only graphs from files are bundled, and those name their clips.
 impl Stored for ClipSource {
     fn write(&self, to: &mut Writer) {
-        let name = match self {
-            Self::Named(name) => &name.value,
-            Self::Clip(clip) => clip.name(),
-        };
-        to.plain(name);
-        to.named_clips.push(name.to_owned());
+        to.plain(self.name());
     }
 
     fn read(from: &mut Reader) -> Result<Self> {

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::stored::Writer;
-use crate::def::NodeDef;
+use crate::def::{NodeDef, Shape};
 
 /// The names by which a graph's nodes and subgraphs ask for clips.
 #[derive(Default)]
@@ -11,7 +10,12 @@ pub(super) struct NamedClips(BTreeSet<String>);
 
 impl NamedClips {
     pub fn by<'a>(nodes: impl Iterator<Item = &'a NodeDef>) -> Self {
-        Self(nodes.flat_map(|node| Writer::of(node).named_clips).collect())
+        let clips = nodes.flat_map(NodeDef::shapes).flat_map(|shape| match shape {
+            Shape::Clip(clip, _) | Shape::Scrub(clip, _) => std::slice::from_ref(clip),
+            Shape::Match(matcher) => &matcher.clips[..],
+            _ => &[],
+        });
+        Self(clips.map(|clip| clip.name().to_owned()).collect())
     }
 
     /// Whether a node may mean this clip: by its name, by that under some prefix, or by its place `in_file`.

@@ -98,3 +98,12 @@ pub(crate) fn turn_between(from: Quat, to: Quat) -> Vec3 {
     let turn = toward(Quat::IDENTITY, mul(to, from.conjugate()));
     turn.xyz().normalize_or_zero() * angle(turn)
 }
+
+/// Chooses each rotation's sign so that it is near the one before, and the first near the identity.
+pub(crate) fn make_continuous(rotations: &mut [Quat]) {
+    let mut latest = Quat::IDENTITY;
+    for rotation in rotations {
+        latest = toward(latest, *rotation);
+        *rotation = latest;
+    }
+}

@@ -106,6 +106,66 @@ fn the_bytes_depend_on_neither_the_path_nor_the_comments() {
     assert!(moved.unwrap().bytes == bundle(HERO, &BundleSettings::new()).bytes);
 }
 
+/// A loader that has `graphs/own.ron`, and that graph's bundle as `graphs/other.playgraph`.
+fn including(other: &str, text: &str) -> Loader {
+    let (text, bytes) = (text.replace('\'', "\""), bundle(other, &BundleSettings::new()).bytes);
+    Loader::new().files(move |path| match path.file_name().and_then(|name| name.to_str()) {
+        Some("own.ron") => Ok(text.clone().into()),
+        Some("other.playgraph") => Ok(bytes.clone()),
+        _ => std::fs::read(path),
+    })
+}
+
+#[test]
+fn an_included_bundle_gives_what_its_graph_file_would() {
+    let changes =
+        "clips: { 'wave': (file: '../assets/mannequin.glb', clip: 'hit'), 'both': (cues: [(at: 0, clip: 'idle')]) },
+        params: { 'speed': Float(3), 'more': Float(1) }";
+    for other in [HERO, SAMPLE_GRAPH, "graphs/matching.ron"] {
+        let extras = if other == HERO { &["", changes, "rig: '../assets/mannequin.glb'"][..] } else { &[""] };
+        for extra in extras {
+            let wanted = with_text(&format!("Graph(include: ['../{other}'], {extra})")).load("graphs/own.ron").unwrap();
+            let loader = including(other, &format!("Graph(include: ['other.playgraph'], {extra})"));
+            assert!(bits(&loader.load("graphs/own.ron").unwrap()) == bits(&wanted), "{other} with {extra}");
+            let again = loader.bundle("graphs/own.ron", &BundleSettings::new()).unwrap();
+            assert!(bits(&open(&again.bytes).unwrap().graph().unwrap()) == bits(&wanted), "{other}, bundled again");
+        }
+    }
+}
+
+#[test]
+fn an_included_bundles_clips_cannot_be_cut_or_moved_to_another_rig() {
+    let load = |extra| including(HERO, &format!("Graph(include: ['other.playgraph'], {extra})")).load("graphs/own.ron");
+    refused(load("clips: { 'walk': (range: (0, 0.5)) }"), &["own.ron:1:", "`walk` needs a `file`"]);
+    refused(load("rig: '../assets/mannequin.glb', scale: 2"), &["own.ron:1:17", "another rig", "--for"]);
+}
+
+#[test]
+fn a_bundle_exports_the_clips_and_meshes_that_its_graph_does() {
+    let [got, want] = ["graphs/other.playgraph", HERO]
+        .map(|path| Model::from_bytes(&including(HERO, "").export(path).unwrap().bytes).unwrap());
+    assert_eq!(Vec::from_iter(got.clip_names()), Vec::from_iter(want.clip_names()));
+    let skinned = |model: &Model| {
+        let mut character = Character::looping(&model.clip_for(model.rig(), "run", &ClipSettings::new()).unwrap());
+        character.step(0.2).unwrap();
+        let mut all = Vec::new();
+        for mesh in model.meshes() {
+            let mut positions = vec![glam::Vec3::ZERO; mesh.positions().len()];
+            let out = SkinnedVertices::new(&mut positions);
+            Skinner::new(mesh, SkinSettings::new()).skin(character.joint_matrices(), character.floats(), out).unwrap();
+            all.extend(positions.iter().flat_map(|position| position.to_array()));
+        }
+        all
+    };
+    near(skinned(&got), skinned(&want), 1e-4);
+}
+
+#[test]
+fn a_graph_of_curves_alone_exports_with_no_nodes() {
+    let export = with_text("Graph(curves: { 'glow': 0 }, root: Rest)").export("graphs/own.ron").unwrap();
+    assert!(export.clips.is_empty() && export.bytes.starts_with(b"glTF"));
+}
+
 #[test]
 fn meshes_skin_as_their_models_do_and_can_be_left_out() {
     let avatar = vrm::version_1().glb();

@@ -32,6 +32,7 @@ fn damage(dice: &mut Rng, parts: &mut Vec<Part>) {
 
 /// Its numbers are bounded one by one, and not in their products, so its poses need not be finite.
 fn play(bytes: Vec<u8>) -> Result<()> {
+    drop(samples::loader(&[("bundle", &bytes)]).limits(harness::limits()).export("bundle"));
     let def = Loader::new().keep_models().limits(harness::limits()).open_bundle_bytes(bytes)?.graph()?;
     let mut characters = Vec::from_iter(def.clips().iter().map(|(_, clip)| Character::looping(clip)));
     characters.push(Character::new(&def));

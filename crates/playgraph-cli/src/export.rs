@@ -14,7 +14,7 @@ use crate::save::{spare_inputs, write_file};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A graph file or a clip pack
+    /// A graph file, a clip pack or a bundle
     graph: PathBuf,
     /// The `.glb` file to write
     #[arg(long, short, value_name = "FILE")]

@@ -1,5 +1,6 @@
 //! What `playgraph-cli` and `playgraph-viewer` share. Any release may change all of it, so do not depend on it.
 
 pub mod figure;
-pub mod save;
 pub mod terminal;
+
+pub use playgraph::save;

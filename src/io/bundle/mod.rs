@@ -19,11 +19,11 @@ use crate::clip::{Clip, ClipSet};
 use crate::matching::Database;
 use crate::mesh::Mesh;
 use crate::model::Model;
-use crate::program::GraphDef;
+use crate::program::{GraphBuilder, GraphDef};
 use crate::rig::Rig;
 
 use container::{Container, Part, Source};
-use graph::Description;
+use graph::{Description, Extents};
 #[cfg(not(bundles_only))]
 pub use write::{BundleSettings, Bundled, BundledClip};
 
@@ -63,6 +63,14 @@ struct Data {
     rig: Rig,
     /// The places of the clips.
     clips: BTreeMap<String, usize>,
+}
+
+/// What a bundle holds, before its graph is compiled.
+pub(super) struct Ingredients {
+    /// With its clips and its motion matchers' data.
+    pub builder: GraphBuilder,
+    /// None for a clip pack.
+    pub graph: Option<(Description, Extents)>,
 }
 
 impl Loader {
@@ -306,16 +314,34 @@ impl Bundle {
     }
 
     fn graph_with(&self, files: &Files, has_all_clips: bool) -> Result<GraphDef> {
-        let Data { loader, container, path, rig, .. } = &*self.0;
-        let is_pack = || Error::new(ErrorKind::NoRoot, "this is a clip pack, which `Loader::load_pack` reads");
-        let place = self.places(GRAPH).next().ok_or_else(is_pack)?;
-        files.limits.on_text().check(container.parts[place].length as usize, "its graph has too many bytes")?;
-        files.expect(1);
-        let read = |from: &mut Reader| Description::read_whole(&loader.jobs, &files.limits, from);
-        let (description, mut builder) =
-            (decode((container, place), (files, Vec::new()), read)?, GraphDef::builder(rig));
-        let named = description.named_clips();
-        builder.clips = self.clips_where(files, |name, in_file| has_all_clips || named.has(name, in_file))?;
+        if self.places(GRAPH).next().is_none() {
+            return Err(Error::new(ErrorKind::NoRoot, "this is a clip pack, which `Loader::load_pack` reads"));
+        }
+        let Ingredients { mut builder, graph } = self.ingredients(files, has_all_clips)?;
+        builder.model = self.0.loader.keeps_models.then(|| self.model_with(files)).transpose()?;
+        builder.files = self.0.path.iter().cloned().collect();
+        graph.ok_or_else(|| malformed("its graph"))?.0.build(builder.limits(files.limits))
+    }
+
+    /// All that it holds, for a graph file that includes it, and within the limits of that file's load.
+    #[cfg(not(bundles_only))]
+    pub(super) fn included(&self, files: &Files) -> Result<(Model, Ingredients)> {
+        let read = || Ok((self.model_with(files)?, self.ingredients(files, true)?));
+        read().map_err(|error: Error| error.located(&self.name(), None))
+    }
+
+    fn ingredients(&self, files: &Files, has_all_clips: bool) -> Result<Ingredients> {
+        let Data { loader, container, rig, .. } = &*self.0;
+        let read_graph = |place: usize| {
+            files.limits.on_text().check(container.parts[place].length as usize, "its graph has too many bytes")?;
+            files.expect(1);
+            let read = |from: &mut Reader| Description::read_whole(&loader.jobs, &files.limits, from);
+            decode((container, place), (files, Vec::new()), read)
+        };
+        let (graph, mut builder) = (self.places(GRAPH).next().map(read_graph).transpose()?, GraphDef::builder(rig));
+        let named = graph.as_ref().filter(|_| !has_all_clips).map(|(description, _)| description.named_clips());
+        builder.clips =
+            self.clips_where(files, |name, in_file| named.as_ref().is_none_or(|named| named.has(name, in_file)))?;
         for place in self.places(MATCHING) {
             let read = |from: &mut Reader| Database::read(rig, &files.limits, from).map(Arc::new);
             let clip = |link: usize| {
@@ -324,9 +350,7 @@ impl Bundle {
             let data = self.shared((place, files), clip, read)?;
             builder.databases.push(data);
         }
-        builder.model = loader.keeps_models.then(|| self.model_with(files)).transpose()?;
-        builder.files = path.iter().cloned().collect();
-        description.build(builder.limits(files.limits))
+        Ok(Ingredients { builder, graph })
     }
 
     fn model_with(&self, files: &Files) -> Result<Model> {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::container::Draft;
 use super::graph::{Description, StoredJob};
 use super::{CLIP, GRAPH, MATCHING, MESHES, NUMBERS, RIG};
 use crate::base::error::{Diagnostic, Error, Result};
-use crate::base::replace::replace;
+use crate::base::save::replace;
 use crate::base::stored::{Link, Stored, Writer};
 use crate::clip::Clip;
 use crate::def::{JobFactory, JobOrigin, NodeDef};
@@ -128,14 +129,24 @@ impl Loader {
             let warnings = builder.warnings.iter().flat_map(Error::diagnostics).cloned().collect();
             Bundled { warnings, ..write(&builder, None, &listed, &whole)? }
         };
-        // A bundle that the game could not open should fail its build. A new loader reads every part.
-        let bytes = std::sync::Arc::<[u8]>::from(std::mem::take(&mut bundled.bytes));
-        let reopened = self.clone().forgetful().open_bundle_bytes(bytes.clone());
-        let reopened =
-            reopened.and_then(|bundle| if has_root { bundle.graph().map(drop) } else { bundle.clips().map(drop) });
-        let name = path.display();
-        reopened.map_err(|error| error.context(format_args!("the bundle of {name} would not open")))?;
-        Ok(Bundled { bytes: bytes.to_vec(), ..bundled })
+        let bytes = Arc::new(std::mem::take(&mut bundled.bytes));
+        let checked = self.check_bundle(SharedBytes(bytes.clone()), has_root);
+        checked.map_err(|error| error.context(format_args!("the bundle of {} would not open", path.display())))?;
+        Ok(Bundled { bytes: Arc::unwrap_or_clone(bytes), ..bundled })
+    }
+
+    /// A bundle that the game could not open should fail its build. A loader with nothing in memory reads every part.
+    fn check_bundle(&self, bytes: SharedBytes, has_root: bool) -> Result<()> {
+        let bundle = self.clone().forgetful().open_bundle_bytes(bytes)?;
+        if has_root { bundle.graph().map(drop) } else { bundle.clips().and(bundle.model()).map(drop) }
+    }
+}
+
+struct SharedBytes(Arc<Vec<u8>>);
+
+impl AsRef<[u8]> for SharedBytes {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
     }
 }
 

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::Loader;
 use super::import::files::NamedBy;
 use super::import::gltf::tidy;
+use super::text::Document;
+use super::{Contents, Loader};
 use crate::base::error::{Error, Result};
 use crate::math::Transform;
 
@@ -38,8 +39,8 @@ struct Gltf {
 }
 
 impl Loader {
-    /// Writes the model of a graph or a clip pack as a GLB file, with the clips [as they play](crate::Clip::to_raw) in
-    /// place of its own. A glTF model keeps its materials, textures and extensions; another gets its base colours.
+    /// Writes the model of a graph, a clip pack or a bundle as a GLB file, with the clips [as they play](crate::Clip::to_raw) in
+    /// place of its own. A glTF model keeps its materials, textures and extensions; another, or a bundle's, gets its base colours.
     ///
     /// ```
     /// let export = playgraph::Loader::new().export("graphs/hero.ron")?;
@@ -55,17 +56,19 @@ impl Loader {
     }
 
     fn export_now(&self, graph: &Path) -> Result<Export> {
-        let document = self.document(graph)?;
+        let document = match self.contents(graph, NamedBy::Host)? {
+            Contents::Bundle(bundle) => Document::of_bundle(self, &bundle)?,
+            Contents::Other(text) => Document::read(self, graph, &text)?,
+        };
         let builder = self.builder(&document, None, document.root.is_some() || document.clips.is_empty())?;
         Error::gather(builder.errors)?;
-        let (Some(model), Some(file)) = (&builder.model, &document.rig) else {
-            unreachable!("the builder has its model")
-        };
-        let files = &self.files;
-        let bytes = files.read(&file.value, NamedBy::Graph, files.limits.on_file())?;
+        let (files, model) = (&self.files, builder.model.as_ref().expect("the loader keeps models"));
         let hidden = Vec::from_iter(document.hide.iter().map(|name| &*name.value));
-        let copied = copied::copy(&bytes, (files, &file.value), model, &hidden).map_err(|error| file.locate(error))?;
-        let mut gltf = copied.unwrap_or_else(|| made::make(model));
+        let copied = document.rig.as_ref().map_or(Ok(None), |file| {
+            let bytes = files.read(&file.value, NamedBy::Graph, files.limits.on_file())?;
+            copied::copy(&bytes, (files, &file.value), model, &hidden).map_err(|error| file.locate(error))
+        });
+        let mut gltf = copied?.unwrap_or_else(|| made::make(model));
         for (joint, raw) in model.rig().raw_joints().iter().enumerate() {
             gltf.place(joint, raw.rest);
         }

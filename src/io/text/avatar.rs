@@ -9,7 +9,7 @@ use super::syntax::{Leaf, Table};
 use crate::base::error::{Error, MAX_DIAGNOSTICS, Result};
 use crate::base::origin::{At, Name};
 use crate::io::Loader;
-use crate::io::import::files::{Files, NamedBy};
+use crate::io::import::files::NamedBy;
 use crate::model::Model;
 use crate::retarget::{Muscle, standard_range};
 use crate::rig::{AvatarSettings, Part};
@@ -40,12 +40,13 @@ impl Loader {
     /// # Errors
     /// With the line and column of every problem in the file, or if the rig is still not a humanoid.
     pub fn load_avatar(&self, model: &Model, path: impl AsRef<Path>) -> Result<Model> {
-        apply(&self.files.afresh(), model, path.as_ref(), NamedBy::Host)
+        let (path, files) = (path.as_ref(), self.files.afresh());
+        apply(model, path, &files.read(path, NamedBy::Host, files.limits.on_text())?)
     }
 }
 
-pub(super) fn apply(files: &Files, model: &Model, path: &Path, by: NamedBy) -> Result<Model> {
-    let source = decode(&path.display().to_string(), &files.read(path, by, files.limits.on_text())?)?;
+pub(super) fn apply(model: &Model, path: &Path, bytes: &[u8]) -> Result<Model> {
+    let source = decode(&path.display().to_string(), bytes)?;
     let mut reader = Reader::new(&source, path);
     let text = source.text.as_str();
     if text.trim().is_empty() {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::clips::ClipEntry;
 use super::nodes::NodeReader;
@@ -10,12 +11,15 @@ use super::syntax::{self, Graph};
 use crate::base::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result};
 use crate::base::limits::{self, Limit};
 use crate::base::origin::{At, Name};
-use crate::clip::{RootMotionSettings, Storage};
+use crate::clip::{Clip, RootMotionSettings, Storage};
 use crate::def::NodeDef;
-use crate::io::Loader;
+use crate::io::bundle::{Bundle, Ingredients};
 use crate::io::expansion::Extent;
 use crate::io::import::confine::tidy;
 use crate::io::import::files::NamedBy;
+use crate::io::{Contents, Loader};
+use crate::matching::Database;
+use crate::model::Model;
 use crate::param::{ParamDef, Value};
 
 /// Included files are read first, in order, and whatever is read later replaces what has its name.
@@ -24,6 +28,9 @@ pub(in crate::io) struct Document {
     /// The start of the outermost file.
     pub start: At<()>,
     pub rig: Option<At<PathBuf>>,
+    /// The model of an included bundle, unless a later file has a `rig`.
+    pub bundled_model: Option<Model>,
+    pub bundled: Bundled,
     pub scale: Option<At<f32>>,
     pub avatar: Option<At<PathBuf>>,
     pub hide: Vec<Name>,
@@ -47,10 +54,28 @@ pub(in crate::io) struct Document {
     tried: BTreeSet<PathBuf>,
 }
 
+/// What included bundles have that is ready to play.
+#[derive(Default)]
+pub(in crate::io) struct Bundled {
+    pub clips: BTreeMap<String, At<Clip>>,
+    /// The names of the clips in the file that the latest one's rig came from, for finding `#3`.
+    pub in_file: Arc<[String]>,
+    /// Their rigs' curves, with their rest values, in the order that their clips need.
+    curves: Vec<(String, f32)>,
+    pub databases: Vec<Arc<Database>>,
+}
+
 impl Document {
     pub fn read(loader: &Loader, path: &Path, bytes: &[u8]) -> Result<Self> {
         let mut document = Self::default();
         document.merge_file(loader, path, bytes).map(|()| document)
+    }
+
+    /// As if it were a graph file that includes the bundle, and says nothing else.
+    #[cfg(feature = "gltf")]
+    pub fn of_bundle(loader: &Loader, bundle: &Bundle) -> Result<Self> {
+        let mut document = Self::default();
+        document.merge_bundle(loader, bundle, &At::new(())).map(|()| document)
     }
 
     fn merge_file(&mut self, loader: &Loader, path: &Path, bytes: &[u8]) -> Result<()> {
@@ -64,7 +89,7 @@ impl Document {
             self.open.push(tidy(path));
             for include in &graph.include {
                 let file = reader.file(include);
-                if let Err(error) = self.include(loader, &file.value) {
+                if let Err(error) = self.include(loader, &file) {
                     let is_hopeless = error.kind() == ErrorKind::Limit || reader.errors.len() >= MAX_DIAGNOSTICS;
                     reader.fail(&file, error);
                     if is_hopeless {
@@ -78,8 +103,8 @@ impl Document {
         Error::gather(reader.errors)
     }
 
-    fn include(&mut self, loader: &Loader, path: &Path) -> Result<()> {
-        let tidied = tidy(path);
+    fn include(&mut self, loader: &Loader, file: &At<PathBuf>) -> Result<()> {
+        let (path, tidied) = (&file.value, tidy(&file.value));
         if let Some(first) = self.open.iter().position(|open| *open == tidied) {
             let ring: Vec<_> =
                 self.open[first..].iter().chain([&tidied]).map(|file| file.display().to_string()).collect();
@@ -88,15 +113,52 @@ impl Document {
             let (files, depth) = (&loader.files, Limit::ceiling(limits::INCLUDE_DEPTH));
             depth.check(self.open.len(), "the includes lie too deep")?;
             files.limits.on_includes().check(self.tried.len(), "too many files are included")?;
-            self.merge_file(loader, path, &files.read(path, NamedBy::Graph, files.limits.on_text())?)
+            match loader.contents(path, NamedBy::Graph)? {
+                Contents::Bundle(bundle) => self.merge_bundle(loader, &bundle, &file.with(())),
+                Contents::Other(text) => self.merge_file(loader, path, &text),
+            }
         } else {
             Ok(())
+        }
+    }
+
+    /// `include` is the place that names the bundle.
+    fn merge_bundle(&mut self, loader: &Loader, bundle: &Bundle, include: &At<()>) -> Result<()> {
+        let (model, Ingredients { builder, graph }) = bundle.included(&loader.files)?;
+        let curves = model.rig().raw_channels().iter().filter(|channel| channel.joint.is_none());
+        self.bundled.curves.extend(curves.map(|curve| (curve.name.clone(), curve.rest)));
+        (self.rig, self.scale, self.avatar, self.hide, self.bundled_model) =
+            (None, None, None, Vec::new(), Some(model));
+        for (name, clip) in builder.clips.iter() {
+            self.clips.remove(name);
+            self.bundled.clips.insert(name.to_owned(), include.with(clip.clone()));
+        }
+        self.bundled.in_file = builder.clips.in_file;
+        self.bundled.databases.extend(builder.databases);
+        let Some((graph, extents)) = graph else { return Ok(()) };
+        graph.params.into_iter().for_each(|(name, param)| self.set_param(include.with(name.value), param));
+        self.goals.extend(graph.goals);
+        self.masks.extend(graph.masks);
+        self.subgraphs.extend(graph.subgraphs);
+        self.extents.extend(extents.subgraphs);
+        (self.root, self.root_extent) = (Some(graph.root), extents.root);
+        Ok(())
+    }
+
+    /// One that replaces another takes its place in the order, and does not follow its goal.
+    fn set_param(&mut self, name: Name, param: ParamDef) {
+        self.goals.remove(&name.value);
+        let index = *self.param_indices.entry(name.value.clone()).or_insert(self.params.len());
+        match self.params.get_mut(index) {
+            Some(known) => *known = (name, param),
+            None => self.params.push((name, param)),
         }
     }
 
     fn merge<'a>(&mut self, reader: &mut Reader<'a>, loader: &Loader, graph: &Graph<'a>) {
         self.start = reader.at(&reader.source.text, ());
         self.rig = graph.rig.map(|rig| reader.file(rig)).or(self.rig.take());
+        self.bundled_model.take_if(|_| graph.rig.is_some());
         self.scale = reader.scale(graph.scale).or(self.scale.take());
         self.avatar = graph.avatar.map(|avatar| reader.file(avatar)).or(self.avatar.take());
         if let Some(hide) = &graph.hide {
@@ -110,18 +172,14 @@ impl Document {
             self.curves.insert(name.value, reader.number("the curve's rest value", rest, -1e30..=1e30).value as f32);
         }
         for (name, clip) in reader.table("clip", &graph.clips) {
+            self.bundled.clips.remove(&name.value);
             self.clips.insert(name.value.clone(), (name, reader.clip_entry(clip)));
         }
 
         for (name, param) in reader.table("parameter", &graph.params) {
-            self.goals.remove(&name.value);
+            self.set_param(name.clone(), param_def(*param));
             if let syntax::Param::Follow(goal, _) = param {
-                self.goals.insert(name.value.clone(), reader.value(goal));
-            }
-            let index = *self.param_indices.entry(name.value.clone()).or_insert(self.params.len());
-            match self.params.get_mut(index) {
-                Some(known) => *known = (name, param_def(*param)),
-                None => self.params.push((name, param_def(*param))),
+                self.goals.insert(name.value, reader.value(goal));
             }
         }
         for (name, mask) in reader.table("mask", &graph.masks) {
@@ -141,11 +199,12 @@ impl Document {
         }
     }
 
-    /// The curves that the rig needs: those declared, and those that clips animate, which rest at 0.
+    /// The curves that the rig needs: the bundles', those declared, and those that clips animate, which rest at 0.
     pub fn all_curves(&self) -> impl Iterator<Item = (&str, f32)> {
         let animated =
             self.clips.values().flat_map(|(_, entry)| &entry.settings.curves).map(|(name, _)| (name.as_str(), 0.0));
-        self.curves.iter().map(|(name, rest)| (name.as_str(), *rest)).chain(animated)
+        let bundled = self.bundled.curves.iter().map(|(name, rest)| (name, rest));
+        bundled.chain(&self.curves).map(|(name, rest)| (name.as_str(), *rest)).chain(animated)
     }
 }
 

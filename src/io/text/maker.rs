@@ -13,7 +13,6 @@ use crate::base::origin::{At, Name};
 use crate::base::stored::Writer;
 use crate::base::threads::map_apart;
 use crate::clip::{Clip, ClipSettings, RawClip, Reference};
-use crate::io::import::files::NamedBy;
 use crate::io::named::NamedClips;
 use crate::model::Model;
 use crate::program::GraphBuilder;
@@ -57,7 +56,8 @@ impl<'a> ClipMaker<'a> {
     /// Adds the listed clips and, if `all`, the rest of those in the rig's file.
     pub fn add_to(&self, builder: &mut GraphBuilder, all: bool) -> Result<()> {
         let (document, loader, defaults) = (self.document, self.sources.loader, ClipEntry::default());
-        let unlisted = self.model.raw_clips().iter().filter(|raw| all && !document.clips.contains_key(&raw.name));
+        let is_taken = |name| document.clips.contains_key(name) || document.bundled.clips.contains_key(name);
+        let unlisted = self.model.raw_clips().iter().filter(|raw| all && !is_taken(&raw.name));
         let name =
             |raw: &RawClip| document.rig.as_ref().map_or_else(|| At::name(&raw.name), |rig| rig.with(raw.name.clone()));
         let listed = document.clips.values().map(|(name, entry)| (name.clone(), entry, true));
@@ -66,6 +66,7 @@ impl<'a> ClipMaker<'a> {
         entries.sort_by_key(|(_, entry, _)| entry.has_cues());
         loader.files.expect(entries.len());
         builder.clips.number(self.model.clip_names().filter(|_| all));
+        self.add_bundled(builder)?;
         let orders = map_apart(entries.into_iter(), |(name, entry, is_listed)| self.order(name, entry, is_listed));
         // Clips that cannot be found are reported as they are made.
         for Order { name, entry, .. } in orders.iter().filter(|order| order.known.is_none()) {
@@ -113,9 +114,22 @@ impl<'a> ClipMaker<'a> {
         Ok(())
     }
 
+    fn add_bundled(&self, builder: &mut GraphBuilder) -> Result<()> {
+        let Document { bundled, bundled_model, .. } = self.document;
+        if bundled_model.is_some() {
+            builder.clips.in_file = bundled.in_file.clone();
+        }
+        bundled.clips.iter().try_for_each(|(name, clip)| {
+            builder.clips.insert(name, clip.value.clone()).map_err(|_| {
+                let way_out = "give the graph the bundle's rig, or make the bundle with `--for GRAPH`";
+                clip.locate(Error::handle(format!("this bundle's clip `{name}` is for another rig; {way_out}")))
+            })
+        })
+    }
+
     /// Finds the clip among those that the loader has, or else imports its file.
     fn order(&self, name: Name, entry: &'a ClipEntry, is_listed: bool) -> Order<'a> {
-        let is_made_here = entry.is_made_here(self.document.rig.is_some());
+        let is_made_here = entry.is_made_here(self.document.rig.is_some() || self.document.bundled_model.is_some());
         let digest =
             (!is_made_here).then(|| self.digest(&name, entry, true, &|path| self.sources.digest(path))).flatten();
         let known = digest.and_then(|digest| self.sources.loader.cache.get(digest));
@@ -133,9 +147,8 @@ impl<'a> ClipMaker<'a> {
         rebased: bool,
         of_file: &dyn Fn(&Path) -> Option<Digest>,
     ) -> Option<Digest> {
-        let files = self.sources.loader.files.afresh();
         let source = entry.file.as_ref().map_or(Some(self.of_model), |file| of_file(&file.value))?;
-        let avatar = entry.avatar.as_ref().map(|file| files.read(&file.value, NamedBy::Graph, files.limits.on_text()));
+        let avatar = entry.avatar.as_ref().map(|file| self.sources.text(&file.value));
         let reference = match entry.relative_to.as_ref().filter(|_| rebased) {
             Some((other, time)) => {
                 let (other, entry) = self.reference(other);
@@ -149,12 +162,8 @@ impl<'a> ClipMaker<'a> {
     }
 
     fn make_and_keep(&self, Order { name, entry, .. }: &Order) -> Result<Clip> {
-        let digest = || self.digest(name, entry, true, &|path| Some(self.sources.model(path).ok()?.1));
-        let (before, clip) = (digest(), self.make(name, entry, true)?);
-        // An avatar file may have been saved in the meantime.
-        if let Some(digest) =
-            before.filter(|_| (entry.avatar.is_none() && entry.relative_to.is_none()) || digest() == before)
-        {
+        let clip = self.make(name, entry, true)?;
+        if let Some(digest) = self.digest(name, entry, true, &|path| Some(self.sources.model(path).ok()?.1)) {
             self.sources.loader.cache.insert(digest, &clip);
         }
         Ok(clip)
@@ -208,10 +217,14 @@ impl<'a> ClipMaker<'a> {
 
     /// A reference frame is read from its clip before that is re-based, so references cannot form a cycle.
     fn make(&self, name: &Name, entry: &ClipEntry, rebased: bool) -> Result<Clip> {
+        if entry.file.is_none() && self.document.bundled_model.is_some() {
+            let cause = "a bundle's clips are already converted, and cannot be cut or changed";
+            return Err(name.locate(Error::invalid(format!("clip `{}` needs a `file`: {cause}", name.value))));
+        }
         let file = entry.file.as_ref().map_or_else(|| name.with(()), |file| file.with(()));
         let mut model = self.model_of(entry).map_err(|error| file.locate(error))?;
         if let Some(file) = &entry.avatar {
-            let applied = super::avatar::apply(&self.sources.loader.files, &model, &file.value, NamedBy::Graph);
+            let applied = self.sources.with_avatar(&model, &file.value);
             model = applied.map_err(|error| file.locate(error))?;
         }
         let wanted = entry.clip.as_ref().unwrap_or(name);

@@ -21,6 +21,7 @@ use super::{Contents, Loader, expansion};
 use crate::base::cache::digest;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::clip::ClipSet;
+use crate::def::NodeDef;
 use crate::inspect::Recording;
 use crate::matching::Database;
 use crate::program::{GraphBuilder, GraphDef};
@@ -76,7 +77,7 @@ impl Loader {
         let sources = Sources::new(self);
         let (mut model, of_model) = self.model_of(document, &sources)?;
         if let Some(avatar) = &document.avatar {
-            let applied = avatar::apply(&self.files, &model, &avatar.value, NamedBy::Graph);
+            let applied = sources.with_avatar(&model, &avatar.value);
             model = applied.map_err(|error| avatar.locate(error))?;
         }
         let file = document.rig.as_ref().map_or_else(|| document.start.clone(), |file| file.with(()));
@@ -87,9 +88,9 @@ impl Loader {
         Ok(builder)
     }
 
-    pub(super) fn graph(&self, document: Document, rig: Option<&Rig>) -> Result<GraphDef> {
-        let Some(root) = document.root.clone() else {
-            let error = if document.clips.is_empty() {
+    pub(super) fn graph(&self, mut document: Document, rig: Option<&Rig>) -> Result<GraphDef> {
+        if document.root.is_none() {
+            let error = if document.clips.is_empty() && document.bundled.clips.is_empty() {
                 Error::invalid("the graph needs a `root`: the node whose pose is the character's")
             } else {
                 Error::new(
@@ -98,18 +99,20 @@ impl Loader {
                 )
             };
             return Err(document.start.locate(error));
-        };
+        }
         let fits = expansion::check_written_out(&document.root_extent, &document.extents, &self.files.limits);
         fits.map_err(|error| document.start.locate(error))?;
         let builder = self.builder(&document, rig, true)?;
-        let Document { params, mut goals, masks, subgraphs, start, .. } = document;
+        let root = document.root.take().unwrap_or_else(NodeDef::rest);
+        let Document { params, mut goals, masks, subgraphs, start, bundled, .. } = document;
         let files = self.files.logged().into_keys().collect();
         let goals = params.iter().filter_map(|(name, _)| goals.remove_entry(&name.value)).collect();
         let builder = GraphBuilder { params, goals, masks: masks.into_iter().collect(), subgraphs, files, ..builder };
         // The motion matchers of this file's last load may have had the same clips.
         let name = start.origin.as_ref().map_or("", |origin| &origin.source.name);
         let key = |place: usize| digest([&b"matching"[..], name.as_bytes(), &place.to_le_bytes()]);
-        let databases = (0..).map_while(|place| self.cache.get::<Arc<Database>>(key(place))).collect();
+        let databases = (0..).map_while(|place| self.cache.get::<Arc<Database>>(key(place)));
+        let databases = databases.chain(bundled.databases).collect();
         let def = GraphBuilder { databases, ..builder }.build(root).map_err(|error| start.locate(error))?;
         def.ingredients().databases.iter().enumerate().for_each(|(place, data)| self.cache.insert(key(place), data));
         Ok(def)

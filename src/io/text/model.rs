@@ -11,14 +11,17 @@ use crate::rig::Rig;
 impl Loader {
     /// It comes with a digest of its keys.
     pub(super) fn model_of(&self, document: &Document, sources: &Sources) -> Result<(Model, Digest)> {
-        let Some(file) = &document.rig else {
+        let (model, of_file) = match (&document.rig, &document.bundled_model) {
+            (Some(file), _) => sources.rig_model(&file.value).map_err(|error| file.locate(error))?,
+            (None, Some(model)) => (model.clone(), 0),
             // Lights, cameras and menus have curves, and no joints.
-            if document.all_curves().next().is_some() {
+            (None, None) if document.all_curves().next().is_some() => {
                 return Ok((Model::new(Rig::new(Vec::new(), Vec::new())?, Vec::new())?, 0));
             }
-            return Err(document.start.locate(Error::invalid("the graph needs a `rig`: the path of a model")));
+            (None, None) => {
+                return Err(document.start.locate(Error::invalid("the graph needs a `rig`: the path of a model")));
+            }
         };
-        let (model, of_file) = sources.rig_model(&file.value).map_err(|error| file.locate(error))?;
         let model = document
             .hide
             .iter()

@@ -1,4 +1,4 @@
-//! The model files of one load. Each is imported at most once, and only if something has to be made from it.
+//! The model and avatar files of one load. Each is read at most once, and only if something has to be made from it.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -33,6 +33,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 struct Source {
     digest: OnceLock<Option<Digest>>,
     model: OnceLock<Result<(Model, Digest)>>,
+    text: OnceLock<Result<Arc<[u8]>>>,
 }
 
 pub(super) struct Sources<'a> {
@@ -76,6 +77,19 @@ impl<'a> Sources<'a> {
         let own = digest([&files.afresh().read(path, NamedBy::Graph, files.limits.on_file()).ok()?[..]]);
         lock(&memory.settled).extend(settled.map(|stamp| (path.to_owned(), (stamp, own))));
         Some(own)
+    }
+
+    /// A text file, which is the same for the whole load even if it is saved meanwhile.
+    pub fn text(&self, path: &Path) -> Result<Arc<[u8]>> {
+        let files = &self.loader.files;
+        self.source(path)
+            .text
+            .get_or_init(|| Ok(files.read(path, NamedBy::Graph, files.limits.on_text())?.into()))
+            .clone()
+    }
+
+    pub fn with_avatar(&self, model: &Model, path: &Path) -> Result<Model> {
+        super::avatar::apply(model, path, &self.text(path)?)
     }
 
     /// The model, with the digest of the bytes that it came from.

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use super::error::{Error, ErrorKind};
+
 /// What becomes of a file that is already there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -11,8 +13,15 @@ pub enum Mode {
     Create,
     /// It is replaced, and keeps its permissions.
     Replace,
-    /// The same without waiting for the disk, for a file that is rewritten many times a second.
+    /// It is replaced without waiting for the disk, for a file that is rewritten many times a second.
     Refresh,
+}
+
+/// Replaces a file with these parts, for the library's own calls.
+pub(crate) fn replace(path: &Path, parts: &[&[u8]]) -> Result<(), Error> {
+    write_with(path, Mode::Replace, |file| parts.iter().try_for_each(|part| file.write_all(part))).map_err(|error| {
+        Error::new(ErrorKind::Io, format!("cannot be written: {error}")).located(&path.display().to_string(), None)
+    })
 }
 
 /// As [`write_with`], for bytes that are at hand.
@@ -35,7 +44,7 @@ pub fn write_with<T, E: From<io::Error>>(
     // A link stays a link, and what it points to is replaced.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let old = fs::metadata(&path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
+    if old.as_ref().is_some_and(|old| !old.is_file()) || path.file_name().is_none() {
         return Err(io::Error::other("it is not a plain file").into());
     }
     // `tempfile`'s own files are private to their owner.
