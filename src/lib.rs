@@ -126,7 +126,7 @@ pub use timeline::{Timeline, TimelinePlayer, TimelineTrack};
 #[doc = include_str!("../docs/compatibility.md")]
 struct Manual;
 
-// For the command and the viewer. It is no part of the API.
+// For the command and the viewer. They are no part of the API.
 #[cfg(not(bundles_only))]
 #[doc(hidden)]
-pub use base::save;
+pub use base::{real_path::real_path, save};

@@ -8,6 +8,7 @@ pub(crate) mod form;
 pub(crate) mod limits;
 pub(crate) mod origin;
 pub(crate) mod pool;
+pub(crate) mod real_path;
 #[cfg(not(bundles_only))]
 pub mod save;
 pub(crate) mod stamp;

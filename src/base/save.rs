@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::error::{Error, ErrorKind};
+use super::real_path::real_path;
 
 /// What becomes of a file that is already there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +43,7 @@ pub fn write_with<T, E: From<io::Error>>(
     fill: impl FnOnce(&mut dyn Write) -> Result<T, E>,
 ) -> Result<T, E> {
     // A link stays a link, and what it points to is replaced.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = real_path(path).unwrap_or_else(|_| path.to_owned());
     let old = fs::metadata(&path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) || path.file_name().is_none() {
         return Err(io::Error::other("it is not a plain file").into());
@@ -56,9 +57,25 @@ pub fn write_with<T, E: From<io::Error>>(
         file.sync_all()?;
     }
     old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
-    let saved = if mode == Mode::Create { draft.persist_noclobber(&path) } else { draft.persist(&path) };
-    saved.map_err(|error| error.error)?;
+    match mode {
+        Mode::Create => draft.persist_noclobber(&path).map(drop).map_err(|error| error.error)?,
+        Mode::Replace | Mode::Refresh => put_in_place(&draft.into_temp_path(), &path)?,
+    }
     Ok(filled)
+}
+
+/// Some Windows drives will not replace a file that a reader holds open, and will rename it. It goes once it is closed.
+fn put_in_place(draft: &Path, path: &Path) -> io::Result<()> {
+    match fs::rename(draft, path) {
+        Err(error) if cfg!(windows) && path.metadata().is_ok_and(|old| !old.permissions().readonly()) => {
+            let aside = draft.with_extension("old");
+            fs::rename(path, &aside).map_err(|_| error)?;
+            let placed = fs::rename(draft, path);
+            _ = if placed.is_ok() { fs::remove_file(aside) } else { fs::rename(aside, path) };
+            placed
+        }
+        placed => placed,
+    }
 }
 
 #[cfg(test)]
@@ -73,6 +90,31 @@ mod tests {
         assert_eq!(write(&path, Mode::Create, b"new").unwrap_err().kind(), io::ErrorKind::AlreadyExists);
         let half = |file: &mut dyn Write| file.write_all(b"ne").and(Err::<(), _>(io::Error::other("full")));
         assert_eq!(write_with(&path, Mode::Replace, half).unwrap_err().to_string(), "full");
+        assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"old".into(), 1));
+    }
+
+    #[test]
+    fn a_reader_that_holds_a_file_open_keeps_the_old_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a");
+        fs::write(&path, "old").unwrap();
+        let reader = File::open(&path).unwrap();
+        write(&path, Mode::Replace, b"new").unwrap();
+        assert_eq!([io::read_to_string(reader).unwrap(), fs::read_to_string(&path).unwrap()], ["old", "new"]);
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn a_file_that_a_reader_has_locked_is_refused_and_stays() {
+        use std::os::windows::fs::OpenOptionsExt;
+
+        const SHARE_READ_ALONE: u32 = 1;
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a");
+        fs::write(&path, "old").unwrap();
+        let _reader = File::options().read(true).share_mode(SHARE_READ_ALONE).open(&path).unwrap();
+        assert!(write(&path, Mode::Replace, b"new").is_err());
         assert_eq!((fs::read(&path).unwrap(), fs::read_dir(&folder).unwrap().count()), (b"old".into(), 1));
     }
 

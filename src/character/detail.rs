@@ -217,4 +217,10 @@ impl Character {
         let new = || Box::new(Goal { matrices: self.matrices.clone(), floats: self.floats.clone(), steps_left: 0 });
         self.shown.goal = interpolate.then(|| self.shown.goal.take().unwrap_or_else(new));
     }
+
+    /// The steps that its matrices have yet to glide to reach its last pose; 0 with no interpolation. A host that keeps
+    /// its own transforms keeps pace by moving them `1 / (steps + 1)` of the way there after each step.
+    pub fn interpolation_steps_left(&self) -> u32 {
+        self.shown.goal.as_ref().map_or(0, |goal| goal.steps_left.into())
+    }
 }

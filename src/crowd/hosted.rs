@@ -1,7 +1,11 @@
 //! A pass that an engine spreads over its own threads, and which hands it each pose in local space.
 
+use std::time::Duration;
+
+use super::budget::Budget;
 use super::chunk::{Phases, Task, step_chunk};
 use crate::base::error::{Error, Result};
+use crate::base::wall_clock::Instant;
 use crate::character::{Character, LocalPose, Stagger, check_dt};
 use crate::math::SimdLevel;
 use crate::node::Workspace;
@@ -35,6 +39,9 @@ use crate::node::Workspace;
 #[derive(Clone, Debug, Default)]
 pub struct HostScheduler {
     stagger: Stagger,
+    budget: Option<Budget>,
+    /// When the pass under way began, if there is a budget.
+    began: Option<Instant>,
 }
 
 /// One character's part in a [`HostScheduler`]'s pass, with the host's data for it. Run it once.
@@ -47,6 +54,20 @@ impl HostScheduler {
         Self::default()
     }
 
+    /// Keeps passes near this long, as [`Scheduler::set_budget`](crate::Scheduler::set_budget) does. Each is timed from
+    /// [`begin`](Self::begin) to [`end`](Self::end).
+    pub fn set_budget(&mut self, budget: Option<Duration>) {
+        self.budget = budget.map(Budget::new);
+        self.stagger.pressure *= f32::from(budget.is_some());
+    }
+
+    /// Says that all of a pass's tasks have been run. Only a [budget](Self::set_budget) needs it.
+    pub fn end(&mut self) {
+        if let Some((budget, began)) = self.budget.as_mut().zip(self.began.take()) {
+            budget.spend(began.elapsed(), true, &mut self.stagger.pressure);
+        }
+    }
+
     /// Starts a pass over characters, each with its own `dt`. It decides whose turn it is to be posed, spreading each
     /// [rate](Character::set_pose_rate) evenly over the passes.
     ///
@@ -56,6 +77,7 @@ impl HostScheduler {
         &mut self,
         characters: impl IntoIterator<Item = (&'a mut Character, D, T)>,
     ) -> Result<Vec<HostTask<'a, T>>> {
+        self.began = self.budget.as_ref().map(|_| Instant::now());
         let task = |(character, dt, host): (_, D, _)| {
             let dt = dt.into();
             check_dt(dt).map(|()| HostTask(Task { character, scale: Some(dt), host }))

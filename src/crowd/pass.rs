@@ -3,7 +3,8 @@
 //! Workers take small chunks from one queue that runs across graphs. So grouping costs no parallelism, and uneven
 //! characters balance out.
 
-use std::sync::{Mutex, PoisonError};
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use smallvec::SmallVec;
 
@@ -22,9 +23,22 @@ const LOGIC_IN_JOINTS: usize = 20;
 /// Below this many joints' worth of work, waking the pool takes longer than it saves.
 const WORTH_THREADS: usize = 12_000;
 
+/// Calls a pass's work on each of the host's threads.
+#[derive(Clone)]
+pub(super) struct HostThreads(pub Arc<Spread>);
+
+type Spread = dyn Fn(&(dyn Fn() + Sync)) + Send + Sync;
+
+impl fmt::Debug for HostThreads {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("HostThreads")
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Workers {
     pub pool: Pool,
+    pub host_threads: Option<HostThreads>,
     pub level: SimdLevel,
     pub profile: Option<Profile>,
 }
@@ -71,10 +85,14 @@ impl Workers {
         let profiled_from = self.profile.as_ref().map(|_| Instant::now());
         let work =
             || Workspace::with(self.level, |workspace| shift(&queue, phases, workspace, profiled_from.is_some()));
-        if worth_threads {
-            self.pool.on_each(&work);
-        } else {
-            work();
+        match (worth_threads, &self.host_threads) {
+            (true, Some(threads)) => {
+                threads.0(&work);
+                // The queue is empty by now, unless the host started nothing.
+                Workspace::with(self.level, |workspace| drain(&queue, phases, workspace));
+            }
+            (true, None) => self.pool.on_each(&work),
+            (false, _) => work(),
         }
         let Queue { mut failures, shifts, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some((profile, start)) = self.profile.as_mut().zip(profiled_from) {

@@ -7,7 +7,7 @@ use slotmap::DenseSlotMap;
 
 use super::budget::Budget;
 use super::chunk::{Phases, Task};
-use super::pass::{Workers, tasks_of, worth_threads};
+use super::pass::{HostThreads, Workers, tasks_of, worth_threads};
 use super::{Graph, Profile, UpdateMode};
 use crate::base::error::{Error, Result};
 use crate::base::stamp::Stamp;
@@ -62,6 +62,20 @@ impl Scheduler {
     #[must_use]
     pub fn with_pool(mut self, pool: std::sync::Arc<rayon::ThreadPool>) -> Self {
         self.workers.pool.0 = Some(pool);
+        self
+    }
+
+    /// Uses the host's own threads in place of a pool. For a pass that is worth it, `spread` is given its work, calls that
+    /// on as many threads as it likes, and waits for them. Each call takes characters until none is left.
+    ///
+    /// ```
+    /// let scheduler = playgraph::Scheduler::new().with_threads(|work| {
+    ///     std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(work))))
+    /// });
+    /// ```
+    #[must_use]
+    pub fn with_threads(mut self, spread: impl Fn(&(dyn Fn() + Sync)) + Send + Sync + 'static) -> Self {
+        self.workers.host_threads = Some(HostThreads(std::sync::Arc::new(spread)));
         self
     }
 

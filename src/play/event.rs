@@ -57,6 +57,19 @@ impl EventKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlayId(pub(crate) std::num::NonZeroU64);
 
+impl From<PlayId> for std::num::NonZeroU64 {
+    fn from(id: PlayId) -> Self {
+        id.0
+    }
+}
+
+/// For a host that keeps ids as numbers.
+impl From<std::num::NonZeroU64> for PlayId {
+    fn from(number: std::num::NonZeroU64) -> Self {
+        Self(number)
+    }
+}
+
 impl PlayId {
     pub(crate) const FIRST: Self = Self(std::num::NonZeroU64::MIN);
 

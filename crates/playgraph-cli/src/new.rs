@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use playgraph::{Loader, Model, StarterGraph};
+use playgraph_tooling::real_path;
 use playgraph_tooling::save::Mode;
 use serde_json::json;
 
@@ -56,8 +57,8 @@ fn clip_files(given: &[PathBuf], model: &Path) -> Result<Vec<PathBuf>> {
         );
     }
     ensure!(given.is_empty() || !files.is_empty(), "{} has no FBX, glTF, BVH or VRMA file", given[0].display());
-    let mut seen = HashSet::from([model.canonicalize().ok()]);
-    files.retain(|file| !file.exists() || seen.insert(file.canonicalize().ok()));
+    let mut seen = HashSet::from([real_path(model).ok()]);
+    files.retain(|file| !file.exists() || seen.insert(real_path(file).ok()));
     Ok(files)
 }
 

@@ -4,12 +4,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use playgraph_tooling::real_path;
 use playgraph_tooling::save::{self, Mode};
 
 /// Refuses an `option` whose file, `out`, is one of the `inputs`.
 pub fn spare_inputs<'a>(option: &str, out: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    let Ok(out) = out.canonicalize() else { return Ok(()) };
-    match inputs.into_iter().find(|input| input.canonicalize().is_ok_and(|input| input == out)) {
+    let Ok(out) = real_path(out) else { return Ok(()) };
+    match inputs.into_iter().find(|input| real_path(input).is_ok_and(|input| input == out)) {
         Some(input) => bail!("{}: this is an input, and `{option}` would replace it", input.display()),
         None => Ok(()),
     }

@@ -3,4 +3,4 @@
 pub mod figure;
 pub mod terminal;
 
-pub use playgraph::save;
+pub use playgraph::{real_path, save};

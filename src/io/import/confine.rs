@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::files::{NamedBy, unreadable};
 use crate::base::error::{Error, Result};
+use crate::base::real_path::real_path;
 
 pub(super) const BUFFERS_WAY_OUT: &str = "move it there, or allow this with `Loader::buffers_anywhere`";
 
@@ -12,7 +13,7 @@ pub(super) fn by_text(root: &Path, path: &Path, is_on_disk: bool) -> Result<Path
     let under = |root: &Path, path: &Path| tidy(path).strip_prefix(tidy(root)).is_ok_and(leads_down);
     let is_inside = if is_on_disk {
         let whole = std::path::absolute(path).map_err(unreadable)?;
-        let spellings = [std::path::absolute(or_here(root)), or_here(root).canonicalize()];
+        let spellings = [std::path::absolute(or_here(root)), real_path(or_here(root))];
         spellings.iter().flatten().any(|root| under(root, &whole))
     } else {
         under(root, path)
@@ -23,8 +24,8 @@ pub(super) fn by_text(root: &Path, path: &Path, is_on_disk: bool) -> Result<Path
 /// The plain file that `path` is or links to, if no link leads out of `root` or out of a model's folder.
 pub(super) fn on_disk(root: Option<&Path>, path: &Path, by: NamedBy) -> Result<PathBuf> {
     let folder = if let NamedBy::Model(folder) = by { Some(folder) } else { None };
-    let real = if root.or(folder).is_some() { path.canonicalize().map_err(unreadable)? } else { path.to_owned() };
-    let holds = |folder: &Path| or_here(folder).canonicalize().is_ok_and(|folder| real.starts_with(folder));
+    let real = if root.or(folder).is_some() { real_path(path).map_err(unreadable)? } else { path.to_owned() };
+    let holds = |folder: &Path| real_path(or_here(folder)).is_ok_and(|folder| real.starts_with(folder));
     if let Some(root) = root.filter(|root| !holds(root)) {
         Err(outside("is a link that leads", root))
     } else if folder.is_some_and(|folder| !holds(folder)) {

@@ -13,6 +13,8 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::real_path::real_path;
+use crate::io::import::confine::tidy;
 use crate::model::Model;
 
 /// The text of a working, commented graph for a model, to be edited from there.
@@ -118,7 +120,8 @@ fn rig_path(model: &Path, graph: &Path) -> Result<String> {
         let fault = |error: io::Error| {
             Error::new(ErrorKind::Io, format!("cannot use the folder {}: {error}", folder.display()))
         };
-        folder.canonicalize().map_err(fault)
+        // The web has no disk, and its paths are only names.
+        if cfg!(target_family = "wasm") { Ok(tidy(folder)) } else { real_path(folder).map_err(fault) }
     };
     let (from, to) = (folder(graph)?, folder(model)?.join(model.file_name().unwrap_or_default()));
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();

@@ -40,7 +40,7 @@ impl Browser {
 
     fn enter(&mut self, folder: &Path) {
         let (folder, listing) =
-            match folder.canonicalize().and_then(|folder| Ok((folder.clone(), fs::read_dir(folder)?))) {
+            match playgraph_tooling::real_path(folder).and_then(|folder| Ok((folder.clone(), fs::read_dir(folder)?))) {
                 Ok(found) => found,
                 Err(error) => return self.error = Some(format!("cannot read {}: {error}", folder.display())),
             };
