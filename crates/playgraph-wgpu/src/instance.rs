@@ -1,6 +1,9 @@
 //! What a batch is told about each character.
 
-use playgraph::{Character, JointMatrix};
+use playgraph::{BakedFrame, Character, Error, FrameMix, JointMatrix, MeshSet, Result};
+
+use crate::GpuModel;
+use crate::records::InstanceRecord;
 
 /// Where one character stands, and how it looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,8 +47,8 @@ impl Default for Instance {
 /// The pose that a live instance is morphed and skinned by. A `&Character` converts to its last one.
 #[derive(Clone, Copy, Debug)]
 pub struct LivePose<'a> {
-    pub(crate) joints: &'a [JointMatrix],
-    pub(crate) floats: &'a [f32],
+    joints: &'a [JointMatrix],
+    floats: &'a [f32],
 }
 
 impl<'a> LivePose<'a> {
@@ -60,5 +63,67 @@ impl<'a> From<&'a Character> for LivePose<'a> {
     #[inline]
     fn from(character: &'a Character) -> Self {
         Self::new(character.joint_matrices(), character.floats())
+    }
+}
+
+/// An instance with what moves it, for [`Batch::upload_all`](crate::Batch::upload_all).
+#[derive(Clone, Copy, Debug)]
+pub struct Drawn<'a> {
+    instance: Instance,
+    frames: FrameMix,
+    pose: LivePose<'a>,
+    live_share: f32,
+}
+
+impl<'a> Drawn<'a> {
+    /// As for [`Batch::push_baked`](crate::Batch::push_baked).
+    #[inline]
+    pub fn baked(instance: Instance, frames: impl Into<FrameMix>) -> Self {
+        Self::mixed(instance, frames, LivePose::new(&[], &[]), 0.0)
+    }
+
+    /// As for [`Batch::push_live`](crate::Batch::push_live).
+    #[inline]
+    pub fn live(instance: Instance, pose: impl Into<LivePose<'a>>) -> Self {
+        Self::mixed(instance, FrameMix::new(), pose, 1.0)
+    }
+
+    /// As for [`Batch::push_mixed`](crate::Batch::push_mixed).
+    #[inline]
+    pub fn mixed(
+        instance: Instance,
+        frames: impl Into<FrameMix>,
+        pose: impl Into<LivePose<'a>>,
+        live_share: f32,
+    ) -> Self {
+        Self { instance, frames: frames.into(), pose: pose.into(), live_share }
+    }
+
+    #[inline]
+    pub(crate) fn is_live(&self) -> bool {
+        self.live_share > 0.0
+    }
+
+    #[inline]
+    pub(crate) fn check(&self, model: &GpuModel) -> Result<()> {
+        let no_map = || Error::invalid("the model has no baked map; make it with `GpuModel::baked`");
+        match self.live_share {
+            1.0 => Ok(()),
+            0.0..1.0 => model.map().ok_or_else(no_map)?.check_mix(&self.frames),
+            share => Err(Error::invalid(format!("the live share is {share}; it must be from 0 to 1"))),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn write_pose(&self, meshes: &MeshSet, out: &mut [[f32; 4]]) -> Result<()> {
+        meshes.write_pose(self.pose.joints, self.pose.floats, out)
+    }
+
+    /// `pose` is where its own starts among the batch's vectors.
+    #[inline]
+    pub(crate) fn record(&self, pose: usize) -> InstanceRecord {
+        let Self { instance: Instance { transform, tint, user }, frames, live_share, .. } = *self;
+        let (frame_bits, weights) = (frames.frames::<4>().map(BakedFrame::bits), frames.weights());
+        InstanceRecord { transform, tint, frame_bits, weights, pose: pose as u32, live_share, user }
     }
 }

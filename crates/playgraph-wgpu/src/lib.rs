@@ -30,6 +30,7 @@
 //! ```
 
 mod batch;
+mod frustum;
 mod instance;
 mod model;
 mod records;
@@ -39,7 +40,8 @@ pub mod wgsl;
 pub use {playgraph, wgpu};
 
 pub use batch::Batch;
-pub use instance::{Instance, LivePose};
+pub use frustum::Frustum;
+pub use instance::{Drawn, Instance, LivePose};
 pub use model::GpuModel;
 pub use renderer::{Renderer, RendererSettings};
 

@@ -1,11 +1,13 @@
 //! What never changes on the GPU: vertices, triangles and the baked map.
 
 use std::ops::Range;
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
 
 use bytemuck::Pod;
 use playgraph::{BakedMap, Error, MapKind, MeshSet, Result};
-use wgpu::util::{BufferInitDescriptor, DeviceExt, TextureDataOrder};
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingType, BufferBindingType, BufferUsages};
 
 use crate::records::{header, vertices};
@@ -56,11 +58,8 @@ impl GpuModel {
 
     fn new(device: &wgpu::Device, queue: &wgpu::Queue, set: &MeshSet, map: Option<&BakedMap>) -> Result<Self> {
         let limits = device.limits();
-        let storage = limits.max_storage_buffers_per_shader_stage;
-        if storage < STORAGE_BUFFERS {
-            let needed = format!("skinning reads {STORAGE_BUFFERS} storage buffers in the vertex stage");
-            return Err(Error::invalid(format!("{needed}, and this device allows {storage}")));
-        } else if set.vertex_count() == 0 {
+        let layout = checked_layout(device)?;
+        if set.vertex_count() == 0 {
             return Err(Error::invalid("there is no vertex to draw"));
         }
         let buffer_limit = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
@@ -70,7 +69,7 @@ impl GpuModel {
             lists: upload(device, "influences and morphs", &lists, BufferUsages::STORAGE, buffer_limit)?,
             header: upload(device, "model", &[header(set, map)], BufferUsages::UNIFORM, buffer_limit)?,
             texture: texture(device, queue, map)?,
-            layout: Self::bind_group_layout(device),
+            layout,
             device: device.clone(),
             set: set.clone(),
             map: map.cloned(),
@@ -154,6 +153,21 @@ impl Shared {
     }
 }
 
+/// Some devices have storage buffers only in later stages. No limit shows that, and making the layout does.
+fn checked_layout(device: &wgpu::Device) -> Result<wgpu::BindGroupLayout> {
+    let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+    let layout = GpuModel::bind_group_layout(device);
+    // Only a browser answers later.
+    let is_refused = matches!(pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())), Poll::Ready(Some(_)));
+    let allowed = match device.limits().max_storage_buffers_per_shader_stage {
+        few @ ..STORAGE_BUFFERS => few,
+        _ if is_refused => 0,
+        _ => return Ok(layout),
+    };
+    let needed = format!("skinning reads {STORAGE_BUFFERS} storage buffers in the vertex stage");
+    Err(Error::invalid(format!("{needed}, and this device allows {allowed}")))
+}
+
 /// wgpu panics past a limit, so sizes are checked first.
 pub(crate) fn check_size(what: &str, bytes: usize, limit: u64) -> Result<()> {
     if bytes as u64 > limit {
@@ -189,18 +203,26 @@ fn texture(device: &wgpu::Device, queue: &wgpu::Queue, map: Option<&BakedMap>) -
         Some(MapKind::Joints) => wgpu::TextureFormat::Rgba32Float,
         Some(kind) => return Err(Error::invalid(format!("this version cannot play a map of {kind:?}"))),
     };
-    let dimension = Some(wgpu::TextureViewDimension::D2Array);
+    // On GL, wgpu takes a texture of one layer for a plain one, and a square one of six for a cube. A spare layer has it
+    // make an array.
+    let is_mistaken = layers == 1 || (width == height && layers.is_multiple_of(6));
+    let spare = u32::from(is_mistaken && device.adapter_info().backend == wgpu::Backend::Gl);
+    let (dimension, size) =
+        (Some(wgpu::TextureViewDimension::D2Array), wgpu::Extent3d { width, height, depth_or_array_layers: layers });
     let descriptor = wgpu::TextureDescriptor {
         label: Some("playgraph map"),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
+        size: wgpu::Extent3d { depth_or_array_layers: layers + spare, ..size },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
         view_formats: &[],
     };
     let texels = map.map_or(&[0; 8][..], BakedMap::texels);
-    let texture = device.create_texture_with_data(queue, &descriptor, TextureDataOrder::LayerMajor, texels);
+    let (texture, bytes_per_row) =
+        (device.create_texture(&descriptor), format.block_copy_size(None).map(|bytes| bytes * width));
+    let rows = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(height) };
+    queue.write_texture(texture.as_image_copy(), texels, rows, size);
     Ok(texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
 }

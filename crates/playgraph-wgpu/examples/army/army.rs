@@ -2,12 +2,12 @@
 
 use playgraph::glam::camera::rh::{proj::directx, view};
 use playgraph::glam::{Quat, Vec3};
-use playgraph::rayon::prelude::*;
+use playgraph::rayon::{self, prelude::*};
 use playgraph::{
     BakeSettings, BakedMap, Character, FrameMix, GraphDef, Handover, MapKind, Mesh, MeshSet, Model, NodeDef, RawMesh,
     SkinMethod, SkinSettings, StateMachineDef, Transform, Transition,
 };
-use playgraph_wgpu::{Batch, GpuModel, Instance, LivePose, Renderer, RendererSettings};
+use playgraph_wgpu::{Batch, Drawn, Frustum, GpuModel, Instance, LivePose, Renderer, RendererSettings};
 
 use crate::gpu::{Gpu, Target};
 use crate::{Args, Mode, Result, simplify};
@@ -28,22 +28,25 @@ const DRILL: [(&str, f64); 9] = [
 const SPACING: f32 = 1.6;
 const LIVE_WITHIN: f32 = 12.0;
 /// Each coarser level of detail: the distance that it starts at, and the size of what it merges.
-const DETAIL: [(f32, f32); 2] = [(28.0, 0.06), (60.0, 0.12)];
+const DETAIL: [(f32, f32); 4] = [(28.0, 0.06), (60.0, 0.12), (110.0, 0.25), (200.0, 0.5)];
 const TINTS: [[f32; 4]; 4] = [[1.0; 4], [0.9, 0.55, 0.6, 1.0], [0.55, 0.75, 1.1, 1.0], [0.85, 1.15, 0.7, 1.0]];
 
 /// All of a soldier but its character, which is large and is kept apart.
 struct Soldier {
     handover: Handover,
     instance: Instance,
-    /// What the workers leave for the thread that fills the batches.
+    /// What the step leaves for filling the batches. One that is culled has no level.
     frames: FrameMix,
-    level: usize,
+    level: Option<usize>,
 }
 
 pub struct Army {
     mode: Mode,
     soldiers: Vec<Soldier>,
     characters: Vec<Character>,
+    /// For each level, the places of the soldiers that are drawn at it.
+    drawn: Vec<Vec<u32>>,
+    culls: bool,
     map: BakedMap,
     /// From full detail down.
     models: Vec<GpuModel>,
@@ -59,6 +62,7 @@ pub struct Army {
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
     pub draw_calls: u32,
+    pub drawn: u32,
     pub live: u32,
     pub triangles: u64,
 }
@@ -88,7 +92,7 @@ fn soldier(graph: &GraphDef, index: u32, across: u32) -> playgraph::Result<(Sold
     let mut character = Character::new(graph);
     character.advance(f64::from(scatter(index, 5)) * 27.0)?;
     let instance = Instance::new(transform).tint(TINTS[(file / 10 + rank / 10 * 3) as usize % TINTS.len()]);
-    Ok((Soldier { handover: Handover::default(), instance, frames: FrameMix::new(), level: 0 }, character))
+    Ok((Soldier { handover: Handover::default(), instance, frames: FrameMix::new(), level: None }, character))
 }
 
 fn ground(gpu: &Gpu, model: &Model) -> playgraph::Result<Batch> {
@@ -126,6 +130,8 @@ impl Army {
             mode: args.mode,
             soldiers,
             characters,
+            drawn: vec![Vec::new(); models.len()],
+            culls: !args.no_culling,
             map,
             batches: models.iter().map(Batch::new).collect(),
             models,
@@ -151,46 +157,65 @@ impl Army {
         Vec3::new((self.seconds * 0.05).sin() as f32 * self.width * 0.3, 5.2, 6.5)
     }
 
-    /// Steps every character on the rayon pool, then fills the batches and submits the frame on this thread.
-    pub fn frame(&mut self, gpu: &Gpu, dt: f64, target: &Target, timer: Option<&wgpu::QuerySet>) -> Result<Counts> {
-        self.seconds += dt;
-        let (eye, mut counts) = (self.eye(), Counts::default());
-        let (mode, map, coarsest) = (self.mode, &self.map, self.models.len() - 1);
+    /// Steps every character. One that the camera cannot see only advances.
+    fn step(&mut self, dt: f64, frustum: &Frustum) -> playgraph::Result<()> {
+        let (eye, mode, culls, map, coarsest) = (self.eye(), self.mode, self.culls, &self.map, self.models.len() - 1);
         let everyone = self.soldiers.par_iter_mut().zip(&mut self.characters).with_min_len(128);
         everyone.try_for_each(|(soldier, character)| {
             let distance_squared = soldier.instance.transform.translation().distance_squared(eye);
+            let is_seen = !culls || frustum.sees(&map.bounds(), &soldier.instance.transform);
             let live =
                 if mode == Mode::Tiers { distance_squared < LIVE_WITHIN * LIVE_WITHIN } else { mode != Mode::Baked };
-            soldier.level = level(distance_squared).min(coarsest);
-            soldier.handover.set_live(live);
+            soldier.level = is_seen.then(|| level(distance_squared).min(coarsest));
+            soldier.handover.set_live(live && is_seen);
             soldier.handover.update(character, dt)?;
             character.step(dt)?;
-            // `Batch::push_character` would do this, but here the character is in this core's cache.
-            if soldier.handover.live_share() < 1.0 {
+            // Here the character is in this core's cache.
+            if is_seen && soldier.handover.live_share() < 1.0 {
                 soldier.frames = map.frames_of(character)?;
             }
-            playgraph::Result::<()>::Ok(())
-        })?;
+            Ok(())
+        })
+    }
 
-        self.batches.iter_mut().for_each(Batch::clear);
-        for (index, (soldier, character)) in self.soldiers.iter().zip(&self.characters).enumerate() {
-            let batch = &mut self.batches[if mode == Mode::Each { index } else { soldier.level }];
-            match soldier.handover.live_share() {
-                0.0 => batch.push_baked(soldier.instance, soldier.frames)?,
-                share => {
-                    counts.live += 1;
-                    batch.push_mixed(soldier.instance, soldier.frames, character, share)?;
-                }
+    fn upload(&mut self, queue: &wgpu::Queue) -> playgraph::Result<Counts> {
+        let mut counts = Counts::default();
+        self.drawn.iter_mut().for_each(Vec::clear);
+        for (place, soldier) in self.soldiers.iter().enumerate() {
+            let Some(level) = soldier.level else { continue };
+            self.drawn[level].push(place as u32);
+            counts.drawn += 1;
+            counts.live += u32::from(soldier.handover.live_share() > 0.0);
+            counts.triangles += u64::from(self.models[level].triangle_count());
+        }
+        let describe = |&place: &u32| {
+            let Soldier { handover, instance, frames, level } = &self.soldiers[place as usize];
+            level.map(|_| match handover.live_share() {
+                0.0 => Drawn::baked(*instance, *frames),
+                share => Drawn::mixed(*instance, *frames, &self.characters[place as usize], share),
+            })
+        };
+        if self.mode == Mode::Each {
+            for (place, batch) in (0..).zip(&mut self.batches) {
+                batch.upload_all(queue, &[place], |place| describe(place), |_| {})?;
             }
+            return Ok(counts);
         }
-        for batch in &mut self.batches {
-            batch.upload(&gpu.queue)?;
-            counts.triangles += batch.len() as u64 * u64::from(batch.model().triangle_count());
-        }
+        let spread = |work: &(dyn Fn() + Sync)| (0..rayon::current_num_threads()).into_par_iter().for_each(|_| work());
+        let mut levels = self.batches.iter_mut().zip(&self.drawn);
+        levels.try_for_each(|(batch, drawn)| batch.upload_all(queue, drawn, describe, spread).map(drop))?;
+        Ok(counts)
+    }
 
-        let view = view::look_at_mat4(eye, eye + Vec3::new(0.0, -0.36, -1.0), Vec3::Y);
-        let projection = directx::perspective_infinite(0.85, target.aspect(), 0.3);
-        self.renderer.set_view(&gpu.queue, (projection * view).to_cols_array(), [0.45, 0.7, 0.55]);
+    /// Steps the characters and fills the batches on the rayon pool, and submits the frame.
+    pub fn frame(&mut self, gpu: &Gpu, dt: f64, target: &Target, timer: Option<&wgpu::QuerySet>) -> Result<Counts> {
+        self.seconds += dt;
+        let view = view::look_at_mat4(self.eye(), self.eye() + Vec3::new(0.0, -0.36, -1.0), Vec3::Y);
+        let world_to_clip = (directx::perspective_infinite(0.85, target.aspect(), 0.3) * view).to_cols_array();
+        // Inside the pool, its threads stay awake from one part of the work to the next.
+        let mut counts =
+            rayon::scope(|_| self.step(dt, &Frustum::new(world_to_clip)).and_then(|()| self.upload(&gpu.queue)))?;
+        self.renderer.set_view(&gpu.queue, world_to_clip, [0.45, 0.7, 0.55]);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         counts.draw_calls =
             self.renderer.draw(&mut target.begin(&mut encoder, timer), self.batches.iter().chain([&self.ground]));

@@ -49,18 +49,18 @@ pub fn run(args: &Args) -> Result<()> {
         times.sort_by(f64::total_cmp);
         [0.5, 0.99].map(|rank| (times[(times.len() as f64 * rank) as usize] * 1e3).round() / 1e3)
     });
-    let (adapter, Counts { live, triangles, .. }) = (gpu.adapter.get_info().name, last);
+    let (adapter, Counts { drawn, live, triangles, .. }) = (gpu.adapter.get_info().name, last);
     if args.json {
         let figures = json!({
             "adapter": adapter, "width": args.width, "height": args.height, "frames": frames,
             "threads": playgraph::rayon::current_num_threads(),
-            "characters": args.characters, "live": live, "triangles": triangles, "draw_calls": draw_calls,
+            "characters": args.characters, "drawn": drawn, "live": live, "triangles": triangles, "draw_calls": draw_calls,
             "cpu_ms": cpu_ms[0], "gpu_ms": gpu_ms[0], "frame_ms": frame_ms[0], "frame_p99_ms": frame_ms[1],
             "gpu_timer": if timer.is_some() { "timestamps" } else { "wall clock" },
         });
         println!("{figures}");
     } else {
-        println!("{} characters ({live} live), {triangles} triangles, on {adapter}", args.characters);
+        println!("{} characters ({drawn} drawn, {live} live), {triangles} triangles, on {adapter}", args.characters);
         println!(
             "draw_calls {draw_calls}; median CPU {} ms, GPU {} ms, whole frame {} ms",
             cpu_ms[0], gpu_ms[0], frame_ms[0]

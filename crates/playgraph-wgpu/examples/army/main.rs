@@ -45,6 +45,9 @@ struct Args {
     /// Draw every triangle of even the furthest
     #[arg(long)]
     full_detail: bool,
+    /// Pose and draw even those that the camera cannot see
+    #[arg(long)]
+    no_culling: bool,
     /// Pixels across
     #[arg(long, default_value_t = 1920, value_parser = clap::value_parser!(u32).range(1..=8192))]
     width: u32,

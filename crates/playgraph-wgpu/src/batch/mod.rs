@@ -1,19 +1,22 @@
 //! One frame's instances of a model.
 
+mod parallel;
+
 use std::ops::Range;
 
-use playgraph::{BakedFrame, Character, Error, FrameMix, MapKind, Result, SkinMethod};
+use playgraph::{Character, FrameMix, MapKind, Result, SkinMethod};
 
 use crate::model::{GpuModel, check_size};
 use crate::records::InstanceRecord;
-use crate::{Instance, LivePose};
+use crate::{Drawn, Instance, LivePose};
 
 /// The shader's `override`s, in the order of the bits of [`Batch::uses`].
 pub(crate) const OVERRIDES: [&str; 5] =
     ["pg_uses_live_poses", "pg_uses_dual_quaternions", "pg_uses_vertex_map", "pg_uses_joint_map", "pg_uses_tiles"];
 
 /// Instances of one [`GpuModel`], drawn in one call. On each frame: [`clear`](Self::clear), push,
-/// [`upload`](Self::upload), then [`draw`](Self::draw) in as many passes as you like.
+/// [`upload`](Self::upload), then [`draw`](Self::draw) in as many passes as you like. For a large crowd,
+/// [`upload_all`](Self::upload_all) does the first three on many threads.
 ///
 /// Its buffers grow to the largest frame so far, and are then reused.
 #[derive(Debug)]
@@ -27,6 +30,8 @@ pub struct Batch {
     uploaded: u32,
     /// Whether any of the uploaded instances is live.
     uploaded_poses: bool,
+    /// For `upload_all`: how many instances and poses each chunk of the items has.
+    counts: Vec<[usize; 2]>,
 }
 
 impl Batch {
@@ -42,6 +47,7 @@ impl Batch {
             bind_group,
             uploaded: 0,
             uploaded_poses: false,
+            counts: Vec::new(),
         }
     }
 
@@ -111,27 +117,14 @@ impl Batch {
         pose: impl Into<LivePose<'a>>,
         live_share: f32,
     ) -> Result<()> {
-        let (frames, LivePose { joints, floats }) = (frames.into(), pose.into());
-        if !(0.0..=1.0).contains(&live_share) {
-            return Err(Error::invalid(format!("the live share is {live_share}; it must be from 0 to 1")));
-        } else if live_share < 1.0 {
-            self.model.map().ok_or_else(no_map)?.check_mix(&frames)?;
-        }
+        let drawn = Drawn::mixed(instance, frames, pose, live_share);
+        drawn.check(&self.model)?;
         let (set, pose) = (self.model.meshes(), self.poses.len());
-        if live_share > 0.0 {
+        if drawn.is_live() {
             self.poses.resize(pose + set.pose_len(), [0.0; 4]);
-            set.write_pose(joints, floats, &mut self.poses[pose..]).inspect_err(|_| self.poses.truncate(pose))?;
+            drawn.write_pose(set, &mut self.poses[pose..]).inspect_err(|_| self.poses.truncate(pose))?;
         }
-        let (Instance { transform, tint, user }, frame_bits) = (instance, frames.frames::<4>().map(BakedFrame::bits));
-        self.records.push(InstanceRecord {
-            transform,
-            tint,
-            frame_bits,
-            weights: frames.weights(),
-            pose: pose as u32,
-            live_share,
-            user,
-        });
+        self.records.push(drawn.record(pose));
         Ok(())
     }
 
@@ -141,23 +134,29 @@ impl Batch {
     /// # Errors
     /// If they are more than one buffer of the device holds. The batch then draws nothing; split it in two.
     pub fn upload(&mut self, queue: &wgpu::Queue) -> Result<()> {
-        let limit = self.model.shared.buffer_limit;
+        self.make_room([size_of_val(&self.records[..]), size_of_val(&self.poses[..])])?;
         let contents: [&[u8]; 2] = [bytemuck::cast_slice(&self.records), bytemuck::cast_slice(&self.poses)];
+        for (buffer, bytes) in self.buffers.iter().zip(contents).filter(|(_, bytes)| !bytes.is_empty()) {
+            queue.write_buffer(buffer, 0, bytes);
+        }
+        (self.uploaded, self.uploaded_poses) = (self.records.len() as u32, !self.poses.is_empty());
+        Ok(())
+    }
+
+    /// Grows its buffers to hold these bytes of records and of poses. It draws nothing until they have been written.
+    fn make_room(&mut self, bytes: [usize; 2]) -> Result<()> {
+        let limit = self.model.shared.buffer_limit;
         self.uploaded = 0;
-        check_size("batch's instances", contents[0].len(), limit)?;
-        check_size("batch's live poses", contents[1].len(), limit)?;
+        check_size("batch's instances", bytes[0], limit)?;
+        check_size("batch's live poses", bytes[1], limit)?;
         let mut grown = false;
-        for (held, bytes) in self.buffers.iter_mut().zip(contents).filter(|(_, bytes)| !bytes.is_empty()) {
-            if held.size() < bytes.len() as u64 {
-                *held = buffer(&self.model, (bytes.len() as u64).next_power_of_two().min(limit & !15));
-                grown = true;
-            }
-            queue.write_buffer(held, 0, bytes);
+        for (held, bytes) in self.buffers.iter_mut().zip(bytes).filter(|(held, bytes)| held.size() < *bytes as u64) {
+            *held = buffer(&self.model, (bytes as u64).next_power_of_two().min(limit & !15));
+            grown = true;
         }
         if grown {
             self.bind_group = self.model.shared.bind_group(&self.buffers[0], &self.buffers[1]);
         }
-        (self.uploaded, self.uploaded_poses) = (self.records.len() as u32, !self.poses.is_empty());
         Ok(())
     }
 
@@ -209,11 +208,6 @@ impl Batch {
         pass.draw_indexed(indices, 0, 0..self.uploaded);
         1
     }
-}
-
-#[cold]
-fn no_map() -> Error {
-    Error::invalid("the model has no baked map; make it with `GpuModel::baked`")
 }
 
 fn buffer(model: &GpuModel, size: u64) -> wgpu::Buffer {

@@ -59,11 +59,15 @@ pub fn host() -> Option<MutexGuard<'static, Host>> {
     static HOST: OnceLock<Option<Mutex<Host>>> = OnceLock::new();
     let host = HOST.get_or_init(|| Host::new(wgpu::Limits::default()).map(Mutex::new));
     if host.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "there is no GPU adapter; install mesa-vulkan-drivers");
-        // The test runner hides what `eprintln!` prints for a test that passes.
-        writeln!(std::io::stderr(), "skipped: there is no GPU adapter").ok();
+        skip("there is no GPU adapter; Debian has mesa-vulkan-drivers");
     }
     Some(host.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+pub fn skip(reason: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{reason}");
+    // The test runner hides what `eprintln!` prints for a test that passes.
+    writeln!(std::io::stderr(), "skipped: {reason}").ok();
 }
 
 fn probe(device: &wgpu::Device, constants: &[(&str, f64)]) -> wgpu::RenderPipeline {
@@ -98,7 +102,11 @@ fn probe(device: &wgpu::Device, constants: &[(&str, f64)]) -> wgpu::RenderPipeli
 
 impl Host {
     pub fn new(required_limits: wgpu::Limits) -> Option<Self> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        Self::on(wgpu::InstanceDescriptor::new_without_display_handle_from_env(), required_limits)
+    }
+
+    pub fn on(descriptor: wgpu::InstanceDescriptor, required_limits: wgpu::Limits) -> Option<Self> {
+        let instance = wgpu::Instance::new(descriptor);
         let adapter = pollster::block_on(instance.request_adapter(&Default::default())).ok()?;
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
@@ -165,15 +173,20 @@ impl Host {
     pub fn vertices(&self, batch: &mut Batch) -> Vec<Vec<Seen>> {
         batch.upload(&self.queue).unwrap();
         let [whole, stripped] =
-            [&self.probe, &probe(&self.device, &batch.constants())].map(|probe| self.see(batch, probe));
+            [&self.probe, &probe(&self.device, &batch.constants())].map(|probe| self.see(batch, batch.len(), probe));
         for (a, b) in whole.iter().flatten().zip(stripped.iter().flatten()) {
             assert!(a.position.distance(b.position) < 1e-5 && a.normal.distance(b.normal) < 1e-4, "{a:?} and {b:?}");
         }
         whole
     }
 
-    fn see(&self, batch: &Batch, probe: &wgpu::RenderPipeline) -> Vec<Vec<Seen>> {
-        let (instances, vertices) = (batch.len(), batch.model().meshes().vertex_count());
+    /// The vertices of the first instances that have been uploaded.
+    pub fn uploaded_vertices(&self, batch: &Batch, instances: usize) -> Vec<Vec<Seen>> {
+        self.see(batch, instances, &self.probe)
+    }
+
+    fn see(&self, batch: &Batch, instances: usize, probe: &wgpu::RenderPipeline) -> Vec<Vec<Seen>> {
+        let vertices = batch.model().meshes().vertex_count();
         assert!(instances * vertices <= (SIDE * SIDE) as usize);
         let [a, b] = self.render([TextureFormat::Rgba32Uint; 2], |pass| {
             pass.set_pipeline(probe);

@@ -1,5 +1,6 @@
 //! Renders on whatever adapter there is, and compares what the vertex stage computes with the CPU's results.
 
+mod crowds;
 mod host;
 mod promises;
 
@@ -155,6 +156,25 @@ fn both_kinds_of_map_match_the_cpu_tiled_or_not() {
             assert_near(seen, |seen| seen.position, &positions, 0.002);
             assert_near(seen, |seen| seen.normal, &normals, 0.002);
         }
+    }
+}
+
+#[test]
+fn maps_of_one_layer_play_on_gl_as_on_the_cpu() {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    let descriptor = wgpu::InstanceDescriptor { backends: wgpu::Backends::GL, ..descriptor };
+    let Some(host) = Host::on(descriptor, wgpu::Limits::downlevel_defaults().using_resolution(Default::default()))
+    else {
+        return host::skip("there is no GL adapter; Debian has libegl-mesa0");
+    };
+    let model = mannequin();
+    for kind in [MapKind::Vertices, MapKind::Joints] {
+        let ((set, map), runner) = (baked(&model, &BakeSettings::new(kind)), posed(&model, "run", 0.0));
+        assert_eq!(map.layout().layers, 1);
+        let mut batch = Batch::new(&GpuModel::baked(&host.device, &host.queue, &set, &map).unwrap());
+        batch.push_baked(Instance::default(), map.clip("run").unwrap().looped(0.0)).unwrap();
+        let [positions, _] = skinned(&set, runner.joint_matrices(), runner.floats());
+        assert_near(&host.vertices(&mut batch)[0], |seen| seen.position, &positions, 2e-3);
     }
 }
 
