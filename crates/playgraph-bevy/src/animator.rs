@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::Reflect;
 use bevy_reflect::std_traits::ReflectDefault;
 use bevy_transform::components::Transform;
-use playgraph::{Character, Error};
+use playgraph::{Character, Error, JointMatrix};
 
 use crate::bind::Bound;
 use crate::joints::JointPose;
@@ -34,15 +34,16 @@ impl From<Handle<GraphAsset>> for AnimatorGraph {
 /// It arrives in `PreUpdate`, so a system in `Update` that asks for `Added<Animator>` runs before its first step.
 /// Animators are seeded in the order of their arrival.
 ///
-/// Joint entities show only the poses that the plugin's own step makes. So they jump from pose to pose at a low
-/// [rate](Character::set_pose_rate), even with [interpolation](Character::set_interpolation), and they do not follow a
-/// call of [`Character::pose`]. Sockets, morph weights and the skins of [`NoJointEntities`](crate::NoJointEntities)
-/// follow both.
+/// Joint entities show only the poses that the plugin's own step makes, and do not follow a call of [`Character::pose`].
+/// Sockets, morph weights and the skins of [`NoJointEntities`](crate::NoJointEntities) do.
 #[derive(Component, Debug)]
 #[require(Bound, JointPose)]
 pub struct Animator {
     character: Character,
     time_scale: f32,
+    /// In `FixedUpdate`: its matrices before the last step, and those that are part of the way from there.
+    earlier: Vec<JointMatrix>,
+    glided: Vec<JointMatrix>,
 }
 
 impl Animator {
@@ -69,6 +70,25 @@ impl Animator {
     /// If the rig has no such joint.
     pub fn joint_transform(&self, joint: &str) -> playgraph::Result<Transform> {
         Ok(convert::decomposed(&self.joint_matrix(self.rig().joint(joint)?)))
+    }
+
+    /// The matrices to draw it with.
+    pub(crate) fn shown_matrices(&self) -> &[JointMatrix] {
+        if self.glided.len() == self.joint_matrices().len() { &self.glided } else { self.joint_matrices() }
+    }
+
+    pub(crate) fn keep_matrices(&mut self) {
+        self.character.joint_matrices().clone_into(&mut self.earlier);
+    }
+
+    pub(crate) fn glide_matrices(&mut self, share: f32) {
+        self.character.joint_matrices().clone_into(&mut self.glided);
+        // A reload may have given it other joints.
+        if self.earlier.len() == self.glided.len() {
+            let earlier = self.earlier.iter().flat_map(|matrix| matrix.rows.as_flattened());
+            let glided = self.glided.iter_mut().flat_map(|matrix| matrix.rows.as_flattened_mut());
+            glided.zip(earlier).for_each(|(to, from)| *to = from + (*to - from) * share);
+        }
     }
 }
 
@@ -102,7 +122,12 @@ pub(crate) fn load_graphs(
                 let mut character = Character::new(asset.def());
                 character.set_seed(*next_seed);
                 *next_seed += 1;
-                commands.entity(entity).try_insert(Animator { character, time_scale: 1.0 });
+                commands.entity(entity).try_insert(Animator {
+                    character,
+                    time_scale: 1.0,
+                    earlier: Vec::new(),
+                    glided: Vec::new(),
+                });
             }
         }
     }

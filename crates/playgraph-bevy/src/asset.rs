@@ -1,8 +1,8 @@
-//! A graph as a Bevy asset.
+//! Graphs and clip packs as Bevy assets.
 
 use bevy_asset::Asset;
 use bevy_reflect::TypePath;
-use playgraph::GraphDef;
+use playgraph::{ClipSet, GraphDef};
 
 /// A checked graph. `AssetServer::load` reads one from a graph file or a bundle of any extension, and reloads it when that file, an
 /// included file, a model or a buffer is saved. A load that names no type, as of a folder, takes files that end in
@@ -27,5 +27,25 @@ impl GraphAsset {
 impl From<GraphDef> for GraphAsset {
     fn from(def: GraphDef) -> Self {
         Self::new(def)
+    }
+}
+
+/// A clip pack, whose clips play in the slots of any animator of its rig. It loads and reloads as a [`GraphAsset`] does,
+/// and is unloaded with its last handle. A load that names no type takes files that end in `.pack.ron`.
+#[derive(Asset, TypePath, Clone, Debug)]
+pub struct PackAsset {
+    clips: ClipSet,
+}
+
+impl PackAsset {
+    /// Its clips.
+    pub fn clips(&self) -> &ClipSet {
+        &self.clips
+    }
+}
+
+impl From<ClipSet> for PackAsset {
+    fn from(clips: ClipSet) -> Self {
+        Self { clips }
     }
 }

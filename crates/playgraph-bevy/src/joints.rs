@@ -25,6 +25,10 @@ pub(crate) enum Space {
 #[derive(Component, Default)]
 pub(crate) struct JointPose {
     pub transforms: Vec<Transform>,
+    /// In `FixedUpdate`: those of the last two steps.
+    pub fixed_steps: [Vec<Transform>; 2],
+    /// The last pose, while the transforms are gliding to it at a low pose rate.
+    goal: Vec<Transform>,
     slots: Slots,
     is_new: bool,
     pub has_changed: bool,
@@ -103,10 +107,32 @@ impl JointPose {
         });
         commands.try_insert_batch(links.collect::<Vec<_>>());
         let transforms = joints.iter().map(|&(joint, space)| last_posed(character, joint, space)).collect();
-        Self { transforms, slots, is_new: true, has_changed: false }
+        Self { transforms, slots, is_new: true, ..Self::default() }
     }
 
     pub fn record(&mut self, character: &Character, pose: Option<LocalPose>) {
+        let steps_left = character.interpolation_steps_left();
+        if pose.is_some() {
+            self.goal.clear();
+            self.goal.extend(self.transforms.iter().take(if steps_left > 0 { usize::MAX } else { 0 }));
+        }
+        if self.goal.is_empty() {
+            return self.write(character, pose);
+        }
+        std::mem::swap(&mut self.transforms, &mut self.goal);
+        self.write(character, pose);
+        std::mem::swap(&mut self.transforms, &mut self.goal);
+        for (slot, (shown, goal)) in self.transforms.iter_mut().zip(&self.goal).enumerate() {
+            let has_glided = matches!(&self.slots, Slots::Kept(kept) if kept[slot].1 == Space::Model);
+            *shown = if has_glided { *goal } else { part_way(shown, goal, 1.0 / (steps_left + 1) as f32) };
+        }
+        self.has_changed = true;
+        if steps_left == 0 {
+            self.goal.clear();
+        }
+    }
+
+    fn write(&mut self, character: &Character, pose: Option<LocalPose>) {
         self.has_changed = std::mem::take(&mut self.is_new) || pose.is_some();
         let kept = match &self.slots {
             Slots::Kept(kept) => kept,
@@ -130,6 +156,14 @@ impl JointPose {
             }
         }
     }
+}
+
+pub(crate) fn part_way(from: &Transform, to: &Transform, share: f32) -> Transform {
+    if share == 1.0 || from == to {
+        return *to;
+    }
+    let (translation, scale) = (from.translation.lerp(to.translation, share), from.scale.lerp(to.scale, share));
+    Transform { translation, rotation: from.rotation.lerp(to.rotation, share), scale }
 }
 
 /// The joints with parents first, and each one's place among them. Leaves have no `Children` and so lie in another

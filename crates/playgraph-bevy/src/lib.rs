@@ -29,10 +29,12 @@ mod asset;
 mod bind;
 mod convert;
 mod event;
+mod fixed;
 mod joints;
 mod loader;
 mod morphs;
 mod motion;
+mod ordering;
 mod plugin;
 mod propagate;
 mod prune;
@@ -47,12 +49,13 @@ mod takeover;
 pub use playgraph;
 
 pub use animator::{Animator, AnimatorGraph};
-pub use asset::GraphAsset;
+pub use asset::{GraphAsset, PackAsset};
 pub use event::GraphEvent;
 pub use motion::{ApplyRootMotion, RootMotion};
 pub use plugin::{PlaygraphPlugin, PlaygraphSystems};
 pub use prune::NoJointEntities;
 pub use socket::Socket;
+pub use step::FrameBudget;
 
 /// Compiles the Rust in the manual.
 #[cfg(doctest)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::marker::PhantomData;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -9,57 +10,92 @@ use bevy_asset::io::Reader;
 use bevy_asset::{Asset, AssetId, AssetLoadFailedEvent, AssetLoader, AssetPath, AssetServer, Handle, LoadContext};
 use bevy_ecs::prelude::{Local, MessageReader, Res};
 use bevy_reflect::TypePath;
-use playgraph::{Error, GraphDef, Loader};
+use playgraph::{Error, Loader};
 use tracing::warn;
 
-use crate::GraphAsset;
+use crate::{GraphAsset, PackAsset};
+
+/// An asset that is read from a graph file or a bundle.
+pub(crate) trait FromGraphFile: Asset {
+    const EXTENSIONS: &[&str];
+
+    fn read(loader: &Loader, path: &Path) -> playgraph::Result<Self>
+    where
+        Self: Sized;
+
+    fn warn(&self) {}
+}
+
+impl FromGraphFile for GraphAsset {
+    const EXTENSIONS: &[&str] = &["playgraph.ron", "playgraph"];
+
+    fn read(loader: &Loader, path: &Path) -> playgraph::Result<Self> {
+        loader.load(path).map(Self::from)
+    }
+
+    fn warn(&self) {
+        self.def().warnings().iter().for_each(|warning| warn!("{warning}"));
+    }
+}
+
+impl FromGraphFile for PackAsset {
+    const EXTENSIONS: &[&str] = &["pack.ron"];
+
+    fn read(loader: &Loader, path: &Path) -> playgraph::Result<Self> {
+        loader.load_pack(path).map(Self::from)
+    }
+}
 
 #[derive(TypePath)]
-pub(crate) struct GraphLoader(pub Loader);
+pub(crate) struct GraphFileLoader<A>(Loader, PhantomData<A>);
 
-impl AssetLoader for GraphLoader {
-    type Asset = GraphAsset;
+impl<A> GraphFileLoader<A> {
+    pub fn new(loader: &Loader) -> Self {
+        Self(loader.clone(), PhantomData)
+    }
+}
+
+impl<A: FromGraphFile> AssetLoader for GraphFileLoader<A> {
+    type Asset = A;
     type Settings = ();
     type Error = Error;
 
-    async fn load(&self, file: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<GraphAsset, Error> {
-        let def = read_graph(&self.0, file, context).await?;
-        def.warnings().iter().for_each(|warning| warn!("{warning}"));
-        Ok(GraphAsset::new(def))
+    async fn load(&self, file: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<A, Error> {
+        read_file(&self.0, file, context).await.inspect(A::warn)
     }
 
     fn extensions(&self) -> &[&str] {
-        &["playgraph.ron", "playgraph"]
+        A::EXTENSIONS
     }
 }
 
-/// Stands for the files that a graph's load read, whether or not it succeeded. Bevy watches only those of a load that
-/// succeeds, so without this, mending an included file would not retry the graph that it broke.
+/// Stands for the files that a failed load read. Bevy watches only those of a load that succeeds, so without this, mending
+/// an included file would not retry the graph that it broke.
 #[derive(Asset, TypePath)]
-pub(crate) struct GraphFiles;
+pub(crate) struct FailedFiles<A: Asset>(PhantomData<A>);
 
 #[derive(TypePath)]
-pub(crate) struct GraphFilesLoader(pub Loader);
+pub(crate) struct FilesLoader<A>(pub GraphFileLoader<A>);
 
-impl AssetLoader for GraphFilesLoader {
-    type Asset = GraphFiles;
+impl<A: FromGraphFile> AssetLoader for FilesLoader<A> {
+    type Asset = FailedFiles<A>;
     type Settings = ();
     type Error = Error;
 
-    async fn load(&self, file: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<GraphFiles, Error> {
-        // The graph's own load reports the error.
-        _ = read_graph(&self.0, file, context).await;
-        Ok(GraphFiles)
+    async fn load(&self, file: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<Self::Asset, Error> {
+        // The asset's own load reports the error.
+        _ = read_file::<A>(&self.0.0, file, context).await;
+        Ok(FailedFiles(PhantomData))
     }
 }
 
-/// Bevy reloads every asset at a path together, so a [`GraphFiles`] brings its graph with it.
-pub(crate) fn watch_failed_graphs(
+/// Bevy reloads every asset at a path together, so a [`FailedFiles`] brings its graph or pack with it.
+pub(crate) fn watch_failures<A: Asset>(
     server: Res<AssetServer>,
-    mut failures: MessageReader<AssetLoadFailedEvent<GraphAsset>>,
-    mut watched: Local<HashMap<AssetId<GraphAsset>, Handle<GraphFiles>>>,
+    mut failures: MessageReader<AssetLoadFailedEvent<A>>,
+    mut watched: Local<HashMap<AssetId<A>, Handle<FailedFiles<A>>>>,
 ) {
-    watched.retain(|&graph, _| server.is_managed(graph));
+    watched.retain(|&asset, _| server.is_managed(asset));
     for failure in failures.read().filter(|_| server.watching_for_changes()) {
         watched.entry(failure.id).or_insert_with(|| server.load(&failure.path));
     }
@@ -73,11 +109,11 @@ struct Fetched {
 
 /// The library reads synchronously, and Bevy does not. So each attempt notes the files that it lacks, and the next has
 /// them. Nothing blocks, which a browser would not allow.
-async fn read_graph(
+async fn read_file<A: FromGraphFile>(
     loader: &Loader,
     file: &mut dyn Reader,
     context: &mut LoadContext<'_>,
-) -> playgraph::Result<GraphDef> {
+) -> playgraph::Result<A> {
     let (path, source) = (context.path().path().to_owned(), context.path().source().clone_owned());
     let fetched = Arc::new(Mutex::new(Fetched::default()));
     let lock = || fetched.lock().unwrap_or_else(PoisonError::into_inner);
@@ -98,7 +134,7 @@ async fn read_graph(
         Err(io::ErrorKind::WouldBlock.into())
     });
     loop {
-        let result = loader.load(&path);
+        let result = A::read(&loader, &path);
         let wanted = std::mem::take(&mut lock().wanted);
         if wanted.is_empty() {
             return result;

@@ -24,7 +24,7 @@ impl PosedSkin {
     /// The model-space matrix of one of the skin's joints.
     #[inline]
     pub fn joint(&self, animator: &Animator, entry: usize) -> Option<Affine3A> {
-        animator.joint_matrices().get((*self.joints.get(entry)?)?).map(convert::affine)
+        animator.shown_matrices().get((*self.joints.get(entry)?)?).map(convert::affine)
     }
 }
 

@@ -71,6 +71,6 @@ pub(crate) fn place_sockets(
         let found = socket.bypass_change_detection();
         (found.joint, found.has_warned) = (Some(joint), false);
         let model = bound.entity_from_model(parent, &nodes);
-        transform.set_if_neq(model * convert::decomposed(&animator.joint_matrix(joint)));
+        transform.set_if_neq(model * convert::decomposed(&animator.shown_matrices()[joint.index()]));
     }
 }

@@ -1,6 +1,7 @@
 //! The parallel pass, on Bevy's compute threads.
 
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
@@ -16,11 +17,18 @@ const CHUNK: usize = 16;
 /// The longest step that the library accepts.
 const MOST_SECONDS: f64 = 3600.0;
 
+/// How long a step of all the animators should take. While steps run over, the least
+/// [important](playgraph::Character::set_importance) are posed less often. By default there is none.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FrameBudget(pub Option<Duration>);
+
 pub(crate) fn step_animators(
     time: Res<Time>,
+    budget: Res<FrameBudget>,
     mut scheduler: Local<HostScheduler>,
     mut animators: Query<(&mut Animator, &mut JointPose)>,
 ) -> Result {
+    scheduler.set_budget(budget.0);
     let mut tasks = scheduler.begin(animators.iter_mut().map(|(animator, pose)| {
         let dt = (time.delta_secs_f64() * f64::from(animator.time_scale())).min(MOST_SECONDS);
         (&mut **animator.into_inner(), dt, pose.into_inner())
@@ -49,5 +57,6 @@ pub(crate) fn step_animators(
             work();
         });
     }
+    scheduler.end();
     Ok(())
 }

@@ -45,6 +45,16 @@ impl Game {
     }
 
     pub fn with(files: &[(&str, &[u8])], plugin: PlaygraphPlugin, gltf: GltfPlugin) -> Self {
+        Self::with_more(files, plugin, gltf, |_| {})
+    }
+
+    /// `more` adds the game's other plugins.
+    pub fn with_more(
+        files: &[(&str, &[u8])],
+        plugin: PlaygraphPlugin,
+        gltf: GltfPlugin,
+        more: impl FnOnce(&mut App),
+    ) -> Self {
         let mut game = Self { app: App::new(), folder: tempfile::tempdir().unwrap() };
         for name in [MANNEQUIN, HERO] {
             game.save(name, std::fs::read(Path::new(REPOSITORY).join(name)).unwrap());
@@ -65,6 +75,7 @@ impl Game {
             .init_resource::<Failures>()
             .add_systems(Update, note);
         game.app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::from_secs(10));
+        more(&mut game.app);
         game.app.finish();
         game.app.cleanup();
         game.step(0.0);

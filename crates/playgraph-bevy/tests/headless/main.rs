@@ -4,7 +4,9 @@
 mod control;
 mod game;
 mod knight;
+mod physics;
 mod posing;
 mod propagation;
 mod pruning;
 mod reloading;
+mod timing;

@@ -24,7 +24,7 @@ fn note(mut meddling: ResMut<Meddling>, changed: Query<Entity, Changed<GlobalTra
     meddling.reported = changed.iter().collect();
 }
 
-fn propagated(world: &World, entity: Entity) -> GlobalTransform {
+pub fn propagated(world: &World, entity: Entity) -> GlobalTransform {
     let local = *world.get::<Transform>(entity).unwrap();
     world.get::<ChildOf>(entity).map_or(local.into(), |of| propagated(world, of.parent()).mul_transform(local))
 }

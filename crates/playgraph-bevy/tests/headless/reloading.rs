@@ -134,3 +134,28 @@ fn a_bundle_loads_as_a_graph_and_reloads_when_it_is_saved() {
     game.save("mine.playgraph", bundle("hero"));
     game.wait_for("the new bundle", |game| has_param(game, hero, "aim_pitch"));
 }
+
+#[test]
+fn a_clip_pack_loads_plays_and_is_tried_again_once_it_is_mended() {
+    use playgraph_bevy::PackAsset;
+
+    let pack = br#"Graph(rig: "assets/mannequin.glb", include: ["emotes.ron"])"#;
+    let mut game =
+        Game::new(&[("dance.pack.ron", pack), ("emotes.ron", br#"Graph(clips: { "bow": (clip: "wvae") })"#)]);
+    let (hero, pack) = (game.spawn(MANNEQUIN, HERO, ()), game.load::<PackAsset>("dance.pack.ron"));
+    game.wait_for("the failure", |game| game.app.world().resource::<AssetServer>().load_state(&pack).is_failed());
+    let clips = |game: &Game| Some(game.app.world().resource::<Assets<PackAsset>>().get(&pack)?.clips().clone());
+    let mut polls = 0;
+    game.wait_for("the pack", |game| {
+        // The first save may come before the failed load's files are watched.
+        if polls % 100 == 20 {
+            game.save("emotes.ron", r#"Graph(clips: { "bow": (clip: "wave") })"#);
+        }
+        polls += 1;
+        clips(game).is_some()
+    });
+    let clips = clips(&game).unwrap();
+    game.animator(hero).play("gesture", clips.get("bow").unwrap()).unwrap();
+    game.step(0.1);
+    assert_eq!(game.animator(hero).playing_in("gesture").unwrap().unwrap().clip.name(), "bow");
+}
