@@ -1,0 +1,11 @@
+# Defines playgraph::static and playgraph::shared for these files. Only Windows has an import library.
+function(playgraph_targets include static shared import system_libs)
+    if(TARGET playgraph::static)
+        return()
+    endif()
+    add_library(playgraph::static STATIC IMPORTED GLOBAL)
+    add_library(playgraph::shared SHARED IMPORTED GLOBAL)
+    set_target_properties(playgraph::static playgraph::shared PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${include}")
+    set_target_properties(playgraph::static PROPERTIES IMPORTED_LOCATION "${static}" INTERFACE_LINK_LIBRARIES "${system_libs}")
+    set_target_properties(playgraph::shared PROPERTIES IMPORTED_LOCATION "${shared}" IMPORTED_IMPLIB "${import}")
+endfunction()

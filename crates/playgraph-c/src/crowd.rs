@@ -1,0 +1,263 @@
+//! Crowds, their characters, and stepping them.
+
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, TryLockError};
+
+use playgraph::{Character, CharacterId, Graph, GraphId, Scheduler};
+
+use crate::graph::PgGraph;
+use crate::handles::{self, Object};
+use crate::pointers::fill;
+use crate::status::{Fault, Outcome, PgStatus, call};
+
+/// Characters that are stepped together, of any mix of graphs. Any number of threads may read one at once, or one may
+/// change it.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PgCrowd {
+    /// 0 for none.
+    pub id: u32,
+}
+
+/// One instance of a graph, in one crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct PgCharacter {
+    /// 0 for none.
+    pub id: u32,
+}
+
+/// The host's job system.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PgThreads {
+    /// Passed to `spread`.
+    pub user: *mut c_void,
+    /// Calls `work(task)` once on each of as many threads as it likes, this one among them or not, and returns once all
+    /// those calls have. They share the work between them. Null keeps all work on the calling thread.
+    pub spread: Option<
+        unsafe extern "C" fn(user: *mut c_void, work: unsafe extern "C" fn(task: *mut c_void), task: *mut c_void),
+    >,
+}
+
+// SAFETY: only the thread that is calling the library calls `spread`.
+unsafe impl Send for PgThreads {}
+// SAFETY: as above.
+unsafe impl Sync for PgThreads {}
+
+impl PgThreads {
+    fn spread(&self, work: &(dyn Fn() + Sync)) {
+        struct Task<'a> {
+            work: &'a (dyn Fn() + Sync),
+            /// A panic may not unwind through the host's code, so it waits here.
+            panic: Mutex<Option<Box<dyn std::any::Any + Send>>>,
+        }
+
+        unsafe extern "C" fn run(task: *mut c_void) {
+            let Task { work, panic } = &*task.cast::<Task>();
+            if let Err(caught) = catch_unwind(AssertUnwindSafe(work)) {
+                *panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(caught);
+            }
+        }
+
+        let Some(spread) = self.spread else { return work() };
+        let task = Task { work, panic: Mutex::default() };
+        // SAFETY: the host has promised to be done with the task when it returns.
+        unsafe { spread(self.user, run, (&raw const task).cast_mut().cast()) };
+        if let Some(panic) = task.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            resume_unwind(panic);
+        }
+    }
+}
+
+pub(crate) struct Crowd {
+    pub scheduler: Scheduler,
+    graph: GraphId,
+    /// The handles of the graph's characters, in their order.
+    pub handles: Vec<PgCharacter>,
+    /// None for the library's own.
+    threads: Option<PgThreads>,
+}
+
+impl Crowd {
+    pub fn graph(&self) -> &Graph {
+        &self.scheduler[self.graph]
+    }
+
+    pub fn graph_mut(&mut self) -> &mut Graph {
+        &mut self.scheduler[self.graph]
+    }
+
+    /// Calls `work` on each of the crowd's threads, and perhaps on none.
+    pub fn spread(&self, work: &(dyn Fn() + Sync)) {
+        match self.threads {
+            Some(threads) => threads.spread(work),
+            #[cfg(feature = "threads")]
+            None => playgraph::rayon::in_place_scope(|scope| {
+                (1..playgraph::rayon::current_num_threads()).for_each(|_| scope.spawn(|_| work()));
+                work();
+            }),
+            #[cfg(not(feature = "threads"))]
+            None => {}
+        }
+    }
+}
+
+impl Object for RwLock<Crowd> {
+    const KIND: &str = "crowd";
+}
+
+pub(crate) struct Member {
+    pub crowd: Arc<RwLock<Crowd>>,
+    pub id: CharacterId,
+}
+
+impl Object for Member {
+    const KIND: &str = "character";
+}
+
+/// Waiting would hang a callback that calls into its own crowd.
+impl<T> From<TryLockError<T>> for Fault {
+    fn from(error: TryLockError<T>) -> Self {
+        match error {
+            TryLockError::WouldBlock => {
+                Self::new(PgStatus::Busy, "the crowd is in use by another thread, or by a call that has not returned")
+            }
+            TryLockError::Poisoned(_) => {
+                Self::new(PgStatus::Panic, "an earlier call panicked in this crowd; destroy it")
+            }
+        }
+    }
+}
+
+impl PgCrowd {
+    pub(crate) fn read<R>(self, read: impl FnOnce(&Crowd) -> Outcome<R>) -> Outcome<R> {
+        read(&*handles::get::<RwLock<Crowd>>(self.id)?.try_read()?)
+    }
+
+    pub(crate) fn write<R>(self, write: impl FnOnce(&mut Crowd) -> Outcome<R>) -> Outcome<R> {
+        write(&mut *handles::get::<RwLock<Crowd>>(self.id)?.try_write()?)
+    }
+}
+
+/// Another thread may have destroyed it since its handle was looked up.
+pub(crate) fn destroyed() -> Fault {
+    Fault::new(PgStatus::Handle, "the character has been destroyed")
+}
+
+impl PgCharacter {
+    pub(crate) fn read<R>(self, read: impl FnOnce(&Character) -> Outcome<R>) -> Outcome<R> {
+        let member = handles::get::<Member>(self.id)?;
+        read(member.crowd.try_read()?.graph().get(member.id).ok_or_else(destroyed)?)
+    }
+
+    /// The character whose pose it shows, which is its leader if it has one.
+    pub(crate) fn shown<R>(self, read: impl FnOnce(&Character) -> Outcome<R>) -> Outcome<R> {
+        let member = handles::get::<Member>(self.id)?;
+        read(member.crowd.try_read()?.graph().shown(member.id).ok_or_else(destroyed)?)
+    }
+
+    pub(crate) fn write<R>(self, write: impl FnOnce(&mut Character) -> Outcome<R>) -> Outcome<R> {
+        let member = handles::get::<Member>(self.id)?;
+        write(member.crowd.try_write()?.graph_mut().get_mut(member.id).ok_or_else(destroyed)?)
+    }
+}
+
+/// Makes an empty crowd. With null for `threads`, a large one is spread over the library's own, one for each core.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_crowd_create(threads: *const PgThreads, crowd: *mut PgCrowd) -> PgStatus {
+    call(|| {
+        let (threads, crowd) = (if threads.is_null() { None } else { Some(*input!(threads)) }, output!(crowd));
+        let mut scheduler = match threads {
+            Some(threads) => Scheduler::new().with_threads(move |work| threads.spread(work)),
+            None => Scheduler::new(),
+        };
+        let graph = scheduler.add(Graph::new());
+        crowd
+            .write(PgCrowd { id: handles::add(RwLock::new(Crowd { scheduler, graph, handles: Vec::new(), threads })) });
+        Ok(())
+    })
+}
+
+/// Destroys a crowd and its characters.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_crowd_destroy(crowd: PgCrowd) -> PgStatus {
+    call(|| {
+        let held = handles::get::<RwLock<Crowd>>(crowd.id)?;
+        held.clear_poison();
+        let mut held = held.try_write()?;
+        handles::remove::<RwLock<Crowd>>(crowd.id)?;
+        held.handles.drain(..).try_for_each(|character| handles::remove::<Member>(character.id))
+    })
+}
+
+/// Adds a character at the end of a crowd. Its seed is the number of those that the crowd has made before.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_character_create(crowd: PgCrowd, graph: PgGraph, character: *mut PgCharacter) -> PgStatus {
+    call(|| {
+        let (held, graph, character) = (handles::get::<RwLock<Crowd>>(crowd.id)?, graph.get()?, output!(character));
+        let mut crowd = held.try_write()?;
+        let id = handles::add(Member { crowd: held.clone(), id: crowd.graph_mut().spawn(&graph.def) });
+        crowd.handles.push(*character.write(PgCharacter { id }));
+        Ok(())
+    })
+}
+
+/// Destroys a character. The last of its crowd moves into its place.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_character_destroy(character: PgCharacter) -> PgStatus {
+    call(|| {
+        let member = handles::get::<Member>(character.id)?;
+        let mut crowd = member.crowd.try_write()?;
+        let place = crowd.handles.iter().rposition(|&own| own == character).ok_or_else(destroyed)?;
+        crowd.handles.swap_remove(place);
+        crowd.graph_mut().remove(member.id);
+        handles::remove::<Member>(character.id)
+    })
+}
+
+/// Counts a crowd's characters.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_crowd_count(crowd: PgCrowd, count: *mut usize) -> PgStatus {
+    call(|| {
+        output!(count).write(crowd.read(|crowd| Ok(crowd.handles.len()))?);
+        Ok(())
+    })
+}
+
+/// Lists a crowd's characters, in the order that every array of a `pg_crowd_` function has them in.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_crowd_characters(crowd: PgCrowd, characters: *mut PgCharacter, room: usize) -> PgStatus {
+    call(|| crowd.read(|crowd| fill(room!(characters, room), crowd.handles.iter().copied())))
+}
+
+/// Advances and poses every character.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_crowd_step(crowd: PgCrowd, seconds: f64) -> PgStatus {
+    call(|| crowd.write(|crowd| Ok(crowd.scheduler.update(seconds)?)))
+}
+
+/// The first half of a step: clocks, transitions, events and root motion. A server needs no more.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_crowd_advance(crowd: PgCrowd, seconds: f64) -> PgStatus {
+    call(|| crowd.write(|crowd| Ok(crowd.scheduler.advance(seconds)?)))
+}
+
+/// The second half of a step: the matrices.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_crowd_pose(crowd: PgCrowd) -> PgStatus {
+    call(|| crowd.write(|crowd| Ok(crowd.scheduler.pose()?)))
+}
+
+/// Advances and poses one character, and no other.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_step(character: PgCharacter, seconds: f64) -> PgStatus {
+    call(|| character.write(|character| Ok(character.step(seconds)?)))
+}
+
+/// Moves each character that is from `old` over to `edited`, a later version of it, and keeps what state it can.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_crowd_reload(crowd: PgCrowd, old: PgGraph, edited: PgGraph) -> PgStatus {
+    call(|| crowd.write(|crowd| Ok(crowd.graph_mut().reload(&old.get()?.def, &edited.get()?.def))).map(drop))
+}

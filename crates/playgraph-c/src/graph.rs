@@ -1,0 +1,249 @@
+//! What a graph has: its rig, parameters, clips and warnings.
+
+use std::ffi::c_char;
+use std::sync::{Arc, OnceLock};
+
+use playgraph::{Channel, GraphDef, Joint, ParamDef, Rig};
+
+use crate::handles::{self, Object};
+use crate::meshes::Meshes;
+use crate::names::lasting;
+use crate::pose::PgTransform;
+use crate::status::{Fault, Outcome, PgStatus, call};
+
+/// A checked graph with its rig, clips and meshes. It never changes, and any number of threads may use it.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PgGraph {
+    /// 0 for none.
+    pub id: u32,
+}
+
+/// Stands for no joint or node.
+pub const PG_NONE: u32 = 0xffff_ffff;
+
+pub(crate) struct Def {
+    pub def: GraphDef,
+    /// Laid out when they are first asked for.
+    pub meshes: OnceLock<Meshes>,
+}
+
+impl Object for Def {
+    const KIND: &str = "graph";
+}
+
+impl Def {
+    pub fn add(def: GraphDef) -> PgGraph {
+        PgGraph { id: handles::add(Self { def, meshes: OnceLock::new() }) }
+    }
+}
+
+impl PgGraph {
+    pub(crate) fn get(self) -> Outcome<Arc<Def>> {
+        handles::get(self.id)
+    }
+}
+
+/// The item at an index that the host gave.
+pub(crate) fn nth<T>(what: &str, items: impl IntoIterator<Item = T>, index: u32) -> Outcome<T> {
+    items
+        .into_iter()
+        .nth(index as usize)
+        .ok_or_else(|| Fault::new(PgStatus::NotFound, format!("there is no {what} {index}")))
+}
+
+pub(crate) fn joint_at(rig: &Rig, index: u32) -> Outcome<Joint> {
+    nth("joint", rig.joints(), index)
+}
+
+pub(crate) fn channel_at(rig: &Rig, index: u32) -> Outcome<Channel> {
+    nth("channel", rig.channels(), index)
+}
+
+pub(crate) fn index_or_none(index: Option<usize>) -> u32 {
+    index.map_or(PG_NONE, |index| index as u32)
+}
+
+/// How many of each thing a graph has.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct PgCounts {
+    pub joints: u32,
+    /// Morph weights and named curves.
+    pub channels: u32,
+    pub params: u32,
+    pub clips: u32,
+    pub meshes: u32,
+    pub warnings: u32,
+}
+
+/// A joint of a rig. Parents come before their children.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PgJoint {
+    /// It is unique in the rig.
+    pub name: *const c_char,
+    /// Its parent's index, or `PG_NONE`.
+    pub parent: u32,
+    /// Its index among the nodes of the model's file, or `PG_NONE`.
+    pub file_node: u32,
+    /// Its rest transform, relative to its parent.
+    pub rest: PgTransform,
+}
+
+/// A float channel of a rig.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PgChannel {
+    /// It is unique in the rig.
+    pub name: *const c_char,
+    /// For a morph weight, the joint that holds its mesh, whose channels are in its targets' order. Otherwise `PG_NONE`.
+    pub joint: u32,
+    /// Its value where no clip animates it.
+    pub rest: f32,
+}
+
+/// The types of parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum PgParamType {
+    Float,
+    Int,
+    Bool,
+    Vec3,
+    Trigger,
+}
+
+impl From<ParamDef> for PgParamType {
+    fn from(def: ParamDef) -> Self {
+        match def {
+            ParamDef::Int(_) => Self::Int,
+            ParamDef::Bool(_) => Self::Bool,
+            ParamDef::Vec3(..) | ParamDef::DampedVec3(..) => Self::Vec3,
+            ParamDef::Trigger | ParamDef::Buffered(_) => Self::Trigger,
+            _ => Self::Float,
+        }
+    }
+}
+
+/// A parameter of a graph.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct PgParam {
+    pub name: *const c_char,
+    pub kind: PgParamType,
+}
+
+/// A clip of a graph.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct PgClip {
+    pub seconds: f64,
+    pub name: *const c_char,
+}
+
+/// Destroys a graph. Its characters go on, and keep what they need of it.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_graph_destroy(graph: PgGraph) -> PgStatus {
+    call(|| handles::remove::<Def>(graph.id))
+}
+
+/// Counts what a graph has, for the functions that take an index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_graph_counts(graph: PgGraph, counts: *mut PgCounts) -> PgStatus {
+    call(|| {
+        let def = &graph.get()?.def;
+        output!(counts).write(PgCounts {
+            joints: def.rig().joint_count() as u32,
+            channels: def.rig().channel_count() as u32,
+            params: def.params().count() as u32,
+            clips: def.clips().len() as u32,
+            meshes: def.model().map_or(0, |model| model.meshes().len() as u32),
+            warnings: def.warnings().len() as u32,
+        });
+        Ok(())
+    })
+}
+
+/// Describes a joint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_graph_joint(graph: PgGraph, index: u32, joint: *mut PgJoint) -> PgStatus {
+    call(|| {
+        let graph = graph.get()?;
+        let (rig, found) = (graph.def.rig(), joint_at(graph.def.rig(), index)?);
+        let raw = rig.raw_joint(found);
+        let (parent, file_node) = (index_or_none(raw.parent), index_or_none(raw.file_node));
+        output!(joint).write(PgJoint {
+            name: lasting(rig.joint_name(found)),
+            parent,
+            file_node,
+            rest: raw.rest.into(),
+        });
+        Ok(())
+    })
+}
+
+/// Finds a joint's index by its name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_graph_find_joint(graph: PgGraph, name: *const c_char, index: *mut u32) -> PgStatus {
+    call(|| {
+        output!(index).write(graph.get()?.def.rig().joint(text!(name))?.index() as u32);
+        Ok(())
+    })
+}
+
+/// Describes a float channel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_graph_channel(graph: PgGraph, index: u32, channel: *mut PgChannel) -> PgStatus {
+    call(|| {
+        let graph = graph.get()?;
+        let (rig, found) = (graph.def.rig(), channel_at(graph.def.rig(), index)?);
+        let (name, raw) = (lasting(rig.channel_name(found)), rig.raw_channel(found));
+        output!(channel).write(PgChannel { name, joint: index_or_none(raw.joint), rest: raw.rest });
+        Ok(())
+    })
+}
+
+/// Finds a float channel's index by its name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_graph_find_channel(graph: PgGraph, name: *const c_char, index: *mut u32) -> PgStatus {
+    call(|| {
+        output!(index).write(graph.get()?.def.rig().channel(text!(name))?.index() as u32);
+        Ok(())
+    })
+}
+
+/// Describes a parameter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_graph_param(graph: PgGraph, index: u32, param: *mut PgParam) -> PgStatus {
+    call(|| {
+        let graph = graph.get()?;
+        let (name, def) = nth("parameter", graph.def.params(), index)?;
+        output!(param).write(PgParam { name: lasting(name), kind: def.into() });
+        Ok(())
+    })
+}
+
+/// Describes a clip. They are in order of name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_graph_clip(graph: PgGraph, index: u32, clip: *mut PgClip) -> PgStatus {
+    call(|| {
+        let graph = graph.get()?;
+        let (name, found) = nth("clip", graph.def.clips().iter(), index)?;
+        output!(clip).write(PgClip { seconds: found.seconds(), name: lasting(name) });
+        Ok(())
+    })
+}
+
+/// Gives one of the things that loading found odd, with its file and place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_graph_warning(graph: PgGraph, index: u32, warning: *mut *const c_char) -> PgStatus {
+    call(|| {
+        output!(warning).write(lasting(&nth("warning", graph.get()?.def.warnings(), index)?.to_string()));
+        Ok(())
+    })
+}

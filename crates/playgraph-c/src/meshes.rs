@@ -1,0 +1,167 @@
+//! A graph's own meshes: their vertices, skinning them on the processor, and their bounds.
+
+use std::ffi::c_char;
+
+use playgraph::{InfluenceLimit, Mesh, MeshBounds, MeshSet, SkinSettings, SkinnedVertices, Skinner};
+
+use crate::crowd::PgCharacter;
+use crate::graph::{Def, PgGraph, index_or_none, nth};
+use crate::names::lasting;
+use crate::pointers::{enough, zeroed};
+use crate::pose::{PgMatrix, PgVec3};
+use crate::status::{Fault, Outcome, PgStatus, call};
+
+/// One of a graph's meshes. Its arrays last until the graph is destroyed.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PgMesh {
+    /// As in its file.
+    pub name: *const c_char,
+    /// One for each vertex, in the bind pose.
+    pub positions: *const PgVec3,
+    /// One for each vertex.
+    pub normals: *const PgVec3,
+    /// Two for each vertex, or null.
+    pub tex_coords: *const f32,
+    /// Four for each vertex: the entries of its skin that pull on it hardest.
+    pub influences: *const u16,
+    /// Their four weights, which sum to 1.
+    pub weights: *const f32,
+    /// Three vertices for each triangle, anticlockwise from its front.
+    pub triangles: *const u32,
+    /// For each entry of its skin, a joint of the rig. A rigid mesh has one.
+    pub skin_joints: *const u32,
+    /// For each entry, the inverse of its bind matrix.
+    pub inverse_binds: *const PgMatrix,
+    /// The length of `positions`.
+    pub vertex_count: u32,
+    /// A third of the length of `triangles`.
+    pub triangle_count: u32,
+    /// The entries of its skin.
+    pub skin_count: u32,
+    /// Its material's index in its file, or `PG_NONE`.
+    pub material: u32,
+    /// That material's base colour, as linear RGBA.
+    pub color: [f32; 4],
+    /// Whether its triangles' backs are to be drawn.
+    pub is_double_sided: bool,
+}
+
+/// A box in model space.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct PgBounds {
+    pub min: PgVec3,
+    pub max: PgVec3,
+}
+
+pub(crate) struct Meshes {
+    parts: Vec<Part>,
+    bounds: MeshBounds,
+}
+
+struct Part {
+    mesh: Mesh,
+    skinner: Skinner,
+    influences: Vec<[u16; 4]>,
+    weights: Vec<[f32; 4]>,
+    skin_joints: Vec<u32>,
+}
+
+impl Part {
+    fn new(mesh: &Mesh) -> Self {
+        let heaviest = |vertex| {
+            let (mut entries, mut weights) = ([0; 4], [0.0; 4]);
+            for (place, (entry, weight)) in mesh.influences(vertex, InfluenceLimit::Four).enumerate() {
+                (entries[place], weights[place]) = (entry as u16, weight);
+            }
+            (entries, weights)
+        };
+        let (influences, weights) = (0..mesh.positions().len()).map(heaviest).unzip();
+        let skin_joints = mesh.skin().joint_indices().iter().map(|&joint| joint as u32).collect();
+        Self { mesh: mesh.clone(), skinner: Skinner::new(mesh, SkinSettings::new()), influences, weights, skin_joints }
+    }
+}
+
+impl Def {
+    fn meshes(&self) -> &Meshes {
+        self.meshes.get_or_init(|| {
+            let all = self.def.model().map_or(&[][..], |model| model.meshes());
+            let bounds = MeshBounds::new(&MeshSet::new(all, SkinSettings::new()));
+            Meshes { parts: all.iter().map(Part::new).collect(), bounds }
+        })
+    }
+
+    fn meshes_for(&self, character: &playgraph::Character) -> Outcome<&Meshes> {
+        match character.rig().accepts(self.def.rig()) {
+            true => Ok(self.meshes()),
+            false => Err(Fault::new(PgStatus::Handle, "the graph's meshes are for another rig")),
+        }
+    }
+}
+
+/// Describes a mesh.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_graph_mesh(graph: PgGraph, index: u32, mesh: *mut PgMesh) -> PgStatus {
+    call(|| {
+        let (graph, out) = (graph.get()?, output!(mesh));
+        let Part { mesh, influences, weights, skin_joints, .. } = nth("mesh", &graph.meshes().parts, index)?;
+        out.write(PgMesh {
+            name: lasting(mesh.name()),
+            positions: mesh.positions().as_ptr().cast(),
+            normals: mesh.normals().as_ptr().cast(),
+            tex_coords: if mesh.tex_coords().is_empty() { std::ptr::null() } else { mesh.tex_coords().as_ptr().cast() },
+            influences: influences.as_ptr().cast(),
+            weights: weights.as_ptr().cast(),
+            triangles: mesh.triangles().as_ptr(),
+            skin_joints: skin_joints.as_ptr(),
+            inverse_binds: mesh.skin().inverse_binds().as_ptr().cast(),
+            vertex_count: mesh.positions().len() as u32,
+            triangle_count: (mesh.triangles().len() / 3) as u32,
+            skin_count: skin_joints.len() as u32,
+            material: index_or_none(mesh.material()),
+            color: mesh.color(),
+            is_double_sided: mesh.is_double_sided(),
+        });
+        Ok(())
+    })
+}
+
+/// Morphs and skins one of a graph's meshes by a character's pose, in model space. `normals` may be null. Each array has
+/// `room` for so many vertices.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_skin_mesh(
+    character: PgCharacter,
+    graph: PgGraph,
+    mesh: u32,
+    positions: *mut PgVec3,
+    normals: *mut PgVec3,
+    room: usize,
+) -> PgStatus {
+    call(|| {
+        character.shown(|shown| {
+            let graph = graph.get()?;
+            let skinner = &nth("mesh", &graph.meshes_for(shown)?.parts, mesh)?.skinner;
+            let vectors =
+                |room| enough(room, skinner.vertex_count()).map(|room| bytemuck::cast_slice_mut(zeroed(room)));
+            let mut out = SkinnedVertices::new(vectors(room!(positions, room))?);
+            if !normals.is_null() {
+                out = out.normals(vectors(room!(normals, room))?);
+            }
+            Ok(skinner.skin(shown.joint_matrices(), shown.floats(), out)?)
+        })
+    })
+}
+
+/// Gives a box that holds all of a graph's meshes in a character's pose, for culling. It touches no vertex.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_bounds(character: PgCharacter, graph: PgGraph, bounds: *mut PgBounds) -> PgStatus {
+    call(|| {
+        character.shown(|shown| {
+            let found = graph.get()?.meshes_for(shown)?.bounds.of_pose(shown.joint_matrices(), shown.floats())?;
+            output!(bounds).write(PgBounds { min: found.min.into(), max: found.max.into() });
+            Ok(())
+        })
+    })
+}

@@ -1,0 +1,86 @@
+// Live edits and reloads.
+
+#include "check.h"
+
+static PgGraph mannequin(const char *rest) {
+    char text[512];
+    PgGraph loaded;
+    snprintf(text, sizeof text, "Graph(rig: '../assets/mannequin.glb', masks: { 'upper': { 'chest': 1 } }, %s)", rest);
+    OK(load_text((PgLoaderSettings){0}, text, &loaded));
+    return loaded;
+}
+
+static void nodes_that_are_added_pose_as_a_files_do(void) {
+    PgGraph empty = mannequin("subgraphs: { 'go': Loop('run') }, root: Loop('idle')");
+    PgGraph written = mannequin("root: Layers([(input: Mixer([(0.25, Loop('walk')), (0.75, Speed(by: 2, input: Loop('run')))])),"
+                                "(input: Once('wave'), mask: 'upper', weight: 0.5)])");
+    PgCharacter edited = spawn(empty), wanted = spawn(written);
+    OK(pg_add_node(edited, &(PgNode){PG_NODE_LAYERS, NULL, "layers"}));
+    OK(pg_set_root(edited, "layers", NULL));
+    OK(pg_add_layer(edited, NULL, &(PgNode){PG_NODE_MIXER, NULL, "legs"}, NULL, false));
+    OK(pg_add_layer(edited, "layers", &(PgNode){PG_NODE_ONCE, "wave", "arm"}, "upper", false));
+    OK(pg_add_node(edited, &(PgNode){PG_NODE_LOOP, "walk", "slow"}));
+    OK(pg_add_node(edited, &(PgNode){PG_NODE_SUBGRAPH, "go", "fast"}));
+    OK(pg_add_node(edited, &(PgNode){PG_NODE_PING_PONG, "kick", "spare"}));
+    OK(pg_add_param(edited, "haste", PG_PARAM_TYPE_FLOAT));
+    OK(pg_connect(edited, "legs", "slow", 0.25, NULL));
+    OK(pg_connect(edited, "legs", "fast", 0, "haste"));
+    OK(pg_connect(edited, "legs", "spare", 1, NULL));
+    OK(pg_disconnect(edited, "spare"));
+    OK(pg_remove_node(edited, "spare"));
+    OK(pg_set_float(edited, "haste", 0.75));
+    OK(pg_set_speed(edited, "fast", 2, NULL));
+    OK(pg_set_weight(edited, "arm", 0.5, NULL));
+    REFUSED(pg_add_graph(edited, "nowhere", graph, "x_"), NOT_FOUND, "nowhere");
+    REFUSED(pg_fire(edited, "x_jump"), NOT_FOUND, "x_jump");
+    OK(pg_crowd_step(crowd, 0.3));
+    CHECK(pose_hash(edited) == pose_hash(wanted));
+
+    OK(pg_set_paused(edited, NULL, true));
+    OK(pg_crowd_step(crowd, 0.3));
+    CHECK(pose_hash(edited) != pose_hash(wanted));
+    OK(pg_set_paused(edited, NULL, false));
+    OK(pg_restart(edited, "legs", 0.5));
+    OK(pg_seek(edited, "arm", 1));
+    OK(pg_restart(wanted, NULL, 0.5));
+    OK(pg_crowd_step(crowd, 0.1));
+    CHECK(pose_hash(edited) == pose_hash(wanted));
+    OK(pg_graph_destroy(empty));
+    OK(pg_graph_destroy(written));
+}
+
+static void a_machine_gains_a_state_and_loses_it(void) {
+    PgCharacter hero = spawn(graph);
+    PgTransition greet = pg_default_transition();
+    PgMachine body;
+    greet.from = "move", greet.to = "greet", greet.when = "combo > 1";
+    OK(pg_add_state(hero, "body", "greet", &(PgNode){PG_NODE_LOOP, "wave", NULL}));
+    OK(pg_add_transition(hero, "body", &greet));
+    OK(pg_set_int(hero, "combo", 2));
+    OK(pg_crowd_step(crowd, 0.1));
+    OK(pg_machine(hero, "body", &body));
+    SAME(body.state, "greet");
+    NEAR(body.fade, 0.5);
+    OK(pg_remove_transitions(hero, "body", "move", "greet"));
+    OK(pg_fade_to(hero, "body", "move", 0, PG_EASE_LINEAR));
+    OK(pg_crowd_step(crowd, 0.5));
+    OK(pg_remove_state(hero, "body", "greet"));
+    REFUSED(pg_fade_to(hero, "body", "greet", 0, PG_EASE_LINEAR), NOT_FOUND, "greet");
+}
+
+static void a_graph_is_mixed_in_and_a_crowd_reloaded(void) {
+    PgGraph old = mannequin("root: Loop('idle')"), edited = mannequin("params: { 'fresh': Trigger }, root: Loop('idle')");
+    PgCharacter mixed = spawn(old), reloaded = spawn(old);
+    OK(pg_add_node(mixed, &(PgNode){PG_NODE_MIXER, NULL, "both"}));
+    OK(pg_set_root(mixed, "both", "both"));
+    OK(pg_add_graph(mixed, NULL, graph, "x_"));
+    OK(pg_fire(mixed, "x_jump"));
+    OK(pg_crowd_reload(crowd, old, edited));
+    OK(pg_fire(reloaded, "fresh"));
+    OK(pg_graph_destroy(old));
+    OK(pg_graph_destroy(edited));
+}
+
+const Test editing_tests[] = {
+    nodes_that_are_added_pose_as_a_files_do, a_machine_gains_a_state_and_loses_it, a_graph_is_mixed_in_and_a_crowd_reloaded, NULL,
+};
