@@ -1,11 +1,13 @@
 //! The game's side: characters, their tiers, and one frame's drawing.
 
+use std::time::Instant;
+
 use playgraph::glam::camera::rh::{proj::directx, view};
 use playgraph::glam::{Quat, Vec3};
 use playgraph::rayon::{self, prelude::*};
 use playgraph::{
     BakeSettings, BakedMap, Character, FrameMix, GraphDef, Handover, MapKind, Mesh, MeshSet, Model, NodeDef, RawMesh,
-    SkinMethod, SkinSettings, StateMachineDef, Transform, Transition,
+    Scheduler, SkinMethod, SkinSettings, StateMachineDef, Transform, Transition,
 };
 use playgraph_wgpu::{Batch, Drawn, Frustum, GpuModel, Instance, LivePose, Renderer, RendererSettings};
 
@@ -26,6 +28,8 @@ const DRILL: [(&str, f64); 9] = [
     ("wave", 1.0),
 ];
 const SPACING: f32 = 1.6;
+/// Soldiers that a thread takes at a time, and that stay in its cache.
+const COMPANY: usize = 32;
 const LIVE_WITHIN: f32 = 12.0;
 /// Each coarser level of detail: the distance that it starts at, and the size of what it merges.
 const DETAIL: [(f32, f32); 4] = [(28.0, 0.06), (60.0, 0.12), (110.0, 0.25), (200.0, 0.5)];
@@ -35,15 +39,23 @@ const TINTS: [[f32; 4]; 4] = [[1.0; 4], [0.9, 0.55, 0.6, 1.0], [0.55, 0.75, 1.1,
 struct Soldier {
     handover: Handover,
     instance: Instance,
-    /// What the step leaves for filling the batches. One that is culled has no level.
+    /// What the step leaves for filling the batches.
     frames: FrameMix,
-    level: Option<usize>,
+}
+
+/// How a soldier is drawn. One thread reads all of these, so they are small and kept apart.
+#[derive(Clone, Copy, Default)]
+struct Sight {
+    /// None if it is culled.
+    level: Option<u8>,
+    is_live: bool,
 }
 
 pub struct Army {
     mode: Mode,
     soldiers: Vec<Soldier>,
     characters: Vec<Character>,
+    sights: Vec<Sight>,
     /// For each level, the places of the soldiers that are drawn at it.
     drawn: Vec<Vec<u32>>,
     culls: bool,
@@ -65,6 +77,7 @@ pub struct Counts {
     pub drawn: u32,
     pub live: u32,
     pub triangles: u64,
+    pub step_ms: f64,
 }
 
 fn graph(model: &Model) -> playgraph::Result<GraphDef> {
@@ -92,7 +105,7 @@ fn soldier(graph: &GraphDef, index: u32, across: u32) -> playgraph::Result<(Sold
     let mut character = Character::new(graph);
     character.advance(f64::from(scatter(index, 5)) * 27.0)?;
     let instance = Instance::new(transform).tint(TINTS[(file / 10 + rank / 10 * 3) as usize % TINTS.len()]);
-    Ok((Soldier { handover: Handover::default(), instance, frames: FrameMix::new(), level: None }, character))
+    Ok((Soldier { handover: Handover::default(), instance, frames: FrameMix::new() }, character))
 }
 
 fn ground(gpu: &Gpu, model: &Model) -> playgraph::Result<Batch> {
@@ -130,6 +143,7 @@ impl Army {
             mode: args.mode,
             soldiers,
             characters,
+            sights: vec![Sight::default(); args.characters as usize],
             drawn: vec![Vec::new(); models.len()],
             culls: !args.no_culling,
             map,
@@ -160,19 +174,23 @@ impl Army {
     /// Steps every character. One that the camera cannot see only advances.
     fn step(&mut self, dt: f64, frustum: &Frustum) -> playgraph::Result<()> {
         let (eye, mode, culls, map, coarsest) = (self.eye(), self.mode, self.culls, &self.map, self.models.len() - 1);
-        let everyone = self.soldiers.par_iter_mut().zip(&mut self.characters).with_min_len(128);
-        everyone.try_for_each(|(soldier, character)| {
-            let distance_squared = soldier.instance.transform.translation().distance_squared(eye);
-            let is_seen = !culls || frustum.sees(&map.bounds(), &soldier.instance.transform);
-            let live =
-                if mode == Mode::Tiers { distance_squared < LIVE_WITHIN * LIVE_WITHIN } else { mode != Mode::Baked };
-            soldier.level = is_seen.then(|| level(distance_squared).min(coarsest));
-            soldier.handover.set_live(live && is_seen);
-            soldier.handover.update(character, dt)?;
-            character.step(dt)?;
-            // Here the character is in this core's cache.
-            if is_seen && soldier.handover.live_share() < 1.0 {
-                soldier.frames = map.frames_of(character)?;
+        let companies = self.soldiers.par_chunks_mut(COMPANY).zip(self.characters.par_chunks_mut(COMPANY));
+        companies.zip(self.sights.par_chunks_mut(COMPANY)).try_for_each(|((soldiers, characters), sights)| {
+            for ((soldier, character), sight) in soldiers.iter_mut().zip(&mut *characters).zip(&mut *sights) {
+                let distance_squared = soldier.instance.transform.translation().distance_squared(eye);
+                let is_seen = !culls || frustum.sees(&map.bounds(), &soldier.instance.transform);
+                let is_near = distance_squared < LIVE_WITHIN * LIVE_WITHIN;
+                soldier.handover.set_live(is_seen && if mode == Mode::Tiers { is_near } else { mode != Mode::Baked });
+                soldier.handover.update(character, dt)?;
+                let level = is_seen.then(|| level(distance_squared).min(coarsest) as u8);
+                *sight = Sight { level, is_live: soldier.handover.live_share() > 0.0 };
+            }
+            // Characters are posed more quickly together. So few stay on this thread.
+            Scheduler::new().step_characters(&mut *characters, dt)?;
+            for ((soldier, character), sight) in soldiers.iter_mut().zip(characters).zip(sights) {
+                if sight.level.is_some() && soldier.handover.live_share() < 1.0 {
+                    soldier.frames = map.frames_of(character)?;
+                }
             }
             Ok(())
         })
@@ -181,16 +199,16 @@ impl Army {
     fn upload(&mut self, queue: &wgpu::Queue) -> playgraph::Result<Counts> {
         let mut counts = Counts::default();
         self.drawn.iter_mut().for_each(Vec::clear);
-        for (place, soldier) in self.soldiers.iter().enumerate() {
-            let Some(level) = soldier.level else { continue };
+        for (place, sight) in self.sights.iter().enumerate() {
+            let Some(level) = sight.level.map(usize::from) else { continue };
             self.drawn[level].push(place as u32);
             counts.drawn += 1;
-            counts.live += u32::from(soldier.handover.live_share() > 0.0);
+            counts.live += u32::from(sight.is_live);
             counts.triangles += u64::from(self.models[level].triangle_count());
         }
         let describe = |&place: &u32| {
-            let Soldier { handover, instance, frames, level } = &self.soldiers[place as usize];
-            level.map(|_| match handover.live_share() {
+            let Soldier { handover, instance, frames } = &self.soldiers[place as usize];
+            self.sights[place as usize].level.map(|_| match handover.live_share() {
                 0.0 => Drawn::baked(*instance, *frames),
                 share => Drawn::mixed(*instance, *frames, &self.characters[place as usize], share),
             })
@@ -202,7 +220,7 @@ impl Army {
             return Ok(counts);
         }
         let spread = |work: &(dyn Fn() + Sync)| (0..rayon::current_num_threads()).into_par_iter().for_each(|_| work());
-        let mut levels = self.batches.iter_mut().zip(&self.drawn);
+        let levels = self.batches.par_iter_mut().zip(&self.drawn);
         levels.try_for_each(|(batch, drawn)| batch.upload_all(queue, drawn, describe, spread).map(drop))?;
         Ok(counts)
     }
@@ -213,8 +231,12 @@ impl Army {
         let view = view::look_at_mat4(self.eye(), self.eye() + Vec3::new(0.0, -0.36, -1.0), Vec3::Y);
         let world_to_clip = (directx::perspective_infinite(0.85, target.aspect(), 0.3) * view).to_cols_array();
         // Inside the pool, its threads stay awake from one part of the work to the next.
-        let mut counts =
-            rayon::scope(|_| self.step(dt, &Frustum::new(world_to_clip)).and_then(|()| self.upload(&gpu.queue)))?;
+        let mut counts = rayon::scope(|_| {
+            let start = Instant::now();
+            self.step(dt, &Frustum::new(world_to_clip))?;
+            let step_ms = start.elapsed().as_secs_f64() * 1e3;
+            self.upload(&gpu.queue).map(|counts| Counts { step_ms, ..counts })
+        })?;
         self.renderer.set_view(&gpu.queue, world_to_clip, [0.45, 0.7, 0.55]);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         counts.draw_calls =

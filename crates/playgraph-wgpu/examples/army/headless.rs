@@ -26,7 +26,7 @@ pub fn run(args: &Args) -> Result<()> {
     let timer =
         gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| gpu.device.create_query_set(&queries));
 
-    let (mut cpu_ms, mut gpu_ms, mut frame_ms) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut step_ms, mut cpu_ms, mut gpu_ms, mut frame_ms] = [(); 4].map(|()| Vec::new());
     let (mut last, mut draw_calls) = (Counts::default(), 0);
     for frame in 0..WARM_UP + frames {
         let start = Instant::now();
@@ -36,6 +36,7 @@ pub fn run(args: &Args) -> Result<()> {
         let finished = start.elapsed().as_secs_f64() * 1e3;
         if frame >= WARM_UP {
             draw_calls = draw_calls.max(last.draw_calls);
+            step_ms.push(last.step_ms);
             cpu_ms.push(submitted);
             frame_ms.push(finished);
             gpu_ms.push(timer.as_ref().map_or(Ok(finished - submitted), |timer| pass_ms(&gpu, timer))?);
@@ -45,10 +46,12 @@ pub fn run(args: &Args) -> Result<()> {
         save(&gpu, &color, path).map_err(|cause| format!("{}: cannot be written: {cause}", path.display()))?;
     }
 
-    let [cpu_ms, gpu_ms, frame_ms] = [cpu_ms, gpu_ms, frame_ms].map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        [0.5, 0.99].map(|rank| (times[(times.len() as f64 * rank) as usize] * 1e3).round() / 1e3)
-    });
+    let paced_ms = paced(&gpu, &mut army, &target, frames)?;
+    let [step_ms, cpu_ms, gpu_ms, frame_ms, paced_ms] =
+        [step_ms, cpu_ms, gpu_ms, frame_ms, paced_ms].map(|mut times| {
+            times.sort_by(f64::total_cmp);
+            [0.5, 0.99].map(|rank| (times[(times.len() as f64 * rank) as usize] * 1e3).round() / 1e3)
+        });
     let (adapter, Counts { drawn, live, triangles, .. }) = (gpu.adapter.get_info().name, last);
     if args.json {
         let figures = json!({
@@ -56,6 +59,7 @@ pub fn run(args: &Args) -> Result<()> {
             "threads": playgraph::rayon::current_num_threads(),
             "characters": args.characters, "drawn": drawn, "live": live, "triangles": triangles, "draw_calls": draw_calls,
             "cpu_ms": cpu_ms[0], "gpu_ms": gpu_ms[0], "frame_ms": frame_ms[0], "frame_p99_ms": frame_ms[1],
+            "step_ms": step_ms[0], "overlapped_ms": paced_ms[0], "overlapped_p99_ms": paced_ms[1],
             "gpu_timer": if timer.is_some() { "timestamps" } else { "wall clock" },
         });
         println!("{figures}");
@@ -67,6 +71,19 @@ pub fn run(args: &Args) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// The times between frames when, as in a window, the processor works on one while the GPU draws the one before.
+fn paced(gpu: &Gpu, army: &mut Army, target: &Target, frames: u32) -> Result<Vec<f64>> {
+    let (mut times, mut before) = (Vec::new(), gpu.queue.submit([]));
+    for _ in 0..WARM_UP + frames {
+        let start = Instant::now();
+        army.frame(gpu, 1.0 / 60.0, target, None)?;
+        let submission_index = Some(std::mem::replace(&mut before, gpu.queue.submit([])));
+        gpu.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
+        times.push(start.elapsed().as_secs_f64() * 1e3);
+    }
+    Ok(times.split_off(WARM_UP as usize))
 }
 
 /// Runs `copy` into a buffer of this size, and waits for its bytes.
