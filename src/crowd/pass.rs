@@ -29,6 +29,10 @@ pub(super) struct HostThreads(pub Arc<Spread>);
 
 type Spread = dyn Fn(&(dyn Fn() + Sync)) + Send + Sync;
 
+// The scheduler keeps nothing in it that a panic could leave half changed.
+impl std::panic::UnwindSafe for HostThreads {}
+impl std::panic::RefUnwindSafe for HostThreads {}
+
 impl fmt::Debug for HostThreads {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("HostThreads")

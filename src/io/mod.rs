@@ -70,7 +70,8 @@ impl Loader {
         Self::default()
     }
 
-    /// Reads every file through `read`, as from an archive. A path is the one given, joined with those in the files.
+    /// Reads every file through `read`, as from an archive. A path is the one given, joined with those in the files,
+    /// and has `/` between its parts on every system.
     pub fn files(mut self, read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static) -> Self {
         self.files.host = Some(Arc::new(read));
         self

@@ -138,7 +138,7 @@ fn files_round_trip_and_are_replaced_whole() {
         let (_, set, map) = baked(&["talk", "run"], &BakeSettings::new(kind));
         let before = std::fs::read(&path).ok().zip(std::fs::File::open(&path).ok());
         map.save(&path).unwrap();
-        if let Some((old, still_open)) = before.filter(|_| cfg!(unix)) {
+        if let Some((old, still_open)) = before {
             assert_eq!(still_open.metadata().unwrap().len(), old.len() as u64, "the old file was never written to");
         }
         let loaded = BakedMap::load(&path).unwrap();

@@ -787,7 +787,7 @@ PgStatus pg_crowd_apply_policy(struct PgCrowd crowd, struct PgPolicy policy, con
 // Keeps a crowd's steps near this long by posing its least important characters less often. 0 lifts the budget.
 PgStatus pg_crowd_set_budget(struct PgCrowd crowd, double seconds);
 
-// Says how important a character is to a budget, from 0 to 1.
+// Says how important a character is to a budget, from 0 to 1. Infinity exempts it, as for the player.
 PgStatus pg_set_importance(struct PgCharacter character, float importance);
 
 // Adds a node. It starts once it is connected or made the root. In all these edits, a null name stands for the root.

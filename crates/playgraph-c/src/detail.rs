@@ -165,7 +165,7 @@ pub extern "C" fn pg_crowd_set_budget(crowd: PgCrowd, seconds: f64) -> PgStatus 
     })
 }
 
-/// Says how important a character is to a budget, from 0 to 1.
+/// Says how important a character is to a budget, from 0 to 1. Infinity exempts it, as for the player.
 #[unsafe(no_mangle)]
 pub extern "C" fn pg_set_importance(character: PgCharacter, importance: f32) -> PgStatus {
     call(|| character.write(|character| Ok(character.set_importance(importance)?)))

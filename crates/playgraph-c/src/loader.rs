@@ -55,7 +55,7 @@ unsafe impl Sync for PgFiles {}
 
 impl PgFiles {
     unsafe fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let (path, mut length) = (c_string(&path.to_string_lossy().replace('\\', "/")), 0);
+        let (path, mut length) = (c_string(&path.to_string_lossy()), 0);
         let start = self.open.map_or(std::ptr::null(), |open| open(self.user, path.as_ptr(), &mut length));
         if start.is_null() {
             return Err(io::ErrorKind::NotFound.into());

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use playgraph::glam::Vec3;
-use playgraph::{Character, Param, Trigger};
+use playgraph::{Character, Error, Param, Trigger};
 use smallvec::SmallVec;
 
 use crate::crowd::{PgCharacter, PgCrowd};
@@ -99,6 +99,9 @@ impl Column {
     #[inline]
     fn set(self, character: &mut Character, numbers: &[f32]) -> playgraph::Result<()> {
         match self {
+            Self::Int(_) | Self::Bool(_) | Self::Trigger(_) if !numbers[0].is_finite() => {
+                Err(Error::invalid(format!("a whole number, a flag or a trigger cannot be {}", numbers[0])))
+            }
             Self::Float(param) => character.set(param, numbers[0]),
             Self::Int(param) => character.set(param, numbers[0].round() as i32),
             Self::Bool(param) => character.set(param, numbers[0] != 0.0),

@@ -60,6 +60,7 @@ pub struct PgPlayOptions {
 
 impl PgPlayOptions {
     fn get(&self) -> Outcome<PlayOptions> {
+        fade(0.0, self.ease)?;
         let mut options = PlayOptions::new().speed(self.speed);
         if let Some(seconds) = given(self.start_seconds) {
             options = options.start_seconds(seconds);

@@ -4,6 +4,11 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
+/// With its drive, for a graph on another.
+fn mannequin() -> std::path::PathBuf {
+    std::path::absolute(concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/mannequin.glb")).unwrap()
+}
+
 fn playgraph(args: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_playgraph"));
     command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).args(args.split(' '));
@@ -45,8 +50,7 @@ fn a_point_and_a_direction_stay_where_they_were_as_the_character_moves() {
 #[test]
 fn a_games_own_job_is_passed_through_and_events_print_their_data() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, rig) =
-        (folder.path().join("own.ron"), concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/mannequin.glb"));
+    let (path, rig) = (folder.path().join("own.ron"), mannequin());
     let clips = r#"{"walk": (events: [(0, "step", {"foot": "left", "force": 2})])}"#;
     std::fs::write(
         &path,
@@ -102,8 +106,7 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
 fn an_output_never_replaces_the_graph() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("graph.ron");
-    let text =
-        format!("Graph(rig: {:?}, root: Rest)", concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/mannequin.glb"));
+    let text = format!("Graph(rig: {:?}, root: Rest)", mannequin());
     std::fs::write(&path, &text).unwrap();
     for args in ["run --frames 1 --record", "run --frames 1 --save", "bench --frames 1 --profile"] {
         let output = playgraph(args).args([&path, &path]).output().unwrap();

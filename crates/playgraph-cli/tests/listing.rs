@@ -76,14 +76,14 @@ fn fields(path: &str, value: &Value, found: &mut BTreeSet<String>) {
 #[test]
 fn the_flags_and_the_json_fields_are_those_listed() {
     let folder = tempfile::tempdir().unwrap();
+    let rig = std::path::absolute(format!("{ROOT}/assets/mannequin.glb")).unwrap();
     let odd = format!(
-        r#"Graph(rig: {:?}, params: {{"unused": Float(0)}}, root: Loop("walk"),
-            clips: {{"walk": (events: [(0, "step", {{"a": 1, "b": true, "c": "text"}})])}})"#,
-        format!("{ROOT}/assets/mannequin.glb")
+        r#"Graph(rig: {rig:?}, params: {{"unused": Float(0)}}, root: Loop("walk"),
+            clips: {{"walk": (events: [(0, "step", {{"a": 1, "b": true, "c": "text"}})])}})"#
     );
     std::fs::write(folder.path().join("odd.ron"), odd).unwrap();
     let glitch = format!(
-        r#"Graph(rig: "{ROOT}/assets/mannequin.glb", root: Match(name: "move", velocity: (0, 0, 1), clips: ["cut"]),
+        r#"Graph(rig: {rig:?}, root: Match(name: "move", velocity: (0, 0, 1), clips: ["cut"]),
             clips: {{"cut": (cues: [(at: 0, clip: "idle"), (at: 1, clip: "crouch_idle")])}})"#
     );
     std::fs::write(folder.path().join("glitch.ron"), glitch).unwrap();

@@ -1,5 +1,6 @@
 //! Where bytes come from: the disk, or the host's own archive.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
@@ -176,7 +177,7 @@ impl Files {
     fn open_now(&self, path: &Path, by: NamedBy, limit: &dyn Fn(&[u8]) -> Limit, takes_bundle: bool) -> Result<Opened> {
         let (root, path) = (self.confined_to.as_deref(), &*self.note(path)?);
         let opened = match &self.host {
-            Some(read) => Opened::Bytes(read(path).map_err(unreadable)?),
+            Some(read) => Opened::Bytes(read(&with_slashes(path)).map_err(unreadable)?),
             None if root.is_none() && matches!(by, NamedBy::Host) => self.open_on_disk(path, limit, takes_bundle)?,
             None => self.open_on_disk(&confine::on_disk(root, path, by)?, limit, takes_bundle)?,
         };
@@ -214,4 +215,11 @@ pub(crate) fn unreadable(error: io::Error) -> Error {
 /// The path that `written` means inside `file`. Backslashes separate folders on every system.
 pub(crate) fn beside(file: &Path, written: &str) -> PathBuf {
     file.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/"))
+}
+
+/// Joining paths on Windows puts backslashes between them, and an archive's names have none.
+fn with_slashes(path: &Path) -> Cow<'_, Path> {
+    // In a verbatim path, a slash separates nothing.
+    let text = path.to_str().filter(|text| cfg!(windows) && !text.starts_with(r"\\?\"));
+    text.map_or(path.into(), |text| PathBuf::from(text.replace('\\', "/")).into())
 }

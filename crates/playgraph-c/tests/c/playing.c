@@ -25,6 +25,7 @@ static void one_call_sets_a_table_of_parameters(void) {
     REFUSED(pg_crowd_set(crowd, names, 1, (float[]){NAN, 7}, 2), INVALID, "aim_pitch");
     OK(pg_get_float(second, "aim_pitch", &pitch));
     CHECK(pitch == 7);
+    REFUSED(pg_crowd_set(crowd, names + 2, 1, (float[]){NAN, 0}, 2), INVALID, "flag");
     OK(pg_set_undamped(first, "speed", 3));
     OK(pg_get_float(first, "speed", &pitch));
     CHECK(pitch == 3);

@@ -206,6 +206,7 @@ impl Army {
             counts.live += u32::from(sight.is_live);
             counts.triangles += u64::from(self.models[level].triangle_count());
         }
+        let everyone = Vec::from_iter(0..if self.mode == Mode::Each { self.soldiers.len() as u32 } else { 0 });
         let describe = |&place: &u32| {
             let Soldier { handover, instance, frames } = &self.soldiers[place as usize];
             self.sights[place as usize].level.map(|_| match handover.live_share() {
@@ -214,8 +215,8 @@ impl Army {
             })
         };
         if self.mode == Mode::Each {
-            for (place, batch) in (0..).zip(&mut self.batches) {
-                batch.upload_all(queue, &[place], |place| describe(place), |_| {})?;
+            for (place, batch) in everyone.chunks(1).zip(&mut self.batches) {
+                batch.upload_all(queue, place, describe, |_| {})?;
             }
             return Ok(counts);
         }

@@ -72,7 +72,7 @@ impl Batch {
         self.poses.clear();
     }
 
-    /// Adds an instance that plays the model's map, at a [`BakedFrame`] or a [`FrameMix`].
+    /// Adds an instance that plays the model's map, at a [`BakedFrame`](playgraph::BakedFrame) or a [`FrameMix`].
     ///
     /// # Errors
     /// If the model has no map, or a frame is past its end. No push adds anything when it fails.
