@@ -1,0 +1,29 @@
+import { PlaygraphError } from "./error.js";
+import type { Graph } from "./graph.js";
+
+/** The entries of a palette. */
+export class Skin {
+  /** How many entries it has. */
+  readonly length: number;
+  /** @internal */
+  readonly id: number;
+
+  /** Takes joints by their indices and, for each, the inverse of its bind matrix as 16 numbers, column by column. */
+  constructor(readonly graph: Graph, joints: readonly number[], inverseBinds: ArrayLike<number>) {
+    const { module } = graph;
+    const count = (this.length = joints.length);
+    if (inverseBinds.length !== 16 * count) throw new PlaygraphError("invalid", "each joint needs a matrix of 16 numbers");
+    const words = new Uint32Array(13 * count);
+    const rows = new Float32Array(words.buffer, 4 * count);
+    words.set(joints);
+    rows.forEach((_, place) => {
+      rows[place] = inverseBinds[16 * Math.floor(place / 12) + 4 * (place % 4) + Math.floor((place % 12) / 4)];
+    });
+    const create = (at: number): number => module.call.pg_skin_create(graph.id, at, at + 4 * count, count, module.scratch);
+    this.id = module.result(module.lend(new Uint8Array(words.buffer), create));
+  }
+
+  dispose(): void {
+    this.graph.module.call.pg_skin_destroy(this.id);
+  }
+}

@@ -1,0 +1,3 @@
+export { Animator } from "./animator.js";
+export type { LoadedModel } from "./binding.js";
+export { InstancedCrowd } from "./instanced.js";

@@ -1,0 +1,202 @@
+import {
+  type Box3, type Color, DataTexture, DynamicDrawUsage, FloatType, Group, InstancedBufferAttribute, InstancedMesh, type Material,
+  Matrix4, type Mesh, MeshDepthMaterial, MeshDistanceMaterial, RedFormat, RGBAFormat, SkinnedMesh,
+} from "three";
+
+import type { Character } from "../character.js";
+import { Crowd, MATRIX_FLOATS, ROOT_MOTION_FLOATS } from "../crowd.js";
+import { PlaygraphError } from "../error.js";
+import type { Graph } from "../graph.js";
+import { Skin } from "../skin.js";
+import { findJoints, type LoadedModel, morphChannels, meshesOf } from "./binding.js";
+import { Palette } from "./palette.js";
+import { skinFromTexture, TEXTURE_WIDTH } from "./shader.js";
+
+const IDENTITY = new Matrix4();
+const [place, other] = [new Matrix4(), new Matrix4()];
+
+/** A mesh with morph targets: their channels, and its weights for each instance after one for the base shape. */
+interface Morphed {
+  channels: number[];
+  weights: Float32Array;
+  texture: DataTexture;
+  isRelative: boolean;
+}
+
+/**
+ * Many characters of one model, with no bones: one draw call for each of its meshes, skinned from a texture of palettes.
+ * It needs `WebGLRenderer`. Methods that end in `At` take a character's `index`.
+ */
+export class InstancedCrowd extends Group {
+  /** For its characters, its events, and setting parameters for all at once. Spawn and remove through the instanced crowd. */
+  readonly crowd: Crowd;
+  /** One for each of the model's visible meshes, with copies of its materials. */
+  readonly meshes: readonly InstancedMesh[];
+  /** Whether `update` moves each instance by its root motion. */
+  appliesRootMotion = false;
+  readonly #matrices: InstancedBufferAttribute;
+  /** Made when the first is set, since they need another shader. */
+  #colors: InstancedBufferAttribute | undefined;
+  readonly #palette: Palette;
+  readonly #skin: Skin;
+  readonly #texture: DataTexture;
+  readonly #morphed: Morphed[] = [];
+  /** What it has made, and has to dispose of. */
+  readonly #owned: { dispose(): void }[] = [];
+
+  /** An empty crowd, with room for `capacity` characters. It does not change the model. */
+  constructor(graph: Graph, model: LoadedModel, readonly capacity: number) {
+    super();
+    const joints = findJoints(graph, model, model.scene);
+    const palette = (this.#palette = new Palette(model.scene, joints));
+    const isShown = (mesh: Mesh): boolean => {
+      let { visible } = mesh;
+      mesh.traverseAncestors((above) => (visible &&= above.visible || above === model.scene));
+      return visible;
+    };
+    const sources = meshesOf(model.scene).filter(isShown).map((mesh) => ({ mesh, first: palette.add(mesh) }));
+    this.#skin = new Skin(graph, palette.joints, palette.inverseBinds);
+    this.crowd = new Crowd(graph);
+    const rows = Math.max(Math.ceil((3 * this.#skin.length * capacity) / TEXTURE_WIDTH), 1);
+    this.#texture = new DataTexture(null, TEXTURE_WIDTH, rows, RGBAFormat, FloatType);
+    this.#matrices = new InstancedBufferAttribute(new Float32Array(16 * capacity), 16).setUsage(DynamicDrawUsage);
+    this.#owned.push(this.#skin, this.crowd, this.#texture);
+    this.meshes = sources.map(({ mesh, first }) => this.#instance(mesh, first, morphChannels(graph, joints, mesh)));
+    this.add(...this.meshes);
+    this.#show();
+  }
+
+  /** Adds a character, which shows from the next `update`. */
+  spawn(matrix: Matrix4 = IDENTITY): Character {
+    if (this.crowd.characters.length >= this.capacity) {
+      throw new PlaygraphError("limit", `the crowd has room for ${String(this.capacity)} characters`);
+    }
+    const character = this.crowd.spawn();
+    this.setMatrixAt(character.index, matrix);
+    return character;
+  }
+
+  /** Destroys a character. The last moves into its place. */
+  despawn(character: Character): void {
+    const { index } = character;
+    this.crowd.remove(character);
+    const last = this.crowd.characters.length;
+    const move = (array: { copyWithin(to: number, from: number, end: number): unknown }, size: number): void => {
+      array.copyWithin(size * index, size * last, size * (last + 1));
+    };
+    move(this.#matrices.array, 16);
+    move(this.crowd.lastPalettes, MATRIX_FLOATS * this.#skin.length);
+    this.#matrices.needsUpdate = this.#texture.needsUpdate = true;
+    if (this.#colors) {
+      move(this.#colors.array, 3);
+      this.#colors.setXYZ(last, 1, 1, 1).needsUpdate = true;
+    }
+    for (const mesh of this.meshes) mesh.count = Math.min(mesh.count, last);
+  }
+
+  /** Tints a character. */
+  setColorAt(index: number, color: Color): void {
+    const colors = (this.#colors ??= new InstancedBufferAttribute(new Float32Array(3 * this.capacity).fill(1), 3));
+    colors.setXYZ(index, color.r, color.g, color.b).needsUpdate = true;
+    for (const mesh of this.meshes) mesh.instanceColor = colors;
+  }
+
+  /** Places a character, in this group's space. */
+  setMatrixAt(index: number, matrix: Matrix4): void {
+    matrix.toArray(this.#matrices.array, 16 * index);
+    this.#matrices.needsUpdate = true;
+  }
+
+  getMatrixAt(index: number, target: Matrix4): Matrix4 {
+    return target.fromArray(this.#matrices.array, 16 * index);
+  }
+
+  /** Where one of a character's joints is, in this group's space, for what it holds or wears. */
+  getSocketAt(index: number, joint: string | number, target: Matrix4): Matrix4 {
+    this.crowd.characters[index].jointMatrix(joint, target.elements);
+    return target.premultiply(this.getMatrixAt(index, place));
+  }
+
+  /** A box in this group's space that holds a character as the last `update` posed it, for picking and culling. */
+  getBoundsAt(index: number, target: Box3): Box3 {
+    this.#palette.bounds(this.crowd.lastPalettes, MATRIX_FLOATS * this.#skin.length * index, target);
+    return target.applyMatrix4(this.getMatrixAt(index, place));
+  }
+
+  update(seconds: number): void {
+    this.crowd.step(seconds);
+    // A listener may have disposed of it.
+    if (this.#owned.length === 0) return;
+    if (this.appliesRootMotion) this.#move();
+    this.#show();
+  }
+
+  /** Frees its characters, materials and textures. The model's own geometry and textures stay. */
+  override dispose(): void {
+    for (const owned of this.#owned.splice(0)) owned.dispose();
+    this.removeFromParent();
+  }
+
+  #instance(source: Mesh, first: number | Matrix4, channels: number[]): InstancedMesh {
+    const own = <T extends { dispose(): void }>(made: T): T => (this.#owned.push(made), made);
+    const placement = { palettes: this.#texture, entries: this.#skin.length, isSkinned: source instanceof SkinnedMesh };
+    const skinned = <M extends Material>(material: M, original?: Material): M =>
+      own(typeof first === "number" ? skinFromTexture(material, { ...placement, first }, original) : material);
+    const copy = (material: Material): Material => skinned(material.clone(), material);
+    const geometry = typeof first === "number" ? source.geometry : own(source.geometry.clone().applyMatrix4(first));
+    const mesh = own(new InstancedMesh(geometry, Array.isArray(source.material) ? source.material.map(copy) : copy(source.material), 0));
+    const { name, castShadow, receiveShadow, renderOrder } = source;
+    Object.assign(mesh, { name, castShadow, receiveShadow, renderOrder, instanceMatrix: this.#matrices, frustumCulled: false });
+    mesh.customDepthMaterial = skinned(new MeshDepthMaterial());
+    mesh.customDistanceMaterial = skinned(new MeshDistanceMaterial());
+    // The palettes are uploaded from the engine's memory, which any call since `update` may have moved.
+    mesh.onBeforeRender = mesh.onBeforeShadow = () => (this.#texture.image.data = this.crowd.lastPalettes);
+
+    const rest = source.morphTargetInfluences ?? [];
+    if (rest.length > 0) {
+      const [width, isRelative] = [rest.length + 1, geometry.morphTargetsRelative];
+      const row = [isRelative ? 1 : rest.reduce((base, weight) => base - weight, 1), ...rest];
+      const weights = Float32Array.from({ length: width * this.capacity }, (_, index) => row[index % width]);
+      const texture = (mesh.morphTexture = new DataTexture(weights, width, this.capacity, RedFormat, FloatType));
+      texture.needsUpdate = true;
+      if (channels.length > 0) this.#morphed.push({ channels, weights, texture, isRelative });
+    }
+    return mesh;
+  }
+
+  #move(): void {
+    const motions = this.crowd.rootMotions();
+    for (let index = 0; index < this.crowd.characters.length; index++) {
+      const at = ROOT_MOTION_FLOATS * index;
+      if (motions[at] === 0 && motions[at + 1] === 0 && motions[at + 2] === 0 && motions[at + 3] === 0) continue;
+      // Passing fractions to three.js's methods would make garbage.
+      const step = other.elements;
+      step[0] = step[10] = Math.cos(motions[at + 3]);
+      step[8] = Math.sin(motions[at + 3]);
+      step[2] = -step[8];
+      for (let axis = 0; axis < 3; axis++) step[12 + axis] = motions[at + axis];
+      this.setMatrixAt(index, this.getMatrixAt(index, place).multiply(other));
+    }
+  }
+
+  #show(): void {
+    const count = this.crowd.characters.length;
+    this.#texture.image.data = this.crowd.palettes(this.#skin, 4 * TEXTURE_WIDTH * this.#texture.image.height);
+    this.#texture.needsUpdate = true;
+    for (let mesh = 0; mesh < this.meshes.length; mesh++) this.meshes[mesh].count = count;
+    if (this.#morphed.length === 0) return;
+    const floats = this.crowd.floats();
+    const width = this.crowd.graph.channels.length;
+    for (let mesh = 0; mesh < this.#morphed.length; mesh++) {
+      const { channels, weights, texture, isRelative } = this.#morphed[mesh];
+      for (let index = 0, row = 0; index < count; index++, row += channels.length + 1) {
+        weights[row] = 1;
+        for (let target = 0; target < channels.length; target++) {
+          weights[row + 1 + target] = floats[width * index + channels[target]];
+          if (!isRelative) weights[row] -= weights[row + 1 + target];
+        }
+      }
+      texture.needsUpdate = true;
+    }
+  }
+}
