@@ -141,6 +141,29 @@ fn an_included_bundles_clips_cannot_be_cut_or_moved_to_another_rig() {
 }
 
 #[test]
+fn an_included_pack_adds_clips_and_leaves_the_model_and_the_curves() {
+    let pack = "Graph(rig: '../assets/mannequin.glb', curves: { 'glow': 0.5 }, clips: { 'bow': (clip: 'wave') })";
+    let pack = with_text(pack).bundle("graphs/own.ron", &BundleSettings::new().meshes(false)).unwrap().bytes;
+    let hero = bundle(HERO, &BundleSettings::new()).bytes;
+    let load = |first: &str, extra: &str| {
+        let text = format!(r#"Graph(include: ["{first}", "pack"], {extra})"#);
+        let files = [("own.ron", text.into_bytes()), ("pack", pack.clone()), ("hero", hero.clone())];
+        let own = move |path: &std::path::Path| {
+            files.iter().find(|(name, _)| path.ends_with(name)).map(|(_, bytes)| bytes.clone())
+        };
+        Loader::new()
+            .keep_models()
+            .files(move |path| own(path).map_or_else(|| std::fs::read(path), Ok))
+            .load("graphs/own.ron")
+    };
+    for first in ["hero.ron", "hero"] {
+        let def = load(first, r#"curves: { "glow": 0.5 }"#).unwrap();
+        assert!(!def.model().unwrap().meshes().is_empty() && def.clips().contains("bow") && def.clips().contains("#3"));
+        refused(load(first, r#"curves: { "glow": 1 }"#), &["own.ron:1:", "`glow` rests at 0.5"]);
+    }
+}
+
+#[test]
 fn a_bundle_exports_the_clips_and_meshes_that_its_graph_does() {
     let [got, want] = ["graphs/other.playgraph", HERO]
         .map(|path| Model::from_bytes(&including(HERO, "").export(path).unwrap().bytes).unwrap());

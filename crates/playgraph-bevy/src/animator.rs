@@ -32,6 +32,7 @@ impl From<Handle<GraphAsset>> for AnimatorGraph {
 /// A running character. It dereferences to [`Character`], for `set`, `fire`, `play` and the rest; the plugin steps it.
 ///
 /// It arrives in `PreUpdate`, so a system in `Update` that asks for `Added<Animator>` runs before its first step.
+/// With steps in `FixedUpdate`, run that system in `PreUpdate`, after [`Load`](crate::PlaygraphSystems::Load).
 /// Animators are seeded in the order of their arrival.
 ///
 /// Joint entities show only the poses that the plugin's own step makes, and do not follow a call of [`Character::pose`].

@@ -712,9 +712,12 @@ PgStatus pg_joint_matrix(struct PgCharacter character, uint32_t joint, struct Pg
 // Gives that matrix of one joint for every character.
 PgStatus pg_crowd_joint_matrix(struct PgCrowd crowd, uint32_t joint, struct PgMatrix *matrices, size_t room);
 
-// Gives every joint's transform relative to its parent, for an engine that has its own hierarchy. It costs a pose, so
-// such an engine only needs to advance its characters.
-PgStatus pg_local_transforms(struct PgCharacter character, struct PgTransform *transforms, size_t room);
+// Gives every joint's transform relative to its parent, for an engine that has its own hierarchy. It costs a pose, and so
+// counts as changing the crowd. No time passes in that for jobs, so a graph with springs has to be stepped, where
+// another need only be advanced.
+PgStatus pg_local_transforms(struct PgCharacter character,
+                             struct PgTransform *transforms,
+                             size_t room);
 
 // Gives every float channel's value, by its index.
 PgStatus pg_floats(struct PgCharacter character, float *floats, size_t room);
@@ -729,7 +732,7 @@ PgStatus pg_set_channel(struct PgCharacter character, uint32_t channel, float va
 PgStatus pg_release_channel(struct PgCharacter character, uint32_t channel);
 
 // Makes a skin from `count` joints of a graph's rig, each with its inverse bind matrix. `PgMesh` has those for the graph's
-// own meshes.
+// own meshes. An entry whose joint is `PG_NONE` is its matrix alone, for vertices that nothing moves.
 PgStatus pg_skin_create(struct PgGraph graph,
                         const uint32_t *joints,
                         const struct PgMatrix *inverse_binds,

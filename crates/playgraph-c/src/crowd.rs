@@ -162,6 +162,14 @@ impl PgCharacter {
         let member = handles::get::<Member>(self.id)?;
         write(member.crowd.try_write()?.graph_mut().get_mut(member.id).ok_or_else(destroyed)?)
     }
+
+    pub(crate) fn write_shown<R>(self, write: impl FnOnce(&mut Character) -> Outcome<R>) -> Outcome<R> {
+        let member = handles::get::<Member>(self.id)?;
+        let mut crowd = member.crowd.try_write()?;
+        let shown = std::ptr::from_ref(crowd.graph().shown(member.id).ok_or_else(destroyed)?);
+        let place = (shown.addr() - crowd.graph().characters().as_ptr().addr()) / size_of::<Character>();
+        write(&mut crowd.graph_mut().characters_mut()[place])
+    }
 }
 
 /// Makes an empty crowd. With null for `threads`, a large one is spread over the library's own, one for each core.

@@ -127,8 +127,9 @@ pub unsafe extern "C" fn pg_crowd_joint_matrix(
     })
 }
 
-/// Gives every joint's transform relative to its parent, for an engine that has its own hierarchy. It costs a pose, so
-/// such an engine only needs to advance its characters.
+/// Gives every joint's transform relative to its parent, for an engine that has its own hierarchy. It costs a pose, and so
+/// counts as changing the crowd. No time passes in that for jobs, so a graph with springs has to be stepped, where
+/// another need only be advanced.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_local_transforms(
     character: PgCharacter,
@@ -141,7 +142,7 @@ pub unsafe extern "C" fn pg_local_transforms(
     call(|| {
         // A job may ask the same of another crowd.
         let mut locals = LOCALS.take();
-        character.write(|character| Ok(character.local_transforms(&mut locals)?))?;
+        character.write_shown(|shown| Ok(shown.local_transforms(&mut locals)?))?;
         let filled = fill(room!(transforms, room), locals.iter().map(|&local| local.into()));
         LOCALS.set(locals);
         filled

@@ -3,11 +3,11 @@
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
 
-use playgraph::{Character, JointMatrix, Rig};
+use playgraph::{Character, Joint, JointMatrix, Rig};
 use smallvec::SmallVec;
 
 use crate::crowd::{PgCharacter, PgCrowd};
-use crate::graph::{PgGraph, joint_at};
+use crate::graph::{PG_NONE, PgGraph, joint_at};
 use crate::handles::{self, Object};
 use crate::pointers::enough;
 use crate::pose::PgMatrix;
@@ -28,6 +28,7 @@ pub struct PgSkin {
 
 struct Skin {
     rig: Rig,
+    /// An index past the last joint stands for none.
     entries: Vec<(usize, JointMatrix)>,
 }
 
@@ -46,13 +47,13 @@ impl Skin {
     fn write(&self, character: &Character, palette: &mut [MaybeUninit<PgMatrix>]) {
         let joints = character.joint_matrices();
         for (place, &(joint, inverse_bind)) in palette.iter_mut().zip(&self.entries) {
-            place.write((joints[joint] * inverse_bind).into());
+            place.write(joints.get(joint).map_or(inverse_bind, |&joint| joint * inverse_bind).into());
         }
     }
 }
 
 /// Makes a skin from `count` joints of a graph's rig, each with its inverse bind matrix. `PgMesh` has those for the graph's
-/// own meshes.
+/// own meshes. An entry whose joint is `PG_NONE` is its matrix alone, for vertices that nothing moves.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_skin_create(
     graph: PgGraph,
@@ -64,7 +65,8 @@ pub unsafe extern "C" fn pg_skin_create(
     call(|| {
         let (rig, skin) = (graph.get()?.def.rig().clone(), output!(skin));
         let entries = list!(joints, count).iter().zip(list!(inverse_binds, count));
-        let entries = entries.map(|(&joint, &matrix)| Ok((joint_at(&rig, joint)?.index(), JointMatrix::from(matrix))));
+        let index = |joint| if joint == PG_NONE { Ok(usize::MAX) } else { joint_at(&rig, joint).map(Joint::index) };
+        let entries = entries.map(|(&joint, &matrix)| Ok((index(joint)?, JointMatrix::from(matrix))));
         let entries = entries.collect::<Outcome<Vec<_>>>()?;
         if entries.is_empty() || !entries.iter().all(|(_, matrix)| matrix.is_finite()) {
             return Err(Fault::new(PgStatus::Invalid, "a skin needs at least one joint, and matrices that are finite"));

@@ -48,7 +48,11 @@ fn json_path(text: &str) -> Result<PathBuf, &'static str> {
 fn main() -> ExitCode {
     let (args, failure) = (Args::parse(), Cell::new(None));
     let viewport = ViewportBuilder::default().with_inner_size([1440.0, 860.0]).with_min_inner_size([900.0, 520.0]);
-    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let mut options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    // Another crate of the build may have turned GL on. The viewer does not draw with it, and so does not load its driver.
+    if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
+        setup.instance_descriptor.backends &= wgpu::Backends::PRIMARY;
+    }
     let ran = eframe::run_native(
         "playgraph",
         options,

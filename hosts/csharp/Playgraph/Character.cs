@@ -70,7 +70,7 @@ namespace Playgraph
         /// <summary>One joint's matrix in model space.</summary>
         public JointMatrix Matrix(int joint) => Checked(pg_joint_matrix(id, joint, out JointMatrix matrix), matrix);
 
-        /// <summary>Writes every joint's transform relative to its parent. It costs a pose.</summary>
+        /// <summary>Writes every joint's transform relative to its parent. It costs a pose, in which no time passes for jobs.</summary>
         public void LocalTransforms(Span<Transform> transforms)
         {
             fixed (Transform* room = transforms)

@@ -8,7 +8,7 @@ export class Skin {
   /** @internal */
   readonly id: number;
 
-  /** Takes joints by their indices and, for each, the inverse of its bind matrix as 16 numbers, column by column. */
+  /** Takes joints by their indices, or -1 for none, each with its inverse bind matrix as 16 numbers, column by column. */
   constructor(readonly graph: Graph, joints: readonly number[], inverseBinds: ArrayLike<number>) {
     const { module } = graph;
     const count = (this.length = joints.length);

@@ -43,6 +43,14 @@ test("an animator moves every vertex of a clone as three's mixer does", async ()
   assert.throws(() => animator.update(0.1), { status: "handle" });
 });
 
+test("a bone is found behind a prop of its name, and leaves a pose that it had before", async () => {
+  const [clean, used] = [await mannequin(), await mannequin()];
+  used.scene.children.unshift(Object.assign(new Group(), { userData: { name: "head" }, parent: used.scene }));
+  used.scene.traverse((object) => object.isBone && object.rotateX(1));
+  [clean, { scene: used.scene }].forEach((model) => new Animator(graph, model).update(0.1));
+  assert.equal(farthest(vertices(used.scene), vertices(clean.scene)), 0);
+});
+
 test("a model of another rig is refused", async () => {
   const model = await mannequin();
   model.scene.traverse((object) => (object.userData.name &&= `mixamorig:${object.userData.name}`));

@@ -58,7 +58,7 @@ pub(in crate::io) struct Document {
 #[derive(Default)]
 pub(in crate::io) struct Bundled {
     pub clips: BTreeMap<String, At<Clip>>,
-    /// The names of the clips in the file that the latest one's rig came from, for finding `#3`.
+    /// The names of the clips in the file that the bundled model came from, for finding `#3`.
     pub in_file: Arc<[String]>,
     /// Their rigs' curves, with their rest values, in the order that their clips need.
     curves: Vec<(String, f32)>,
@@ -127,13 +127,15 @@ impl Document {
         let (model, Ingredients { builder, graph }) = bundle.included(&loader.files)?;
         let curves = model.rig().raw_channels().iter().filter(|channel| channel.joint.is_none());
         self.bundled.curves.extend(curves.map(|curve| (curve.name.clone(), curve.rest)));
-        (self.rig, self.scale, self.avatar, self.hide, self.bundled_model) =
-            (None, None, None, Vec::new(), Some(model));
+        // A pack only adds clips to a character that has its model.
+        if graph.is_some() || (self.rig.is_none() && self.bundled_model.is_none()) {
+            (self.rig, self.scale, self.avatar, self.hide) = (None, None, None, Vec::new());
+            (self.bundled_model, self.bundled.in_file) = (Some(model), builder.clips.in_file.clone());
+        }
         for (name, clip) in builder.clips.iter() {
             self.clips.remove(name);
             self.bundled.clips.insert(name.to_owned(), include.with(clip.clone()));
         }
-        self.bundled.in_file = builder.clips.in_file;
         self.bundled.databases.extend(builder.databases);
         let Some((graph, extents)) = graph else { return Ok(()) };
         graph.params.into_iter().for_each(|(name, param)| self.set_param(include.with(name.value), param));
@@ -169,7 +171,14 @@ impl Document {
         self.tolerance = reader.tolerance(graph.tolerance).or(self.tolerance);
         self.storage = graph.storage.or(self.storage);
         for (name, rest) in reader.table("curve", &graph.curves) {
-            self.curves.insert(name.value, reader.number("the curve's rest value", rest, -1e30..=1e30).value as f32);
+            let rest = reader.number("the curve's rest value", rest, -1e30..=1e30).value as f32;
+            if let Some((_, kept)) = self.bundled.curves.iter().find(|(own, kept)| *own == name.value && *kept != rest)
+            {
+                let message =
+                    format!("curve `{}` rests at {kept} in an included bundle, whose clips need that", name.value);
+                reader.fail(&name, Error::invalid(message));
+            }
+            self.curves.insert(name.value, rest);
         }
         for (name, clip) in reader.table("clip", &graph.clips) {
             self.bundled.clips.remove(&name.value);

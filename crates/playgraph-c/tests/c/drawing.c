@@ -104,6 +104,12 @@ static void detail_changes_poses_and_never_the_logic(void) {
     OK(pg_joint_matrix(all[2], hand, &led));
     OK(pg_joint_matrix(all[0], hand, &leading));
     CHECK(memcmp(&led, &leading, sizeof led) == 0);
+    PgTransform locals[2][MOST_JOINTS];
+    OK(pg_restart(all[0], NULL, 0.3));
+    OK(pg_crowd_step(crowd, 0.1));
+    OK(pg_local_transforms(all[2], locals[0], MOST_JOINTS));
+    OK(pg_local_transforms(all[0], locals[1], MOST_JOINTS));
+    CHECK(memcmp(locals[0], locals[1], (hand + 1) * sizeof **locals) == 0);
     OK(pg_set_interpolation(all[1], true));
     OK(pg_set_importance(all[1], 0.5));
     OK(pg_crowd_set_budget(crowd, 0.002));

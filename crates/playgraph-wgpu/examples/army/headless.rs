@@ -17,7 +17,16 @@ const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 const WARM_UP: u32 = 2;
 
 pub fn run(args: &Args) -> Result<()> {
-    let gpu = Gpu::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)?;
+    let gpu = Gpu::new(
+        &wgpu::Instance::new(
+            wgpu::InstanceDescriptor {
+                backends: wgpu::Backends::PRIMARY,
+                ..wgpu::InstanceDescriptor::new_without_display_handle()
+            }
+            .with_env(),
+        ),
+        None,
+    )?;
     let mut army = Army::new(&gpu, args, FORMAT)?;
     let (size, frames) = ([args.width, args.height], args.frames.unwrap_or(60));
     let color = gpu.texture(size, FORMAT, wgpu::TextureUsages::COPY_SRC);

@@ -102,7 +102,11 @@ fn probe(device: &wgpu::Device, constants: &[(&str, f64)]) -> wgpu::RenderPipeli
 
 impl Host {
     pub fn new(required_limits: wgpu::Limits) -> Option<Self> {
-        Self::on(wgpu::InstanceDescriptor::new_without_display_handle_from_env(), required_limits)
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        Self::on(
+            wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor }.with_env(),
+            required_limits,
+        )
     }
 
     pub fn on(descriptor: wgpu::InstanceDescriptor, required_limits: wgpu::Limits) -> Option<Self> {

@@ -1,4 +1,4 @@
-import { type Object3D, Vector3 } from "three";
+import { Bone, type Object3D, Vector3 } from "three";
 
 import type { Character } from "../character.js";
 import { Crowd } from "../crowd.js";
@@ -19,8 +19,8 @@ interface Morph {
 }
 
 /**
- * Takes the place of an `AnimationMixer`: it runs one character, and writes its bones and morph weights. Each is the
- * game's to set until the graph first moves it.
+ * Takes the place of an `AnimationMixer`: it runs one character, and writes its bones and morph weights. A prop or
+ * a morph weight is the game's to set until the graph first moves it.
  */
 export class Animator {
   /** For its parameters, slots and state. */
@@ -37,7 +37,7 @@ export class Animator {
   /** Animates the model's scene, or `root` if that is a clone of it from `SkeletonUtils.clone`. */
   constructor(graph: Graph, model: LoadedModel, readonly root: Object3D = model.scene) {
     this.#joints = findJoints(graph, model, root);
-    this.#isAnimated = this.#joints.map(() => false);
+    this.#isAnimated = this.#joints.map((object) => object instanceof Bone);
     this.#morphs = meshesOf(root).flatMap((mesh) => {
       const influences = mesh.morphTargetInfluences ?? [];
       return morphChannels(graph, this.#joints, mesh).map((channel, target) => ({ influences, target, channel, isAnimated: false }));

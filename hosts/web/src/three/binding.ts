@@ -30,7 +30,9 @@ export function findJoints(graph: Graph, model: LoadedModel, root: Object3D): (O
   if (originals.length === objects.length) {
     originals.forEach((original, place) => byNode.set(model.parser?.associations.get(original)?.nodes, objects[place]));
   }
-  const byName = new Map(objects.slice(1).reverse().map((object) => [nameInFile(object) ?? object.name, object]));
+  // As in the rig, a name that is shared goes to the first bone that has it, or else to the first other node.
+  const byRank = objects.slice(1).reverse().sort((a, b) => Number(a instanceof Bone) - Number(b instanceof Bone));
+  const byName = new Map(byRank.map((object) => [nameInFile(object) ?? object.name, object]));
   const found = graph.joints.map(({ name, fileNode }) => {
     // The index tells apart nodes that share a name or have none. It is no guide if the rig is from another file.
     const indexed = fileNode === undefined ? undefined : byNode.get(fileNode);

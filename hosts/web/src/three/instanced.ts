@@ -1,5 +1,5 @@
 import {
-  type Box3, type Color, DataTexture, DynamicDrawUsage, FloatType, Group, InstancedBufferAttribute, InstancedMesh, type Material,
+  type Box3, type BufferGeometry, type Color, DataTexture, DynamicDrawUsage, FloatType, Group, InstancedBufferAttribute, InstancedMesh, type Material,
   Matrix4, type Mesh, MeshDepthMaterial, MeshDistanceMaterial, RedFormat, RGBAFormat, SkinnedMesh,
 } from "three";
 
@@ -21,6 +21,16 @@ interface Morphed {
   weights: Float32Array;
   texture: DataTexture;
   isRelative: boolean;
+}
+
+/** three.js turns a mirrored object's triangles round by its matrix. A crowd has that in its palettes. */
+function reversed(geometry: BufferGeometry): BufferGeometry {
+  const { index, attributes } = geometry;
+  const corner = (_: unknown, place: number): number => {
+    const opposite = place + 2 - 2 * (place % 3);
+    return index?.getX(opposite) ?? opposite;
+  };
+  return geometry.clone().setIndex(Array.from({ length: index?.count ?? attributes.position.count }, corner));
 }
 
 /**
@@ -54,6 +64,8 @@ export class InstancedCrowd extends Group {
       mesh.traverseAncestors((above) => (visible &&= above.visible || above === model.scene));
       return visible;
     };
+    model.scene.updateWorldMatrix(true, true);
+    const isMirrored = (mesh: Mesh): boolean => mesh.matrixWorld.determinant() * model.scene.matrixWorld.determinant() < 0;
     const sources = meshesOf(model.scene).filter(isShown).map((mesh) => ({ mesh, first: palette.add(mesh) }));
     this.#skin = new Skin(graph, palette.joints, palette.inverseBinds);
     this.crowd = new Crowd(graph);
@@ -61,7 +73,7 @@ export class InstancedCrowd extends Group {
     this.#texture = new DataTexture(null, TEXTURE_WIDTH, rows, RGBAFormat, FloatType);
     this.#matrices = new InstancedBufferAttribute(new Float32Array(16 * capacity), 16).setUsage(DynamicDrawUsage);
     this.#owned.push(this.#skin, this.crowd, this.#texture);
-    this.meshes = sources.map(({ mesh, first }) => this.#instance(mesh, first, morphChannels(graph, joints, mesh)));
+    this.meshes = sources.map(({ mesh, first }) => this.#instance(mesh, first, morphChannels(graph, joints, mesh), isMirrored(mesh)));
     this.add(...this.meshes);
     this.#show();
   }
@@ -87,6 +99,10 @@ export class InstancedCrowd extends Group {
     move(this.#matrices.array, 16);
     move(this.crowd.lastPalettes, MATRIX_FLOATS * this.#skin.length);
     this.#matrices.needsUpdate = this.#texture.needsUpdate = true;
+    for (const { weights, channels, texture } of this.#morphed) {
+      move(weights, channels.length + 1);
+      texture.needsUpdate = true;
+    }
     if (this.#colors) {
       move(this.#colors.array, 3);
       this.#colors.setXYZ(last, 1, 1, 1).needsUpdate = true;
@@ -137,13 +153,12 @@ export class InstancedCrowd extends Group {
     this.removeFromParent();
   }
 
-  #instance(source: Mesh, first: number | Matrix4, channels: number[]): InstancedMesh {
+  #instance(source: Mesh, first: number, channels: number[], isMirrored: boolean): InstancedMesh {
     const own = <T extends { dispose(): void }>(made: T): T => (this.#owned.push(made), made);
-    const placement = { palettes: this.#texture, entries: this.#skin.length, isSkinned: source instanceof SkinnedMesh };
-    const skinned = <M extends Material>(material: M, original?: Material): M =>
-      own(typeof first === "number" ? skinFromTexture(material, { ...placement, first }, original) : material);
+    const placement = { palettes: this.#texture, entries: this.#skin.length, first, isSkinned: source instanceof SkinnedMesh };
+    const skinned = <M extends Material>(material: M, original?: Material): M => own(skinFromTexture(material, placement, original));
     const copy = (material: Material): Material => skinned(material.clone(), material);
-    const geometry = typeof first === "number" ? source.geometry : own(source.geometry.clone().applyMatrix4(first));
+    const geometry = isMirrored ? own(reversed(source.geometry)) : source.geometry;
     const mesh = own(new InstancedMesh(geometry, Array.isArray(source.material) ? source.material.map(copy) : copy(source.material), 0));
     const { name, castShadow, receiveShadow, renderOrder } = source;
     Object.assign(mesh, { name, castShadow, receiveShadow, renderOrder, instanceMatrix: this.#matrices, frustumCulled: false });

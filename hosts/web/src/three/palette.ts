@@ -12,29 +12,22 @@ export class Palette {
   readonly inverseBinds: number[] = [];
   /** The vertices that each entry pulls on, as far as morph weights of up to 1 take them. */
   readonly #boxes: Box3[] = [];
-  /** Those that no joint moves. */
-  readonly #still = new Box3();
   readonly #firsts = new Map<string, number>();
 
   constructor(private readonly root: Object3D, private readonly objects: (Object3D | undefined)[]) {}
 
-  /** Returns the mesh's first entry or, if no joint moves it, its matrix in the model. */
-  add(mesh: Mesh): number | Matrix4 {
+  /** Returns the mesh's first entry. */
+  add(mesh: Mesh): number {
     const entries = mesh instanceof SkinnedMesh
       ? mesh.skeleton.bones.map((bone, index) => this.#entry(bone, mesh.skeleton.boneInverses[index].clone().multiply(mesh.bindMatrix)))
       : [this.#entry(mesh, new Matrix4())];
     const { position, skinIndex, skinWeight } = mesh.geometry.attributes;
-    if (entries.length === 1 && entries[0].joint < 0) {
-      const { matrix } = entries[0];
-      for (let vertex = 0; vertex < position.count; vertex++) this.#still.union(reach(mesh, vertex).applyMatrix4(matrix));
-      return matrix;
-    }
     const key = JSON.stringify(entries);
     const first = this.#firsts.get(key) ?? this.joints.length;
     if (first === this.joints.length) {
       this.#firsts.set(key, first);
       for (const { joint, matrix } of entries) {
-        this.joints.push(Math.max(joint, 0));
+        this.joints.push(joint);
         this.inverseBinds.push(...matrix.elements);
         this.#boxes.push(new Box3());
       }
@@ -51,7 +44,7 @@ export class Palette {
 
   /** A box in model space that holds every vertex, for the palette that begins at `start`. */
   bounds(palettes: Float32Array, start: number, target: Box3): Box3 {
-    target.copy(this.#still);
+    target.makeEmpty();
     for (let entry = 0; entry < this.#boxes.length; entry++) {
       const box = this.#boxes[entry];
       if (box.isEmpty()) continue;
@@ -72,7 +65,7 @@ export class Palette {
     return target;
   }
 
-  /** An object that is no joint follows the nearest one above it, and `matrix` takes in the way there. */
+  /** An object that is no joint follows the nearest one above it, if any, and `matrix` takes in the way there. */
   #entry(object: Object3D, matrix: Matrix4): { joint: number; matrix: Matrix4 } {
     const joint = this.objects.indexOf(object);
     if (joint >= 0 || object === this.root || !object.parent) return { joint, matrix };

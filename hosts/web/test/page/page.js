@@ -20,10 +20,12 @@ window.runManual = () => import("./manual.js").then(() => true);
 /** Draws one pose with bones and as a crowd's member, and counts the pixels that differ from the first picture. */
 window.drawBothWays = async () => {
   const [graph, model] = [await (await start()).load("/hero.playgraph"), await new GLTFLoader().loadAsync("/mannequin.glb")];
-  // A prop in the hand, and one that no joint moves.
-  const prop = (color) => new THREE.Mesh(new THREE.BoxGeometry(0.1, 0.5, 0.1), new THREE.MeshBasicMaterial({ color }));
-  model.scene.getObjectByName("handL").add(prop(0xff0000).translateY(0.2));
-  model.scene.add(prop(0x0000ff).translateX(0.8).translateY(0.25));
+  // A mirrored prop in the hand, and an unlit one that no joint moves.
+  const prop = (material) => new THREE.Mesh(new THREE.BoxGeometry(0.15, 0.5, 0.15), material);
+  const held = prop(new THREE.MeshLambertMaterial({ color: 0xff0000 })).translateY(0.2);
+  held.scale.x = -1;
+  model.scene.getObjectByName("handL").add(held);
+  model.scene.add(prop(new THREE.MeshBasicMaterial({ color: 0x0000ff })).translateX(0.8).translateY(0.25));
   model.scene.traverse((object) => Object.assign(object, { castShadow: true, frustumCulled: false }));
   const [army, animator] = [new InstancedCrowd(graph, model, 400), new Animator(graph, model)];
   // The last one's palette lies some rows down the texture.
