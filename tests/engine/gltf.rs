@@ -124,7 +124,8 @@ fn buffers_are_found_beside_the_file_and_nowhere_else() {
     {
         load(Loader::new(), uri, stored).unwrap();
     }
-    refused(load(Loader::new(), "keys.bin", ""), &["art/model.gltf", "art/keys.bin"]);
+    let missing = std::path::Path::new("art").join("keys.bin");
+    refused(load(Loader::new(), "keys.bin", ""), &["art/model.gltf", missing.to_str().unwrap()]);
     refused(load(Loader::new(), "..%2Fkeys.bin", "art/../keys.bin"), &["outside its folder"]);
     load(Loader::new().buffers_anywhere(), "../keys.bin", "art/../keys.bin").unwrap();
 }
