@@ -40,7 +40,7 @@ fn printed<'a>(args: impl IntoIterator<Item = &'a str>) -> String {
 
 /// Its usage, then each option with its default and its choices.
 fn flags(command: &str) -> Vec<String> {
-    let help = printed([command, "-h"]);
+    let help = printed([command, "-h"]).replace("playgraph.exe", "playgraph");
     // An argument that can be left out has a line of its own, so that adding one changes no other.
     let help = help.replace("> [", &format!(">\nUsage: playgraph {command} ["));
     let lines = help.lines().map(str::trim).filter_map(|line| {
