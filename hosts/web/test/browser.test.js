@@ -71,7 +71,7 @@ test("keys steer the demo's hero, and a dropped model takes its place", async (c
   };
   await drop("notes.glb", Buffer.from("no model"));
   await says(/footsteps\s*notes.glb: /);
-  await drop("dropped.glb", readFileSync(process.env.DROPPED ?? "public/mannequin.glb"));
+  await drop("dropped.glb", readFileSync("public/mannequin.glb"));
   await says(/dropped.glb: /);
   await page.keyboard.down("KeyS");
   await says(/dropped.glb: \w+ at \S+ [1-9]/);
