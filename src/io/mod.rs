@@ -209,6 +209,13 @@ impl Loader {
         self.afresh().pack_at(path.as_ref(), Some(rig))
     }
 
+    /// For the command and the viewer, which draw materials: a model's JSON and buffers, or None if it is not glTF.
+    #[cfg(feature = "gltf")]
+    #[doc(hidden)]
+    pub fn unpack_gltf(&self, bytes: &[u8], path: &Path) -> Result<Option<(serde_json::Value, Vec<Vec<u8>>)>> {
+        import::gltf::unpack(bytes, &self.files.afresh(), path)
+    }
+
     /// A loader for one load.
     fn afresh(&self) -> Self {
         Self { files: self.files.afresh(), ..self.clone() }

@@ -119,6 +119,8 @@ pub(crate) struct Geometry {
     pub normals: Vec<Vec3>,
     pub tangents: Vec<[f32; 4]>,
     pub tex_coords: Vec<Vec2>,
+    /// Likewise, but bundles leave them out.
+    pub colors: Vec<[f32; 4]>,
     /// Like `morphs`, and may be shorter.
     pub morph_normals: Vec<Vec<Vec3>>,
     pub morph_tangents: Vec<Vec<Vec3>>,
@@ -134,7 +136,8 @@ impl Geometry {
     /// About the memory that it takes.
     pub fn bytes(&self) -> usize {
         let morphs = [&self.morphs, &self.morph_normals, &self.morph_tangents].into_iter().flatten();
-        let lists = size_of_val(&self.triangles[..]) + size_of_val(&self.influences[..]);
+        let lists =
+            size_of_val(&self.triangles[..]) + size_of_val(&self.influences[..]) + size_of_val(&self.colors[..]);
         lists + 48 * self.positions.len() + morphs.map(|morph| 24 + size_of_val(&morph[..])).sum::<usize>()
     }
 
@@ -239,6 +242,11 @@ impl Mesh {
     /// The first set of texture coordinates, or nothing if the file has none.
     pub fn tex_coords(&self) -> &[Vec2] {
         &self.geometry.tex_coords
+    }
+
+    /// A linear RGBA factor of the base colour for each vertex, or nothing if the file has none. A bundle has none.
+    pub fn vertex_colors(&self) -> &[[f32; 4]] {
+        &self.geometry.colors
     }
 
     /// Its material's index in the file.

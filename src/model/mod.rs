@@ -139,6 +139,11 @@ impl Model {
         model.avatar().map(|_| model)
     }
 
+    /// The path that it was loaded by, or "the model" if it came from no file.
+    pub fn file(&self) -> &str {
+        &self.0.file
+    }
+
     /// Its rig.
     pub fn rig(&self) -> &Rig {
         &self.0.rig

@@ -1,12 +1,11 @@
 //! `playgraph new`.
 
-use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use playgraph::{Loader, Model, StarterGraph};
-use playgraph_tooling::real_path;
+use playgraph_tooling::clip_files;
 use playgraph_tooling::save::Mode;
 use serde_json::json;
 
@@ -31,44 +30,13 @@ pub struct Args {
     matching: bool,
 }
 
-/// The files that are given, and the models in and below the folders that are, in order of name and less `model` itself.
-fn clip_files(given: &[PathBuf], model: &Path) -> Result<Vec<PathBuf>> {
-    const MODELS: [&str; 5] = ["fbx", "glb", "gltf", "bvh", "vrma"];
-    let (mut files, mut pending) = (Vec::new(), Vec::from_iter(given.iter().rev().cloned()));
-    while let Some(path) = pending.pop() {
-        if !path.is_dir() {
-            files.push(path);
-            continue;
-        }
-        let entries = std::fs::read_dir(&path).and_then(|entries| entries.collect::<std::io::Result<Vec<_>>>());
-        let mut entries = entries.with_context(|| format!("cannot read {}", path.display()))?;
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.file_name()));
-        // A link to a folder is not followed, and archives from macOS have a `._` file beside each real one.
-        let is_model =
-            |path: &Path| MODELS.iter().any(|kind| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)));
-        entries.retain(|entry| {
-            entry.file_type().is_ok_and(|kind| kind.is_dir()) || (is_model(&entry.path()) && entry.path().is_file())
-        });
-        pending.extend(
-            entries
-                .iter()
-                .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-                .map(|entry| entry.path()),
-        );
-    }
-    ensure!(given.is_empty() || !files.is_empty(), "{} has no FBX, glTF, BVH or VRMA file", given[0].display());
-    let mut seen = HashSet::from([real_path(model).ok()]);
-    files.retain(|file| !file.exists() || seen.insert(real_path(file).ok()));
-    Ok(files)
-}
-
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     let progress = progress::spinner("reading the clips");
     let model = loader.load_model(&args.model)?;
     let beside = || Path::new(args.model.file_name().unwrap_or_default()).with_extension("ron");
     let path = args.out.clone().unwrap_or_else(beside);
     let name = plain(&path.to_string_lossy());
-    let files = clip_files(&args.clips, &args.model)?;
+    let files = clip_files::find(&args.clips, &args.model)?;
     spare_inputs("--out", &path, files.iter().chain([&args.model]))?;
     ensure!(!path.is_dir(), "{name} is a folder; `--out` takes the name of a file");
     ensure!(

@@ -1,14 +1,15 @@
 //! Drawing moments of a run, all from one camera that travels with the character.
 
 use anyhow::Result;
-use playgraph::glam::{Mat4, Vec3, Vec3Swizzles};
-use playgraph::{Character, JointMatrix, Rig};
-use playgraph_preview::{Bounds, Camera, Ground, Image, Mesh, Scene};
+use playgraph::glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
+use playgraph::{Character, JointMatrix, Rig, SkinSettings, SkinnedVertices, Skinner};
+use playgraph_preview::{Bounds, Camera, Ground, Image, Mesh, Scene, Surface};
 use playgraph_tooling::figure::{bones, floor_height, grid_spacing};
+use playgraph_tooling::materials::{Material, Materials};
 
 const BONE_COLOR: Vec3 = Vec3::new(0.85, 0.35, 0.08);
-/// White is what a textured material is without its texture, and would vanish against the studio.
-const CLAY: Vec3 = Vec3::new(0.42, 0.47, 0.56);
+/// Stands in for bare white, which would vanish against the studio.
+const CLAY: [f32; 4] = [0.42, 0.47, 0.56, 1.0];
 
 pub struct Moment {
     joints: Vec<JointMatrix>,
@@ -32,35 +33,69 @@ impl Moment {
 pub struct Figure<'a> {
     pub rig: &'a Rig,
     pub meshes: Vec<&'a playgraph::Mesh>,
+    pub materials: &'a Materials,
 }
 
-struct Shape {
+#[derive(Default)]
+struct Shape<'a> {
     positions: Vec<Vec3>,
     triangles: Vec<u32>,
+    /// These two are empty for the bones.
+    normals: Vec<Vec3>,
+    tex_coords: Vec<Vec2>,
     color: Vec3,
+    surface: Surface<'a>,
 }
 
-impl Figure<'_> {
-    fn shapes(&self, moment: &Moment) -> Result<Vec<Shape>> {
+impl Shape<'_> {
+    fn mesh(&self) -> Mesh<'_> {
+        let mut surface = self.surface;
+        surface.tex_coords = &self.tex_coords;
+        let mesh = Mesh::new(&self.positions, &self.triangles, self.color).with_surface(surface);
+        if self.normals.is_empty() { mesh } else { mesh.with_normals(&self.normals) }
+    }
+}
+
+fn surface<'a>(material: &'a Material, mesh: &'a playgraph::Mesh, opacity: f32) -> Surface<'a> {
+    let mut surface = Surface::default();
+    surface.vertex_colors = material.vertex_colors_of(mesh);
+    surface.color_texture = material.color_texture.as_deref();
+    (surface.normal_texture, surface.normal_scale) = (material.normal_texture.as_deref(), material.normal_scale);
+    (surface.alpha, surface.opacity) = (material.alpha, opacity);
+    (surface.is_double_sided, surface.is_unlit) = (material.is_double_sided, material.is_unlit);
+    surface
+}
+
+impl<'a> Figure<'a> {
+    fn shapes(&self, moment: &Moment) -> Result<Vec<Shape<'a>>> {
         if self.meshes.is_empty() {
             return Ok(vec![self.bones(&moment.joints)]);
         }
-        let shape = |mesh: &&playgraph::Mesh| {
-            let color =
-                Some(Vec3::from_slice(&mesh.color())).filter(|color| color.min_element() < 0.99).unwrap_or(CLAY);
-            let positions = mesh.posed_positions(&moment.joints, &moment.floats)?;
-            Ok(Shape { positions, triangles: mesh.triangles().to_vec(), color })
+        let shape = |&mesh: &&'a playgraph::Mesh| {
+            let material = self.materials.of_mesh(mesh);
+            let color = material.color_of(mesh).unwrap_or(CLAY);
+            let [mut positions, mut normals] = [0; 2].map(|_| vec![Vec3::ZERO; mesh.positions().len()]);
+            let vertices = SkinnedVertices::new(&mut positions).normals(&mut normals);
+            Skinner::new(mesh, SkinSettings::new()).skin(&moment.joints, &moment.floats, vertices)?;
+            Ok(Shape {
+                positions,
+                normals,
+                triangles: mesh.triangles().to_vec(),
+                tex_coords: material.tex_coords_of(mesh),
+                color: Vec3::from_slice(&color),
+                surface: surface(material, mesh, color[3]),
+            })
         };
         self.meshes.iter().map(shape).collect()
     }
 
     /// A spindle from each bone to the one above it, and a knob on each.
-    fn bones(&self, joints: &[JointMatrix]) -> Shape {
+    fn bones(&self, joints: &[JointMatrix]) -> Shape<'a> {
         let (rig, at) = (self.rig, |joint: playgraph::Joint| joints[joint.index()].translation());
         let bones = bones(rig);
         let rest = Bounds::of(bones.iter().map(|(joint, _)| rig.rest_matrices()[joint.index()].translation()));
         let size = Some((rest.max - rest.min).max_element()).filter(|size| *size > 0.0).unwrap_or(1.0);
-        let mut shape = Shape { positions: Vec::new(), triangles: Vec::new(), color: BONE_COLOR };
+        let mut shape = Shape { color: BONE_COLOR, ..Shape::default() };
         let mut spindle = |from: Vec3, to: Vec3, waist: f32, radius: f32| {
             let Some(along) = (to - from).try_normalize() else { return };
             let ((u, v), first) = (along.any_orthonormal_pair(), shape.positions.len() as u32);
@@ -91,8 +126,7 @@ impl Figure<'_> {
             .with_height(floor_height(bounds.min.y, size))
             .with_grid_spacing(0.5 * grid_spacing(size))
             .with_grid_offset(-moment.position.xz());
-        let meshes = shapes.iter().map(|shape| Mesh::new(&shape.positions, &shape.triangles, shape.color));
-        let meshes = meshes.map(|mesh| mesh.with_transform(moment.place()));
+        let meshes = shapes.iter().map(|shape| shape.mesh().with_transform(moment.place()));
         let scene = Scene::new(meshes).with_ground(Some(ground)).with_supersampling(2);
         let (sin, cos) = degrees.to_radians().sin_cos();
         Ok(scene.render(&Camera::perspective(bounds, Vec3::new(sin, 0.22, cos), 20.0), width, height)?)

@@ -10,6 +10,7 @@ use playgraph::glam::DVec3;
 use playgraph::rayon::prelude::*;
 use playgraph::{Character, Loader, Mesh, Model};
 use playgraph_preview::Image;
+use playgraph_tooling::materials::Materials;
 use playgraph_tooling::save::Mode;
 use serde_json::{Value, json};
 
@@ -78,7 +79,11 @@ pub fn main(args: &Args, written: &ArgMatches, loader: &Loader, out: &mut Output
     let model = def.model().expect("the loader keeps it");
     drop(loading);
     def.warnings().iter().for_each(|warning| complain("warning", warning));
-    let figure = Figure { rig: def.rig(), meshes: shown_meshes(args, model)? };
+    // A texture is sampled with no mipmap, so it is shrunk to about the samples that a picture has.
+    let materials =
+        if args.bones { Materials::default() } else { Materials::of(model, loader, 2 * args.size[1].max(256)) };
+    materials.warnings.iter().for_each(|warning| complain("warning", warning));
+    let figure = Figure { rig: def.rig(), meshes: shown_meshes(args, model)?, materials: &materials };
     let (moments, captions) = run(args, written, Character::new(&def), dt, count)?;
 
     let bounds: Vec<_> = moments.par_iter().map(|moment| figure.bounds(moment)).collect::<Result<_>>()?;

@@ -26,6 +26,8 @@ mod mesh;
 mod raster;
 mod scene;
 mod shade;
+mod surface;
+mod texture;
 
 pub use glam;
 
@@ -35,3 +37,5 @@ pub use ground::Ground;
 pub use image::Image;
 pub use mesh::Mesh;
 pub use scene::Scene;
+pub use surface::{Alpha, Surface};
+pub use texture::{Texture, Wrap};

@@ -6,11 +6,12 @@ use glam::{Vec2, Vec3};
 
 use crate::camera::View;
 
-/// A corner of a triangle, or a point inside one, in view space.
+/// A point of a triangle, in view space.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Point {
     pub position: Vec3,
-    pub normal: Vec3,
+    /// How much of each of the triangle's corners it is.
+    pub shares: Vec3,
 }
 
 /// The rows of samples being drawn.
@@ -21,7 +22,8 @@ pub(crate) struct Band {
 
 impl Band {
     /// Calls `cover` with the index in the band and the surface point of each sample in the triangle.
-    pub fn triangle(&self, view: &View, corners: [Point; 3], mut cover: impl FnMut(usize, Point)) {
+    pub fn triangle(&self, view: &View, corners: [Vec3; 3], mut cover: impl FnMut(usize, Point)) {
+        let corners = [0, 1, 2].map(|corner| Point { position: corners[corner], shares: Vec3::AXES[corner] });
         // Cutting at the near plane leaves at most four corners.
         let mut kept = [Point::default(); 4];
         let mut count = 0;
@@ -33,7 +35,7 @@ impl Band {
             }
             if (past_a >= 0.0) != (past_b >= 0.0) {
                 let t = past_a / (past_a - past_b);
-                kept[count] = Point { position: a.position.lerp(b.position, t), normal: a.normal.lerp(b.normal, t) };
+                kept[count] = Point { position: a.position.lerp(b.position, t), shares: a.shares.lerp(b.shares, t) };
                 count += 1;
             }
         }
@@ -58,8 +60,8 @@ impl Band {
                 if shares.min_element() >= 0.0 {
                     let shares = shares * weights / shares.dot(weights);
                     let mix = |[a, b, c]: [Vec3; 3]| a * shares.x + b * shares.y + c * shares.z;
-                    let (position, normal) = (mix(corners.map(|c| c.position)), mix(corners.map(|c| c.normal)));
-                    cover((y - self.rows.start) * self.width + x, Point { position, normal });
+                    let (position, shares) = (mix(corners.map(|c| c.position)), mix(corners.map(|c| c.shares)));
+                    cover((y - self.rows.start) * self.width + x, Point { position, shares });
                 }
             }
         }

@@ -3,8 +3,9 @@
 use glam::{Mat3, Vec2, Vec3};
 
 use crate::camera::View;
-use crate::raster::{Band, Point};
-use crate::{Bounds, Camera, Error, Ground, Image, Mesh, shade};
+use crate::raster::Band;
+use crate::surface::Patch;
+use crate::{Alpha, Bounds, Camera, Error, Ground, Image, Mesh, shade};
 
 /// Samples held at once. Larger pictures are drawn in bands, which bounds the memory used.
 const BAND_SAMPLES: usize = 1 << 22;
@@ -60,7 +61,7 @@ impl<'a> Scene<'a> {
     /// Draws the scene, `width` by `height` pixels.
     ///
     /// # Errors
-    /// If a side is 0 or over [`Image::MAX_SIDE`], or a mesh's indices or normals do not fit its positions.
+    /// If a side is 0 or over [`Image::MAX_SIDE`], or a mesh's lists do not fit its positions.
     pub fn render(&self, camera: &Camera, width: u32, height: u32) -> Result<Image, Error> {
         for (index, mesh) in self.meshes.iter().enumerate() {
             if let Some(problem) = mesh.problem() {
@@ -75,9 +76,7 @@ impl<'a> Scene<'a> {
             let top = index * band_height;
             let band = Band { width: width * side, rows: top * side..(top + pixels.len() / width) * side };
             let mut samples = self.backdrop(&view, &band);
-            for mesh in &self.meshes {
-                draw(mesh, &view, &band, &mut samples);
-            }
+            self.draw(&view, &band, &mut samples);
             for (i, pixel) in pixels.iter_mut().enumerate() {
                 let corner = (i / width * band.width + i % width) * side;
                 let rows = (0..side).flat_map(|row| &samples[corner + row * band.width..][..side]);
@@ -85,6 +84,23 @@ impl<'a> Scene<'a> {
             }
         }
         Ok(image)
+    }
+
+    /// What is opaque, and then the rest from back to front.
+    fn draw(&self, view: &View, band: &Band, samples: &mut [Sample]) {
+        let (light, mut clear) = (view.axes.transpose() * shade::key_light(view), Vec::new());
+        for mesh in &self.meshes {
+            for face in faces(mesh, view) {
+                if mesh.surface.alpha == Alpha::Blend {
+                    clear.push(face);
+                } else {
+                    face.draw(view, light, band, samples);
+                }
+            }
+        }
+        let nearness = |face: &Face| face.positions.iter().map(|position| position.z).sum::<f32>();
+        clear.sort_by(|a, b| nearness(a).total_cmp(&nearness(b)));
+        clear.iter().for_each(|face| face.draw(view, light, band, samples));
     }
 
     /// The background and the ground, with every mesh flattened onto it as a shadow.
@@ -97,11 +113,15 @@ impl<'a> Scene<'a> {
             let flatten = |position: Vec3| {
                 let height = position.y - ground.height;
                 let position = view.view_position(position - light * (height / light.y));
-                (Point { position, normal: Vec3::ZERO }, height > 0.0)
+                (position, height > 0.0)
             };
             let points: Vec<_> = mesh.world_positions().map(flatten).collect();
-            for corners in mesh.triangles(&points).filter(|corners| corners.iter().any(|corner| corner.1)) {
-                band.triangle(view, corners.map(|corner| corner.0), |index, _| shadowed[index] = true);
+            for vertices in mesh.triangles().filter(|vertices| vertices.iter().any(|&vertex| points[vertex].1)) {
+                let corners = vertices.map(|vertex| points[vertex].0);
+                let patch = (mesh.surface.alpha != Alpha::Opaque).then(|| Patch::new(&mesh.surface, vertices, corners));
+                let is_solid =
+                    |shares| patch.as_ref().is_none_or(|patch| patch.color(shares).is_some_and(|own| own.w > 0.5));
+                band.triangle(view, corners, |index, point| shadowed[index] |= is_solid(point.shares));
             }
         }
         for (i, (sample, shadowed)) in samples.iter_mut().zip(shadowed).enumerate() {
@@ -120,27 +140,48 @@ struct Sample {
     color: Vec3,
 }
 
-fn draw(mesh: &Mesh, view: &View, band: &Band, samples: &mut [Sample]) {
-    let light = view.axes.transpose() * shade::key_light(view);
+/// A triangle in view space.
+struct Face<'a> {
+    mesh: &'a Mesh<'a>,
+    vertices: [usize; 3],
+    positions: [Vec3; 3],
+    /// Zero on a mesh that is shaded flat.
+    normals: [Vec3; 3],
+}
+
+fn faces<'a>(mesh: &'a Mesh, view: &View) -> impl Iterator<Item = Face<'a>> {
     // The cofactor matrix turns normals as the inverse transpose does, and exists even at zero scale.
     let [x, y, z] = [0, 1, 2].map(|axis| mesh.transform.col(axis).truncate());
     let turn = view.axes.transpose() * Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-    let point = |(i, position)| Point {
-        position: view.view_position(position),
-        normal: mesh.normals.map_or(Vec3::ZERO, |normals: &[Vec3]| turn * Vec3::normalize_or_zero(normals[i])),
-    };
-    let points: Vec<_> = mesh.world_positions().enumerate().map(point).collect();
-    for corners in mesh.triangles(&points) {
-        let [a, b, c] = corners.map(|corner| corner.position);
+    let normal = move |vertex: usize| mesh.normals.map_or(Vec3::ZERO, |all| turn * all[vertex].normalize_or_zero());
+    let positions: Vec<_> = mesh.world_positions().map(|position| view.view_position(position)).collect();
+    mesh.triangles().map(move |vertices| Face {
+        mesh,
+        vertices,
+        positions: vertices.map(|vertex| positions[vertex]),
+        normals: vertices.map(normal),
+    })
+}
+
+impl Face<'_> {
+    fn draw(&self, view: &View, light: Vec3, band: &Band, samples: &mut [Sample]) {
+        let (surface, [a, b, c]) = (&self.mesh.surface, self.positions);
         let flat = (b - a).cross(c - a).normalize_or(Vec3::Z);
         let [a, b, c] = [a, b, c].map(|position| view.project(position).0);
         let facing = -(b - a).perp_dot(c - a).signum();
-        band.triangle(view, corners, |index, point| {
-            let depth = -point.position.z;
-            if depth < samples[index].depth {
-                let color = shade::surface(mesh.color, point.normal.normalize_or(flat) * facing, light);
-                samples[index] = Sample { depth, color };
-            }
+        if facing < 0.0 && !surface.is_double_sided {
+            return;
+        }
+        let (patch, [x, y, z]) = (Patch::new(surface, self.vertices, self.positions), self.normals);
+        band.triangle(view, self.positions, |index, point| {
+            let (sample, depth) = (&mut samples[index], -point.position.z);
+            let Some(factor) = (depth < sample.depth).then(|| patch.color(point.shares)).flatten() else { return };
+            let normal = (Mat3::from_cols(x, y, z) * point.shares).normalize_or(flat);
+            let (color, normal) = (self.mesh.color * factor.truncate(), patch.tilt(normal, point.shares) * facing);
+            let color = if surface.is_unlit { color } else { shade::surface(color, normal, light) };
+            // Hair and lashes are often marked as blending, and are solid but for their edges.
+            let depth = if factor.w > 0.99 { depth } else { sample.depth };
+            *sample = Sample { depth, color: sample.color.lerp(color, factor.w) };
         });
     }
 }

@@ -3,10 +3,10 @@
 //! The state with most transitions sits in the middle, and the others go round it in the order written. That keeps a
 //! chain such as jump, fall, land together, and no state moves unless the file changes.
 
+use std::collections::HashMap;
 use std::f32::consts::{PI, TAU};
 
 use eframe::egui::{Vec2, vec2};
-use playgraph::MachineReport;
 
 /// More than this do not fit on an ellipse, and stand in two columns.
 const MOST_ROUND: usize = 12;
@@ -26,9 +26,12 @@ pub struct Arrow {
     pub transitions: Vec<usize>,
 }
 
+/// A transition's sources, or None if it leaves from any state, and its target.
+pub type Ends<'a> = (Option<Vec<&'a str>>, &'a str);
+
 impl Layout {
-    pub fn of(machine: &MachineReport) -> Self {
-        let (arrows, any) = (arrows(machine), machine.states.len());
+    pub fn of(states: &[&str], transitions: &[Ends]) -> Self {
+        let (arrows, any) = (arrows(states, transitions), states.len());
         let links = |state: &usize| arrows.iter().filter(|arrow| arrow.from == *state || arrow.to == *state).count();
         let hub = (0..any).rev().max_by_key(links).filter(|_| any > 4);
         let mut ring: Vec<_> = (0..any).filter(|state| Some(*state) != hub).collect();
@@ -53,20 +56,17 @@ impl Layout {
     }
 }
 
-fn arrows(machine: &MachineReport) -> Vec<Arrow> {
-    let place = |name: &String| machine.states.iter().position(|state| state == name);
-    let mut arrows = Vec::<Arrow>::new();
-    for (index, transition) in machine.transitions.iter().enumerate() {
-        let Some(to) = place(&transition.to) else { continue };
-        let sources = match transition.from_any {
-            true => vec![machine.states.len()],
-            false => transition.from.iter().filter_map(place).collect(),
-        };
-        for from in sources {
-            match arrows.iter_mut().find(|arrow| (arrow.from, arrow.to) == (from, to)) {
-                Some(arrow) => arrow.transitions.push(index),
-                None => arrows.push(Arrow { from, to, transitions: vec![index] }),
-            }
+/// One from any state starts at the index after the last state's.
+pub fn arrows(states: &[&str], transitions: &[Ends]) -> Vec<Arrow> {
+    let places = HashMap::<&str, usize>::from_iter(states.iter().copied().zip(0..));
+    let (mut arrows, mut known) = (Vec::new(), HashMap::new());
+    for (index, (sources, target)) in transitions.iter().enumerate() {
+        let Some(&to) = places.get(target) else { continue };
+        let listed = |names: &Vec<&str>| Vec::from_iter(names.iter().filter_map(|name| places.get(name).copied()));
+        for from in sources.as_ref().map_or(vec![states.len()], listed) {
+            let arrow = *known.entry((from, to)).or_insert(arrows.len());
+            arrows.extend((arrow == arrows.len()).then(|| Arrow { from, to, transitions: Vec::new() }));
+            arrows[arrow].transitions.push(index);
         }
     }
     arrows
@@ -75,18 +75,23 @@ fn arrows(machine: &MachineReport) -> Vec<Arrow> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::session::tests::hero;
+    use crate::play::session::tests::hero;
 
     #[test]
     fn the_busiest_state_is_in_the_middle_and_no_two_share_a_place() {
-        let mut body = hero().now().character.report().nodes().find_map(|node| node.machine.clone()).unwrap();
-        let layout = Layout::of(&body);
+        let body = hero().now().character.report().nodes().find_map(|node| node.machine.clone()).unwrap();
+        let mut states = Vec::from_iter(body.states.iter().map(String::as_str));
+        let transitions = body.transitions.iter();
+        let ends = Vec::from_iter(
+            transitions.map(|own| ((!own.from_any).then(|| own.from.iter().map(String::as_str).collect()), &*own.to)),
+        );
+        let (layout, extras) = (Layout::of(&states, &ends), Vec::from_iter((0..20).map(|extra| extra.to_string())));
         assert_eq!((body.states[0].as_str(), layout.places[0], layout.places.len()), ("move", Vec2::ZERO, 10));
         let land_to_move = layout.arrows.iter().find(|arrow| (arrow.from, arrow.to) == (3, 0)).unwrap();
         assert_eq!(land_to_move.transitions.len(), 2);
-        for extra in 0..20 {
-            body.states.push(extra.to_string());
-            let Layout { places, rows, .. } = Layout::of(&body);
+        for extra in &extras {
+            states.push(extra);
+            let Layout { places, rows, .. } = Layout::of(&states, &ends);
             for (index, a) in places.iter().enumerate() {
                 let apart = |b: &Vec2| (a.x - b.x).abs() > 0.45 || (a.y - b.y).abs() * rows as f32 > 1.5;
                 assert!(places[..index].iter().all(apart), "{places:?}");

@@ -1,17 +1,12 @@
-//! A window that plays a graph or a model, and follows every save.
+//! A window that plays and edits a graph, and follows every save.
 
 mod app;
-mod crowd;
-mod input;
+mod document;
 mod layout;
-mod ranges;
+mod play;
 mod scene;
-mod screenshot;
-mod session;
-mod source;
 mod stage;
-mod status;
-mod timeline;
+mod task;
 mod ui;
 
 use std::cell::Cell;
@@ -22,12 +17,15 @@ use std::process::ExitCode;
 use clap::Parser;
 use eframe::egui::ViewportBuilder;
 
-/// Play a graph or a model in a window that follows every save.
+/// Play and edit a graph or a model, in a window that follows every save.
 #[derive(Parser)]
 #[command(version)]
 struct Args {
     /// A graph (.ron), or a glTF, GLB, VRM, FBX or BVH model; one can be dropped on the window too
     file: Option<PathBuf>,
+    /// Watch a running game that calls `playgraph_attach::serve`, on this port of this machine or the usual one
+    #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true)]
+    attach: Option<Option<u16>>,
     /// Draw a few frames, write the window to this PNG file, and exit
     #[arg(long, value_name = "FILE", value_parser = png_path)]
     screenshot: Option<PathBuf>,

@@ -1,28 +1,30 @@
-//! Everything that belongs to one open file, and outlives its reloads.
+//! The character of the open file, which outlives its reloads.
+
+use std::sync::Arc;
 
 use playgraph::{Model, Result};
 
-use crate::crowd::Crowd;
-use crate::input::Input;
-use crate::ranges::Ranges;
-use crate::session::{STEP_SECONDS, Session, Stick};
-use crate::source::{Loaded, Problem};
+use crate::document::load::{Loaded, model_of};
+use crate::play::crowd::Crowd;
+use crate::play::history::STEP_SECONDS;
+use crate::play::input::Input;
+use crate::play::ranges::Ranges;
+use crate::play::session::Session;
 use crate::stage::{camera::Camera, figure::Figure};
 
 pub struct Scene {
     pub session: Session,
     pub crowd: Crowd,
-    pub model: Model,
     pub figure: Figure,
     pub camera: Camera,
     pub ranges: Ranges,
-    pub warnings: Vec<Problem>,
+    pub reloads: u32,
+    _unchanged_model: Option<Model>,
 }
 
 /// What the window asks of a scene.
 pub enum Command {
     Give(Input),
-    Steer(Option<Stick>),
     TogglePause,
     Seek(u64),
     Step,
@@ -32,24 +34,39 @@ pub enum Command {
     Crowd(usize),
 }
 
+/// It is measured in its first pose, so that an edit during a roll does not move the floor.
+fn figure_of(Loaded { def, look, .. }: &Loaded) -> Result<Figure> {
+    let (model, first) = (model_of(def), Session::new(def)?);
+    Figure::new(def.rig(), model.meshes(), look.2.clone(), (&first.now().character).into())
+}
+
 impl Scene {
-    pub fn new(Loaded { def, model, warnings }: Loaded) -> Result<Self> {
-        let session = Session::new(&def)?;
-        let figure = Figure::new(&model, &session.now().character)?;
-        let camera = Camera::framing(figure.center, figure.size);
-        Ok(Self { session, crowd: Crowd::new(), model, figure, camera, ranges: Ranges::default(), warnings })
+    pub fn new(loaded: Loaded) -> Result<Self> {
+        let (session, figure) = (Session::new(&loaded.def)?, figure_of(&loaded)?);
+        let (camera, crowd, ranges) = (Camera::framing(&figure), Crowd::new(), Ranges::default());
+        Ok(Self { session, crowd, figure, camera, ranges, reloads: 0, _unchanged_model: loaded.unchanged_model })
     }
 
-    pub fn reload(&mut self, Loaded { def, model, warnings }: Loaded) -> Result<()> {
-        // It is measured in its first pose, so that a save during a roll does not move the floor.
-        let mut figure = Figure::new(&model, &Session::new(&def)?.now().character)?;
-        self.session.reload(&def)?;
-        if !(0.7..1.4).contains(&(figure.size / self.figure.size)) {
-            self.camera = Camera::framing(figure.center, figure.size);
+    /// Returns whether the figure is another.
+    pub fn reload(&mut self, loaded: Loaded) -> Result<bool> {
+        let (old, new) = (self.session.def(), &loaded.def);
+        let vertices = |def| model_of(def).meshes().iter().map(|mesh| mesh.positions().as_ptr());
+        let is_same = vertices(old).eq(vertices(new))
+            && Arc::ptr_eq(&self.figure.materials, &loaded.look.2)
+            && old.rig().accepts(new.rig())
+            && new.rig().accepts(old.rig());
+        let figure = (!is_same).then(|| figure_of(&loaded)).transpose()?;
+        self.session.reload(new)?;
+        if let Some(mut figure) = figure {
+            if !(0.7..1.4).contains(&(figure.size / self.figure.size)) {
+                self.camera = Camera::framing(&figure);
+            }
+            figure.hidden = std::mem::take(&mut self.figure.hidden);
+            self.figure = figure;
         }
-        figure.hidden = std::mem::take(&mut self.figure.hidden);
-        (self.model, self.figure, self.warnings, self.ranges) = (model, figure, warnings, Ranges::default());
-        self.crowd.reload(&def)
+        (self.ranges, self.reloads, self._unchanged_model) =
+            (Ranges::default(), self.reloads + 1, loaded.unchanged_model);
+        self.crowd.reload(new).map(|()| !is_same)
     }
 
     pub fn tick(&mut self, real_seconds: f64) -> Result<()> {
@@ -63,7 +80,6 @@ impl Scene {
                 session.give(&input)?;
                 crowd.give(&input)?;
             }
-            Command::Steer(stick) => session.steer(stick)?,
             Command::TogglePause => session.is_paused ^= true,
             Command::Seek(step) => session.seek(step),
             Command::Step => {
@@ -82,7 +98,7 @@ impl Scene {
                 if count > 1 && crowd.characters().is_empty() {
                     self.camera.stand_back();
                 }
-                crowd.resize(count.saturating_sub(1), &session.up_to_date()?.character)?;
+                crowd.resize(count.saturating_sub(1), &session.now().character)?;
             }
         }
         Ok(())

@@ -53,7 +53,7 @@ pub(super) fn first_fields(model: &Model, (rig_path, scale): (&str, Option<f32>)
 
 /// The file that has these fields.
 pub(super) fn file(body: Lines) -> String {
-    let heading = "// Open this file in playgraph-viewer, which follows every save. `playgraph check` lists mistakes.";
+    let heading = "// Edit this file in playgraph-viewer, or in any text editor. `playgraph check` lists mistakes.";
     format!("{heading}\n{}\n", block("Graph(", body, ")").join("\n"))
 }
 
@@ -224,8 +224,8 @@ impl Draft<'_> {
     fn spare_clips(&self) -> Lines {
         if self.cast.is_empty() {
             let advice = [
-                "// The model has no clips. Run `playgraph new` again with their files or folders after the model's, or",
-                "// take one from another file, and put Loop(\"walk\") in place of Rest:",
+                "// To add clips, drop their files on playgraph-viewer, or give them to `playgraph new` after the model.",
+                "// By hand, list one as below, and play it with a node such as Loop(\"walk\"):",
                 "//     clips: { \"walk\": (file: \"walk.fbx\") }, // add `retarget: true` if its skeleton differs",
             ];
             return advice.into_iter().filter(|_| self.spare().next().is_none()).map(Into::into).collect();

@@ -92,30 +92,27 @@ impl<'a> Sources<'a> {
         super::avatar::apply(model, path, &self.text(path)?)
     }
 
-    /// The model, with the digest of the bytes that it came from.
+    /// The model, with the digest of the bytes that it came from. It is not imported if it is still in memory.
     pub fn model(&self, path: &Path) -> Result<(Model, Digest)> {
+        let Loader { cache, memory, files, .. } = self.loader;
         let import = || {
             let digests = Arc::<Mutex<Digests>>::default();
-            let files = Files { digests: Some(digests.clone()), ..self.loader.files.clone() };
-            let model = import::load(&files, path, NamedBy::Graph)?;
+            let model = import::load(&Files { digests: Some(digests.clone()), ..files.clone() }, path, NamedBy::Graph)?;
             let digests = lock(&digests);
-            lock(&self.loader.memory.files)
-                .insert(path.to_owned(), digests.iter().map(|(path, _)| path.clone()).collect());
-            Ok((model, digest_of(&digests)))
+            lock(&memory.files).insert(path.to_owned(), digests.iter().map(|(path, _)| path.clone()).collect());
+            let digest = digest_of(&digests);
+            cache.insert(digest, &model);
+            Ok((model, digest))
         };
-        self.source(path).model.get_or_init(import).clone()
+        let kept = || self.digest(path).and_then(|digest| Some((cache.get(digest)?, digest)));
+        self.source(path).model.get_or_init(|| kept().map_or_else(import, Ok)).clone()
     }
 
-    /// As [`model`](Self::model), for the one that every load needs. It is not imported if it is still in memory.
+    /// As [`model`](Self::model), for the one that every load needs.
     pub fn rig_model(&self, path: &Path) -> Result<(Model, Digest)> {
-        let Loader { cache, memory, files, .. } = self.loader;
-        if let Some(kept) = self.digest(path).and_then(|digest| Some((cache.get(digest)?, digest))) {
-            _ = self.source(path).model.set(Ok(kept));
-        }
         let (model, digest) = self.model(path)?;
-        cache.insert(digest, &model);
-        if files.is_watched {
-            *lock(&memory.watched) = Some(model.clone());
+        if self.loader.files.is_watched {
+            *lock(&self.loader.memory.watched) = Some(model.clone());
         }
         Ok((model, digest))
     }

@@ -3,11 +3,19 @@
 use playgraph::glam::camera::rh::{proj::directx, view};
 use playgraph::glam::{Mat4, Vec2, Vec3};
 
+use super::figure::Figure;
+
 const FIELD_OF_VIEW: f32 = 0.6;
+/// How far the body may be from where the camera looks, in its sizes, and the time constant of catching up.
+const SLACK: f32 = 0.25;
+const LAG_SECONDS: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
-    pub target: Vec3,
+    /// The figure's centre, how far the user has panned from there, and how far the body has strayed in its pose.
+    center: Vec3,
+    panned: Vec3,
+    strayed: Vec3,
     pub yaw: f32,
     pub pitch: f32,
     pub distance: f32,
@@ -16,8 +24,24 @@ pub struct Camera {
 }
 
 impl Camera {
-    pub fn framing(center: Vec3, size: f32) -> Self {
-        Self { target: center, yaw: 0.6, pitch: 0.22, distance: 2.5 * size, size }
+    pub fn framing(figure: &Figure) -> Self {
+        Self::around(figure.center, figure.size)
+    }
+
+    fn around(center: Vec3, size: f32) -> Self {
+        Self { center, panned: Vec3::ZERO, strayed: Vec3::ZERO, yaw: 0.6, pitch: 0.22, distance: 2.5 * size, size }
+    }
+
+    pub fn target(&self) -> Vec3 {
+        self.center + self.panned + self.strayed
+    }
+
+    /// Keeps a body in sight that is this far from where it was measured. A crouch or a hop does not move the camera.
+    pub fn follow(&mut self, strayed: Vec3, seconds: f32) {
+        let slack = SLACK * self.size;
+        let goal = strayed.with_y(strayed.y - strayed.y.clamp(-slack, slack));
+        let behind = (self.strayed - goal) * (-seconds / LAG_SECONDS).exp();
+        self.strayed = Some(goal + behind.clamp_length_max(slack)).filter(|own| own.is_finite()).unwrap_or_default();
     }
 
     /// `drag` is in heights of the picture, with y down.
@@ -29,7 +53,9 @@ impl Camera {
     pub fn pan(&mut self, drag: Vec2) {
         let right = Vec3::Y.cross(self.outward()).normalize();
         let height = 2.0 * self.distance * (FIELD_OF_VIEW / 2.0).tan();
-        self.target += (self.outward().cross(right) * drag.y - right * drag.x) * height;
+        self.panned += (self.outward().cross(right) * drag.y - right * drag.x) * height;
+        // Far enough to look at a hand, and not so far as to lose the body.
+        self.panned = self.panned.clamp_length_max((0.6 * self.size).max(0.25 * self.distance));
     }
 
     pub fn zoom(&mut self, factor: f32) {
@@ -46,14 +72,14 @@ impl Camera {
     }
 
     pub fn eye(&self) -> Vec3 {
-        self.target + self.outward() * self.distance
+        self.target() + self.outward() * self.distance
     }
 
     pub fn world_to_clip(&self, aspect: f32) -> Mat4 {
         // A narrow picture keeps the width that a square one has.
         let field = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() / aspect.min(1.0)).atan();
         directx::perspective(field, aspect, 0.02 * self.distance, 500.0 * self.size)
-            * view::look_at_mat4(self.eye(), self.target, Vec3::Y)
+            * view::look_at_mat4(self.eye(), self.target(), Vec3::Y)
     }
 }
 
@@ -63,12 +89,20 @@ mod tests {
 
     #[test]
     fn a_pan_carries_the_target_with_the_pointer() {
-        let mut camera = Camera::framing(Vec3::Y, 2.0);
+        let mut camera = Camera::around(Vec3::Y, 2.0);
         camera.orbit(Vec2::new(0.3, 0.1));
         camera.zoom(2.0);
         camera.pan(Vec2::new(0.25, 0.1));
         // The picture is two units of clip space high, with y up.
         let at = camera.world_to_clip(1.0).project_point3(Vec3::Y).truncate();
         assert!(at.abs_diff_eq(Vec2::new(0.5, -0.2), 1e-4), "{at}");
+    }
+
+    #[test]
+    fn a_body_that_jumps_far_away_is_in_sight_at_once() {
+        let (mut camera, strayed) = (Camera::around(Vec3::Y, 2.0), Vec3::new(40.0, 9.0, -7.0));
+        camera.follow(strayed, 0.0);
+        let at = camera.world_to_clip(1.0).project_point3(Vec3::Y + strayed);
+        assert!(at.truncate().abs().max_element() < 0.7 && at.z > 0.0, "{at}");
     }
 }

@@ -2,36 +2,60 @@
 
 pub mod camera;
 pub mod figure;
+mod paint;
 pub mod trail;
 
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
-use playgraph::glam::{Quat, Vec3, Vec4};
+use playgraph::glam::{DVec3, Quat, Vec3, Vec4};
 use playgraph::{Character, Result, Transform};
 use playgraph_tooling::figure::grid_spacing;
-use playgraph_wgpu::{Batch, GpuModel, Instance, wgsl};
+use playgraph_wgpu::{Batch, GpuModel, Instance, LivePose, wgsl};
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
-use crate::crowd;
-use crate::session::Moment;
+use crate::play::crowd;
 use camera::Camera;
-use figure::Figure;
+use figure::{Figure, Pose};
+use paint::Paint;
 
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 const SAMPLES: u32 = 4;
 /// Numbers in the shader's `View`.
-const VIEW_FLOATS: usize = 40;
+const VIEW_FLOATS: usize = 44;
 /// Keeps the poses of a crowd inside the smallest buffer that a device may have.
 const MOST_POSE_BYTES: usize = 64 << 20;
 
+/// What is in one picture.
+pub struct Shot<'a> {
+    pub figure: &'a Figure,
+    pub pose: Pose<'a>,
+    /// Where the character has travelled to. The picture's origin is on the floor under it.
+    pub position: DVec3,
+    pub yaw: f64,
+    pub crowd: &'a [Character],
+    /// As [`trail::triangles`] gives them.
+    pub trail: Vec<Vec4>,
+}
+
+impl<'a> Shot<'a> {
+    pub fn new(figure: &'a Figure, pose: impl Into<Pose<'a>>, position: DVec3, yaw: f64) -> Self {
+        Self { figure, pose: pose.into(), position, yaw, crowd: &[], trail: Vec::new() }
+    }
+
+    /// From the character's model space to the picture's world.
+    pub fn place(&self) -> Transform {
+        Transform::new(Vec3::Y * self.position.y as f32, Quat::from_rotation_y(self.yaw as f32), Vec3::ONE)
+    }
+}
+
 pub struct Stage {
     gpu: RenderState,
-    /// For the floor, the shadows, the figures and the trail.
-    pipelines: [wgpu::RenderPipeline; 4],
+    /// For the floor, the shadows, the figures, what can be seen through, and the trail.
+    pipelines: [wgpu::RenderPipeline; 5],
     view: wgpu::Buffer,
     bind_group: wgpu::BindGroup,
-    batch: Option<Batch>,
+    batch: Option<(Batch, Paint)>,
     target: Option<Target>,
 }
 
@@ -53,12 +77,13 @@ impl Stage {
         let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         let entries = &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty, count: None }];
         let layout = &device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-        let groups = [Some(layout), Some(&GpuModel::bind_group_layout(device))];
-        let pipelines = ["floor", "shadow", "figure", "trail"].map(|name| {
-            let bind_group_layouts = &groups[..if matches!(name, "floor" | "trail") { 1 } else { 2 }];
-            let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
-            pipeline(device, module, &device.create_pipeline_layout(&layout), name)
-        });
+        let groups = [Some(layout), Some(&GpuModel::bind_group_layout(device)), Some(&paint::layout(device))];
+        let pipelines =
+            [("floor", 1), ("shadow", 2), ("figure", 3), ("glass", 3), ("trail", 1)].map(|(name, count)| {
+                let bind_group_layouts = &groups[..count];
+                let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 };
+                pipeline(device, module, &device.create_pipeline_layout(&layout), name)
+            });
         let (size, usage) = (4 * VIEW_FLOATS as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
         let view = device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false });
         let entries = &[wgpu::BindGroupEntry { binding: 0, resource: view.as_entire_binding() }];
@@ -70,7 +95,9 @@ impl Stage {
     pub fn dress(&mut self, figure: &Figure) -> Result<()> {
         self.batch = None;
         if !figure.meshes.meshes().is_empty() {
-            self.batch = Some(Batch::new(&GpuModel::live(&self.gpu.device, &self.gpu.queue, &figure.meshes)?));
+            let (device, queue) = (&self.gpu.device, &self.gpu.queue);
+            self.batch =
+                Some((Batch::new(&GpuModel::live(device, queue, &figure.meshes)?), Paint::new(device, queue, figure)));
         }
         Ok(())
     }
@@ -79,40 +106,36 @@ impl Stage {
     pub fn room(&self) -> usize {
         let is_software = self.gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let triangles = if is_software { 100_000 } else { 10_000_000 };
-        self.batch.as_ref().map(Batch::model).map_or(0, |model| {
+        self.batch.as_ref().map(|(batch, _)| batch.model()).map_or(0, |model| {
             let poses = MOST_POSE_BYTES / (16 * model.meshes().pose_len().max(1));
             poses.min(triangles / model.triangle_count().max(1) as usize)
         })
     }
 
-    /// Sends the poses of the next picture.
-    pub fn pose(&mut self, figure: &Figure, now: &Moment, crowd: &[Character]) -> Result<()> {
-        let room = self.room();
-        let Some(batch) = &mut self.batch else { return Ok(()) };
+    /// Sends the poses of the next picture. A figure that has meshes has to be the one that it was dressed with.
+    pub fn pose(&mut self, shot: &Shot) -> Result<()> {
+        let (room, size) = (self.room(), shot.figure.size);
+        let Some((batch, _)) = self.batch.as_mut().filter(|_| !shot.figure.meshes.meshes().is_empty()) else {
+            return Ok(());
+        };
         batch.clear();
-        let others = crowd.iter().zip(crowd::places()).take(room);
-        for (character, [x, z]) in [(&now.character, [0, 0])].into_iter().chain(others) {
-            let at = Vec3::new(x as f32 * figure.size, now.position.y as f32, z as f32 * figure.size);
-            let place = Instance::new(Transform::new(at, Quat::from_rotation_y(now.yaw as f32), Vec3::ONE));
-            batch.push_live(place, character)?;
+        let others = shot.crowd.iter().map(Pose::from).zip(crowd::places()).take(room);
+        for (pose, [x, z]) in [(shot.pose, [0, 0])].into_iter().chain(others) {
+            let mut place = shot.place();
+            place.translation += Vec3::new(x as f32, 0.0, z as f32) * size;
+            batch.push_live(Instance::new(place), LivePose::new(pose.joints, pose.floats))?;
         }
         batch.upload(&self.gpu.queue)
     }
 
-    /// `origin` is where the character has travelled to.
-    pub fn draw(
-        &mut self,
-        figure: &Figure,
-        camera: &Camera,
-        origin: Vec3,
-        trail: &[Vec4],
-        size: [u32; 2],
-    ) -> TextureId {
+    pub fn draw(&mut self, shot: &Shot, camera: &Camera, size: [u32; 2]) -> TextureId {
+        let (figure, origin, trail) = (shot.figure, shot.position.as_vec3(), &shot.trail);
         let (world_to_clip, spacing) =
             (camera.world_to_clip(size[0] as f32 / size[1] as f32), grid_spacing(figure.size));
         let grid = [origin.x % spacing, origin.z % spacing, spacing, 2.0 * figure.size + 1.5 * camera.distance];
         let (forward, back) = (world_to_clip.to_cols_array(), world_to_clip.inverse().to_cols_array());
-        let view = [&forward[..], &back, &camera.eye().extend(figure.floor).to_array(), &grid].concat();
+        let [eye, focus] = [camera.eye(), camera.target()].map(|at| at.extend(figure.floor).to_array());
+        let view = [&forward[..], &back, &eye, &grid, &focus].concat();
         self.gpu.queue.write_buffer(&self.view, 0, bytemuck::cast_slice(&view));
 
         let target = match self.target.take() {
@@ -121,14 +144,20 @@ impl Stage {
         };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut pass = target.begin(&mut encoder);
-        let [floor, shadows, figures, ribbon] = &self.pipelines;
+        let [floor, shadows, figures, glass, ribbon] = &self.pipelines;
         pass.set_bind_group(0, &self.bind_group, &[]);
         pass.set_pipeline(floor);
         pass.draw(0..3, 0..1);
-        for (batch, pipeline) in self.batch.iter().flat_map(|batch| [(batch, shadows), (batch, figures)]) {
-            pass.set_pipeline(pipeline);
-            for (part, mesh) in figure.meshes.meshes().iter().enumerate() {
-                if !figure.hidden.contains(mesh.name()) {
+        if let Some((batch, paint)) = &self.batch {
+            pass.set_vertex_buffer(0, paint.vertex_colors.slice(..));
+            let parts = figure.meshes.meshes().iter().zip(&paint.materials).enumerate();
+            let parts = parts.filter(|(_, (mesh, _))| !figure.hidden.contains(mesh.name()));
+            for pipeline in [shadows, figures, glass] {
+                pass.set_pipeline(pipeline);
+                for (part, (_, (material, _))) in
+                    parts.clone().filter(|(_, (_, (_, blends)))| *blends || pipeline != glass)
+                {
+                    pass.set_bind_group(2, material, &[]);
                     batch.draw_part(&mut pass, 1, part);
                 }
             }
@@ -152,11 +181,11 @@ fn pipeline(
     layout: &wgpu::PipelineLayout,
     name: &str,
 ) -> wgpu::RenderPipeline {
-    let (vertex, fragment) = (format!("{name}_vertex"), format!("{name}_fragment"));
-    let blend = matches!(name, "shadow" | "trail").then_some(wgpu::BlendState::ALPHA_BLENDING);
+    let (vertex, fragment) = (format!("{}_vertex", name.replace("glass", "figure")), format!("{name}_fragment"));
+    let blend = matches!(name, "shadow" | "glass" | "trail").then_some(wgpu::BlendState::ALPHA_BLENDING);
     let (step_mode, attributes) = (wgpu::VertexStepMode::Vertex, &wgpu::vertex_attr_array![0 => Float32x4]);
     let corners = [Some(wgpu::VertexBufferLayout { array_stride: size_of::<Vec4>() as u64, step_mode, attributes })];
-    let buffers = if name == "trail" { &corners[..] } else { &[] };
+    let buffers = if matches!(name, "floor" | "shadow") { &[] } else { &corners[..] };
     let depth = wgpu::DepthStencilState {
         format: DEPTH,
         depth_write_enabled: Some(matches!(name, "shadow" | "figure")),

@@ -7,6 +7,8 @@ struct View {
     floor: f32,
     // Where the origin lies on the grid, the distance between thick lines, and how far away they fade.
     grid: vec4f,
+    // The point that the camera looks at, from which the floor fades.
+    focus: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
@@ -45,7 +47,7 @@ fn floor_fragment(in: Screen) -> @location(0) vec4f {
     let at = view.eye.xz + in.ray.xz * along;
     let cell = (at + view.grid.xy) / view.grid.z;
     let lines = max(grid_lines(cell), 0.3 * grid_lines(4.0 * cell));
-    let haze = smoothstep(0.0, 1.0, length(at) / view.grid.w);
+    let haze = smoothstep(0.0, 1.0, distance(at, view.focus.xz) / view.grid.w);
     let color = mix(FLOOR * (1.0 + 1.6 * lines), SKY, haze);
     return encode(select(SKY, color, along > 0.0 && haze < 1.0));
 }
@@ -67,30 +69,89 @@ fn shadow_fragment() -> Shadow {
     return Shadow(0.9999999, vec4(0.0, 0.0, 0.0, 0.3));
 }
 
+struct Material {
+    color: vec4f,
+    // From a mesh's texture coordinates to the textures'.
+    across: vec2f,
+    down: vec2f,
+    offset: vec2f,
+    // The surface is solid where its alpha is at least this.
+    cutoff: f32,
+    // 0 where there is no normal texture.
+    normal_scale: f32,
+    is_double_sided: f32,
+    is_unlit: f32,
+}
+
+@group(2) @binding(0) var<uniform> material: Material;
+@group(2) @binding(1) var color_texture: texture_2d<f32>;
+@group(2) @binding(2) var color_sampler: sampler;
+@group(2) @binding(3) var normal_texture: texture_2d<f32>;
+@group(2) @binding(4) var normal_sampler: sampler;
+
 struct Surface {
     @builtin(position) clip: vec4f,
     @location(0) normal: vec3f,
-    @location(1) color: vec3f,
+    @location(1) color: vec4f,
     @location(2) to_eye: vec3f,
+    @location(3) tex_coord: vec2f,
 }
 
 @vertex
-fn figure_vertex(@builtin(vertex_index) vertex: u32, @builtin(instance_index) instance: u32) -> Surface {
+fn figure_vertex(
+    @builtin(vertex_index) vertex: u32,
+    @builtin(instance_index) instance: u32,
+    @location(0) color: vec4f,
+) -> Surface {
     let v = pg_vertex(vertex, instance);
-    // A textured material is white without its texture. A tint for each mesh tells them apart.
-    let clay = 0.5 + 0.13 * cos(2.4 * f32(v.part) + vec3(0.0, 0.9, 2.2));
-    let color = select(v.color.rgb, clay, all(v.color.rgb > vec3(0.99)));
-    return Surface(view.world_to_clip * vec4(v.position, 1.0), v.normal, color, view.eye - v.position);
+    let tex_coord = material.across * v.tex_coord.x + material.down * v.tex_coord.y + material.offset;
+    let clip = view.world_to_clip * vec4(v.position, 1.0);
+    return Surface(clip, v.normal, material.color * color, view.eye - v.position, tex_coord);
 }
 
-@fragment
-fn figure_fragment(in: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    let normal = pg_unit(select(-in.normal, in.normal, is_front));
+// The texture's axes come from how its coordinates change across the screen, so a mesh needs no tangents.
+fn tilted_normal(in: Surface) -> vec3f {
+    let normal = pg_unit(in.normal);
+    if material.normal_scale == 0.0 {
+        return normal;
+    }
+    let local = textureSample(normal_texture, normal_sampler, in.tex_coord).xyz * 2.0 - 1.0;
+    let moves = mat2x3f(dpdx(-in.to_eye), dpdy(-in.to_eye));
+    let shifts = mat2x2f(dpdx(in.tex_coord), dpdy(in.tex_coord));
+    // Both are of the order of a pixel squared, which is too short to be told from nothing.
+    let area = determinant(shifts);
+    let unit = select(1.0 / area, 0.0, area == 0.0);
+    let right = (moves[0] * shifts[1].y - moves[1] * shifts[0].y) * unit;
+    let up = (moves[0] * shifts[1].x - moves[1] * shifts[0].x) * unit;
+    let slope = pg_unit(right - normal * dot(normal, right)) * local.x + pg_unit(up - normal * dot(normal, up)) * local.y;
+    return pg_unit(slope * material.normal_scale + normal * local.z);
+}
+
+fn shade(in: Surface, is_front: bool) -> vec4f {
+    let color = in.color * textureSample(color_texture, color_sampler, in.tex_coord);
+    let normal = tilted_normal(in) * select(-1.0, 1.0, is_front);
     let facing = saturate(dot(normal, pg_unit(in.to_eye)));
     let key = vec3(0.74, 0.69, 0.62) * saturate(dot(normal, LIGHT));
     let ambient = vec3(0.13, 0.15, 0.20) * (1.0 + 0.4 * normal.y) + 0.2 * facing;
     let rim = vec3(0.05, 0.07, 0.11) * pow(1.0 - facing, 3.0);
-    return encode(in.color * (key + ambient) + rim);
+    let lit = select(color.rgb * (key + ambient) + rim, color.rgb, material.is_unlit != 0.0);
+    return vec4(encode(lit).rgb, color.a);
+}
+
+@fragment
+fn figure_fragment(in: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let color = shade(in, is_front);
+    if color.a < material.cutoff || !(is_front || material.is_double_sided != 0.0) {
+        discard;
+    }
+    return vec4(color.rgb, 1.0);
+}
+
+// What is left of a surface that blends, once its solid parts have been drawn.
+@fragment
+fn glass_fragment(in: Surface, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let color = shade(in, is_front);
+    return vec4(color.rgb, select(0.0, saturate(color.a), is_front || material.is_double_sided != 0.0));
 }
 
 struct Ribbon {

@@ -3,7 +3,7 @@
 use playgraph::glam::{Vec3, Vec4};
 
 use super::figure::Figure;
-use crate::session::Session;
+use crate::play::history::History;
 
 /// Ten seconds.
 const STEPS: usize = 600;
@@ -11,9 +11,9 @@ const STEPS: usize = 600;
 const STEPS_A_DOT: u64 = 6;
 
 /// Three corners for each triangle, with the opacity in `w`.
-pub fn triangles(session: &Session, figure: &Figure) -> Vec<Vec4> {
-    let (origin, width) = (session.now().position.with_y((-figure.floor).into()), 0.004 * figure.size);
-    let past = || session.moments().range(..=session.cursor()).rev().take(STEPS);
+pub fn triangles<T>(history: &History<T>, figure: &Figure) -> Vec<Vec4> {
+    let (origin, width) = (history.now().position.with_y((-figure.floor).into()), 0.004 * figure.size);
+    let past = || history.past().take(STEPS);
     let mut corners = Vec::new();
     for (age, (later, earlier)) in past().zip(past().skip(1)).enumerate() {
         let (from, to) = ((earlier.position - origin).as_vec3(), (later.position - origin).as_vec3());
@@ -32,14 +32,13 @@ pub fn triangles(session: &Session, figure: &Figure) -> Vec<Vec4> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::input::Input;
-    use crate::session::tests::{HERO, hero, run};
+    use crate::play::input::Input;
+    use crate::play::session::tests::{hero, run};
 
     #[test]
     fn a_roll_leaves_a_trail_as_long_as_itself_behind_the_character() {
-        let def = playgraph::Loader::new().keep_models().load(HERO).unwrap();
-        let (mut session, model) = (hero(), def.model().unwrap().clone());
-        let figure = Figure::new(&model, &session.now().character).unwrap();
+        let mut session = hero();
+        let figure = Figure::of_bones(session.def().rig()).unwrap();
         run(&mut session, 5);
         assert!(triangles(&session, &figure).is_empty());
         session.give(&Input::Fire("roll".into())).unwrap();

@@ -4,68 +4,130 @@ use std::path::Path;
 
 use eframe::egui::{Align, Align2, Button, Context, FontId, Key, Label, LayerId, Layout, Modifiers, RichText, Ui};
 
-use super::browser::Browser;
-use super::{Out, file_name, theme, viewport};
+use super::browser::Purpose;
+use super::{Out, Tab, Wish, file_name, theme, viewport};
+use crate::document::Document;
 use crate::scene::Scene;
-use crate::source::is_graph;
-
-const NOTICE_SECONDS: f64 = 3.0;
 
 pub struct Bar<'a> {
-    pub path: Option<&'a Path>,
+    pub document: Option<&'a Document>,
     pub scene: Option<&'a mut Scene>,
-    pub notice: Option<&'a (String, f64)>,
+    pub tab: Tab,
+    pub notice: Option<&'a str>,
+    pub is_busy: bool,
+}
+
+fn shortcut(ui: &Ui, modifiers: Modifiers, key: Key) -> bool {
+    ui.memory(|memory| memory.top_modal_layer().is_none()) && ui.input_mut(|input| input.consume_key(modifiers, key))
 }
 
 impl Bar<'_> {
-    /// Returns the file browser, if that was asked for.
-    pub fn show(mut self, ui: &mut Ui, view: &mut viewport::Options, out: &mut Out) -> Option<Browser> {
-        let mut browser = None;
+    pub fn show(mut self, ui: &mut Ui, view: &mut viewport::Options, out: &mut Out) {
         ui.horizontal(|ui| {
-            let open = out.name("open", ui.button("Open…")).on_hover_text("Ctrl+O, or drop a file on the window");
-            if open.clicked() || ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::O)) {
-                browser = Some(Browser::to_open(self.path));
+            if out.button(ui, "open", "Open…", "Ctrl+O, or drop a file on the window")
+                || shortcut(ui, Modifiers::COMMAND, Key::O)
+            {
+                out.wishes.push(Wish::Browse(Purpose::Open));
             }
-            let Some(path) = self.path else { return };
-            let name = RichText::new(file_name(path)).color(theme::BRIGHT).size(15.0);
-            ui.label(name).on_hover_text(path.to_string_lossy());
-            let Some(scene) = self.scene.take() else { return };
-            if !is_graph(path) {
-                let save = out.name("save", ui.add(Button::new("Save this starter graph…").fill(theme::DEEP_BLUE)));
-                if save.on_hover_text("It is guessed from the clips' names. Save it to edit it.").clicked() {
-                    browser = Some(Browser::to_save(path));
+            self.document.into_iter().for_each(|document| file(ui, document, out));
+            ui.separator();
+            let can_edit = self.scene.is_some() && self.document.is_some_and(|document| document.project.is_some());
+            for (tab, hint) in [
+                (Tab::Play, "Drive the character, and see why it does what it does"),
+                (Tab::Graph, "Edit states, transitions, blends, parameters and masks"),
+                (Tab::Clips, "Add and trim clips, and place their events"),
+                (Tab::Body, "See and correct the humanoid mapping"),
+                (Tab::Game, "Watch the characters of a running game"),
+            ] {
+                let button = Button::selectable(tab == self.tab, RichText::new(format!("{tab:?}")).size(14.0));
+                let button = ui.add_enabled(can_edit || matches!(tab, Tab::Play | Tab::Game), button);
+                let button = button
+                    .on_hover_text(hint)
+                    .on_disabled_hover_text("Open a model or a .ron graph. A bundle cannot be edited.");
+                if out.name(format!("tab {tab:?}"), button).clicked() {
+                    out.wishes.push(Wish::Tab(tab));
                 }
             }
+            ui.separator();
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                out.name("trail", ui.toggle_value(&mut view.trail, "Trail"))
-                    .on_hover_text("The path of the root motion");
-                out.name("skeleton", ui.toggle_value(&mut view.skeleton, "Skeleton"))
-                    .on_hover_text("Point at a joint for its name");
-                super::meshes::show(ui, &mut scene.figure, out);
-                ui.separator();
-                super::crowd::slider(ui, &scene.crowd, out);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.news(ui, scene, path));
+                if let Some(scene) = &mut self.scene {
+                    toggles(ui, scene, view, self.tab, out);
+                }
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.news(ui));
             });
         });
-        browser
     }
 
-    fn news(&self, ui: &mut Ui, scene: &Scene, path: &Path) {
-        let def = scene.session.def();
-        let text = match self.notice.filter(|(_, since)| ui.input(|input| input.time) - since < NOTICE_SECONDS) {
-            Some((notice, _)) => {
-                ui.ctx().request_repaint_after_secs(0.25);
-                RichText::new(notice).color(theme::AMBER)
+    fn news(&self, ui: &mut Ui) {
+        if self.is_busy {
+            ui.spinner();
+        }
+        let count = |count, thing| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
+        let text = match (self.document.and_then(|document| document.exposure.as_ref()), self.notice, &self.scene) {
+            (_, Some(notice), _) => RichText::new(notice).color(theme::AMBER),
+            (Some(exposure), ..) => RichText::new(exposure).color(theme::RED),
+            (.., Some(scene)) => {
+                let def = scene.session.def();
+                RichText::new(format!(
+                    "{} · {}",
+                    count(def.rig().joint_count(), "joint"),
+                    count(def.clips().len(), "clip")
+                ))
+                .color(theme::FAINT)
             }
-            None => {
-                let (joints, clips) = (def.rig().joint_count(), def.clips().iter().len());
-                let advice = if is_graph(path) { " · edit it in any editor, and save" } else { "" };
-                let count = |count, thing| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
-                RichText::new(format!("{} · {}{advice}", count(joints, "joint"), count(clips, "clip")))
-                    .color(theme::FAINT)
-            }
+            _ => return,
         };
         ui.add(Label::new(text).truncate());
+    }
+}
+
+fn file(ui: &mut Ui, document: &Document, out: &mut Out) {
+    let name = ui.allocate_ui([0.15 * ui.available_width(), 20.0].into(), |ui| {
+        ui.add(Label::new(RichText::new(file_name(&document.path)).color(theme::BRIGHT).size(15.0)).truncate())
+    });
+    name.inner.on_hover_text(document.path.to_string_lossy());
+    let Some(project) = &document.project else { return };
+    let (is_due, words) = if project.is_draft() { (true, "Save as…") } else { (project.is_unsaved(), "Save") };
+    let save = Button::new(words).fill(if is_due { theme::DEEP_BLUE } else { theme::RAISED });
+    let hint = if project.is_draft() {
+        "This graph is guessed from the clips' names, and has no file yet (Ctrl+S)"
+    } else {
+        "Ctrl+S"
+    };
+    if out.name("save", ui.add_enabled(is_due, save)).on_hover_text(hint).clicked()
+        || shortcut(ui, Modifiers::COMMAND, Key::S)
+    {
+        // A name that is being typed takes effect as its field is left.
+        ui.memory_mut(|memory| memory.stop_text_input());
+        out.wishes.push(Wish::Save);
+    }
+    // A field that is being typed in has these keys for itself.
+    let key = |ui: &Ui, modifiers, key| !ui.egui_wants_keyboard_input() && shortcut(ui, modifiers, key);
+    let redoes = key(ui, Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || key(ui, Modifiers::COMMAND, Key::Y);
+    let [undo, redo] = project.undo_and_redo();
+    for (words, label, keys, is_pressed, wish) in [
+        ("Undo", undo, "Ctrl+Z", key(ui, Modifiers::COMMAND, Key::Z), Wish::Undo),
+        ("Redo", redo, "Ctrl+Y", redoes, Wish::Redo),
+    ] {
+        let button = out.name(words.to_lowercase(), ui.add_enabled(label.is_some(), Button::new(words)));
+        let is_clicked = button.on_hover_text(format!("{words} {} ({keys})", label.unwrap_or_default())).clicked();
+        out.wishes.extend((is_clicked || is_pressed).then_some(wish));
+    }
+}
+
+fn toggles(ui: &mut Ui, scene: &mut Scene, view: &mut viewport::Options, tab: Tab, out: &mut Out) {
+    let is_roomy = ui.available_width() > 600.0;
+    for (words, value, hint) in [
+        ("Trail", &mut view.trail, "The path of the root motion"),
+        ("Targets", &mut view.targets, "Handles for the points that IK and warps aim at"),
+        ("Skeleton", &mut view.skeleton, "Point at a joint for its name"),
+    ] {
+        out.name(words.to_lowercase(), ui.toggle_value(value, words)).on_hover_text(hint);
+    }
+    super::meshes::show(ui, &mut scene.figure, out);
+    if tab == Tab::Play {
+        ui.separator();
+        super::crowd::slider(ui, &scene.crowd, is_roomy, out);
     }
 }
 
@@ -87,10 +149,11 @@ pub fn welcome(ui: &mut Ui, path: Option<&Path>, has_failed: bool) {
     });
 }
 
-pub fn drop_hint(context: &Context) {
+pub fn drop_hint(context: &Context, can_add: bool) {
     if context.input(|input| !input.raw.hovered_files.is_empty()) {
         let (painter, area) = (context.layer_painter(LayerId::debug()), context.content_rect());
         painter.rect_filled(area, 0, theme::WELL.gamma_multiply(0.8));
-        painter.text(area.center(), Align2::CENTER_CENTER, "Drop to open", FontId::proportional(24.0), theme::BLUE);
+        let words = if can_add { "Drop clips or a folder to add them, or a graph to open it" } else { "Drop to open" };
+        painter.text(area.center(), Align2::CENTER_CENTER, words, FontId::proportional(24.0), theme::BLUE);
     }
 }

@@ -5,13 +5,14 @@ use eframe::egui::{Align2, CursorIcon, Rect, Sense, Stroke, Ui, pos2, vec2};
 use playgraph::{BlendReport, NodeKind, NodeReport};
 
 use super::{Out, section, text, theme};
-use crate::input::Input;
-use crate::session::Moment;
+use crate::play::history::Moment;
+use crate::play::input::Input;
+use crate::play::session::Live;
 
 /// A point this near to a clip's, on the screen, goes exactly there.
 const SNAP: f32 = 7.0;
 
-pub fn show(ui: &mut Ui, now: &Moment, report: &NodeReport, out: &mut Out) {
+pub fn show(ui: &mut Ui, now: &Moment<Live>, report: &NodeReport, out: &mut Out) {
     let spaces = report.nodes().filter(|node| node.kind == NodeKind::Blend2D);
     for (index, (node, blend)) in spaces.filter_map(|node| Some((node, node.blend.as_ref()?))).enumerate() {
         let title = format!("Blend: {}, {}", blend.axes[0].text, blend.axes[1].text);
@@ -19,7 +20,7 @@ pub fn show(ui: &mut Ui, now: &Moment, report: &NodeReport, out: &mut Out) {
     }
 }
 
-fn pad(ui: &mut Ui, now: &Moment, node: &NodeReport, blend: &BlendReport, index: usize, out: &mut Out) {
+fn pad(ui: &mut Ui, now: &Moment<Live>, node: &NodeReport, blend: &BlendReport, index: usize, out: &mut Out) {
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 190.0), Sense::click_and_drag());
     let (rect, response) = (response.rect, out.name(format!("blend {index}"), response));
     let point = |[x, y]: [f64; 2]| pos2(x as f32, y as f32);

@@ -1,4 +1,4 @@
-//! Choosing a file to open, or a name to save under.
+//! Choosing a file to open, clips to add, or a name to save under.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,11 +6,19 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{Align, Button, Context, Id, Key, Layout, Modal, RichText, ScrollArea, TextEdit};
 
 use super::{Out, file_name, theme};
+use crate::document::{has_extension, is_graph};
 
 const KINDS: [&str; 8] = ["ron", "playgraph", "glb", "gltf", "vrm", "vrma", "fbx", "bvh"];
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Open,
+    Save,
+    AddClips,
+}
+
 pub struct Browser {
-    is_saving: bool,
+    purpose: Purpose,
     folder: PathBuf,
     /// Folders first, each with whether it is a file.
     entries: Vec<(bool, PathBuf)>,
@@ -22,20 +30,21 @@ pub struct Browser {
 pub enum Choice {
     Open(PathBuf),
     Save(PathBuf),
+    AddClips(PathBuf),
     Cancel,
 }
 
 impl Browser {
-    pub fn to_open(near: Option<&Path>) -> Self {
+    /// It starts in the folder of the file that is open.
+    pub fn new(purpose: Purpose, near: Option<&Path>) -> Self {
         let folder = near.and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned()));
-        let (entries, typed) = Default::default();
-        let mut browser = Self { is_saving: false, folder: PathBuf::new(), entries, typed, error: None };
+        let typed = near
+            .filter(|_| purpose == Purpose::Save)
+            .map(|model| file_name(&model.with_extension("ron")))
+            .unwrap_or_default();
+        let mut browser = Self { purpose, folder: PathBuf::new(), entries: Vec::new(), typed, error: None };
         browser.enter(&folder.filter(|folder| folder.is_dir()).unwrap_or_else(|| ".".into()));
         browser
-    }
-
-    pub fn to_save(model: &Path) -> Self {
-        Self { is_saving: true, typed: file_name(&model.with_extension("ron")), ..Self::to_open(Some(model)) }
     }
 
     fn enter(&mut self, folder: &Path) {
@@ -44,8 +53,9 @@ impl Browser {
                 Ok(found) => found,
                 Err(error) => return self.error = Some(format!("cannot read {}: {error}", folder.display())),
             };
-        let is_known =
-            |path: &Path| KINDS.iter().any(|kind| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)));
+        let is_known = |path: &Path| {
+            KINDS.iter().any(|kind| has_extension(path, kind)) && !(self.purpose == Purpose::AddClips && is_graph(path))
+        };
         let paths = listing.flatten().map(|entry| entry.path()).filter(|path| !file_name(path).starts_with('.'));
         self.entries =
             paths.map(|path| (!path.is_dir(), path)).filter(|(is_file, path)| !is_file || is_known(path)).collect();
@@ -55,13 +65,24 @@ impl Browser {
     }
 
     fn choose(&mut self, path: PathBuf) -> Option<Choice> {
-        if path.is_dir() {
+        if self.purpose == Purpose::AddClips && path == self.folder {
+            Some(Choice::AddClips(path))
+        } else if path.is_dir() {
             self.enter(&path);
+            self.typed = if self.purpose == Purpose::Save {
+                self.typed.rsplit('/').next().unwrap_or_default().into()
+            } else {
+                String::new()
+            };
             None
-        } else if !self.is_saving {
+        } else if self.purpose != Purpose::Save {
             self.error = (!path.exists()).then(|| format!("there is no {}", path.display()));
-            self.error.is_none().then_some(Choice::Open(path))
-        } else if crate::source::is_graph(&path) {
+            self.error.is_none().then_some(if self.purpose == Purpose::Open {
+                Choice::Open(path)
+            } else {
+                Choice::AddClips(path)
+            })
+        } else if has_extension(&path, "ron") {
             Some(Choice::Save(path))
         } else {
             Some(Choice::Save(path.with_added_extension("ron")))
@@ -73,8 +94,14 @@ impl Browser {
         let modal =
             Modal::new(Id::unique("browser")).frame(theme::card(theme::LINE).fill(theme::PANEL)).show(context, |ui| {
                 ui.set_width(520.0);
-                let (title, verb) =
-                    if self.is_saving { ("Save the graph", "Save") } else { ("Open a model or a graph", "Open") };
+                let (title, verb) = match self.purpose {
+                    Purpose::Open => ("Open a model or a graph", "Open"),
+                    Purpose::Save => ("Save the graph", "Save"),
+                    Purpose::AddClips if self.typed.is_empty() => {
+                        ("Add the clips of a file or a folder", "Add this whole folder")
+                    }
+                    Purpose::AddClips => ("Add the clips of a file or a folder", "Add"),
+                };
                 ui.label(RichText::new(title).size(16.0).color(theme::BRIGHT));
                 ui.label(RichText::new(self.folder.to_string_lossy()).color(theme::FAINT));
                 ui.separator();
@@ -87,8 +114,10 @@ impl Browser {
                             } else {
                                 RichText::new(format!("{name}/")).color(theme::BLUE)
                             };
-                            let row = ui
-                                .add_enabled(!(*is_file && self.is_saving), Button::selectable(false, text).truncate());
+                            let row = ui.add_enabled(
+                                !(*is_file && self.purpose == Purpose::Save),
+                                Button::selectable(false, text).truncate(),
+                            );
                             if out.name(format!("file {name}"), row).clicked() {
                                 picked = Some(path.clone());
                             }

@@ -3,16 +3,17 @@
 use eframe::egui::{Align2, Area, Context, Id, Rect, RichText, Sense, Slider, Ui, vec2};
 
 use super::{Out, text, theme};
-use crate::crowd::{Crowd, MOST_CHARACTERS};
+use crate::play::crowd::{Crowd, MOST_CHARACTERS};
 use crate::scene::Command;
 
-pub fn slider(ui: &mut Ui, crowd: &Crowd, out: &mut Out) {
+/// Without room, there is only the number.
+pub fn slider(ui: &mut Ui, crowd: &Crowd, is_roomy: bool, out: &mut Out) {
     let mut count = crowd.characters().len() + 1;
     ui.spacing_mut().slider_width = 130.0;
     let number = ui.add_sized([52.0, 18.0], eframe::egui::DragValue::new(&mut count).range(1..=MOST_CHARACTERS));
-    let slider =
-        out.name("crowd", ui.add(Slider::new(&mut count, 1..=MOST_CHARACTERS).logarithmic(true).show_value(false)));
-    if number.changed() || slider.changed() {
+    let slider = Slider::new(&mut count, 1..=MOST_CHARACTERS).logarithmic(true).show_value(false);
+    let is_slid = is_roomy.then(|| out.name("crowd", ui.add(slider))).is_some_and(|slider| slider.changed());
+    if number.changed() || is_slid {
         out.commands.push(Command::Crowd(count));
     }
     ui.label("Crowd");

@@ -1,12 +1,12 @@
 //! A machine's states as boxes, and its transitions as arrows.
 
-use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
-use playgraph::NodeReport;
+use eframe::egui::{Align2, Painter, Pos2, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
+use playgraph_attach::wire::MachineView;
 
 use super::{Out, machine, text, theme};
-use crate::input::Input;
 use crate::layout::Layout;
-use crate::session::Session;
+use crate::play::history::History;
+use crate::play::input::Input;
 
 const BOX: Vec2 = vec2(76.0, 24.0);
 const CURVE_POINTS: usize = 48;
@@ -14,9 +14,19 @@ const CURVE_POINTS: usize = 48;
 const GLOW_STEPS: usize = 40;
 
 /// Lights the arrows of the transition `pointed`, and returns the transitions of the arrow under the pointer.
-pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, pointed: Option<usize>, out: &mut Out) -> Vec<usize> {
-    let (Some(name), Some(report)) = (&node.name, &node.machine) else { return Vec::new() };
-    let layout = Layout::of(report);
+pub fn show<T>(
+    ui: &mut Ui,
+    history: &History<T>,
+    report: &MachineView,
+    pointed: Option<usize>,
+    out: &mut Out,
+) -> Vec<usize> {
+    let (name, states) = (&report.name, Vec::from_iter(report.states.iter().map(|(state, _)| state.as_str())));
+    let ends = report
+        .transitions
+        .iter()
+        .map(|own| ((!own.from_any).then(|| own.from.iter().map(String::as_str).collect()), &*own.to));
+    let layout = Layout::of(&states, &Vec::from_iter(ends));
     let size = vec2(ui.available_width(), 12.0 + 44.0 * layout.rows as f32);
     let (response, painter) = ui.allocate_painter(size, Sense::hover());
     let reach = (size - BOX) / 2.0 - vec2(10.0, 12.0);
@@ -24,9 +34,9 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, pointed: Option<u
         layout.places.iter().map(|at| Rect::from_center_size(response.rect.center() + *at * reach, BOX)).collect();
     painter.rect_filled(response.rect, 6, theme::WELL);
 
-    let place = |state: &String| report.states.iter().position(|known| known == state);
-    let (current, any) = (report.current.as_ref().and_then(place), report.states.len());
-    let last = last_state(session, name).and_then(|(state, glow)| Some((place(state)?, glow)));
+    let place = |state: &str| states.iter().position(|known| *known == state);
+    let (current, any) = (report.current.as_deref().and_then(place), report.states.len());
+    let last = last_state(history, name).and_then(|(state, glow)| Some((place(state)?, glow)));
     let routes: Vec<_> = layout.arrows.iter().map(|arrow| route(boxes[arrow.from], boxes[arrow.to], &boxes)).collect();
     let pointer = response.hover_pos().filter(|at| !boxes.iter().any(|rect| rect.contains(*at)));
     let distance = |route: &[Pos2], at: Pos2| route.iter().map(|point| point.distance(at)).fold(f32::MAX, f32::min);
@@ -49,7 +59,7 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, pointed: Option<u
         draw_arrow(&painter, &routes[index], stroke);
     }
 
-    for (index, (state, input)) in report.states.iter().zip(&node.inputs).enumerate() {
+    for (index, (state, share)) in report.states.iter().enumerate() {
         let (rect, is_current) = (boxes[index], Some(index) == current);
         let button =
             out.name(format!("state {name} {state}"), ui.interact(rect, response.id.with(index), Sense::click()));
@@ -60,7 +70,7 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, pointed: Option<u
         } else {
             theme::LINE
         };
-        let fill = theme::RAISED.lerp_to_gamma(Color32::from_rgb(134, 90, 26), input.share.clamp(0.0, 1.0));
+        let fill = theme::RAISED.lerp_to_gamma(theme::DEEP_AMBER, share.clamp(0.0, 1.0));
         painter.rect(rect, 5, fill, Stroke::new(1.0, edge), StrokeKind::Inside);
         if is_current {
             let (bar, share) =
@@ -86,9 +96,8 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, pointed: Option<u
 }
 
 /// The state that the machine has just left, with 1 falling to 0 as that grows older.
-fn last_state<'a>(session: &'a Session, machine: &str) -> Option<(&'a String, f32)> {
-    let past = session.moments().range(..=session.cursor()).rev().take(GLOW_STEPS);
-    let mut states = past.map_while(|moment| Some(&moment.states.iter().find(|(known, _)| known == machine)?.1));
+fn last_state<'a, T>(history: &'a History<T>, machine: &str) -> Option<(&'a str, f32)> {
+    let mut states = history.past().take(GLOW_STEPS).map_while(|moment| moment.state_of(machine));
     let now = states.next()?;
     states
         .enumerate()
@@ -97,7 +106,7 @@ fn last_state<'a>(session: &'a Session, machine: &str) -> Option<(&'a String, f3
 }
 
 /// The points of an arrow. It bows as little as takes it clear of the other boxes.
-fn route(from: Rect, to: Rect, boxes: &[Rect]) -> Vec<Pos2> {
+pub fn route(from: Rect, to: Rect, boxes: &[Rect]) -> Vec<Pos2> {
     if from == to {
         return [(-24.0, 0.0), (-22.0, -11.0), (-10.0, -11.0), (-8.0, 0.0)].map(|at| to.right_top() + at.into()).into();
     }
@@ -115,7 +124,7 @@ fn route(from: Rect, to: Rect, boxes: &[Rect]) -> Vec<Pos2> {
     curves.find(|points| points.iter().all(is_clear)).unwrap_or_else(|| curve(0.0))
 }
 
-fn draw_arrow(painter: &Painter, points: &[Pos2], stroke: Stroke) {
+pub fn draw_arrow(painter: &Painter, points: &[Pos2], stroke: Stroke) {
     let [first, .., tip] = *points else { return };
     let shaft: Vec<_> = points.iter().copied().filter(|at| at.distance(tip) > 7.0).collect();
     let along = (tip - shaft.last().copied().unwrap_or(first)).normalized();

@@ -1,32 +1,36 @@
 //! A state machine: its diagram, and why each transition is not being taken.
 
 use eframe::egui::{Align2, Color32, RichText, Sense, Ui, vec2};
-use playgraph::{NodeReport, TransitionBlocker, TransitionReport};
+use playgraph_attach::wire::{MachineView, TransitionView};
 
-use super::{Out, diagram, section, text, theme};
-use crate::session::Session;
+use super::{Out, diagram, note, section, text, theme};
+use crate::play::history::History;
 
-pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, out: &mut Out) {
-    let (Some(name), Some(machine)) = (&node.name, &node.machine) else { return };
+pub fn show<T>(ui: &mut Ui, history: &History<T>, machine: &MachineView, out: &mut Out) {
+    let name = &machine.name;
     section(ui, &format!("Machine: {name}"), "", true, |ui| {
         // Pointing at an arrow lights its rows, and pointing at a row lights its arrows.
         let memory = ui.scope_id().with(("pointed", name));
         let pointed = ui.data_mut(|data| data.remove_temp::<usize>(memory));
-        let lit = diagram::show(ui, session, node, pointed, out);
+        let lit = diagram::show(ui, history, machine, pointed, out);
+        if machine.states_left_out > 0 {
+            note(ui, format!("The states next to the current one. It has {} more.", machine.states_left_out));
+        }
         ui.spacing_mut().item_spacing.y = 0.0;
         for (index, transition) in machine.transitions.iter().enumerate() {
             let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::hover());
-            if response.hovered() {
+            if !ui.is_rect_visible(rect) {
+                continue;
+            } else if response.hovered() {
                 ui.data_mut(|data| data.insert_temp(memory, index));
             }
             if response.hovered() || lit.contains(&index) {
                 ui.painter().rect_filled(rect, 3, theme::RAISED);
             }
             let (painter, split) = (ui.painter(), 0.35 * rect.width());
-            let (reason, title_ink, reason_ink) = match transition.blocker {
-                _ if !is_tried(transition) => (transition.condition_text(), theme::FAINT, theme::FAINT),
-                None => (transition.why_not(), theme::BRIGHT, theme::GREEN),
-                Some(_) => (transition.why_not(), theme::BRIGHT, theme::AMBER),
+            let (reason, title_ink, reason_ink) = match transition.is_tried {
+                true => (&transition.why_not, theme::BRIGHT, color(transition)),
+                false => (&transition.condition_text, theme::FAINT, theme::FAINT),
             };
             painter.circle_filled(rect.left_center() + vec2(6.0, 0.0), 3.0, color(transition));
             text(
@@ -41,7 +45,7 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, out: &mut Out) {
                 painter,
                 rect.left_center() + vec2(split, 0.0),
                 Align2::LEFT_CENTER,
-                &reason,
+                reason,
                 rect.width() - split,
                 reason_ink,
             );
@@ -50,20 +54,15 @@ pub fn show(ui: &mut Ui, session: &Session, node: &NodeReport, out: &mut Out) {
     });
 }
 
-/// Whether it leaves from where the machine is.
-fn is_tried(transition: &TransitionReport) -> bool {
-    !matches!(transition.blocker, Some(TransitionBlocker::NotRunning | TransitionBlocker::OtherState))
-}
-
-pub fn color(transition: &TransitionReport) -> Color32 {
-    match transition.blocker {
-        None => theme::GREEN,
-        Some(_) if is_tried(transition) => theme::AMBER,
-        Some(_) => theme::LINE,
+pub fn color(transition: &TransitionView) -> Color32 {
+    match (transition.is_blocked, transition.is_tried) {
+        (false, _) => theme::GREEN,
+        (true, true) => theme::AMBER,
+        (true, false) => theme::LINE,
     }
 }
 
-fn title(transition: &TransitionReport) -> String {
+fn title(transition: &TransitionView) -> String {
     let from = match transition.from.join(", ") {
         except if transition.from_any && !except.is_empty() => format!("any but {except}"),
         _ if transition.from_any => "any".to_owned(),
@@ -73,7 +72,7 @@ fn title(transition: &TransitionReport) -> String {
 }
 
 /// Of several states that it leaves from, one is named, so that the target is not cut off.
-fn short_title(transition: &TransitionReport, current: Option<&String>) -> String {
+fn short_title(transition: &TransitionView, current: Option<&String>) -> String {
     match &transition.from[..] {
         [first, others @ ..] if !transition.from_any && !others.is_empty() => {
             let named = current.filter(|current| transition.from.contains(current)).unwrap_or(first);
@@ -83,8 +82,8 @@ fn short_title(transition: &TransitionReport, current: Option<&String>) -> Strin
     }
 }
 
-pub fn explain(ui: &mut Ui, transition: &TransitionReport) {
-    ui.set_max_width(420.0);
+pub fn explain(ui: &mut Ui, transition: &TransitionView) {
+    ui.set_max_width(ui.available_width().clamp(180.0, 420.0));
     let heading = format!("{}, over {:.2} s", title(transition), transition.fade_seconds);
     ui.label(RichText::new(heading).color(theme::BRIGHT));
     for condition in &transition.conditions {
@@ -94,5 +93,5 @@ pub fn explain(ui: &mut Ui, transition: &TransitionReport) {
             ui.colored_label(theme::FAINT, &condition.values);
         });
     }
-    ui.label(format!("{}{}", if transition.blocker.is_some() { "Why not: " } else { "" }, transition.why_not()));
+    ui.label(format!("{}{}", if transition.is_blocked { "Why not: " } else { "" }, transition.why_not));
 }

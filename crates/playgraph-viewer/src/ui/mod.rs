@@ -2,36 +2,115 @@
 
 pub mod bar;
 pub mod blend;
+pub mod body;
 pub mod browser;
+pub mod clips;
 pub mod crowd;
 pub mod diagram;
+pub mod dialogs;
+pub mod drive;
+pub mod face;
+pub mod form;
+pub mod game;
+pub mod graph;
 pub mod machine;
 pub mod matching;
 pub mod meshes;
+pub mod overlay;
 pub mod params;
 pub mod problems;
 pub mod slots;
+pub mod targets;
 pub mod theme;
 pub mod timeline;
+pub mod transport;
 pub mod tree;
 pub mod viewport;
 
 use std::path::Path;
 
 use eframe::egui::text::{LayoutJob, TextWrapping};
-use eframe::egui::{Align2, CollapsingHeader, Color32, FontId, Painter, Pos2, Rect, Response, RichText, Ui};
+use eframe::egui::{
+    Align2, Button, CollapsingHeader, Color32, FontId, Painter, Pos2, Rect, Response, RichText, TextEdit, Ui,
+};
+use playgraph::{GraphDef, Result};
+use playgraph_edit::{Edit, Place};
 
-use crate::input::Input;
+use crate::document::Change;
+use crate::play::input::Input;
 use crate::scene::Command;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tab {
+    Play,
+    Graph,
+    Clips,
+    Body,
+    Game,
+}
+
+/// What a panel asks of the window.
+pub enum Wish {
+    Tab(Tab),
+    /// Shows a value in the tab and on the page that have it.
+    Select(Place),
+    Browse(browser::Purpose),
+    Save,
+    Undo,
+    Redo,
+    /// The transition that a machine took in a step is to be selected or, given seconds, to fade over those.
+    Fade {
+        machine: String,
+        step: u64,
+        seconds: Option<f64>,
+    },
+}
 
 #[derive(Default)]
 pub struct Out {
     pub commands: Vec<Command>,
+    pub changes: Vec<Change>,
+    pub wishes: Vec<Wish>,
     /// Where each control is, for `--status`.
     pub controls: Vec<(String, Rect)>,
 }
 
 impl Out {
+    /// Asks for an edit, after which the place that it returns is selected. `label` follows the word "Undo".
+    pub fn edit_and_select(
+        &mut self,
+        label: &str,
+        apply: impl FnOnce(&mut Edit, &GraphDef) -> Result<Option<Place>> + 'static,
+    ) -> &mut Change {
+        self.changes.push_mut(Change { label: label.into(), is_gradual: false, field: None, apply: Box::new(apply) })
+    }
+
+    pub fn edit<T>(
+        &mut self,
+        label: &str,
+        apply: impl FnOnce(&mut Edit, &GraphDef) -> Result<T> + 'static,
+    ) -> &mut Change {
+        self.edit_and_select(label, |edit, def| apply(edit, def).map(|_| None))
+    }
+
+    /// Gives a place a value, as one part of a drag or of typing.
+    pub fn set(&mut self, label: &str, place: Place, value: String) -> &mut Change {
+        let change = self.edit(label, move |edit, _| edit.set(&place, &value));
+        change.is_gradual = true;
+        change
+    }
+
+    pub fn remove(&mut self, label: &str, place: &Place) {
+        let place = place.clone();
+        self.edit(label, move |edit, _| edit.remove(&place));
+    }
+
+    /// A named button with a hint. Returns whether it was clicked.
+    pub fn button(&mut self, ui: &mut Ui, name: impl Into<String>, words: &str, hint: &str) -> bool {
+        let button = self.name(name, ui.add(Button::new(words)));
+        if hint.is_empty() { button.clicked() } else { button.on_hover_text(hint).clicked() }
+    }
+
     pub fn give(&mut self, input: Input) {
         self.commands.push(Command::Give(input));
     }
@@ -56,9 +135,30 @@ fn section(ui: &mut Ui, title: &str, key: &str, is_open: bool, contents: impl Fn
     header
 }
 
+fn note(ui: &mut Ui, words: impl Into<String>) {
+    ui.label(RichText::new(words).color(theme::FAINT).size(12.0));
+}
+
+/// A field to search with. Returns a test of whether a name is among those found.
+fn search(ui: &mut Ui, name: &str, typed: &mut String, hint: &str, out: &mut Out) -> impl Fn(&str) -> bool + use<> {
+    out.name(name, ui.add(TextEdit::singleline(typed).hint_text(hint).desired_width(f32::INFINITY)));
+    let wanted = typed.trim().to_lowercase();
+    move |name| wanted.is_empty() || name.to_lowercase().contains(&wanted)
+}
+
 /// One line of text, cut short to fit `width`.
 fn text(painter: &Painter, at: Pos2, anchor: Align2, words: &str, width: f32, color: Color32) -> Rect {
-    let mut job = LayoutJob::simple_singleline(words.to_owned(), FontId::proportional(12.0), color);
+    text_of_size(painter, (at, anchor), words, (12.0, width), color)
+}
+
+fn text_of_size(
+    painter: &Painter,
+    (at, anchor): (Pos2, Align2),
+    words: &str,
+    (size, width): (f32, f32),
+    color: Color32,
+) -> Rect {
+    let mut job = LayoutJob::simple_singleline(words.to_owned(), FontId::proportional(size), color);
     job.wrap = TextWrapping::truncate_at_width(width.max(1.0));
     let galley = painter.layout_job(job);
     let rect = anchor.anchor_size(at, galley.size());

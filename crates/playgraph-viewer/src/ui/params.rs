@@ -1,16 +1,21 @@
 //! A control for every parameter.
 
-use eframe::egui::{Button, DragValue, Label, RichText, Slider, SliderClamping, Ui, vec2};
+use eframe::egui::{Button, DragValue, Label, Response, RichText, Slider, SliderClamping, Ui, vec2};
 use playgraph::{NodeReport, ParamDef};
 
 use super::{Out, section, theme};
-use crate::input::Input;
+use crate::play::input::Input;
 use crate::scene::Scene;
 
 const ROW: f32 = 20.0;
 const NUMBER_WIDTH: f32 = 52.0;
 
 pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) {
+    let keys = Vec::from_iter(super::drive::buttons(scene).into_iter().map(|(name, _)| name.to_owned()));
+    let with_key = |control: Response, name: &str| match keys.iter().position(|own| own == name) {
+        Some(index) => control.on_hover_text(format!("Key {}", index + 1)),
+        None => control,
+    };
     let (now, ranges) = (scene.session.now(), &mut scene.ranges);
     let character = &now.character;
 
@@ -63,7 +68,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) 
         ui.horizontal_wrapped(|ui| {
             for (name, _) in character.params().filter(|(_, def)| matches!(def, ParamDef::Bool(_))) {
                 let mut value = character.get(name).unwrap_or_default();
-                if out.name(format!("param {name}"), ui.checkbox(&mut value, name)).changed() {
+                if out.name(format!("param {name}"), with_key(ui.checkbox(&mut value, name), name)).changed() {
                     out.give(Input::Flag(name.into(), value));
                 }
             }
@@ -74,7 +79,10 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) 
                 character.params().filter(|(_, def)| matches!(def, ParamDef::Trigger | ParamDef::Buffered(_)))
             {
                 let button = Button::new(RichText::new(name).color(theme::BRIGHT)).fill(theme::DEEP_BLUE);
-                if out.name(format!("param {name}"), ui.add(button.min_size(vec2(56.0, 24.0)))).clicked() {
+                if out
+                    .name(format!("param {name}"), with_key(ui.add(button.min_size(vec2(56.0, 24.0))), name))
+                    .clicked()
+                {
                     out.give(Input::Fire(name.into()));
                 }
             }
@@ -82,7 +90,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) 
     });
 }
 
-fn row(ui: &mut Ui, name: &str, control: impl FnOnce(&mut Ui)) {
+pub fn row(ui: &mut Ui, name: &str, control: impl FnOnce(&mut Ui)) {
     let width = 0.27 * ui.available_width();
     ui.horizontal(|ui| {
         ui.allocate_ui(vec2(width, ROW), |ui| {

@@ -1,9 +1,9 @@
 //! Errors, each with the lines of the file that it is about, and warnings.
 
-use eframe::egui::{Area, Color32, Context, Id, Label, Rect, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{Area, Color32, Context, Id, Label, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 
-use super::{section, theme};
-use crate::source::Problem;
+use super::{Out, Wish, section, theme};
+use crate::document::load::Problem;
 
 /// Of a long line, this many characters are shown before the mistake.
 const LEAD: usize = 44;
@@ -28,6 +28,32 @@ pub fn errors(context: &Context, area: Rect, errors: &[Problem], is_running: boo
     });
 }
 
+/// A line for each, which leads to its field. It lies over the bottom of `area`, so that nothing moves as errors come and go.
+pub fn brief(context: &Context, area: Rect, errors: &[Problem], out: &mut Out) {
+    if errors.is_empty() {
+        return;
+    }
+    let card = Area::new(Id::unique("brief"))
+        .pivot(eframe::egui::Align2::LEFT_BOTTOM)
+        .fixed_pos(area.left_bottom() + vec2(8.0, -28.0));
+    card.show(context, |ui| {
+        theme::card(theme::RED).inner_margin(6).show(ui, |ui| {
+            ui.set_width((area.width() - 30.0).max(100.0));
+            ui.colored_label(theme::FAINT, "Until this is mended, the character runs the last version that loaded.");
+            for (index, error) in errors.iter().take(3).enumerate() {
+                let line = ui.add(Label::new(RichText::new(&error.message).color(theme::RED)).sense(Sense::click()));
+                if out
+                    .name(format!("error {index}"), line)
+                    .on_hover_text(format!("{}\nClick to go there", error.location))
+                    .clicked()
+                {
+                    out.wishes.extend(error.place.clone().map(Wish::Select));
+                }
+            }
+        });
+    });
+}
+
 pub fn warnings(ui: &mut Ui, warnings: &[Problem]) {
     if !warnings.is_empty() {
         section(ui, &format!("Warnings ({})", warnings.len()), "", true, |ui| list(ui, warnings, theme::AMBER, false));
@@ -37,8 +63,8 @@ pub fn warnings(ui: &mut Ui, warnings: &[Problem]) {
 fn list(ui: &mut Ui, problems: &[Problem], color: Color32, with_lines: bool) {
     for problem in problems.iter().take(MOST_SHOWN) {
         ui.add(Label::new(RichText::new(&problem.message).color(color)).selectable(true));
-        if !problem.place.is_empty() {
-            ui.add(Label::new(RichText::new(&problem.place).color(theme::FAINT)).selectable(true));
+        if !problem.location.is_empty() {
+            ui.add(Label::new(RichText::new(&problem.location).color(theme::FAINT)).selectable(true));
         }
         let (line, column) = problem.at.unwrap_or_default();
         let skipped = column.saturating_sub(LEAD);

@@ -4,7 +4,7 @@ use eframe::egui::{Button, TextEdit, Ui};
 use playgraph::{GraphDef, NodeKind, NodeReport};
 
 use super::{Out, section, theme};
-use crate::input::Input;
+use crate::play::input::Input;
 
 /// With more clips than this, there is a search field.
 const FEW: usize = 24;
@@ -23,10 +23,7 @@ impl Picker {
         section(ui, "Play a clip", "", true, |ui| {
             // The innermost is the likeliest to move the whole body.
             let Some(&(slots, node)) = all.iter().find(|(name, _)| **name == self.slots).or(all.last()) else {
-                ui.colored_label(
-                    theme::FAINT,
-                    "To play any clip, wrap the root in Slots(name: \"action\", input: ..).",
-                );
+                ui.colored_label(theme::FAINT, "To play any clip, put the root inside a Slots node.");
                 return;
             };
             ui.horizontal_wrapped(|ui| {

@@ -2,7 +2,7 @@
 
 use eframe::egui::ecolor::HsvaGamma;
 use eframe::egui::style::ScrollStyle;
-use eframe::egui::{Color32, Context, Frame, Margin, Stroke, Theme, vec2};
+use eframe::egui::{Color32, Context, Frame, Margin, Panel, ScrollArea, Stroke, Theme, Ui, vec2};
 
 pub const WELL: Color32 = Color32::from_rgb(20, 22, 27);
 pub const PANEL: Color32 = Color32::from_rgb(29, 32, 39);
@@ -14,6 +14,7 @@ pub const BRIGHT: Color32 = Color32::from_rgb(244, 246, 250);
 pub const BLUE: Color32 = Color32::from_rgb(104, 172, 255);
 pub const DEEP_BLUE: Color32 = Color32::from_rgb(46, 96, 164);
 pub const AMBER: Color32 = Color32::from_rgb(255, 190, 92);
+pub const DEEP_AMBER: Color32 = Color32::from_rgb(134, 90, 26);
 pub const GREEN: Color32 = Color32::from_rgb(116, 214, 148);
 pub const RED: Color32 = Color32::from_rgb(255, 124, 116);
 
@@ -42,6 +43,14 @@ pub fn apply(context: &Context) {
 
 pub fn panel() -> Frame {
     Frame::NONE.fill(PANEL).inner_margin(Margin::symmetric(10, 7))
+}
+
+/// A side panel that scrolls. In a small window it gives way to the middle.
+pub fn side(panel: Panel, width: f32, ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let most = (ui.content_rect().width() * width / 1200.0).max(200.0);
+    panel.frame(self::panel()).default_size(width).size_range(200.0..=most).show(ui, |ui| {
+        ScrollArea::vertical().auto_shrink(false).show(ui, contents);
+    });
 }
 
 /// For what floats over the picture.

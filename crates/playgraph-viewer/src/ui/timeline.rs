@@ -1,41 +1,33 @@
 //! Pause, step and rewind, over lanes of what has happened.
 
-use eframe::egui::{
-    Align2, Button, Color32, Context, CursorIcon, Key, Painter, Rect, Response, RichText, Sense, Shape, Stroke, Ui,
-    pos2, vec2,
-};
-use playgraph::{EventKind, NodeReport};
+use eframe::egui::{Align2, Color32, CursorIcon, Key, Painter, Rect, RichText, Sense, Shape, Stroke, Ui, pos2, vec2};
+use playgraph::EventKind;
+use playgraph_attach::wire::{Happening, Overview};
 
-use super::{Out, text, theme};
+use super::transport::{self, Pressed};
+use super::{Out, Wish, text, theme};
+use crate::play::history::{History, KEPT_STEPS, STEP_SECONDS};
+use crate::play::lanes::{MachineLanes, Span, lanes};
 use crate::scene::Command;
-use crate::session::{KEPT_STEPS, STEP_SECONDS, Session};
-use crate::timeline::{Span, lanes};
 
 const LANE: f32 = 19.0;
 const NAMES_WIDTH: f32 = 76.0;
-const MOST_MACHINES: usize = 5;
+const MOST_MACHINES: usize = 4;
 
-pub fn keys(context: &Context, session: &Session, out: &mut Out) {
-    if context.egui_wants_keyboard_input() {
-        return;
-    }
-    let back = Command::Seek(session.now().step.saturating_sub(1));
-    for (key, command) in [
-        (Key::Space, Command::TogglePause),
-        (Key::Comma, back),
-        (Key::Period, Command::Step),
-        (Key::Home, Command::Restart),
-    ] {
-        out.commands.extend(context.input(|input| input.key_pressed(key)).then_some(command));
-    }
+/// Whose past it is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    Viewer,
+    Game,
 }
 
-pub fn show(ui: &mut Ui, session: &Session, report: &NodeReport, out: &mut Out) {
-    ui.horizontal(|ui| transport(ui, session, out));
+pub fn show<T>(ui: &mut Ui, history: &History<T>, overview: &Overview, owner: Owner, out: &mut Out) {
+    ui.horizontal(|ui| controls(ui, history, owner, out));
     // Lanes come from the graph and not from the past, so that the panel keeps its height.
-    let machines = report.nodes().filter(|node| node.machine.is_some()).filter_map(|node| node.name.as_deref());
-    let machines: Vec<_> = machines.take(MOST_MACHINES).collect();
-    let names = [&["inputs"], &machines[..], &["windows", "events"]].concat();
+    let machines = Vec::from_iter(overview.machines.iter().map(|machine| machine.name.as_str()).take(MOST_MACHINES));
+    let names =
+        [vec!["inputs"], machines.iter().flat_map(|name| [*name, "   fades"]).collect(), vec!["windows", "events"]]
+            .concat();
     let (whole, _) =
         ui.allocate_exact_size(vec2(ui.available_width(), LANE * (names.len() + 1) as f32), Sense::hover());
     let rect = whole.with_min_x(whole.left() + NAMES_WIDTH);
@@ -52,7 +44,7 @@ pub fn show(ui: &mut Ui, session: &Session, report: &NodeReport, out: &mut Out) 
         );
     }
 
-    let (moments, now) = (session.moments(), session.now().step);
+    let (moments, now) = (history.moments(), history.now().step);
     let zoom = response.id.with("steps");
     let wheel = if response.hovered() { ui.input(|input| input.smooth_scroll_delta.y) } else { 0.0 };
     let (steps, start) = ui.data(|data| data.get_temp::<(f64, f64)>(zoom)).unwrap_or((480.0, 0.0));
@@ -66,20 +58,21 @@ pub fn show(ui: &mut Ui, session: &Session, report: &NodeReport, out: &mut Out) 
     let lanes = lanes(moments);
     track.marks(middle(0), lanes.inputs.iter().map(|span| (span, theme::BLUE)));
     for (lane, machine) in machines.iter().enumerate() {
-        let states = lanes.machines.iter().filter(|(name, _)| name == machine).flat_map(|(_, states)| states);
-        states.for_each(|span| track.span(middle(lane + 1), span));
+        let Some(own) = lanes.machines.iter().find(|own| own.name == *machine) else { continue };
+        own.states.iter().for_each(|span| track.span(middle(2 * lane + 1), span));
+        track.fades(ui, middle(2 * lane + 2), own, owner, out);
     }
     lanes.windows.iter().for_each(|span| track.span(middle(names.len() - 2), span));
-    let ink = |kind| {
-        if kind == EventKind::Clip {
+    let ink = |event: &Happening| {
+        if event.is(EventKind::Clip) {
             theme::AMBER
-        } else if kind == EventKind::Interrupted {
+        } else if event.is(EventKind::Interrupted) {
             theme::RED
         } else {
             theme::FAINT
         }
     };
-    track.marks(middle(names.len() - 1), lanes.events.iter().map(|(kind, span)| (span, ink(*kind))));
+    track.marks(middle(names.len() - 1), lanes.events.iter().map(|(event, span)| (span, ink(event))));
     track.painter.rect_filled(rect.with_min_x(track.x(now)), 0, theme::WELL.gamma_multiply(0.55));
     track.painter.vline(track.x(now), rect.y_range(), Stroke::new(1.5, theme::BRIGHT));
 
@@ -89,7 +82,7 @@ pub fn show(ui: &mut Ui, session: &Session, report: &NodeReport, out: &mut Out) 
         let near = track.step(pointer.x - 5.0)..=track.step(pointer.x + 5.0);
         let events = moments.iter().filter(|moment| near.contains(&moment.step)).flat_map(|moment| {
             let seconds = moment.step as f64 * STEP_SECONDS;
-            moment.events.iter().map(move |event| format!("{seconds:.2} s  {} {}", event.kind().as_str(), event.name()))
+            moment.activity.events.iter().map(move |event| format!("{seconds:.2} s  {} {}", event.kind, event.name))
         });
         let lines = events.take(12).reduce(|all, line| all + "\n" + &line);
         let response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
@@ -97,58 +90,34 @@ pub fn show(ui: &mut Ui, session: &Session, report: &NodeReport, out: &mut Out) 
     }
 }
 
-fn transport(ui: &mut Ui, session: &Session, out: &mut Out) {
-    let step = session.now().step;
-    let toggle = if session.is_paused { Icon::Play } else { Icon::Pause };
-    for (name, icon, hint, command) in [
-        ("back", Icon::Back, "Back one step (,)", Command::Seek(step.saturating_sub(1))),
-        ("pause", toggle, "Pause or play (Space)", Command::TogglePause),
-        ("step", Icon::Forward, "On one step (.)", Command::Step),
-    ] {
-        if out.name(name, icon_button(ui, icon)).on_hover_text(hint).clicked() {
-            out.commands.push(command);
+fn controls<T>(ui: &mut Ui, history: &History<T>, owner: Owner, out: &mut Out) {
+    let step = history.now().step;
+    let pressed = transport::show(ui, history.is_paused, "step", out);
+    out.commands.extend(pressed.map(|pressed| match pressed {
+        Pressed::Back => Command::Seek(step.saturating_sub(1)),
+        Pressed::TogglePause => Command::TogglePause,
+        Pressed::Forward => Command::Step,
+    }));
+    let (words, hint, rewound) = match owner {
+        Owner::Viewer => (
+            "Restart",
+            "From the graph's first values (Home)",
+            "Rewound. Playing replays what happened; any input starts again from here.",
+        ),
+        Owner::Game => {
+            ("Live", "Follow the game again (Home)", "Rewound. The game runs on, and is not being recorded.")
         }
-    }
-    if out.name("restart", ui.button("Restart")).on_hover_text("From the graph's first values (Home)").clicked() {
+    };
+    if out.button(ui, "restart", words, hint) || transport::key(ui, Key::Home) {
         out.commands.push(Command::Restart);
     }
     ui.separator();
-    for speed in [0.1, 0.25, 0.5, 1.0, 2.0] {
-        if ui.selectable_label(session.speed == speed, format!("{speed}×")).clicked() {
-            out.commands.push(Command::Speed(speed));
-        }
-    }
+    out.commands.extend(transport::speeds(ui, history.speed).map(Command::Speed));
     ui.separator();
     ui.label(RichText::new(format!("{:.2} s  step {step}", step as f64 * STEP_SECONDS)).monospace());
-    if session.is_rewound() {
-        ui.colored_label(theme::AMBER, "Rewound. Playing replays what happened; any input starts again from here.");
+    if history.is_rewound() {
+        ui.colored_label(theme::AMBER, rewound);
     }
-}
-
-enum Icon {
-    Play,
-    Pause,
-    Back,
-    Forward,
-}
-
-fn icon_button(ui: &mut Ui, icon: Icon) -> Response {
-    let button = ui.add(Button::new("").min_size(vec2(32.0, 20.0)));
-    let (painter, at) = (ui.painter(), button.rect.center());
-    let bar =
-        |x: f32| painter.rect_filled(Rect::from_center_size(at + vec2(x, 0.0), vec2(2.5, 10.0)), 0, theme::BRIGHT);
-    let wedge = |base: f32, tip: f32| {
-        let corners =
-            vec![at + vec2(base, -5.0 * tip.signum()), at + vec2(tip, 0.0), at + vec2(base, 5.0 * tip.signum())];
-        painter.add(Shape::convex_polygon(corners, theme::BRIGHT, Stroke::NONE))
-    };
-    _ = match icon {
-        Icon::Play => vec![wedge(-4.0, 6.0)],
-        Icon::Pause => vec![bar(-3.0), bar(3.0)],
-        Icon::Back => vec![wedge(1.0, -6.0), bar(4.5)],
-        Icon::Forward => vec![wedge(-1.0, 6.0), bar(-4.5)],
-    };
-    button
 }
 
 /// The lanes' area, and the steps that it spans.
@@ -193,6 +162,46 @@ impl Track {
                 rect.width() - 3.0,
                 theme::BRIGHT,
             );
+        }
+    }
+
+    /// A ramp for each, which is dragged to change its length.
+    fn fades(&self, ui: &Ui, y: f32, machine: &MachineLanes, owner: Owner, out: &mut Out) {
+        for (index, (source, span)) in machine.fades.iter().enumerate() {
+            let (left, right) = (self.x(span.from), self.x(span.to).max(self.x(span.from) + 3.0));
+            let rect = Rect::from_x_y_ranges(left - 2.0..=right + 6.0, y - 8.0..=y + 8.0).intersect(self.rect);
+            if !rect.is_positive() {
+                continue;
+            }
+            let corners = vec![pos2(left, y + 7.0), pos2(right, y - 7.0), pos2(right, y + 7.0)];
+            self.painter.add(Shape::convex_polygon(corners, theme::of_name(span.label), Stroke::NONE));
+            self.painter.vline(
+                right,
+                y - 7.0..=y + 7.0,
+                Stroke::new(2.0, if owner == Owner::Viewer { theme::BLUE } else { theme::FAINT }),
+            );
+            let room =
+                machine.fades.get(index + 1).map_or(self.rect.right(), |(_, next)| self.x(next.from)) - right - 9.0;
+            let words = format!("{source} › {} {:.2} s", span.label, (span.to - span.from) as f64 * STEP_SECONDS);
+            if room > 30.0 {
+                text(&self.painter, pos2(right + 6.0, y), Align2::LEFT_CENTER, &words, room, theme::FAINT);
+            }
+            if owner == Owner::Game {
+                continue;
+            }
+            let ramp = ui.interact(rect, ui.scope_id().with((machine.name, span.from)), Sense::click_and_drag());
+            let ramp = out
+                .name(format!("fade {} {source} {}", machine.name, span.label), ramp)
+                .on_hover_cursor(CursorIcon::ResizeHorizontal);
+            let ramp = ramp.on_hover_text(format!(
+                "{words}\nDrag to change the fade, and the past is played again. Click to edit the transition."
+            ));
+            let dragged_to = ramp.interact_pointer_pos().filter(|_| ramp.dragged());
+            if ramp.clicked() || dragged_to.is_some() {
+                let seconds = dragged_to
+                    .map(|to| (f64::from((to.x - left) / self.rect.width()) * self.steps * STEP_SECONDS).max(0.0));
+                out.wishes.push(Wish::Fade { machine: machine.name.into(), step: span.from, seconds });
+            }
         }
     }
 

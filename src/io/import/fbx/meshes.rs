@@ -61,7 +61,10 @@ pub(super) fn read(
 fn bytes(node: &ufbx::Node) -> usize {
     let Some(mesh) = &node.mesh else { return 0 };
     let (skin, morphs) = (mesh.skin_deformers.first(), morphs(node).count());
-    let each_corner = 4 * (8 + 3 * morphs + 2 * skin.map_or(0, |skin| skin.max_weights_per_vertex));
+    let each_corner = 4
+        * (8 + 4 * usize::from(mesh.vertex_color.exists)
+            + 3 * morphs
+            + 2 * skin.map_or(0, |skin| skin.max_weights_per_vertex));
     let each_part = size_of::<Mesh>() + node.element.name.len() + 24 * morphs + 12 * mesh.max_face_triangles;
     let skin = skin.map_or(0, |skin| skin.clusters.len() * size_of::<JointMatrix>() + skin.vertices.len());
     let parts = mesh.material_parts.len().saturating_mul(each_part);
@@ -119,6 +122,7 @@ fn geometry(
     let geometry = Geometry {
         normals: corners.iter().map(|&corner| turned(normal(mesh, corner))).collect(),
         tex_coords: corners.iter().map(|&corner| tex_coord(mesh, corner)).collect::<Option<_>>().unwrap_or_default(),
+        colors: corners.iter().map(|&corner| color(mesh, corner)).collect::<Option<_>>().unwrap_or_default(),
         positions: vertices.iter().map(|&vertex| place.transform_point(vector(mesh.vertices[vertex]))).collect(),
         triangles,
         influences: skin.map_or_else(Vec::new, |skin| influences(skin, &vertices)),
@@ -157,6 +161,12 @@ fn normal(mesh: &ufbx::Mesh, corner: usize) -> Vec3 {
 fn tex_coord(mesh: &ufbx::Mesh, corner: usize) -> Option<Vec2> {
     let at = mesh.vertex_uv.values.get(*mesh.vertex_uv.indices.get(corner)? as usize)?;
     Some(Vec2::new(at.x as f32, 1.0 - at.y as f32)).filter(|at| at.is_finite())
+}
+
+/// Colour makes no copy of a vertex, since a baked map holds the vertices in their order.
+fn color(mesh: &ufbx::Mesh, corner: usize) -> Option<[f32; 4]> {
+    let color = mesh.vertex_color.values.get(*mesh.vertex_color.indices.get(corner)? as usize)?;
+    Some([color.x, color.y, color.z, color.w].map(|part| if part.is_finite() { part as f32 } else { 1.0 }))
 }
 
 fn influences(skin: &ufbx::SkinDeformer, vertices: &[usize]) -> Vec<Influence> {

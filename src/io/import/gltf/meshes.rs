@@ -102,6 +102,7 @@ fn geometry(document: &Document, index: PrimitiveIndex, json: JsonRef) -> Result
         normals: shading(optional("NORMAL", 3)?),
         tangents: shading(optional("TANGENT", 4)?),
         tex_coords: shading(optional("TEXCOORD_0", 2)?),
+        colors: colors(document, &packed),
         morphs: morphs("POSITION")?,
         morph_normals: morphs("NORMAL")?,
         morph_tangents: morphs("TANGENT")?,
@@ -111,6 +112,13 @@ fn geometry(document: &Document, index: PrimitiveIndex, json: JsonRef) -> Result
         positions,
         ..Geometry::default()
     })
+}
+
+/// They have three numbers or four. Any that cannot be read are left out, since they change no pose.
+fn colors(document: &Document, packed: &PackedGeometry) -> Vec<[f32; 4]> {
+    let read = |width| attribute(document, packed, "COLOR_0", width).ok().flatten();
+    let opaque = |rgb| shading::<Vec3>(rgb).into_iter().map(|color| color.extend(1.0).to_array()).collect();
+    read(4).map(shading).or_else(|| read(3).map(opaque)).unwrap_or_default()
 }
 
 /// Exporters write NaN for a degenerate triangle's normal or tangent. That is no reason to refuse the file.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use playgraph::{Character, FrameStats, Graph, GraphDef, GraphId, Result, Scheduler};
 
-use crate::input::Input;
+use super::input::Input;
 
 pub const MOST_CHARACTERS: usize = 10_000;
 /// Keeps the matrices of a crowd of huge rigs under 200 MB.
@@ -97,7 +97,7 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::session::tests::hero;
+    use crate::play::session::tests::hero;
 
     #[test]
     fn a_crowd_follows_inputs_out_of_step_and_is_measured() {

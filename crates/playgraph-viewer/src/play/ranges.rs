@@ -43,7 +43,7 @@ fn infer(name: &str, value: f32, report: &NodeReport) -> [f32; 2] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::session::tests::hero;
+    use crate::play::session::tests::hero;
 
     #[test]
     fn a_slider_spans_its_blend_and_keeps_what_was_typed() {

@@ -1,6 +1,9 @@
 //! What a person can do to a character.
 
+use playgraph::glam::DVec3;
 use playgraph::{Character, PlayOptions, Result};
+
+use super::session::Stick;
 
 const JUMP_FADE_SECONDS: f64 = 0.15;
 
@@ -11,6 +14,11 @@ pub enum Input {
     Flag(String, bool),
     Point(String, [f32; 3]),
     Fire(String),
+    /// Holds a point's parameter to a place in the world.
+    Pin(String, DVec3),
+    Steer(Stick),
+    /// Holds a morph or a curve at a value, or lets it go.
+    Channel(String, Option<f32>),
     Play {
         slots: String,
         clip: String,
@@ -32,6 +40,10 @@ impl Input {
             Self::Flag(name, value) => character.set(name.as_str(), *value),
             Self::Point(name, value) => character.set(name.as_str(), *value),
             Self::Fire(name) => character.fire(name.as_str()),
+            // A session does these, since they concern the world.
+            Self::Pin(..) | Self::Steer(_) => Ok(()),
+            Self::Channel(name, Some(value)) => character.set_channel(character.rig().channel(name)?, *value),
+            Self::Channel(name, None) => character.release_channel(character.rig().channel(name)?),
             Self::Play { slots, clip, looped } => {
                 let options = if *looped { PlayOptions::new().looping() } else { PlayOptions::new() };
                 character.play_with(slots.as_str(), clip.as_str(), options).map(drop)
@@ -44,7 +56,12 @@ impl Input {
     /// How the timeline shows it. Numbers change too often to be marked.
     pub fn label(&self) -> Option<String> {
         match self {
-            Self::Number(..) | Self::Whole(..) | Self::Point(..) => None,
+            Self::Number(..)
+            | Self::Whole(..)
+            | Self::Point(..)
+            | Self::Pin(..)
+            | Self::Steer(_)
+            | Self::Channel(..) => None,
             Self::Flag(name, value) => Some(format!("{}{name}", if *value { "" } else { "!" })),
             Self::Fire(name) => Some(name.clone()),
             Self::Play { clip, .. } => Some(format!("play {clip}")),

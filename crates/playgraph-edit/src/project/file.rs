@@ -1,0 +1,133 @@
+//! One text file: what the disk has, and what it has been edited to.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use playgraph::{Error, Limits, real_path};
+
+use crate::schema::{self, Type};
+use crate::text::tree::{Fault, Value, parse};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Graph,
+    Avatar,
+    /// Where nodes sit on the canvas.
+    Layout,
+}
+
+#[derive(Clone, Debug)]
+pub struct File {
+    /// As the library's loader spells it.
+    pub path: PathBuf,
+    /// The same for every spelling.
+    pub identity: PathBuf,
+    pub role: Role,
+    /// With its byte order mark. It is empty for a file that is still to be made.
+    text: String,
+    tree: Result<Value, Fault>,
+    /// What the disk had when the two last agreed.
+    pub saved: String,
+    pub encoding: &'static Encoding,
+    pub is_on_disk: bool,
+    /// What the disk has, while that cannot be merged.
+    pub theirs: Option<String>,
+}
+
+pub fn identity(path: &Path) -> PathBuf {
+    let in_real_folder = || Some(real_path(&path.with_file_name(".")).ok()?.join(path.file_name()?));
+    real_path(path).ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+}
+
+/// The path that `written` means inside `file`, as the library has it.
+pub fn beside(file: &Path, written: &str) -> PathBuf {
+    file.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/"))
+}
+
+/// The bytes of a plain file. Opening a pipe would wait for its writer.
+pub fn read_bytes(path: &Path, most: usize) -> io::Result<Vec<u8>> {
+    match path.metadata()? {
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not a plain file")),
+        metadata if metadata.len() > most as u64 => Err(io::Error::other(format!("it is over {most} bytes"))),
+        _ => std::fs::read(path),
+    }
+}
+
+pub fn read(path: &Path) -> io::Result<(String, &'static Encoding)> {
+    let bytes = read_bytes(path, Limits::default().text_bytes)?;
+    let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
+    Ok((
+        text.ok_or_else(|| io::Error::other("it is not UTF-8 text, or UTF-16 with a byte order mark"))?.into(),
+        encoding,
+    ))
+}
+
+pub fn failure(path: &Path, cannot: &str, error: &io::Error) -> Error {
+    Error::invalid(format!("{}: cannot be {cannot}: {error}", path.display()))
+}
+
+impl File {
+    /// One that is not on the disk.
+    pub fn new(path: PathBuf, role: Role, text: String) -> Self {
+        let (identity, tree, saved) = (identity(&path), parse(&text), text.clone());
+        Self { path, identity, role, text, tree, saved, encoding: UTF_8, is_on_disk: false, theirs: None }
+    }
+
+    /// Only a graph has to exist.
+    pub fn open(path: PathBuf, role: Role) -> Result<Self, Error> {
+        match read(&path) {
+            Ok((text, encoding)) => Ok(Self { encoding, is_on_disk: true, ..Self::new(path, role, text) }),
+            Err(error) if error.kind() == io::ErrorKind::NotFound && role != Role::Graph => {
+                Ok(Self::new(path, role, String::new()))
+            }
+            Err(error) => Err(failure(&path, "read", &error)),
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn set_text(&mut self, text: String) {
+        (self.tree, self.text) = (parse(&text), text);
+    }
+
+    pub fn tree(&self) -> Result<&Value, Error> {
+        self.tree.as_ref().map_err(|&(offset, fault)| {
+            let before = &self.text[..offset];
+            let (line, column) =
+                (before.split('\n').count(), before.chars().rev().take_while(|letter| *letter != '\n').count() + 1);
+            Error::invalid(format!("{}:{line}:{column}: {fault}; mend that in a text editor", self.path.display()))
+        })
+    }
+
+    /// Lines and columns are from 1, and count as the library's do.
+    pub fn offset_of(&self, line: usize, column: usize) -> Option<usize> {
+        let text = self.text.trim_start_matches('\u{feff}');
+        let ends = text.match_indices(['\r', '\n']).map(|(at, _)| at).filter(|&at| !text[at..].starts_with("\r\n"));
+        let start = [0].into_iter().chain(ends.map(|end| end + 1)).nth(line.checked_sub(1)?)?;
+        Some(self.text.len() - text.len() + start + text[start..].char_indices().nth(column.checked_sub(1)?)?.0)
+    }
+
+    pub fn ty(&self) -> Type {
+        match self.role {
+            Role::Graph => schema::GRAPH,
+            Role::Avatar => schema::AVATAR,
+            Role::Layout => schema::LAYOUT,
+        }
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.text != self.saved
+    }
+
+    pub fn encoded(&self, text: &str) -> Vec<u8> {
+        match self.encoding {
+            own if own == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            own if own == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ => text.into(),
+        }
+    }
+}

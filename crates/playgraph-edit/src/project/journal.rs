@@ -1,0 +1,136 @@
+//! Unsaved edits on the disk, in a hidden file beside the graph, so that a crash loses none.
+//!
+//! Each open project has a journal of its own, which it keeps locked. So one that is not locked was left by a crash.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use playgraph::save::{self, Mode};
+use playgraph::{Error, Limits, Result};
+use serde::{Deserialize, Serialize};
+
+use super::Project;
+use super::disk::relative;
+use super::file::{beside, failure, read_bytes};
+
+const VERSION: u32 = 1;
+const ENDING: &str = ".unsaved";
+
+#[derive(Debug)]
+pub struct Journal {
+    path: PathBuf,
+    /// Held for as long as the file is there.
+    lock: Option<File>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    version: u32,
+    /// A file comes after the one that names it.
+    files: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// From the graph's folder.
+    path: String,
+    /// What the edits were made to, which a merge needs.
+    saved: String,
+    text: String,
+}
+
+fn beginning(graph: &Path) -> String {
+    format!(".{}.", graph.file_name().unwrap_or_default().to_string_lossy())
+}
+
+fn locked(path: &Path) -> Option<File> {
+    File::open(path).ok().filter(|file| file.try_lock().is_ok())
+}
+
+impl Journal {
+    pub fn of(graph: &Path) -> Self {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        let seconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let name =
+            format!("{}{seconds}-{}-{}{ENDING}", beginning(graph), std::process::id(), COUNT.fetch_add(1, Relaxed));
+        Self { path: graph.with_file_name(name), lock: None }
+    }
+
+    /// The newest that nobody holds, with its bytes.
+    fn abandoned(graph: &Path) -> Option<(Self, std::io::Result<Vec<u8>>)> {
+        let beginning = beginning(graph);
+        let is_journal = |name: &str| name.strip_prefix(&beginning)?.strip_suffix(ENDING).map(|own| !own.contains('.'));
+        let entries = fs::read_dir(graph.with_file_name(".")).ok()?.flatten();
+        let entries = entries.filter(|entry| entry.file_name().to_str().and_then(is_journal) == Some(true));
+        let mut paths = Vec::from_iter(entries.map(|entry| entry.path()).filter(|path| path.is_file()));
+        paths.sort();
+        paths.into_iter().rev().find_map(|path| {
+            // On Windows a lock keeps its own holder from opening the file again.
+            let bytes = read_bytes(&path, Limits::default().file_bytes);
+            Some((Self { lock: Some(locked(&path)?), path }, bytes))
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.lock = None;
+        // One that stays behind is recovered, merges with the saved files into no change, and is cleared then.
+        _ = fs::remove_file(&self.path);
+    }
+}
+
+impl Project {
+    /// Writes the unsaved edits to a hidden file beside the graph, from which [`recover`](Self::recover) takes them after a
+    /// crash. Call it after editing. Saving removes that file, and so does this when nothing is unsaved.
+    ///
+    /// # Errors
+    /// If it cannot be written. What was written before is still there.
+    pub fn protect(&mut self) -> Result<()> {
+        let entry = |file: &super::File| {
+            Ok(Entry { path: relative(&file.path, self.path())?, saved: file.saved.clone(), text: file.text().into() })
+        };
+        let files = self.files.iter().filter(|file| file.is_edited()).map(entry).collect::<Result<Vec<_>>>()?;
+        if files.is_empty() {
+            self.journal.clear();
+            return Ok(());
+        }
+        let Journal { path, lock } = &mut self.journal;
+        // Windows does not replace a file that is locked.
+        *lock = None;
+        let contents = Contents { version: VERSION, files };
+        let written = save::write_with(path, Mode::Replace, |file| Ok(serde_json::to_writer(file, &contents)?));
+        *lock = locked(path);
+        written.map_err(|error| failure(path, "written", &error))
+    }
+
+    /// Brings back the edits of a project that ended without saving them, merged with what the files are now. Call it
+    /// just after opening. Returns whether there were any; [`undo`](Self::undo) takes them back.
+    ///
+    /// # Errors
+    /// If their file is damaged. It is left where it is.
+    pub fn recover(&mut self) -> Result<bool> {
+        let Some((journal, bytes)) = Journal::abandoned(self.path()) else { return Ok(false) };
+        let contents = bytes.and_then(|bytes| Ok(serde_json::from_slice::<Contents>(&bytes)?));
+        let Contents { version, files } = contents.map_err(|error| failure(&journal.path, "read", &error))?;
+        if version != VERSION {
+            return Err(Error::invalid(format!(
+                "{} is of version {version}; this reads {VERSION}",
+                journal.path.display()
+            )));
+        }
+        self.journal = journal;
+        for Entry { path, saved, text } in files {
+            // Only a file that the graph names is touched, wherever a journal came from.
+            let Some(index) = self.index_of(&beside(self.path(), &path)) else { continue };
+            self.files[index].saved = saved;
+            self.set_texts("the recovered edits", vec![(index, text)]);
+        }
+        self.refresh().map(|()| self.is_unsaved())
+    }
+
+    /// Closes it without its unsaved edits. Merely dropping it keeps those that were [protected](Self::protect).
+    pub fn discard(mut self) {
+        self.journal.clear();
+    }
+}

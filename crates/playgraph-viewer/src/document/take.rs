@@ -1,0 +1,93 @@
+//! The whole take that a clip is cut from, which trimming has to show.
+
+use std::path::PathBuf;
+
+use playgraph::{Clip, Loader, Model, RawClip, Result};
+use playgraph_edit::{Mapped, Project, View, quoted};
+
+use super::load::{SCRATCH, at_rest, model_of};
+
+/// All that a take is made from, but for what its files hold.
+#[derive(Clone, PartialEq)]
+pub struct Recipe {
+    clip: String,
+    take: Option<String>,
+    pub source: PathBuf,
+    source_avatar: Option<PathBuf>,
+    /// A graph that has the take, uncut, on the character's rig.
+    graph: String,
+    /// The avatar files' entries, which may be unsaved.
+    corrections: String,
+}
+
+pub struct Take {
+    /// The model that has it. While this is kept, the loader does not import it again, and a new cut is quick.
+    pub unchanged_model: Model,
+    /// That model with its avatar file's corrections, if they hold.
+    pub model: Model,
+    /// Its name there.
+    pub name: String,
+    pub frames_a_second: f64,
+    /// On its own rig, and on the character's.
+    pub original: Clip,
+    pub converted: Result<Clip>,
+}
+
+impl Recipe {
+    /// None for a clip that comes from no model.
+    pub fn of(project: &Project, clip: &str) -> Option<Self> {
+        let entry = project.get(&project.clip(clip));
+        let own = |name: &str| entry.as_ref()?.field(name);
+        let of_graph = |name: &str| project.get(&project.field(name));
+        let setting = |view: View| {
+            let path = project.path_at(&view).filter(|_| matches!(view.ty, playgraph_edit::schema::Type::Path));
+            let value = path.map_or(view.written().into(), |path| quoted(&path.to_string_lossy()));
+            format!("{}: {value}, ", view.place.name().unwrap_or_default())
+        };
+        let source =
+            project.path_at(&own("file").or(of_graph("rig"))?).filter(|_| own("cues").or(own("seconds")).is_none())?;
+        let model = String::from_iter(["rig", "scale", "avatar"].into_iter().filter_map(of_graph).map(setting));
+        let settings = String::from_iter(
+            ["file", "clip", "retarget", "avatar", "mirror", "scale"].into_iter().filter_map(own).map(setting),
+        );
+        let mapped = [Mapped::Rig, Mapped::Source(source.clone())];
+        Some(Self {
+            clip: clip.into(),
+            take: own("clip").and_then(|take| take.text()).map(Into::into),
+            source_avatar: own("avatar").and_then(|avatar| project.path_at(&avatar)),
+            source,
+            graph: format!("Graph({model}clips: {{ {}: ({settings}) }}, root: Rest)", quoted(clip)),
+            corrections: format!("{:?}", mapped.map(|mapped| project.corrections(&mapped))),
+        })
+    }
+
+    pub fn is_of_same_take(&self, other: &Self) -> bool {
+        self.source == other.source
+            && self.take.as_ref().unwrap_or(&self.clip) == other.take.as_ref().unwrap_or(&other.clip)
+    }
+
+    pub fn load(&self, loader: &Loader) -> Result<Take> {
+        let unchanged_model = model_of(&at_rest(loader, &self.source)?).clone();
+        let corrected =
+            self.source_avatar.as_ref().and_then(|avatar| loader.load_avatar(&unchanged_model, avatar).ok());
+        let model = corrected.unwrap_or_else(|| unchanged_model.clone());
+        let only = || model.raw_clips().iter().find(|raw| !raw.tracks.is_empty()).filter(|_| self.take.is_none());
+        let raw = model.raw_clip(self.take.as_ref().unwrap_or(&self.clip)).or_else(|error| only().ok_or(error))?;
+        let converted = loader
+            .clone()
+            .lazy_clips()
+            .load_str(&self.graph, SCRATCH)
+            .and_then(|def| def.clips().get(&self.clip).cloned());
+        let (name, frames_a_second, original) = (raw.name.clone(), key_rate(raw), model.clip(&raw.name)?);
+        Ok(Take { unchanged_model, model, name, frames_a_second, original, converted })
+    }
+}
+
+/// Files keep no frame rate that can be trusted, so it is the rate of the closest keys, or 30 where those are sparse.
+fn key_rate(raw: &RawClip) -> f64 {
+    let Some(densest) = raw.tracks.iter().max_by_key(|track| track.times.len()) else { return 30.0 };
+    let mut gaps =
+        Vec::from_iter(densest.times.windows(2).map(|pair| f64::from(pair[1] - pair[0])).filter(|gap| *gap > 1e-4));
+    gaps.sort_by(f64::total_cmp);
+    gaps.get(gaps.len() / 4).map(|gap| gap.recip().round()).filter(|rate| (12.0..=240.0).contains(rate)).unwrap_or(30.0)
+}

@@ -1,0 +1,109 @@
+//! The character in one frame of a clip, with the path that its root takes.
+
+use eframe::egui::{Stroke, Ui};
+use playgraph::glam::{DVec3, Vec3};
+use playgraph::{Character, Clip};
+use playgraph_edit::Project;
+
+use super::ClipsTab;
+use crate::scene::Scene;
+use crate::stage::figure::{Figure, Pose};
+use crate::stage::{Shot, Stage};
+use crate::ui::viewport::{self, Options};
+use crate::ui::{Out, theme};
+
+/// Points of a path in each second, unless the take is very long.
+const PATH_RATE: f64 = 20.0;
+const MOST_PATH_POINTS: f64 = 1500.0;
+
+/// Poses any clip at any time.
+#[derive(Default)]
+pub struct Player {
+    playing: Option<(Clip, Character)>,
+    /// On the floor, evenly spread over the clip. It is empty until it is asked for.
+    path: Vec<Vec3>,
+}
+
+impl Player {
+    pub fn pose(&mut self, clip: &Clip, seconds: f64) -> &Character {
+        if self.playing.take_if(|(own, _)| own != clip).is_some() {
+            self.path.clear();
+        }
+        let (_, character) = self.playing.get_or_insert_with(|| (clip.clone(), Character::looping(clip)));
+        // At its very end, a loop is at its start. Neither call can fail on a clip's own node.
+        _ = character.seek(character.root(), seconds.min(clip.seconds() - 1e-5).max(0.0));
+        _ = character.step(0.0);
+        character
+    }
+
+    /// That of its root motion or, if it has none, of its body.
+    fn path(&mut self, clip: &Clip, figure: &Figure) -> Vec<Vec3> {
+        if self.path.is_empty() || self.playing.as_ref().is_none_or(|(own, _)| own != clip) {
+            let count = (clip.seconds() * PATH_RATE).clamp(1.0, MOST_PATH_POINTS).ceil();
+            let mut at = |seconds| match clip.has_root_motion() {
+                true => clip.travel(0.0, seconds).translation + Vec3::Y * figure.floor,
+                false => figure.middle(self.pose(clip, seconds).into()).with_y(figure.floor),
+            };
+            let path = Vec::from_iter((0..=count as usize).map(|index| at(clip.seconds() * index as f64 / count)));
+            self.pose(clip, 0.0);
+            self.path = path;
+        }
+        self.path.clone()
+    }
+}
+
+impl ClipsTab {
+    /// Inside its range it shows the clip as the game will have it. Elsewhere it shows the take as it was recorded.
+    pub fn preview(
+        &mut self,
+        ui: &mut Ui,
+        stage: &mut Stage,
+        scene: &mut Scene,
+        (project, options): (&Project, &Options),
+        out: &mut Out,
+    ) {
+        let (def, figure) = (scene.session.def(), &scene.figure);
+        let (start, end) = self.range(project, def);
+        let is_inside = self.trimming.is_none() && (start - 1e-3..=end + 1e-3).contains(&self.seconds);
+        let cut = self.clip.as_ref().and_then(|name| def.clips().get(name).ok());
+        let whole = self.take.as_ref().and_then(|take| take.converted.as_ref().ok());
+        // A new cut takes a moment to be made.
+        let is_cut =
+            whole.is_none() || is_inside && cut.is_some_and(|cut| (cut.seconds() - (end - start)).abs() < 0.02);
+        let Some((clip, seconds)) = (if is_cut {
+            cut.map(|cut| (cut, self.seconds - start))
+        } else {
+            whole.map(|whole| (whole, self.seconds))
+        }) else {
+            let rest = Pose { joints: figure.rig.rest_matrices(), floats: scene.session.now().character.floats() };
+            let shot = Shot::new(figure, rest, DVec3::ZERO, 0.0);
+            return viewport::picture(ui, stage, &shot, &mut scene.camera, out).plain_skeleton(&shot, options, out);
+        };
+        let (path, travel) = (self.player.path(clip, figure), clip.travel(0.0, seconds.clamp(0.0, clip.seconds())));
+        // The floor goes on under a loop, so that a jump at its seam shows.
+        let laps = clip.travel(0.0, clip.seconds()).translation.with_y(0.0).as_dvec3() * f64::from(self.laps);
+        let shot =
+            Shot::new(figure, self.player.pose(clip, seconds), laps + travel.translation.as_dvec3(), travel.yaw.into());
+        let picture = viewport::picture(ui, stage, &shot, &mut scene.camera, out);
+        picture.plain_skeleton(&shot, options, out);
+        if options.trail {
+            let index = |seconds: f64| {
+                ((seconds / clip.seconds().max(1e-6)).clamp(0.0, 1.0) * (path.len() - 1) as f64).round() as usize
+            };
+            let (kept, under) = (
+                if is_cut { &path[..] } else { &path[index(start)..=index(end).max(index(start))] },
+                travel.translation.with_y(0.0),
+            );
+            picture.overlay.path(path.iter().map(|at| *at - under), Stroke::new(1.0, theme::LINE));
+            picture.overlay.path(kept.iter().map(|at| *at - under), Stroke::new(2.5, theme::AMBER));
+            picture
+                .overlay
+                .project(kept[0] - under)
+                .into_iter()
+                .for_each(|at| _ = picture.overlay.painter.circle_filled(at, 5.0, theme::GREEN));
+        }
+        let whose = if clip.has_root_motion() { "its root's path" } else { "the body's path" };
+        let what = if is_cut { "The clip, as the game will have it" } else { "The whole take, as it was recorded" };
+        picture.overlay.hint(&format!("{what}, with {whose}"), theme::TEXT);
+    }
+}

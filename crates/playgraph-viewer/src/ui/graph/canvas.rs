@@ -1,0 +1,313 @@
+//! What both kinds of page share: panning, zooming, and cards that are selected, moved, opened and wired.
+
+use std::collections::HashMap;
+
+use eframe::egui::emath::TSTransform;
+use eframe::egui::{
+    Align, Align2, Color32, Key, Layout, Painter, PointerButton, Popup, PopupCloseBehavior, Pos2, Rect, Response,
+    Sense, Stroke, StrokeKind, Ui, Vec2, vec2,
+};
+use playgraph::NodeReport;
+use playgraph_edit::{Place, Project};
+
+use super::sheet::{Card, HEADER, Sheet};
+use super::{Page, machine_of, machine_page, tree_page, upward};
+use crate::ui::form::Form;
+use crate::ui::{Wish, note, text, text_of_size, theme, transport};
+
+const ZOOMS: std::ops::RangeInclusive<f32> = 0.08..=1.6;
+/// Below this zoom, cards have no text.
+const LEAST_READABLE: f32 = 0.45;
+
+#[derive(Clone, Copy)]
+pub enum Drag {
+    Pan,
+    /// A card, and how far it has come on the sheet.
+    Card(usize, Vec2),
+    /// From a card's knob.
+    Wire(usize),
+}
+
+#[derive(Default)]
+pub struct Canvas {
+    /// From each page's sheet to the canvas, whose centre is the origin.
+    views: HashMap<Page, TSTransform>,
+    drag: Option<Drag>,
+    /// The card under a right click, and where on the sheet that was.
+    menu: (Option<usize>, Pos2),
+    pub wanted_in_sight: Option<Place>,
+}
+
+/// One frame of the canvas.
+pub struct Board<'a> {
+    pub sheet: &'a Sheet,
+    pub painter: Painter,
+    pub to_screen: TSTransform,
+    /// Each card's, on the screen.
+    pub rects: Vec<Rect>,
+    pub selected: Option<&'a Place>,
+    pub pointer: Option<Pos2>,
+    pub hovered: Option<usize>,
+    /// The card that a wire is being drawn from, and whether it has just been let go.
+    pub wire: Option<(usize, bool)>,
+    /// Whether there has been a click beside every card.
+    pub is_clicked: bool,
+}
+
+impl Board<'_> {
+    pub fn zoom(&self) -> f32 {
+        self.to_screen.scaling
+    }
+
+    pub fn is_selected(&self, card: usize) -> bool {
+        self.selected.is_some() && self.sheet.cards[card].place.as_ref() == self.selected
+    }
+
+    /// The dot that wires are drawn from.
+    pub fn knob(&self, card: usize) -> Pos2 {
+        let rect = self.rects[card];
+        rect.right_top() + vec2(0.0, rect.height().min(HEADER * self.zoom()) / 2.0)
+    }
+
+    fn card_at(&self, at: Pos2) -> Option<usize> {
+        (0..self.rects.len()).rfind(|&card| self.rects[card].contains(at) || self.is_on_knob(card, at))
+    }
+
+    fn is_on_knob(&self, card: usize, at: Pos2) -> bool {
+        self.zoom() >= LEAST_READABLE && self.knob(card).distance(at) < 10.0
+    }
+
+    pub fn text(&self, at: Pos2, anchor: Align2, words: &str, (size, width): (f32, f32), color: Color32) {
+        if self.zoom() >= LEAST_READABLE {
+            // Each size of text takes room in the font's atlas.
+            text_of_size(&self.painter, (at, anchor), words, ((size * self.zoom()).round().max(8.0), width), color);
+        }
+    }
+
+    /// `edge` is its outline's colour, unless it is selected or wrong.
+    pub fn draw_card(&self, index: usize, fill: Color32, edge: Color32, form: &mut Form) {
+        let (Card { key, place, title, detail, ports, .. }, rect) = (&self.sheet.cards[index], self.rects[index]);
+        if !self.painter.clip_rect().intersects(rect) {
+            return;
+        }
+        let mut errors = form.document.errors.iter().filter_map(|error| error.place.as_ref());
+        let is_own = |at: &Place| !ports.iter().any(|port| port.card.is_some() && port.place.contains(at));
+        let stroke = match place {
+            Some(place) if errors.any(|at| place.contains(at) && is_own(at)) => Stroke::new(2.0, theme::RED),
+            _ if self.is_selected(index) => Stroke::new(2.0, theme::BLUE),
+            _ => Stroke::new(1.0, if self.hovered == Some(index) { theme::BRIGHT } else { edge }),
+        };
+        let (zoom, room) = (self.zoom(), rect.width() - 10.0);
+        self.painter.rect(rect, if place.is_some() { 6.0 } else { 14.0 } * zoom, fill, stroke, StrokeKind::Inside);
+        let header = rect.with_max_y(rect.bottom().min(rect.top() + HEADER * zoom));
+        let rise = if detail.is_empty() { 0.0 } else { 8.0 * zoom };
+        self.text(header.center() - vec2(0.0, rise), Align2::CENTER_CENTER, title, (14.0, room), theme::BRIGHT);
+        self.text(header.center() + vec2(0.0, rise), Align2::CENTER_CENTER, detail, (11.0, room), theme::TEXT);
+        form.out.controls.push((format!("card {key}"), header.intersect(self.painter.clip_rect())));
+        if zoom >= LEAST_READABLE {
+            let is_lit = self.hovered == Some(index) || self.is_selected(index);
+            self.painter.circle(
+                self.knob(index),
+                if is_lit { 6.0 } else { 3.5 },
+                theme::DEEP_BLUE,
+                Stroke::new(1.0, theme::BLUE),
+            );
+            form.out.controls.push((format!("knob {key}"), Rect::from_center_size(self.knob(index), vec2(4.0, 4.0))));
+        }
+    }
+}
+
+fn fitting(bounds: Rect, room: Vec2) -> TSTransform {
+    let zoom = (room / (bounds.size() + vec2(70.0, 90.0))).min_elem().clamp(*ZOOMS.start(), 1.0);
+    TSTransform::new(-bounds.center().to_vec2() * zoom, zoom)
+}
+
+/// The pages that lead to one, outermost first, each with its title.
+fn trail(project: &Project, page: &Page) -> Vec<(Page, String)> {
+    let mut pages = Vec::new();
+    for view in upward(page.place()).filter_map(|place| project.get(&place)).filter(|view| view.ty.is_node()) {
+        let is_machine = super::is_machine(&view);
+        if is_machine && *page != Page::Tree(view.place.clone()) {
+            pages.push((Page::Machine(view.place.clone()), view.text_of("name").unwrap_or_default().into()));
+        }
+        let is_top = upward(&view.place).count() <= 3
+            && view.place.parent().and_then(|own| project.get(&own)).is_some_and(|own| !own.ty.is_node());
+        if (is_top || machine_of(project, &view.place).is_some())
+            && (!is_machine || *page == Page::Tree(view.place.clone()))
+        {
+            pages.push((Page::Tree(view.place.clone()), view.place.name().unwrap_or_default().into()));
+        }
+    }
+    let root = (Page::Tree(project.field("root")), "root".to_owned());
+    pages.extend((pages.last() != Some(&root)).then_some(root));
+    pages.reverse();
+    pages
+}
+
+impl Canvas {
+    /// Returns a page to turn to.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        form: &mut Form,
+        sheet: &Sheet,
+        selected: Option<&Place>,
+        report: &NodeReport,
+    ) -> Option<Page> {
+        let mut turned = theme::panel().show(ui, |ui| ui.horizontal(|ui| self.toolbar(ui, form, sheet)).inner).inner;
+        ui.add_space(-ui.spacing().item_spacing.y);
+        let (response, painter) = ui.allocate_painter(ui.available_size().max(vec2(1.0, 1.0)), Sense::click_and_drag());
+        let (rect, response) = (response.rect, form.out.name("canvas", response));
+        painter.rect_filled(rect, 0, theme::WELL);
+        let to_screen = TSTransform::from_translation(rect.center().to_vec2()) * self.view(ui, &response, sheet);
+        let rects = sheet.cards.iter().map(|card| to_screen * card.rect).collect();
+        let pointer = response.interact_pointer_pos().or(response.hover_pos());
+        let mut board =
+            Board { sheet, painter, to_screen, rects, selected, pointer, hovered: None, wire: None, is_clicked: false };
+        self.follow_drag(ui, &response, &mut board, form);
+        board.hovered = pointer.and_then(|at| board.card_at(at));
+        let hovered = board.hovered.and_then(|card| sheet.cards[card].place.as_ref());
+        board.is_clicked = response.clicked() && board.hovered.is_none();
+        if response.clicked() {
+            form.out.wishes.push(Wish::Select(hovered.unwrap_or(sheet.page.place()).clone()));
+        }
+        if let Some(node) = hovered.filter(|_| response.double_clicked()) {
+            form.out.wishes.clear();
+            turned = Page::inside(form.project, node);
+        }
+        let hint = match sheet.page {
+            Page::Machine(_) => machine_page::show(&board, form, report, &response),
+            Page::Tree(_) => tree_page::show(&board, form),
+        };
+        text(
+            &board.painter,
+            rect.left_bottom() + vec2(10.0, -8.0),
+            Align2::LEFT_BOTTOM,
+            hint,
+            rect.width() - 20.0,
+            theme::FAINT,
+        );
+        if let Some(selected) = selected.filter(|own| sheet.page.place().contains(own) && *own != sheet.page.place())
+            && (transport::key(ui, Key::Delete) || transport::key(ui, Key::Backspace) && response.hovered())
+        {
+            super::inspector::delete(form, selected);
+        }
+        self.context_menu(&response, &board, form).or(turned)
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui, form: &mut Form, sheet: &Sheet) -> Option<Page> {
+        let mut turned = None;
+        for (index, (page, title)) in trail(form.project, &sheet.page).into_iter().enumerate() {
+            if index > 0 {
+                note(ui, "›");
+            }
+            turned = form
+                .out
+                .name(format!("page {title}"), ui.selectable_label(page == sheet.page, &title))
+                .clicked()
+                .then_some(page)
+                .or(turned);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if form.out.button(ui, "fit", "Fit", "Show the whole page") {
+                self.views.remove(&sheet.page);
+            }
+            if let Page::Machine(_) = sheet.page {
+                let middle = self.views.get(&sheet.page).map_or(Pos2::ZERO, |view| view.inverse() * Pos2::ZERO);
+                form.searchable_menu(ui, "add a state".into(), "+ State", |form, ui| {
+                    machine_page::new_state_menu(ui, form, sheet, middle)
+                });
+            }
+        });
+        turned
+    }
+
+    /// The page's, after this frame's scrolling.
+    fn view(&mut self, ui: &Ui, response: &Response, sheet: &Sheet) -> TSTransform {
+        let (room, wheel) =
+            (response.rect.size(), ui.input(|input| (input.smooth_scroll_delta.y / 300.0).exp() * input.zoom_delta()));
+        let view = self.views.entry(sheet.page.clone()).or_insert_with(|| fitting(sheet.bounds(), room));
+        let wanted = self.wanted_in_sight.take().filter(|_| !response.contains_pointer());
+        if let Some(card) = sheet.cards.iter().find(|card| wanted.is_some() && card.place == wanted) {
+            let sight = Rect::from_center_size(Pos2::ZERO, room);
+            if !sight.contains_rect(*view * card.rect) || view.scaling < LEAST_READABLE {
+                let whole = fitting(sheet.bounds(), room);
+                *view = if whole.scaling > 0.7 {
+                    whole
+                } else {
+                    TSTransform::from_translation(-card.rect.center().to_vec2())
+                };
+            }
+        }
+        if let Some(pivot) = response.hover_pos().map(|at| at - response.rect.center()) {
+            let factor = (view.scaling * wheel).clamp(*ZOOMS.start(), *ZOOMS.end()) / view.scaling;
+            *view = TSTransform::new(pivot * (1.0 - factor), factor) * *view;
+        }
+        if matches!(self.drag, Some(Drag::Pan)) {
+            view.translation += response.drag_delta();
+        }
+        *view
+    }
+
+    fn follow_drag(&mut self, ui: &Ui, response: &Response, board: &mut Board, form: &mut Form) {
+        if let Some(origin) = ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started()) {
+            self.drag = Some(match board.card_at(origin).filter(|_| response.dragged_by(PointerButton::Primary)) {
+                Some(card) if board.is_on_knob(card, origin) => Drag::Wire(card),
+                Some(card) => Drag::Card(card, Vec2::ZERO),
+                None => Drag::Pan,
+            });
+        }
+        let is_over = !response.dragged();
+        match &mut self.drag {
+            Some(Drag::Wire(card)) if *card < board.rects.len() => board.wire = Some((*card, is_over)),
+            Some(Drag::Card(card, moved)) if *card < board.rects.len() => {
+                *moved = response.total_drag_delta().map_or(*moved, |total| total / board.zoom());
+                board.rects[*card] = board.rects[*card].translate(*moved * board.zoom());
+                if is_over {
+                    let own = &board.sheet.cards[*card];
+                    let (sheet, at) = (board.sheet, (own.rect.center() + *moved - own.origin).to_pos2());
+                    let put = placing(form.project, sheet);
+                    let key = own.key.clone();
+                    form.out.edit("moving a node", move |edit, _| put(edit, &key, at));
+                }
+            }
+            _ => {}
+        }
+        self.drag = self.drag.filter(|_| !is_over);
+    }
+
+    fn context_menu(&mut self, response: &Response, board: &Board, form: &mut Form) -> Option<Page> {
+        if let Some(at) = board.pointer.filter(|_| response.secondary_clicked()) {
+            self.menu = (board.hovered, board.to_screen.inverse() * at);
+        }
+        let node = self.menu.0.and_then(|card| form.project.get(board.sheet.cards.get(card)?.place.as_ref()?));
+        let (menu, mut turned) = (Popup::context_menu(response), None);
+        match node {
+            Some(node) => menu.show(|ui| {
+                ui.horizontal_wrapped(|ui| turned = super::inspector::node_buttons(ui, form, &node));
+                form.kinds(ui, &node);
+            }),
+            None if matches!(board.sheet.page, Page::Machine(_)) => menu
+                .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
+                .show(|ui| machine_page::new_state_menu(ui, form, board.sheet, self.menu.1)),
+            None => None,
+        };
+        turned
+    }
+}
+
+/// An edit that stores one card's place. On a machine's page it stores those that are not stored too, or they would be
+/// laid out differently the next time.
+pub fn placing(
+    project: &Project,
+    sheet: &Sheet,
+) -> impl FnOnce(&mut playgraph_edit::Edit, &str, Pos2) -> playgraph::Result<()> + use<> {
+    let (page, stored) = (sheet.name.clone(), project.canvas(&sheet.name));
+    let loose =
+        sheet.cards.iter().filter(|card| matches!(sheet.page, Page::Machine(_)) && !stored.contains_key(&card.key));
+    let loose = Vec::from_iter(loose.map(|card| (card.key.clone(), card.rect.center())));
+    move |edit, key, at| {
+        let others = loose.iter().map(|(own, at)| (own.as_str(), *at)).filter(|(own, _)| *own != key);
+        edit.put_on_canvas(&page, others.chain([(key, at)]).map(|(key, at)| (key, at.into())))
+    }
+}

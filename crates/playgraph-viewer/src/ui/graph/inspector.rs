@@ -1,0 +1,188 @@
+//! The fields of what is selected.
+
+use eframe::egui::{Button, Label, RichText, Ui};
+use playgraph::NodeReport;
+use playgraph_attach::wire::TransitionView;
+use playgraph_edit::schema::{GRAPH, Type};
+use playgraph_edit::{Place, View, quoted};
+
+use super::sheet::ends;
+use super::{GraphTab, Page, blend, is_machine, machine_of};
+use crate::play::input::Input;
+use crate::ui::form::Form;
+use crate::ui::{Wish, file_name, machine, note, theme};
+
+const MOST_TRANSITIONS: usize = 60;
+
+fn heading(ui: &mut Ui, words: &str) {
+    ui.label(RichText::new(words).color(theme::BRIGHT).size(15.0));
+}
+
+/// Deletes a node, a state with its transitions, a transition or an entry.
+pub fn delete(form: &mut Form, place: &Place) {
+    let (is_node, place) = (form.project.get(place).is_some_and(|view| view.ty.is_node()), place.clone());
+    // The next item moves up into its place, so what held it is selected, unless that is a table of the whole graph.
+    let holder =
+        place.parent().filter(|holder| super::upward(holder).count() > 2 || is_node && holder.name() == Some("root"));
+    form.out.edit_and_select("deleting", move |edit, _| {
+        if is_node { edit.remove_node(&place) } else { edit.remove(&place) }.map(|()| holder)
+    });
+}
+
+/// What can be done to a node as a whole. Returns a page to turn to.
+pub fn node_buttons(ui: &mut Ui, form: &mut Form, node: &View) -> Option<Page> {
+    let (place, project) = (node.place.clone(), form.project);
+    let page = Page::inside(project, &place)
+        .filter(|page| *page.place() != place || is_machine(node) || machine_of(project, &place).is_some());
+    let turned = page.filter(|_| form.out.button(ui, "open node", "Open", "Show what is inside it (double-click)"));
+    if let Some((machine, state)) = machine_of(project, &place).and_then(|own| project.get(&own)).zip(place.name()) {
+        if form.out.button(ui, "go there", "Go there", "Send the running character to this state") {
+            form.out
+                .give(Input::Go { machine: machine.text_of("name").unwrap_or_default().into(), state: state.into() });
+        }
+        if form.out.button(ui, "start here", "Start here", "Make it the machine's first state") {
+            let (start, state) = (machine.place.field("start"), quoted(state));
+            form.out.edit("changing the first state", move |edit, _| edit.set(&start, &state));
+        }
+    }
+    if !node.inputs().is_empty()
+        && form.out.button(ui, "unwrap", "Unwrap", "Take this node out, and keep its first input")
+    {
+        let place = place.clone();
+        form.out.edit("unwrapping", move |edit, _| edit.unwrap_node(&place));
+    }
+    if node.word() != "Use" && form.out.button(ui, "share", "Share", "Make it a subgraph, which Use nodes can share") {
+        let place = place.clone();
+        form.out.edit("making a subgraph", move |edit, _| edit.make_subgraph(&place));
+    }
+    if form.out.button(ui, "delete", "Delete", "Delete") {
+        delete(form, &place);
+    }
+    turned
+}
+
+impl GraphTab {
+    pub fn inspector(&mut self, ui: &mut Ui, form: &mut Form, report: &NodeReport) {
+        let Some(view) = self.selected.as_ref().and_then(|place| form.project.get(place)) else { return };
+        let (place, project) = (&view.place, form.project);
+        let table = place.parent().and_then(|own| project.get(&own)).map(|own| own.ty);
+        if let Some(Type::Table(Type::Name(symbol), _)) = table {
+            ui.horizontal(|ui| {
+                heading(ui, &format!("{symbol:?}").replace("Param", "Parameter"));
+                form.name(ui, place, ui.available_width(), |edit, place, new| edit.rename(place, new));
+            });
+        }
+        if project.file_of(place) != project.path() {
+            note(ui, format!("In {}", file_name(project.file_of(place))));
+        }
+        match view.ty {
+            Type::Node => self.node(ui, form, &view, report),
+            Type::Struct(_) if place.parent().is_none() => {
+                heading(ui, "Model and settings");
+                form.fields(ui, place, GRAPH, &["version", "clips", "params", "masks", "subgraphs", "root"]);
+            }
+            Type::Struct(_) => transition(ui, form, &view, report),
+            _ => {
+                ui.horizontal(|ui| {
+                    if let Type::Choice(_) = view.ty {
+                        form.kind_menu(ui, &view, 150.0);
+                    }
+                    if form.out.button(ui, "delete", "Delete", "") {
+                        delete(form, place);
+                    }
+                });
+                note(
+                    ui,
+                    view.kind().map_or("Click joints in the picture. Each entry covers all below its joint.", |kind| {
+                        kind.about
+                    }),
+                );
+                form.problems(ui, place, false);
+                form.fields(ui, place, view.ty, &[]);
+                form.items(ui, &view);
+            }
+        }
+    }
+
+    fn node(&mut self, ui: &mut Ui, form: &mut Form, node: &View, report: &NodeReport) {
+        ui.horizontal(|ui| {
+            form.kind_menu(ui, node, 150.0);
+            ui.add(
+                Label::new(RichText::new(node.kind().map_or("", |kind| kind.about)).color(theme::FAINT).size(12.0))
+                    .truncate(),
+            );
+        });
+        let turned = ui.horizontal_wrapped(|ui| node_buttons(ui, form, node)).inner;
+        form.problems(ui, &node.place, false);
+        ui.separator();
+        let is_job = node.kind().is_some_and(|kind| kind.job.is_some());
+        form.fields(ui, &node.place, node.ty, if is_job { &["kind"] } else { &["states", "transitions"] });
+        if is_job {
+            // The library reports a job's mistakes at its `kind`.
+            form.problems(ui, &node.place.field("kind"), false);
+        }
+        if node.word().starts_with("Blend") {
+            blend::show(ui, form, node, report);
+        }
+        if is_machine(node) {
+            transitions(ui, form, node, None);
+        }
+        if let Some(machine) = machine_of(form.project, &node.place).and_then(|own| form.project.get(&own)) {
+            transitions(ui, form, &machine, node.place.name());
+        }
+        turned.into_iter().for_each(|page| self.turn_to(page));
+    }
+}
+
+fn title(transition: &View) -> String {
+    let (from, to) = ends(transition);
+    format!("{} › {to}", from.map_or("any state".into(), |from| from.join(", ")))
+}
+
+/// Those of a machine, or only those that leave one state.
+fn transitions(ui: &mut Ui, form: &mut Form, machine: &View, state: Option<&str>) {
+    let leaves = |own: &&View| state.is_none_or(|state| ends(own).0.is_none_or(|from| from.contains(&state)));
+    let all = machine.children_of("transitions");
+    let listed = Vec::from_iter(all.iter().filter(leaves));
+    ui.separator();
+    note(
+        ui,
+        match (listed.len(), state) {
+            (0, _) => "No transitions. Drag from a state's dot to another state.".into(),
+            (_, Some(_)) => "Transitions from it. Those from any state are tried first.".into(),
+            (count, None) => format!("{count} transitions, tried in order. Those from any state come first."),
+        },
+    );
+    for own in listed.into_iter().take(MOST_TRANSITIONS) {
+        ui.horizontal(|ui| {
+            let when = RichText::new(own.text_of("when").unwrap_or_default()).color(theme::FAINT).size(11.0);
+            let row =
+                ui.add_sized([ui.available_width() - 64.0, 20.0], Button::new(title(own)).right_text(when).truncate());
+            let is_clicked = form.out.name(format!("select {}", own.place), row).clicked();
+            form.out.wishes.extend(is_clicked.then(|| Wish::Select(own.place.clone())));
+            form.item_buttons(ui, &own.place, own.place.index() != Some(0));
+        });
+    }
+}
+
+fn transition(ui: &mut Ui, form: &mut Form, view: &View, report: &NodeReport) {
+    let machine = view.place.parent().and_then(|list| form.project.get(&list.parent()?));
+    let name = machine.and_then(|machine| machine.text_of("name"));
+    ui.horizontal(|ui| {
+        if form.out.button(ui, "delete", "Delete", "Delete") {
+            delete(form, &view.place);
+        }
+        ui.add(Label::new(RichText::new(title(view)).color(theme::BRIGHT).size(15.0)).truncate());
+    });
+    form.problems(ui, &view.place, false);
+    ui.separator();
+    let has_except = ends(view).0.is_none() || view.field("except").is_some();
+    form.fields(ui, &view.place, view.ty, if has_except { &[] } else { &["except"] });
+    let running = report.nodes().find(|node| node.name.as_deref() == name).and_then(|node| node.machine.as_ref());
+    if let Some(own) =
+        running.filter(|_| form.document.errors.is_empty()).and_then(|own| own.transitions.get(view.place.index()?))
+    {
+        ui.separator();
+        ui.scope(|ui| machine::explain(ui, &TransitionView::of(own)));
+    }
+}

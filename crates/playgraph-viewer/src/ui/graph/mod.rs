@@ -1,0 +1,155 @@
+//! The Graph tab: a canvas of nodes or of states, an outline, and the fields of what is selected.
+
+mod blend;
+mod canvas;
+mod inspector;
+mod machine_page;
+mod mask;
+mod outline;
+mod sheet;
+mod tree_page;
+
+use std::iter::successors;
+
+use eframe::egui::Ui;
+use playgraph::NodeReport;
+use playgraph_edit::{Place, Project, View};
+
+use super::form::Form;
+use canvas::Canvas;
+pub use mask::show as show_mask;
+use sheet::Sheet;
+
+/// What the canvas shows.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Page {
+    /// The root, a subgraph or a state, with the nodes under it as far as any machine.
+    Tree(Place),
+    /// A machine's states.
+    Machine(Place),
+}
+
+#[derive(Default)]
+pub struct GraphTab {
+    pub page: Option<Page>,
+    pub selected: Option<Place>,
+    typed: String,
+    canvas: Canvas,
+    /// That of the page, with the project's revision when it was made.
+    sheet: Option<(u64, Sheet)>,
+    outline: Option<(u64, Vec<outline::Row>)>,
+}
+
+fn is_machine(view: &View) -> bool {
+    view.ty.is_node() && view.word() == "StateMachine"
+}
+
+fn is_entry_of(place: &Place, table: &str) -> bool {
+    place.name().is_some() && place.parent().is_some_and(|own| own.name() == Some(table))
+}
+
+/// It and each place that holds it, innermost first.
+fn upward(place: &Place) -> impl Iterator<Item = Place> {
+    successors(Some(place.clone()), Place::parent)
+}
+
+/// The machine that a node is a state of.
+fn machine_of(project: &Project, state: &Place) -> Option<Place> {
+    state
+        .parent()
+        .filter(|_| is_entry_of(state, "states"))?
+        .parent()
+        .filter(|own| project.get(own).is_some_and(|own| is_machine(&own)))
+}
+
+impl Page {
+    pub fn place(&self) -> &Place {
+        let (Self::Tree(place) | Self::Machine(place)) = self;
+        place
+    }
+
+    /// The one that has a card or an arrow for a node or a transition.
+    fn showing(project: &Project, place: &Place) -> Option<Self> {
+        let is_node = |own: &Place| project.get(own).is_some_and(|view| view.ty.is_node());
+        let node = upward(place).find(is_node)?;
+        if node != *place && is_machine(&project.get(&node)?) {
+            return Some(Self::Machine(node));
+        }
+        let top = || {
+            upward(&node)
+                .filter(is_node)
+                .find(|own| machine_of(project, own).is_some())
+                .or(upward(&node).filter(is_node).last())
+        };
+        machine_of(project, &node).map(Self::Machine).or_else(|| top().map(Self::Tree))
+    }
+
+    /// The one that a double click on a node leads to.
+    fn inside(project: &Project, node: &Place) -> Option<Self> {
+        let view = project.get(node)?;
+        let used = view
+            .item(0)
+            .filter(|_| view.word() == "Use")
+            .and_then(|name| project.entry(playgraph_edit::Section::Subgraphs, name.text()?));
+        let is_top = used.is_some() || machine_of(project, node).is_some() || upward(node).count() <= 3;
+        let view = used.unwrap_or(view);
+        if is_machine(&view) { Some(Self::Machine(view.place)) } else { is_top.then_some(Self::Tree(view.place)) }
+    }
+
+    fn is_in(&self, project: &Project) -> bool {
+        project
+            .get(self.place())
+            .is_some_and(|view| if matches!(self, Self::Machine(_)) { is_machine(&view) } else { view.ty.is_node() })
+    }
+}
+
+impl GraphTab {
+    /// Selects the node, transition or entry that holds a place, and turns to its page unless it is on this one.
+    pub fn select(&mut self, project: &Project, place: &Place) {
+        let is_whole = |own: &Place| {
+            let is_transition =
+                own.index().is_some() && own.parent().is_some_and(|list| list.name() == Some("transitions"));
+            let is_entry = upward(own).count() == 3 && (is_entry_of(own, "params") || is_entry_of(own, "masks"));
+            own.parent().is_none()
+                || project.get(own).is_some_and(|view| view.ty.is_node() || is_transition || is_entry)
+        };
+        let place = upward(place).find(is_whole).unwrap_or_default();
+        if self.page.as_ref().is_none_or(|page| *page.place() != place || !page.is_in(project)) {
+            self.page = Page::showing(project, &place).or(self.page.take());
+        }
+        (self.canvas.wanted_in_sight, self.selected) = (Some(place.clone()), Some(place));
+    }
+
+    fn turn_to(&mut self, page: Page) {
+        (self.selected, self.page) = (Some(page.place().clone()), Some(page));
+    }
+
+    /// Call it before the panels. An edit or an undo may have taken the page or the selection away.
+    pub fn catch_up(&mut self, project: &Project) {
+        let page = self
+            .page
+            .take()
+            .and_then(|page| if page.is_in(project) { Some(page) } else { Page::showing(project, page.place()) });
+        let first_machine = || {
+            project.graphs().rev().flat_map(|graph| graph.all()).find(is_machine).map(|own| Page::Machine(own.place))
+        };
+        let page = page.or_else(first_machine).unwrap_or_else(|| Page::Tree(project.field("root")));
+        self.selected = self.selected.take().filter(|own| project.get(own).is_some()).or(Some(page.place().clone()));
+        if self.sheet.as_ref().is_none_or(|(revision, sheet)| *revision != project.revision() || sheet.page != page) {
+            let old = self.sheet.take().map(|(_, sheet)| sheet).filter(|old| old.page == page);
+            self.sheet = Some((project.revision(), Sheet::new(project, &page, old.as_ref())));
+        }
+        self.page = Some(page);
+    }
+
+    /// The mask that is selected, which takes the canvas's place.
+    pub fn mask(&self) -> Option<&Place> {
+        self.selected.as_ref().filter(|place| is_entry_of(place, "masks") && upward(place).count() == 3)
+    }
+
+    pub fn canvas(&mut self, ui: &mut Ui, form: &mut Form, report: &NodeReport) {
+        let Some((_, sheet)) = &self.sheet else { return };
+        let turned = self.canvas.show(ui, form, sheet, self.selected.as_ref(), report);
+        turned.into_iter().for_each(|page| self.turn_to(page));
+    }
+}
