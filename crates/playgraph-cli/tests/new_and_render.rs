@@ -195,3 +195,17 @@ fn a_render_that_fails_leaves_the_old_picture() {
     assert!(refusal(folder, "render man.ron -o man.ron").contains(".gif"));
     assert_eq!((fs::read(folder.join("a.png")).unwrap(), fs::read_dir(folder).unwrap().count()), (b"old".into(), 3));
 }
+
+#[test]
+fn a_picture_has_the_models_texture() {
+    let folder = studio();
+    fs::copy(format!("{ROOT}/crates/playgraph-tooling/tests/card.gltf"), folder.path().join("card.gltf")).unwrap();
+    json(folder.path(), "new card.gltf");
+    json(folder.path(), "render card.ron --out card.png --pictures 1 --size 64x64 --angle 0");
+    let pixels = &pictures(&folder.path().join("card.png"), 64)[0];
+    // Its vertices' colour takes a quarter from the green, which is then 225 in sRGB.
+    assert_eq!(
+        [20 * 64 + 20, 20 * 64 + 44, 44 * 64 + 20].map(|at| pixels[at]),
+        [[255, 0, 0], [0, 225, 0], [0, 0, 255]]
+    );
+}

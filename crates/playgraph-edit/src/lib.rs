@@ -27,8 +27,8 @@ pub mod schema;
 mod text;
 mod view;
 
-pub use edit::{Edit, Mapped};
+pub use edit::{Edit, Mapped, is_footstep};
 pub use names::Names;
 pub use project::{Project, Side, Unsaved};
-pub use text::{number, quoted};
+pub use text::{number, quoted, time};
 pub use view::{Place, Section, View};

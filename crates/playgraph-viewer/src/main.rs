@@ -56,6 +56,9 @@ fn main() -> ExitCode {
         options,
         Box::new(|context| {
             let gpu = context.wgpu_render_state.clone().ok_or("there is no GPU device")?;
+            // The thread that reads a screenshot back may hold the device last. It would then unload the driver while the
+            // program's exit runs the driver's handlers.
+            std::mem::forget(gpu.device.clone());
             Ok(Box::new(app::App::new(&context.egui_ctx, gpu, args, &failure)))
         }),
     );

@@ -1,172 +1,17 @@
-//! The real window on a virtual X display, worked with real clicks. It needs `Xvfb`, `xdotool` and a Vulkan driver.
+//! Playing and watching, in the real window.
 
 #![cfg(target_os = "linux")]
 
+mod desk;
+
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::process::Command;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
 
-use serde_json::{Value, json};
-use x11rb::connection::Connection;
-use x11rb::protocol::Event;
-use x11rb::protocol::xproto::{self, ClientMessageEvent, ConnectionExt, EventMask, PropMode, SelectionNotifyEvent};
-use x11rb::wrapper::ConnectionExt as _;
-
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-/// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(90);
-
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        drop((self.0.kill(), self.0.wait()));
-    }
-}
-
-/// A display of its own, and a folder with the mannequin and the hero.
-struct Desk {
-    viewer: Option<Process>,
-    _server: Process,
-    display: String,
-    folder: tempfile::TempDir,
-}
-
-impl Desk {
-    fn new() -> Option<Self> {
-        let has = |program| Command::new(program).arg("-help").output().is_ok();
-        let has_driver = fs::read_dir("/usr/share/vulkan/icd.d").is_ok_and(|mut drivers| drivers.next().is_some());
-        if !(has("Xvfb") && has("xdotool") && has_driver) {
-            assert!(std::env::var_os("CI").is_none(), "Xvfb, xdotool or a Vulkan driver is missing");
-            // The test runner hides what `eprintln!` prints for a test that passes.
-            writeln!(std::io::stderr(), "skipped: Xvfb, xdotool or a Vulkan driver is missing").ok();
-            return None;
-        }
-        let mut server = Command::new("Xvfb");
-        server.args("-displayfd 1 -screen 0 1440x860x24 -nolisten tcp -noreset".split(' '));
-        let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-        let number =
-            BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start").unwrap();
-        let folder = tempfile::tempdir().unwrap();
-        fs::copy(format!("{ROOT}/assets/mannequin.glb"), folder.path().join("mannequin.glb")).unwrap();
-        let hero = fs::read_to_string(format!("{ROOT}/graphs/hero.ron")).unwrap();
-        fs::write(folder.path().join("hero.ron"), hero.replace("../assets/", "")).unwrap();
-        Some(Self { viewer: None, _server: server, display: format!(":{number}"), folder })
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    fn command(&self, program: &str, args: &str) -> Command {
-        let mut command = Command::new(program);
-        command.current_dir(&self.folder).env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
-        command.env("WINIT_X11_SCALE_FACTOR", "1").args(args.split_whitespace());
-        command
-    }
-
-    fn viewer(&self, args: &str) -> Command {
-        self.command(env!("CARGO_BIN_EXE_playgraph-viewer"), args)
-    }
-
-    fn open(&mut self, file: &str) {
-        self.viewer = Some(Process(self.viewer(&format!("{file} --status status.json")).spawn().unwrap()));
-        self.until("the window", |_| true);
-        // There is no window manager to give it the keyboard.
-        self.xdotool("search --sync --onlyvisible --name playgraph windowfocus --sync");
-    }
-
-    fn until(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
-        let start = Instant::now();
-        loop {
-            let status = fs::read(self.path("status.json")).map(|bytes| serde_json::from_slice(&bytes).unwrap());
-            match status {
-                Ok(status) if holds(&status) => return status,
-                status => assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}: {status:?}"),
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        }
-    }
-
-    fn until_scene(&self, pointer: &str, value: Value) -> Value {
-        let what = format!("{pointer} to be {value}");
-        self.until(&what, |status| status["scene"].pointer(pointer) == Some(&value))["scene"].take()
-    }
-
-    /// Returns the scene once the window has had the frames to take it in.
-    fn xdotool(&self, args: &str) -> Value {
-        assert!(self.command("xdotool", args).status().unwrap().success(), "xdotool {args}");
-        let frame = self.until("a frame", |_| true)["frame"].as_u64().unwrap();
-        self.until("more frames", |status| status["frame"].as_u64().unwrap() >= frame + 3)["scene"].take()
-    }
-
-    /// The point that is this share of the way across a control.
-    fn place(&self, control: &str, across: f64) -> String {
-        let status = self.until(control, |status| status["controls"][control].is_array());
-        let [left, top, right, bottom] = [0, 1, 2, 3].map(|side| status["controls"][control][side].as_f64().unwrap());
-        format!("{} {}", (left + across * (right - left)).round(), ((top + bottom) / 2.0).round())
-    }
-
-    fn click_at(&self, control: &str, across: f64) -> Value {
-        self.xdotool(&format!("mousemove {} click 1", self.place(control, across)))
-    }
-
-    fn click(&self, control: &str) -> Value {
-        self.click_at(control, 0.5)
-    }
-
-    fn drag(&self, from: &str, to: &str) -> Value {
-        self.xdotool(&format!("mousemove {from} mousedown 1"));
-        self.xdotool(&format!("mousemove {to}"));
-        self.xdotool("mouseup 1")
-    }
-
-    /// Drops a file on the window as a file manager does, by the XDND protocol.
-    fn drop_file(&self, file: &str) -> Result<(), Box<dyn std::error::Error>> {
-        let (x, screen) = x11rb::connect(Some(&self.display))?;
-        let (root, source, target) =
-            (x.setup().roots[screen].root, x.generate_id()?, x.get_input_focus()?.reply()?.focus);
-        x.create_window(0, source, root, 0, 0, 1, 1, 0, xproto::WindowClass::INPUT_ONLY, 0, &Default::default())?;
-        let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
-        let send = |name, data: [u32; 5]| {
-            x.send_event(false, target, EventMask::NO_EVENT, ClientMessageEvent::new(32, target, atom(name), data))?
-                .check()
-        };
-        x.set_selection_owner(source, atom("XdndSelection"), x11rb::CURRENT_TIME)?;
-        send("XdndEnter", [source, 5 << 24, atom("text/uri-list"), 0, 0])?;
-        send("XdndPosition", [source, 0, 400 << 16 | 400, 0, atom("XdndActionCopy")])?;
-        let start = Instant::now();
-        let asked = loop {
-            match x.poll_for_event()? {
-                Some(Event::SelectionRequest(asked)) => break asked,
-                _ => assert!(start.elapsed() < PATIENCE, "the window did not ask for the file"),
-            }
-            std::thread::sleep(Duration::from_millis(10));
-        };
-        let xproto::SelectionRequestEvent { time, requestor, selection, target, property, .. } = asked;
-        let uri = format!("file://{}\r\n", self.path(file).display());
-        x.change_property8(PropMode::REPLACE, requestor, property, target, uri.as_bytes())?;
-        let response_type = xproto::SELECTION_NOTIFY_EVENT;
-        let given = SelectionNotifyEvent { response_type, sequence: 0, time, requestor, selection, target, property };
-        x.send_event(false, requestor, EventMask::NO_EVENT, given)?;
-        send("XdndDrop", [source, 0, 0, 0, 0])?;
-        // The source has to outlive the drop, since the window answers it.
-        self.until("the dropped file", |status| status["file"].as_str().is_some_and(|open| open.ends_with(file)));
-        Ok(())
-    }
-
-    fn edit(&self, file: &str, old: &str, new: &str) {
-        let text = fs::read_to_string(self.path(file)).unwrap();
-        assert!(text.contains(old), "{text}");
-        fs::write(self.path(file), text.replace(old, new)).unwrap();
-    }
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap_or_default()
-}
+use desk::{Desk, ROOT, number};
+use serde_json::json;
 
 #[test]
 fn every_kind_of_control_reaches_the_character() {
@@ -228,7 +73,11 @@ fn a_model_becomes_a_graph_that_follows_its_saves() {
     assert_eq!(fs::read_to_string(desk.path("mannequin.ron")).unwrap(), "mine");
     desk.xdotool("key ctrl+a type knight");
     desk.xdotool("key Return");
-    assert_eq!(desk.until_scene("/reloads", json!(1))["states"]["body"], "death");
+    let saved = desk.settle();
+    assert!(
+        saved["file"].as_str().unwrap().ends_with("knight.ron") && saved["scene"]["states"]["body"] == "death",
+        "{saved}"
+    );
 
     desk.edit("knight.ron", r#"Once("death")"#, r#"Once("wvae")"#);
     let broken = desk.until("the error", |status| status["errors"][0].is_object());
@@ -245,13 +94,17 @@ fn a_model_becomes_a_graph_that_follows_its_saves() {
     });
 }
 
-/// How many pixels in the middle of the window are far brighter than the floor.
-fn bright_pixels(path: &Path) -> usize {
+/// Rows of 400, from the middle of the window.
+fn middle_pixels(path: &Path) -> Vec<[u8; 3]> {
     let mut reader = png::Decoder::new(std::io::Cursor::new(fs::read(path).unwrap())).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     assert_eq!(reader.next_frame(&mut bytes).unwrap().width, 1440);
-    let rows = bytes.as_chunks::<3>().0.chunks(1440).skip(250).take(350);
-    rows.flat_map(|row| &row[450..850]).filter(|pixel| pixel.iter().any(|channel| *channel > 130)).count()
+    bytes.as_chunks::<3>().0.chunks(1440).skip(250).take(350).flat_map(|row| &row[450..850]).copied().collect()
+}
+
+/// How many of those are far brighter than the floor.
+fn bright_pixels(path: &Path) -> usize {
+    middle_pixels(path).iter().filter(|pixel| pixel.iter().any(|channel| *channel > 130)).count()
 }
 
 #[test]
@@ -263,6 +116,88 @@ fn a_screenshot_shows_the_character_and_a_bad_file_fails() {
     assert!(String::from_utf8_lossy(&missing.stderr).contains("nobody.glb"));
     let [hero, nobody] = ["hero.png", "nobody.png"].map(|name| bright_pixels(&desk.path(name)));
     assert!(hero > 8000 && nobody < 4000, "{hero} {nobody}");
+}
+
+#[test]
+fn a_texture_shows_the_right_way_up_with_its_holes() {
+    let Some(desk) = Desk::new() else { return };
+    fs::write(desk.path("card.gltf"), include_str!("../../playgraph-tooling/tests/card.gltf")).unwrap();
+    assert!(desk.viewer("card.gltf --screenshot card.png").status().unwrap().success());
+    let pixels = middle_pixels(&desk.path("card.png"));
+    let mean_place = |channel: usize| {
+        let is_pure = |pixel: &[u8; 3]| pixel[channel] > 100 && pixel.iter().filter(|own| **own < 40).count() == 2;
+        let found = Vec::from_iter((0..pixels.len()).filter(|&at| is_pure(&pixels[at])));
+        assert!(found.len() > 2000, "{} of channel {channel}", found.len());
+        [found.iter().map(|at| at % 400).sum::<usize>(), found.iter().map(|at| at / 400).sum()]
+            .map(|sum| sum / found.len())
+    };
+    let [red, green, blue] = [0, 1, 2].map(mean_place);
+    assert!(red[0] + 50 < green[0] && red[1] + 50 < blue[1], "{red:?} {green:?} {blue:?}");
+    // A quarter is over 10,000 pixels. Filtering mixes some of the white one into the edges of the others.
+    assert!(
+        pixels.iter().filter(|pixel| pixel.iter().all(|channel| *channel > 150)).count() < 1500,
+        "the white quarter is clear"
+    );
+}
+
+#[test]
+fn a_bundle_plays_and_is_not_edited() {
+    let Some(mut desk) = Desk::new() else { return };
+    desk.open(&format!("{ROOT}/tests/samples/bundle-v1.playgraph"));
+    desk.until("the character", |status| number(&status["scene"]["step"]) > 0.0);
+    desk.click("tab Graph");
+    let status = desk.settle();
+    assert_eq!(json!([status["tab"], status["text"], status["errors"]]), json!(["Play", null, []]));
+}
+
+#[test]
+fn the_keys_drive_and_the_picture_has_handles() {
+    let Some(mut desk) = Desk::new() else { return };
+    let reach = r#"TwoBoneIk(root: "upper_arm.L", mid: "forearm.L", tip: "hand.L", target: "cup", pole: (0.6, 1, -0.4), input: Use("body"))"#;
+    fs::write(
+        desk.path("reach.ron"),
+        format!(r#"Graph(include: ["hero.ron"], params: {{"cup": Vec3(0.3, 1.2, 0.3)}}, root: {reach})"#),
+    )
+    .unwrap();
+    desk.open("reach.ron");
+    assert!(number(&desk.drag_by("target cup", [0, -60])["points"]["cup"][1]) > 1.35);
+    desk.drag_by("target pole", [0, -60]);
+    assert!(!desk.text().contains("(0.6, 1, -0.4)") && desk.text().contains("pole: (0.5"));
+    assert!(number(&desk.drag_by("morph body.smile", [80, 0])["floats"][0]) > 0.9);
+
+    let speeds = ["keydown w", "keydown shift", "keyup w keyup shift"]
+        .map(|keys| number(&desk.xdotool(keys)["numbers"]["speed"]));
+    assert_eq!(speeds, [1.5, 3.5, 0.0]);
+    desk.xdotool("key 2");
+    desk.until_scene("/states/body", json!("roll"));
+}
+
+#[test]
+fn a_games_character_is_picked_watched_and_rewound() {
+    let Some(mut desk) = Desk::new() else { return };
+    let (mut server, def) =
+        (playgraph_attach::Server::listen(0).unwrap(), playgraph::GraphDef::load(desk.path("hero.ron")).unwrap());
+    let (port, (orders, kills)) = (server.port(), std::sync::mpsc::channel::<()>());
+    std::thread::spawn(move || {
+        let mut heroes = [0; 2].map(|_| playgraph::Character::new(&def));
+        // It ends with the test.
+        while let order @ (Ok(()) | Err(RecvTimeoutError::Timeout)) = kills.recv_timeout(Duration::from_millis(16)) {
+            order.into_iter().for_each(|()| heroes[1].set("dead", true).unwrap());
+            heroes.iter_mut().for_each(|hero| hero.step(1.0 / 60.0).unwrap());
+            server.serve(1.0 / 60.0, ["ann", "bob"].into_iter().zip(&heroes));
+        }
+    });
+    desk.open(&format!("--attach={port}"));
+    desk.click("character bob");
+    desk.until("some of bob's past", |status| {
+        status["game"]["picked"] == "bob" && number(&status["game"]["step"]) > 30.0
+    });
+    orders.send(()).unwrap();
+    desk.until("his death", |status| status["game"]["states"]["body"] == "dead");
+    desk.click_at("timeline", 0.01);
+    assert_eq!(desk.settle()["game"]["states"]["body"], "move");
+    desk.click("restart");
+    assert_eq!(desk.settle()["game"]["states"]["body"], "dead");
 }
 
 #[test]

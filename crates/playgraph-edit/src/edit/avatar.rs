@@ -1,5 +1,6 @@
 //! Corrections to a humanoid mapping, in an avatar file.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use playgraph::{Error, Part, Result};
@@ -47,6 +48,13 @@ impl Project {
 impl Edit<'_> {
     /// The table of joints in a model's avatar file. That file is made beside the graph if there is none.
     fn avatar_joints(&mut self, mapped: &Mapped) -> Result<Place> {
+        let named = self
+            .avatar_fields(mapped)
+            .into_iter()
+            .filter_map(|field| Some(identity(&self.path_at(&self.get(&field)?)?)));
+        if BTreeSet::from_iter(named).len() > 1 {
+            return Err(Error::invalid("the clips of this source name different avatar files; give them one"));
+        }
         let path = self.avatar_file(mapped).unwrap_or_else(|| {
             let model = if let Mapped::Source(source) = mapped { source } else { self.path() };
             let name = model.file_name().unwrap_or_default().to_string_lossy();

@@ -7,7 +7,13 @@ use playgraph::{Error, GraphDef, Model, Result, StarterGraph};
 use super::template::travelling_joint;
 use super::{Edit, unused};
 use crate::project::MAIN;
-use crate::{Place, Project, Section, quoted};
+use crate::schema::{Symbol, Type};
+use crate::{Place, Project, Section, View, quoted, time};
+
+/// Whether `footsteps: true` gives its events or its markers this name.
+pub fn is_footstep(name: &str) -> bool {
+    matches!(name, "step" | "left" | "right")
+}
 
 impl Project {
     /// Where a clip's settings are, or would be. A clip of the rig's own file needs no entry until it has a setting.
@@ -28,7 +34,7 @@ impl Edit<'_> {
         def: &GraphDef,
     ) -> Result<Vec<String>> {
         let (other, mut added) = (Project::draft(self.path(), starter.text())?, Vec::new());
-        let source = |project: &Project, entry: &crate::View| {
+        let source = |project: &Project, entry: &View| {
             let file = crate::project::file::identity(&project.path_at(&entry.field("file")?)?);
             Some((file, entry.text_of("clip").map(str::to_owned)))
         };
@@ -65,8 +71,25 @@ impl Edit<'_> {
     }
 
     /// As [`rename`](Self::rename), for a clip. `take` is the name in its file of the take that it is cut from.
-    pub fn rename_clip(&mut self, name: &str, new: &str, take: Option<&str>) -> Result<()> {
-        let place = self.clip(name);
+    pub fn rename_clip(&mut self, name: &str, new: &str, take: Option<&str>, def: &GraphDef) -> Result<()> {
+        let entries =
+            self.graphs().filter(|graph| graph.field("clips").is_some_and(|clips| clips.field(name).is_some()));
+        if new == name {
+            return Ok(());
+        } else if def.clips().contains(new) {
+            return Err(Error::invalid(format!("there is already a `{new}`")));
+        } else if entries.count() > 1 {
+            return Err(Error::invalid(format!(
+                "`{name}` replaces a clip of an included file, and so needs that name"
+            )));
+        }
+        // A new entry goes into the first file that needs it.
+        let is_mention = |view: &View| matches!(view.ty, Type::Mention(Symbol::Clip)) && view.text() == Some(name);
+        let user =
+            self.graphs().flat_map(|graph| graph.all()).find(is_mention).map(|view| view.place).unwrap_or_default();
+        let place = self
+            .entry(Section::Clips, name)
+            .map_or_else(|| self.section(Section::Clips, &user).field(name), |entry| entry.place);
         self.ensure(&place)?;
         let place = self.rename(&place, new)?;
         self.pin_take(&place, name, take)
@@ -80,20 +103,76 @@ impl Edit<'_> {
         Ok(())
     }
 
+    /// Keeps only this part of a clip's take, in seconds on the file's clock.
+    pub fn trim_clip(&mut self, name: &str, (from, to): (f64, f64)) -> Result<()> {
+        self.set(&self.clip(name).field("range"), &format!("({}, {})", time(from), time(to)))
+    }
+
+    /// Trims a clip to a [loop](Model::find_loops), and makes its ends meet. If it `turns`, its root motion is made to take
+    /// the turn, which would otherwise be wrung out of the body.
+    pub fn loop_clip(&mut self, name: &str, range: (f64, f64), turns: bool) -> Result<()> {
+        self.trim_clip(name, range)?;
+        if turns && self.own_root_motion(name)? {
+            self.remove(&self.clip(name).field("root_motion").field("turn"))?;
+        }
+        self.set(&self.clip(name).field("seamless"), "true")
+    }
+
+    /// Gives a clip a copy of the graph's `root_motion`, if it goes by that. Returns whether it has any.
+    fn own_root_motion(&mut self, name: &str) -> Result<bool> {
+        let motion = self.clip(name).field("root_motion");
+        if let Some(inherited) = self.get(&self.field("root_motion")).filter(|_| self.get(&motion).is_none()) {
+            self.set(&motion, &inherited.snippet())?;
+        }
+        Ok(self.get(&motion.field("joint")).is_some())
+    }
+
     /// Has a clip start over the origin and go along +Z, with its travel as root motion.
     pub fn center_clip(&mut self, name: &str, def: &GraphDef) -> Result<()> {
         let motion = self.clip(name).field("root_motion");
-        if self.get(&motion.field("joint")).is_none() {
-            let of_graph =
-                self.get(&self.field("root_motion")).filter(|own| own.word() != "None").map(|own| own.snippet());
-            let guessed =
-                travelling_joint(def).map(|joint| format!("(joint: {})", quoted(def.rig().joint_name(joint))));
-            self.set(
-                &motion,
-                &of_graph.or(guessed).ok_or_else(|| Error::invalid("the rig has no joint to travel on"))?,
-            )?;
+        if !self.own_root_motion(name)? {
+            let joint = travelling_joint(def).ok_or_else(|| Error::invalid("the rig has no joint to travel on"))?;
+            self.set(&motion.field("joint"), &quoted(def.rig().joint_name(joint)))?;
         }
         self.set(&motion.field("start"), "Travel")
+    }
+
+    /// Has a clip's footsteps found at every load, in place of those that are written. An event that has data stays.
+    pub fn detect_footsteps(&mut self, name: &str) -> Result<()> {
+        let entry = self.clip(name);
+        let marks = self
+            .get(&entry)
+            .map(|own| [own.children_of("events"), own.children_of("markers")].concat())
+            .unwrap_or_default();
+        let is_plain_step =
+            |mark: &View| mark.item(2).is_none() && mark.texts().first().is_some_and(|name| is_footstep(name));
+        for step in Vec::from_iter(marks.into_iter().filter(is_plain_step).map(|mark| mark.place)).iter().rev() {
+            self.remove(step)?;
+        }
+        self.set(&entry.field("footsteps"), "true")
+    }
+
+    /// Writes out the footsteps that were found, to be adjusted. `def` has to be of the text as it is.
+    pub fn write_footsteps(&mut self, name: &str, def: &GraphDef) -> Result<()> {
+        let (entry, clip) = (self.clip(name), def.clips().get(name)?);
+        let start = self.get(&entry.field("range").item(0)).and_then(|start| start.number()).unwrap_or(0.0);
+        for (list, marks) in [("events", Vec::from_iter(clip.events())), ("markers", clip.markers().collect())] {
+            for mark in marks.into_iter().filter(|mark| is_footstep(mark.name)) {
+                let (written, seconds) = (self.require(&entry)?.children_of(list), start + mark.seconds);
+                let is_it = |own: &View| {
+                    own.texts() == [mark.name]
+                        && own.item(0).and_then(|at| at.number()).is_some_and(|at| (at - seconds).abs() < 1e-4)
+                };
+                if !written.iter().any(is_it) {
+                    self.insert(
+                        &entry.field(list),
+                        usize::MAX,
+                        &format!("({}, {})", time(seconds), quoted(mark.name)),
+                    )?;
+                }
+            }
+        }
+        self.remove(&entry.field("footsteps"))
     }
 }
 

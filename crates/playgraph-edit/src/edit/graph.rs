@@ -19,8 +19,8 @@ fn plain_name(name: &str) -> String {
 impl Edit<'_> {
     /// The table that a new entry goes into, for the use of what is at `user`. An included file has to stand alone.
     pub(super) fn section(&self, section: Section, user: &Place) -> Place {
-        let holders = [user.file].into_iter().filter(|file| self.graphs().any(|graph| graph.place.file == *file));
-        Place::top(holders.last().unwrap_or(MAIN)).field(section.name())
+        let is_in_graph = self.graphs().any(|graph| graph.place.file == user.file);
+        Place::top(if is_in_graph { user.file } else { MAIN }).field(section.name())
     }
 
     /// Adds an entry to the graph's own file, under `name` or that with a number. Returns its place.
@@ -28,6 +28,11 @@ impl Edit<'_> {
         let name = unused(name, |name| self.entry(section, name).is_some());
         let place = Place::top(MAIN).field(section.name()).field(&name);
         self.set(&place, value).map(|()| place)
+    }
+
+    /// Declares a parameter that the value at `user` reads, in the same file.
+    pub fn add_param(&mut self, user: &Place, name: &str, value: &str) -> Result<()> {
+        self.set(&self.section(Section::Params, user).field(name), value)
     }
 
     /// Makes a node, a parameter or any other [choice](Type::Choice) one of this kind. A node that takes an input is put
@@ -189,7 +194,11 @@ impl Edit<'_> {
         let item = self.add_item(list, clip.as_deref(), def)?;
         let input = self.require(&item)?.all().into_iter().find(|view| view.ty.is_node());
         self.set(&input.ok_or_else(|| Error::invalid(format!("`{list}` holds no nodes")))?.place, &snippet)?;
-        let left = self.require(&Place::top(node.file))?.all().into_iter().find(|view| view.written() == "Moving");
+        let left = self
+            .require(&Place::top(node.file))?
+            .all()
+            .into_iter()
+            .find(|view| view.ty.is_node() && view.written() == "Moving");
         left.map(|view| view.place).map_or(Ok(()), |place| self.remove_node(&place))
     }
 
@@ -217,7 +226,7 @@ impl Edit<'_> {
             let name =
                 unused(&plain_name(to), |name| self.entry(Section::Params, name).is_some_and(|param| !is_flag(&param)));
             if self.entry(Section::Params, &name).is_none() {
-                self.set(&self.section(Section::Params, machine).field(&name), "Trigger")?;
+                self.add_param(machine, &name, "Trigger")?;
             }
             format!("when: {}", quoted(&name))
         };

@@ -17,6 +17,7 @@ use crate::text::tree::{Group, parse};
 use crate::view::Step;
 use crate::{Place, Project, View, quoted};
 pub use avatar::Mapped;
+pub use clips::is_footstep;
 
 /// Changes to a [`Project`] that are undone together. It reads as the project, with the changes so far.
 ///

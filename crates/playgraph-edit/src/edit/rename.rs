@@ -16,8 +16,10 @@ use crate::{Place, Project, View, quoted};
 struct Thing {
     symbol: Symbol,
     name: String,
-    /// For a state, its machine's place and name.
-    machine: Option<(Place, String)>,
+    /// For a state, its machine's name, with the place of each machine of that name. A file may replace an included one.
+    machine: Option<(Vec<Place>, String)>,
+    /// Those of every `Prefixed` node.
+    prefixes: Vec<String>,
     is_vector: bool,
 }
 
@@ -33,17 +35,28 @@ impl Thing {
         };
         let machine =
             holder.place.parent().filter(|_| symbol == Symbol::State).and_then(|machine| project.get(&machine));
-        let machine =
-            machine.map(|machine| (machine.place.clone(), machine.text_of("name").unwrap_or_default().into()));
-        Ok(Self { symbol, name: name.into(), machine, is_vector: view.word().ends_with("Vec3") })
+        let nodes = Vec::from_iter(project.values().into_iter().filter(|view| view.ty.is_node()));
+        let machine = machine.map(|machine| {
+            let namesakes = nodes
+                .iter()
+                .filter(|node| node.word() == "StateMachine" && node.text_of("name") == machine.text_of("name"));
+            (namesakes.map(|node| node.place.clone()).collect(), machine.text_of("name").unwrap_or_default().into())
+        });
+        let prefixes = nodes
+            .iter()
+            .filter(|node| node.word() == "Prefixed")
+            .filter_map(|node| Some(node.text_of("by")?.into()))
+            .collect();
+        Ok(Self { symbol, name: name.into(), machine, prefixes, is_vector: view.word().ends_with("Vec3") })
     }
 
     /// Whether a string or a key at this place would be about it. Another machine may have a state of the same name.
     fn is_in_scope(&self, place: &Place) -> bool {
-        self.machine.as_ref().is_none_or(|(machine, _)| {
+        let is_in = |machine: &Place| {
             let states = machine.field("states");
             *place == states || machine.contains(place) && !states.contains(place)
-        })
+        };
+        self.machine.as_ref().is_none_or(|(machines, _)| machines.iter().any(is_in))
     }
 
     /// What has to change in one value, if that is a string or a table.
@@ -77,7 +90,10 @@ impl Thing {
 
     fn in_expression(&self, text: &str, new: &str) -> Option<String> {
         let own = mentions(text).into_iter().filter(|mention| mention.symbol == self.symbol);
-        let own = own.filter(|mention| self.machine.as_ref().is_none_or(|(_, name)| name == mention.machine));
+        let is_prefix = |prefix: &str| prefix.is_empty() || self.prefixes.iter().any(|own| own == prefix);
+        let own = own.filter(|mention| {
+            self.machine.as_ref().is_none_or(|(_, name)| mention.machine.strip_suffix(name).is_some_and(is_prefix))
+        });
         let splices = Vec::from_iter(own.filter_map(|mention| {
             let axis = mention.name.strip_prefix(&self.name)?;
             (axis.is_empty() || self.is_vector && [".x", ".y", ".z"].contains(&axis))
@@ -104,20 +120,22 @@ impl Project {
             in_scope.flat_map(defined).any(|own| own == (thing.symbol, name))
         };
         let is_mentioned = |name: &str| {
-            let other = Thing { name: name.into(), machine: None, ..thing };
+            let other = Thing { name: name.into(), machine: None, prefixes: Vec::new(), ..thing };
             values.iter().any(|view| defined(view).is_empty() && !other.splices(view, "").is_empty())
         };
-        let prefixes = values.iter().filter(|view| view.ty.is_node() && view.word() == "Prefixed");
-        let mut prefixes = prefixes.filter_map(|view| view.text_of("by")).filter(|_| thing.symbol != Symbol::State);
+        let mut prefixes = thing.prefixes.iter().filter(|_| thing.symbol != Symbol::State);
         let is_tied = |prefix: &str, name: &str| {
-            name.strip_prefix(prefix).is_some_and(is_mentioned) || defines(&format!("{prefix}{name}"))
+            let prefixed = format!("{prefix}{name}");
+            name.strip_prefix(prefix).is_some_and(is_mentioned) || defines(&prefixed) || is_mentioned(&prefixed)
         };
         let fault = if new == thing.name {
             return Ok(());
         } else if new.trim().is_empty() || new == "*" {
             "it needs a name".into()
-        } else if thing.symbol == Symbol::Param && !is_plain(new) {
+        } else if thing.symbol == Symbol::Param && (!is_plain(new) || new.contains('.')) {
             "a parameter's name has letters, digits and `_`, and does not begin with a digit".into()
+        } else if thing.symbol == Symbol::Param && new == "seed" {
+            "`seed` already has a meaning in expressions".into()
         } else if defines(new) {
             format!("there is already a `{new}`")
         } else if let Some(prefix) = prefixes.find(|prefix| is_tied(prefix, &thing.name) || is_tied(prefix, new)) {

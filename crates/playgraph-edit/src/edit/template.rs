@@ -99,7 +99,7 @@ impl<'a> Filler<'a> {
             }
         }
         for (name, value) in self.params.drain(..) {
-            edit.set(&edit.section(Section::Params, &self.place).field(&name), &value)?;
+            edit.add_param(&self.place, &name, &value)?;
         }
         Ok(text)
     }

@@ -30,7 +30,8 @@ fn merged(file: &File, theirs: &str) -> Option<String> {
     diffy::merge(&file.saved, file.text(), theirs).ok().filter(|merged| parse(merged).is_ok())
 }
 
-/// Puts no file in its place until every one has been written beside it, so that a full disk changes none.
+/// Puts no file in its place until every one has been written beside it, so that a full disk changes none. If one
+/// then cannot take its place, those that have are put back.
 fn write_all(files: &[&File]) -> Result<()> {
     let Some((file, others)) = files.split_first() else { return Ok(()) };
     let mut failure_of_others = None;
@@ -39,7 +40,22 @@ fn write_all(files: &[&File]) -> Result<()> {
         failure_of_others = write_all(others).err();
         if failure_of_others.is_some() { Err(io::Error::other("")) } else { Ok(()) }
     });
+    if written.is_err() && !others.is_empty() {
+        others
+            .iter()
+            .filter(|other| file::read(&other.path).is_ok_and(|(text, _)| text == other.text()))
+            .for_each(|other| put_back(other));
+    }
     written.map_err(|error| failure_of_others.unwrap_or_else(|| failure(&file.path, "written", &error)))
+}
+
+/// If this fails too, the file has the edits, which the next refresh takes in as no change.
+fn put_back(file: &File) {
+    _ = if file.is_on_disk {
+        save::write(&file.path, Mode::Replace, &file.encoded(&file.saved))
+    } else {
+        std::fs::remove_file(&file.path)
+    };
 }
 
 impl Project {
@@ -136,12 +152,18 @@ impl Project {
                 path.display()
             )));
         }
+        if let Some(file) =
+            self.unsaved_files().find(|file| file.text().is_empty() && (!file.is_made_here || file.role == Role::Graph))
+        {
+            return Err(Error::invalid(format!("undoing has left {} empty; redo before saving", file.path.display())));
+        }
         write_all(&Vec::from_iter(self.unsaved_files().filter(|file| !file.text().is_empty())))?;
         for file in &mut self.files {
             // Undoing has gone back to before this file was made.
             if file.text().is_empty() && file.is_edited() && file.is_on_disk {
                 std::fs::remove_file(&file.path).map_err(|error| failure(&file.path, "removed", &error))?;
             }
+            file.is_made_here |= !file.is_on_disk && !file.text().is_empty();
             file.is_on_disk = !file.text().is_empty() || (file.is_on_disk && !file.is_edited());
             file.saved = file.text().into();
         }
@@ -155,8 +177,9 @@ impl Project {
     /// If that file exists, or as for [`save`](Self::save). Nothing has changed then.
     pub fn save_as(&mut self, path: impl Into<PathBuf>) -> Result<()> {
         let path = path.into();
-        if path.symlink_metadata().is_ok() {
-            return Err(Error::invalid(format!("{} exists; choose another name", path.display())));
+        let layout = Some(layout_path(&path)).filter(|_| !self.files[LAYOUT].text().is_empty());
+        if let Some(taken) = [&path].into_iter().chain(&layout).find(|own| own.symlink_metadata().is_ok()) {
+            return Err(Error::invalid(format!("{} exists; choose another name", taken.display())));
         }
         let before = (self.files.clone(), self.history.clone(), self.is_draft);
         let saved = self.move_to(&path).and_then(|()| self.save());

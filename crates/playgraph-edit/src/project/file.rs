@@ -31,6 +31,8 @@ pub struct File {
     pub saved: String,
     pub encoding: &'static Encoding,
     pub is_on_disk: bool,
+    /// Whether this project put it there, and so may take it away again.
+    pub is_made_here: bool,
     /// What the disk has, while that cannot be merged.
     pub theirs: Option<String>,
 }
@@ -72,7 +74,18 @@ impl File {
     /// One that is not on the disk.
     pub fn new(path: PathBuf, role: Role, text: String) -> Self {
         let (identity, tree, saved) = (identity(&path), parse(&text), text.clone());
-        Self { path, identity, role, text, tree, saved, encoding: UTF_8, is_on_disk: false, theirs: None }
+        Self {
+            path,
+            identity,
+            role,
+            text,
+            tree,
+            saved,
+            encoding: UTF_8,
+            is_on_disk: false,
+            is_made_here: false,
+            theirs: None,
+        }
     }
 
     /// Only a graph has to exist.
@@ -124,9 +137,11 @@ impl File {
     }
 
     pub fn encoded(&self, text: &str) -> Vec<u8> {
+        // Text from before another program chose UTF-16 has no byte order mark.
+        let units = || [0xfeff].into_iter().chain(text.trim_start_matches('\u{feff}').encode_utf16());
         match self.encoding {
-            own if own == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            own if own == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            own if own == UTF_16LE => units().flat_map(u16::to_le_bytes).collect(),
+            own if own == UTF_16BE => units().flat_map(u16::to_be_bytes).collect(),
             _ => text.into(),
         }
     }

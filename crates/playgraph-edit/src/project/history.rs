@@ -68,6 +68,12 @@ impl History {
         self.gesture = gesture;
     }
 
+    /// Makes all that has been done one step.
+    pub fn join(&mut self, label: &str) {
+        let changes = self.done.drain(..).flat_map(|step| step.changes).collect();
+        self.record(label, None, changes);
+    }
+
     pub fn labels(&self) -> [Option<&str>; 2] {
         [&self.done, &self.undone].map(|steps| Some(steps.last()?.label.as_str()))
     }

@@ -126,7 +126,9 @@ impl Project {
             self.files[index].saved = saved;
             self.set_texts("the recovered edits", vec![(index, text)]);
         }
-        self.refresh().map(|()| self.is_unsaved())
+        let refreshed = self.refresh();
+        self.history.join("the recovered edits");
+        refreshed.map(|()| self.is_unsaved())
     }
 
     /// Closes it without its unsaved edits. Merely dropping it keeps those that were [protected](Self::protect).

@@ -20,3 +20,8 @@ pub fn number(value: f64, decimals: i32) -> String {
     // Adding zero turns -0 into 0.
     ((value * unit).round() / unit + 0.0).to_string()
 }
+
+/// Seconds, as exactly as any frame rate needs.
+pub fn time(seconds: f64) -> String {
+    number(seconds, 4)
+}

@@ -95,6 +95,32 @@ fn edits_come_back_after_a_crash_merged_with_what_was_saved_since() {
     project.save().unwrap();
     assert_eq!(folder.read("hero.ron"), mine.replace("Buffered(0.35)", "Buffered(0.5)"));
     assert!(folder.read("hero.avatar.ron").contains("Neck") && hidden_files(&folder) == 0);
+    project.undo();
+    assert_eq!(project.text(), sample("hero").replace("Buffered(0.35)", "Buffered(0.5)"));
+}
+
+#[test]
+fn undoing_never_deletes_a_file_that_someone_else_wrote() {
+    let folder = Folder::new();
+    let mut project = folder.open("a.ron", r#"Graph(avatar: "mine.ron")"#);
+    folder.write("mine.ron", "Avatar()");
+    project.refresh().unwrap();
+    assert!(project.undo() && project.save().unwrap_err().to_string().contains("mine.ron empty"));
+    assert_eq!(folder.read("mine.ron"), "Avatar()");
+}
+
+#[test]
+fn a_file_that_became_utf_16_is_saved_with_its_mark() {
+    let folder = Folder::new();
+    let mut project = folder.open("a.ron", "Graph(scale: 1)");
+    set(&mut project, "scale", "2");
+    folder.write("a.ron", Vec::from_iter("\u{feff}Graph(scale: 3)".encode_utf16().flat_map(u16::to_le_bytes)));
+    project
+        .refresh()
+        .and_then(|()| project.resolve(&folder.path("a.ron"), Side::Edited))
+        .and_then(|_| project.save())
+        .unwrap();
+    assert_eq!(Project::open(folder.path("a.ron")).unwrap().text(), "\u{feff}Graph(scale: 2)");
 }
 
 #[test]
@@ -144,4 +170,11 @@ fn a_draft_saved_in_another_folder_still_finds_its_files_and_replaces_none() {
         sample("action").replace("\"action.glb", "\"../action.glb").replace("\"mannequin", "\"../mannequin")
     );
     assert!(load(&project).is_ok() && !project.is_unsaved());
+}
+
+#[test]
+fn a_layout_of_the_first_version_is_read() {
+    let folder = Folder::new();
+    folder.write("a.ron.layout", "// Where nodes sit.\n{\n    \"body\": {\n        \"move\": (10, -20),\n    },\n}\n");
+    assert_eq!(Vec::from_iter(folder.open("a.ron", "Graph()").canvas("body")), [("move".into(), [10.0, -20.0])]);
 }

@@ -44,7 +44,9 @@ fn a_parameter_is_renamed_in_every_file_and_only_as_a_whole_word() {
     };
     let mut project = folder.open("top.ron", root("at"));
     let place = project.entry(Section::Params, "at").unwrap().place;
-    for (name, fault) in [("at2", "already"), ("2x", "digit"), ("", "needs a name")] {
+    for (name, fault) in
+        [("at2", "already"), ("2x", "digit"), ("at.x", "letters"), ("seed", "a meaning"), ("", "needs a name")]
+    {
         assert!(project.check_name(&place, name).unwrap_err().to_string().contains(fault));
     }
     project.edit("", |edit| edit.rename(&place, "goal")).unwrap();
@@ -65,7 +67,7 @@ fn a_name_that_a_prefix_finds_is_not_renamed() {
 
 #[test]
 fn a_renamed_clip_keeps_its_take() {
-    let changes = on_hero("root", |edit, _, _| edit.rename_clip("idle", "stand", Some("idle")));
+    let changes = on_hero("root", |edit, _, def| edit.rename_clip("idle", "stand", Some("idle"), def));
     assert_eq!(
         changes,
         [r#"-((0, 0), Loop("idle")),"#, r#"+"stand": (clip: "idle"),"#, r#"+((0, 0), Loop("stand")),"#]
@@ -216,4 +218,52 @@ fn names_complete_by_where_they_stand() {
     assert_eq!(complete(Type::Expression, "in_state(reaction, "), ("in_state(reaction, ".into(), "calm flinch".into()));
     assert_eq!(complete(Type::Sources, "move, j"), ("move, ".into(), "jab jump".into()));
     assert_eq!(names.unknown_params("wave && speed > abs(seed) && in_window(hit)"), ["wave"]);
+}
+
+#[test]
+fn renaming_from_a_variant_leaves_the_included_graph_whole() {
+    let folder = Folder::new();
+    folder.write("hero.ron", sample("hero"));
+    let body = r#"StateMachine(name: "body", states: {"move": Use("on_foot")})"#;
+    let mut project = folder.open(
+        "variant.ron",
+        format!(r#"Graph(include: ["hero.ron"], clips: {{"walk": (clip: "talk")}}, subgraphs: {{"body": {body}}})"#),
+    );
+    let (def, state) = (load(&project).unwrap(), at(&project, "subgraphs/body/states/move"));
+    for (old, new, fault) in [("walk", "stroll", "included file"), ("run", "idle", "already a `idle`")] {
+        let error = project.edit("", |edit| edit.rename_clip(old, new, Some(old), &def)).unwrap_err();
+        assert!(error.to_string().contains(fault), "{error}");
+    }
+    project
+        .edit("", |edit| edit.rename_clip("idle", "stand", Some("idle"), &def).and(edit.rename(&state, "go")))
+        .unwrap();
+    project.save().unwrap();
+    assert!(
+        load(&project).is_ok() && playgraph::GraphDef::load(folder.path("hero.ron")).unwrap().clips().contains("stand")
+    );
+}
+
+#[test]
+fn detected_footsteps_replace_plain_ones_and_can_be_written_out_once() {
+    let folder = Folder::new();
+    let clip = r#"(events: [(0.1, "step"), (0.2, "step", {"loud": true})])"#;
+    let mut project =
+        folder.open("a.ron", format!(r#"Graph(rig: "mannequin.glb", clips: {{"walk": {clip}}}, root: Rest)"#));
+    let steps = |project: &Project| {
+        Vec::from_iter(
+            load(project).unwrap().clips().get("walk").unwrap().events().map(|step| (step.seconds * 1e3).round()),
+        )
+    };
+    project.edit("", |edit| edit.detect_footsteps("walk")).unwrap();
+    let (found, def) = (steps(&project), load(&project).unwrap());
+    assert!(found.len() == 3 && found.contains(&200.0) && !found.contains(&100.0), "{found:?}");
+    project.edit("", |edit| edit.write_footsteps("walk", &def)).unwrap();
+    assert!(steps(&project) == found && !project.text().contains("footsteps"), "{}", project.text());
+}
+
+#[test]
+fn a_loop_that_turns_has_root_motion_take_the_turn() {
+    let text = r#"Graph(root_motion: (joint: "root", turn: false), clips: {"a": ()})"#;
+    let looped = edited(text, "root", |edit, _| edit.loop_clip("a", (1.0, 2.5), true));
+    assert_eq!(looped, text.replace("()", r#"(range: (1, 2.5), seamless: true, root_motion: (joint: "root"))"#));
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use image::{ImageFormat, ImageReader, RgbaImage, imageops};
 use playgraph_preview::{Texture, Wrap};
 
-/// Of one picture while it is decoded, and of all that are kept: four of 8192 by 8192 pixels.
+/// Of one file, and of all the pictures that are kept: four of 8192 by 8192 pixels.
 const MOST_BYTES: u64 = 1 << 30;
 
 pub(super) struct Pictures<'a> {

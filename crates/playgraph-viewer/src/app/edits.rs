@@ -1,7 +1,7 @@
 //! Doing what the panels have asked for.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use eframe::egui::Id;
 use playgraph::TransitionBlocker;
@@ -12,7 +12,10 @@ use super::files::Dialog;
 use crate::document::Change;
 use crate::scene::Scene;
 use crate::ui::browser::Browser;
-use crate::ui::{Out, Tab, Wish, clips};
+use crate::ui::{Out, RENAMING, Tab, Wish, clips};
+
+/// An edit that loads within this time shows in the frame that it was made in.
+const PATIENCE: Duration = Duration::from_millis(30);
 
 /// Tells one drag, or one visit to a field, from the next.
 #[derive(Default)]
@@ -61,7 +64,10 @@ impl App<'_> {
                 self.tell(error);
             }
         }
-        // A name that was being typed is taken before the click that ended the typing.
+        // A click that ends the typing of a name was on a control for the old name.
+        if out.changes.iter().any(|change| change.label == RENAMING) {
+            out.changes.retain(|change| change.label == RENAMING);
+        }
         out.changes.drain(..).for_each(|change| self.change(change));
         for wish in std::mem::take(&mut out.wishes) {
             self.grant(wish, out);
@@ -77,9 +83,12 @@ impl App<'_> {
         }
         if let Some(document) = &mut self.document {
             // Loading begins at once, and does not wait for the disk.
-            document.load_if_due(self.scene.is_none());
+            let has_begun = document.load_if_due(self.scene.is_none());
             if !is_down {
                 document.protect();
+            }
+            if has_begun && document.wait_for_load(PATIENCE) {
+                self.context.request_discard("an edit has loaded");
             }
         }
     }
@@ -103,7 +112,7 @@ impl App<'_> {
         let Some(project) = self.document.as_ref().and_then(|document| document.project.as_ref()) else { return };
         if let Some(clip) = clips::clip_at(place) {
             self.panels.clips.select(&clip);
-            self.tab = Tab::Clips;
+            self.tab = if self.tab == Tab::Body { Tab::Body } else { Tab::Clips };
         } else if project.graphs().any(|graph| graph.place.contains(place)) {
             self.panels.graph.select(project, place);
             self.tab = Tab::Graph;
@@ -114,9 +123,11 @@ impl App<'_> {
 
     fn grant(&mut self, wish: Wish, out: &mut Out) {
         let path = self.document.as_ref().map(|document| document.path.clone());
+        let has_errors = !self.errors().is_empty();
         match (wish, self.document.as_mut().and_then(|document| document.project.as_mut())) {
             (Wish::Tab(tab), _) => self.tab = tab,
             (Wish::Select(place), _) => self.select(&place),
+            (Wish::Turn(page), _) => self.panels.graph.turn_to(page),
             (Wish::Browse(purpose), _) => {
                 self.dialog = Some(Dialog::Browser(Browser::new(purpose, path.as_deref()), None))
             }
@@ -132,6 +143,9 @@ impl App<'_> {
                 (self.panels.refusal, self.edited_at) = (None, Some(Instant::now()));
                 done.into_iter().for_each(|done| self.tell(done));
             }
+            (Wish::Fade { .. }, _) if has_errors => {
+                self.tell("Mend the mistake first. The timeline is of an older version.")
+            }
             (Wish::Fade { machine, step, seconds }, Some(project)) => {
                 let Some(scene) = &mut self.scene else { return };
                 scene.session.is_paused |= seconds.is_some();
@@ -139,7 +153,10 @@ impl App<'_> {
                     return self.tell("No transition of the file did that; the machine was sent there.");
                 };
                 match (seconds, project.get(&place.field("fade")).and_then(|fade| fade.text())) {
-                    (Some(seconds), None) => _ = out.set("changing a fade", place.field("fade"), number(seconds, 2)),
+                    (Some(seconds), None) => {
+                        out.set("changing a fade", place.field("fade"), number(seconds, 2));
+                        self.tell(format!("fade: {}", number(seconds, 2)));
+                    }
                     // An expression is not replaced by a number.
                     _ => self.select(&place),
                 }

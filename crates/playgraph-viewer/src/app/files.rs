@@ -194,7 +194,7 @@ impl App<'_> {
         let Some(document) = &mut self.document else { return };
         let Some((path, diff)) = &document.conflict else { return };
         let question = Question {
-            title: format!("{} was saved elsewhere, and the same lines have been edited here", file_name(path)),
+            title: format!("{} was saved elsewhere, and does not merge with the edits here", file_name(path)),
             words: "Blue lines are the editor's, and amber ones the disk's. The version that you do not keep is written beside the file.",
             diff,
             answers: &[("Keep the editor's", Side::Edited), ("Take the disk's", Side::Disk)],

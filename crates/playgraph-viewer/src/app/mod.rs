@@ -176,11 +176,13 @@ impl<'a> App<'a> {
 impl eframe::App for App<'_> {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let (start, mut out) = (Instant::now(), Out::default());
-        let real_seconds = if self.screenshot.is_some() {
+        let frame_seconds = if self.screenshot.is_some() {
             screenshot::FRAME_SECONDS
         } else {
             ui.input(|input| input.stable_dt).into()
         };
+        // A frame may be laid out twice.
+        let real_seconds = if ui.current_pass_index() == 0 { frame_seconds } else { 0.0 };
         self.take_dropped_files(&mut out);
         self.advance(real_seconds);
         self.bar(ui, &mut out);

@@ -120,7 +120,7 @@ impl Window<'_> {
         left.size_range(200.0..=(0.27 * ui.available_width()).max(200.0)).show(ui, |ui| {
             // The stage draws one picture a frame, and a mask has it in the middle.
             if mask.is_none() {
-                let picture = Panel::top("picture").frame(Frame::NONE).resizable(true).default_size(270.0);
+                let picture = Panel::top("picture").frame(Frame::NONE).resizable(true).default_size(240.0);
                 picture.size_range(80.0..=(0.55 * ui.available_height()).max(80.0)).show(ui, |ui| {
                     let picture = viewport::running(ui, stage, scene, (view, &report), form.out);
                     ui::targets::show(

@@ -6,6 +6,7 @@ pub mod take;
 mod watch;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use eframe::egui::Context;
 use playgraph::{Diagnostic, GraphDef, Loader, Result, StarterGraph};
@@ -192,12 +193,12 @@ impl Document {
         loaded
     }
 
-    /// One load runs at a time, and the next has every edit that was made meanwhile.
-    pub fn load_if_due(&mut self, needs_stand_in: bool) {
+    /// One load runs at a time, and the next has every edit that was made meanwhile. Returns whether one began.
+    pub fn load_if_due(&mut self, needs_stand_in: bool) -> bool {
         let revision = self.project.as_ref().map_or(0, Project::revision);
         let has_text = self.project.is_some() || is_graph(&self.path);
         if self.load.is_some() || !has_text || self.loaded_edits.is_some() && revision == self.seen_revision {
-            return;
+            return false;
         }
         self.seen_revision = revision;
         let edits = Some(self.unsaved());
@@ -207,6 +208,12 @@ impl Document {
                 Order { loader: self.loader(), graph, rig: self.rig(), look: self.look.clone(), needs_stand_in };
             (self.load, self.loaded_edits) = (Some(Task::start(&self.context, || order.load())), edits);
         }
+        self.load.is_some()
+    }
+
+    /// Returns whether there is a load for [`poll`](Self::poll) to take.
+    pub fn wait_for_load(&mut self, most: Duration) -> bool {
+        self.load.as_mut().is_some_and(|load| load.wait(most))
     }
 
     fn take_load(&mut self, loaded: Option<Loaded>, errors: &[Diagnostic]) -> Option<Loaded> {
@@ -259,7 +266,7 @@ impl Document {
 
 #[cfg(test)]
 mod tests {
-    use std::time::{Duration, Instant};
+    use std::time::Instant;
 
     use playgraph_tooling::save::{Mode, write};
 

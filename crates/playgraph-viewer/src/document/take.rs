@@ -22,7 +22,7 @@ pub struct Recipe {
 
 pub struct Take {
     /// The model that has it. While this is kept, the loader does not import it again, and a new cut is quick.
-    pub unchanged_model: Model,
+    _unchanged_model: Model,
     /// That model with its avatar file's corrections, if they hold.
     pub model: Model,
     /// Its name there.
@@ -79,7 +79,7 @@ impl Recipe {
             .load_str(&self.graph, SCRATCH)
             .and_then(|def| def.clips().get(&self.clip).cloned());
         let (name, frames_a_second, original) = (raw.name.clone(), key_rate(raw), model.clip(&raw.name)?);
-        Ok(Take { unchanged_model, model, name, frames_a_second, original, converted })
+        Ok(Take { _unchanged_model: unchanged_model, model, name, frames_a_second, original, converted })
     }
 }
 

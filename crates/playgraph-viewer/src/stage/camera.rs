@@ -76,8 +76,8 @@ impl Camera {
     }
 
     pub fn world_to_clip(&self, aspect: f32) -> Mat4 {
-        // A narrow picture keeps the width that a square one has.
-        let field = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() / aspect.min(1.0)).atan();
+        // A narrow picture stays wide enough for outstretched arms.
+        let field = 2.0 * ((FIELD_OF_VIEW / 2.0).tan() / (aspect / 0.75).min(1.0)).atan();
         directx::perspective(field, aspect, 0.02 * self.distance, 500.0 * self.size)
             * view::look_at_mat4(self.eye(), self.target(), Vec3::Y)
     }

@@ -40,6 +40,9 @@ use crate::document::Change;
 use crate::play::input::Input;
 use crate::scene::Command;
 
+/// The label of the edits after which the other changes of their frame would be to places that have gone.
+pub const RENAMING: &str = "renaming";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
     Play,
@@ -54,6 +57,8 @@ pub enum Wish {
     Tab(Tab),
     /// Shows a value in the tab and on the page that have it.
     Select(Place),
+    /// Turns the canvas to a page.
+    Turn(graph::Page),
     Browse(browser::Purpose),
     Save,
     Undo,
@@ -106,8 +111,8 @@ impl Out {
     }
 
     /// A named button with a hint. Returns whether it was clicked.
-    pub fn button(&mut self, ui: &mut Ui, name: impl Into<String>, words: &str, hint: &str) -> bool {
-        let button = self.name(name, ui.add(Button::new(words)));
+    pub fn button(&mut self, ui: &mut Ui, name: impl Into<String>, words: impl Into<RichText>, hint: &str) -> bool {
+        let button = self.name(name, ui.add(Button::new(words.into())));
         if hint.is_empty() { button.clicked() } else { button.on_hover_text(hint).clicked() }
     }
 

@@ -97,8 +97,17 @@ impl Overlay {
                 Stroke::new(1.8, color(above).gamma_multiply(if is_faint { 0.25 } else { 1.0 })),
             );
         }
-        for (bone, at) in figure.bones.iter().filter_map(|(bone, _)| Some((*bone, self.project(position(*bone))?))) {
-            self.painter.circle(at, 3.5, color(bone), Stroke::new(1.0, theme::WELL));
+        // Joints that have no colour of their own are smaller, and lie under the others.
+        let mut joints =
+            Vec::from_iter(figure.bones.iter().filter_map(|(bone, _)| Some((*bone, self.project(position(*bone))?))));
+        joints.sort_by_cached_key(|(bone, _)| color(*bone) != theme::LINE);
+        for (bone, at) in joints {
+            self.painter.circle(
+                at,
+                if color(bone) == theme::LINE { 2.5 } else { 3.5 },
+                color(bone),
+                Stroke::new(1.0, theme::WELL),
+            );
             out.controls
                 .push((format!("{name} {}", figure.rig.joint_name(bone)), Rect::from_center_size(at, vec2(2.0, 2.0))));
             if let Some(away) = pointer.map(|pointer| pointer.distance(at)).filter(|away| *away < nearest.0) {

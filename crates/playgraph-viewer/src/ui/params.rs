@@ -23,6 +23,27 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) 
         if character.params().next().is_none() {
             ui.colored_label(theme::FAINT, "The graph has none.");
         }
+        ui.horizontal_wrapped(|ui| {
+            for (name, _) in
+                character.params().filter(|(_, def)| matches!(def, ParamDef::Trigger | ParamDef::Buffered(_)))
+            {
+                let button = Button::new(RichText::new(name).color(theme::BRIGHT)).fill(theme::DEEP_BLUE);
+                if out
+                    .name(format!("param {name}"), with_key(ui.add(button.min_size(vec2(56.0, 24.0))), name))
+                    .clicked()
+                {
+                    out.give(Input::Fire(name.into()));
+                }
+            }
+        });
+        ui.horizontal_wrapped(|ui| {
+            for (name, _) in character.params().filter(|(_, def)| matches!(def, ParamDef::Bool(_))) {
+                let mut value = character.get(name).unwrap_or_default();
+                if out.name(format!("param {name}"), with_key(ui.checkbox(&mut value, name), name)).changed() {
+                    out.give(Input::Flag(name.into(), value));
+                }
+            }
+        });
         for (name, def) in character.params() {
             let control = format!("param {name}");
             match def {
@@ -64,29 +85,6 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, report: &NodeReport, out: &mut Out) 
                 _ => {}
             }
         }
-        ui.add_space(2.0);
-        ui.horizontal_wrapped(|ui| {
-            for (name, _) in character.params().filter(|(_, def)| matches!(def, ParamDef::Bool(_))) {
-                let mut value = character.get(name).unwrap_or_default();
-                if out.name(format!("param {name}"), with_key(ui.checkbox(&mut value, name), name)).changed() {
-                    out.give(Input::Flag(name.into(), value));
-                }
-            }
-        });
-        ui.add_space(2.0);
-        ui.horizontal_wrapped(|ui| {
-            for (name, _) in
-                character.params().filter(|(_, def)| matches!(def, ParamDef::Trigger | ParamDef::Buffered(_)))
-            {
-                let button = Button::new(RichText::new(name).color(theme::BRIGHT)).fill(theme::DEEP_BLUE);
-                if out
-                    .name(format!("param {name}"), with_key(ui.add(button.min_size(vec2(56.0, 24.0))), name))
-                    .clicked()
-                {
-                    out.give(Input::Fire(name.into()));
-                }
-            }
-        });
     });
 }
 

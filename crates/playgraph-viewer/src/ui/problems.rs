@@ -35,7 +35,7 @@ pub fn brief(context: &Context, area: Rect, errors: &[Problem], out: &mut Out) {
     }
     let card = Area::new(Id::unique("brief"))
         .pivot(eframe::egui::Align2::LEFT_BOTTOM)
-        .fixed_pos(area.left_bottom() + vec2(8.0, -28.0));
+        .fixed_pos(area.left_bottom() + vec2(8.0, -6.0));
     card.show(context, |ui| {
         theme::card(theme::RED).inner_margin(6).show(ui, |ui| {
             ui.set_width((area.width() - 30.0).max(100.0));
@@ -56,7 +56,9 @@ pub fn brief(context: &Context, area: Rect, errors: &[Problem], out: &mut Out) {
 
 pub fn warnings(ui: &mut Ui, warnings: &[Problem]) {
     if !warnings.is_empty() {
-        section(ui, &format!("Warnings ({})", warnings.len()), "", true, |ui| list(ui, warnings, theme::AMBER, false));
+        section(ui, &format!("Warnings ({})", warnings.len()), "", warnings.len() <= 3, |ui| {
+            list(ui, warnings, theme::AMBER, false)
+        });
     }
 }
 

@@ -182,7 +182,7 @@ impl Track {
             );
             let room =
                 machine.fades.get(index + 1).map_or(self.rect.right(), |(_, next)| self.x(next.from)) - right - 9.0;
-            let words = format!("{source} › {} {:.2} s", span.label, (span.to - span.from) as f64 * STEP_SECONDS);
+            let words = format!("{source} › {}", span.label);
             if room > 30.0 {
                 text(&self.painter, pos2(right + 6.0, y), Align2::LEFT_CENTER, &words, room, theme::FAINT);
             }

@@ -36,7 +36,7 @@ impl ClipsTab {
                 let row = Button::selectable(self.clip.as_deref() == Some(name), RichText::new(name).color(ink));
                 let row = row.right_text(RichText::new(length).size(11.0).color(theme::FAINT)).truncate();
                 if form.out.name(format!("clip {name}"), ui.add(row)).clicked() {
-                    self.select(name);
+                    form.out.wishes.push(Wish::Select(form.project.clip(name)));
                 }
             }
         });

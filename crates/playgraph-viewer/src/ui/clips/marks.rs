@@ -1,10 +1,9 @@
 //! A lane each for a clip's events, markers, windows and curves, on which they are added, dragged and removed.
 
 use eframe::egui::{Align2, Button, Pos2, Rangef, Rect, Response, Sense, Shape, Stroke, Ui, pos2, remap, vec2};
-use playgraph_edit::{Place, Project, View, number};
+use playgraph_edit::{Place, Project, View, is_footstep, number, time};
 
 use super::ClipsTab;
-use super::settings::{is_footstep, time};
 use super::tracks::{LANE, NAMES_WIDTH, Scale, dragged};
 use crate::ui::form::Form;
 use crate::ui::{text, theme};
@@ -12,7 +11,7 @@ use crate::ui::{text, theme};
 const LISTS: [&str; 3] = ["events", "markers", "windows"];
 const CURVE_LANE: f32 = 54.0;
 const MOST_CURVES: usize = 3;
-const HINT: &str = "Drag to move · right-click to remove · its name is among the settings";
+const HINT: &str = "Drag to move · right-click to remove · rename it under Marks";
 
 fn curves<'a>(project: &'a Project, entry: &Place) -> Vec<View<'a>> {
     project.get(entry).map(|own| own.children_of("curves")).unwrap_or_default().into_iter().take(MOST_CURVES).collect()

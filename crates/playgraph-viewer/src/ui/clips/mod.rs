@@ -94,8 +94,11 @@ impl ClipsTab {
             self.failure = loaded.as_ref().err().map(ToString::to_string);
             if let Some(Take { model, name, .. }) = loaded.as_ref().ok().filter(|_| self.take.is_none()) {
                 let (model, name, [least, most]) = (model.clone(), name.clone(), LOOP_SECONDS);
-                self.finding =
-                    Some(Task::start(context, move || model.find_loops(&name, least, most).unwrap_or_default()));
+                self.finding = Some(Task::start(context, move || {
+                    let mut loops = model.find_loops(&name, least, most).unwrap_or_default();
+                    loops.sort_by_key(turns);
+                    loops
+                }));
                 self.window = self.written_range(project).map(around);
             }
             (self.take, self.takes) = (loaded.ok(), self.takes + 1);
@@ -138,6 +141,11 @@ impl ClipsTab {
     fn range(&self, project: &Project, def: &GraphDef) -> (f64, f64) {
         self.trimming.or(self.written_range(project)).unwrap_or((0.0, self.length(def)))
     }
+}
+
+/// Whether a loop goes round a bend. Straight ones are suggested first.
+fn turns(found: &FoundLoop) -> bool {
+    found.turn_degrees.abs() > 10.0
 }
 
 /// A window with a range in its middle.

@@ -15,6 +15,8 @@ use crate::ui::{Out, theme};
 /// Points of a path in each second, unless the take is very long.
 const PATH_RATE: f64 = 20.0;
 const MOST_PATH_POINTS: f64 = 1500.0;
+/// The path is drawn this far before and after the playhead. All of a long take's would be a tangle.
+const PATH_REACH_SECONDS: f64 = 4.0;
 
 /// Poses any clip at any time.
 #[derive(Default)]
@@ -90,15 +92,15 @@ impl ClipsTab {
             let index = |seconds: f64| {
                 ((seconds / clip.seconds().max(1e-6)).clamp(0.0, 1.0) * (path.len() - 1) as f64).round() as usize
             };
-            let (kept, under) = (
-                if is_cut { &path[..] } else { &path[index(start)..=index(end).max(index(start))] },
-                travel.translation.with_y(0.0),
-            );
-            picture.overlay.path(path.iter().map(|at| *at - under), Stroke::new(1.0, theme::LINE));
-            picture.overlay.path(kept.iter().map(|at| *at - under), Stroke::new(2.5, theme::AMBER));
+            let (first, last) = if is_cut { (0, path.len() - 1) } else { (index(start), index(end)) };
+            let (near, far) = (index(seconds - PATH_REACH_SECONDS), index(seconds + PATH_REACH_SECONDS));
+            let under = travel.translation.with_y(0.0);
+            let stretch = |from: usize, to: usize| path.get(from..=to).unwrap_or_default().iter().map(|at| *at - under);
+            picture.overlay.path(stretch(near, far), Stroke::new(1.0, theme::FAINT));
+            picture.overlay.path(stretch(near.max(first), far.min(last)), Stroke::new(2.5, theme::AMBER));
             picture
                 .overlay
-                .project(kept[0] - under)
+                .project(path[first] - under)
                 .into_iter()
                 .for_each(|at| _ = picture.overlay.painter.circle_filled(at, 5.0, theme::GREEN));
         }

@@ -3,9 +3,7 @@
 use eframe::egui::{
     Align2, CursorIcon, Key, Painter, PointerButton, Rect, Response, RichText, Sense, Stroke, Ui, pos2, vec2,
 };
-use playgraph_edit::Place;
 
-use super::settings::trim;
 use super::{ClipsTab, around};
 use crate::ui::form::Form;
 use crate::ui::transport::{self, Pressed};
@@ -92,7 +90,7 @@ impl ClipsTab {
     /// Without `has_marks` there is only the ruler and the range.
     pub fn tracks(&mut self, ui: &mut Ui, form: &mut Form, has_marks: bool) {
         let Some(entry) = self.clip.as_ref().map(|name| form.project.clip(name)) else { return };
-        ui.horizontal(|ui| self.controls(ui, form, &entry));
+        ui.horizontal(|ui| self.controls(ui, form));
         let height = 2.0 * LANE + if has_marks { super::marks::height(form.project, &entry) } else { 0.0 };
         let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), height + 2.0), Sense::hover());
         let (rect, length) = (whole.with_min_x(whole.left() + NAMES_WIDTH), self.length(form.def));
@@ -133,18 +131,23 @@ impl ClipsTab {
         for outside in [rect.with_max_x(scale.x(from)), rect.with_min_x(scale.x(to))] {
             scale.painter.rect_filled(outside, 0, theme::PANEL.gamma_multiply(0.55));
         }
-        self.range_lane(ui, form, &scale, &entry);
+        self.range_lane(ui, form, &scale);
         if has_marks {
             self.marks(ui, form, &scale, &entry, &response);
         }
         scale.painter.vline(scale.x(self.seconds), rect.y_range(), Stroke::new(1.5, theme::BRIGHT));
     }
 
+    fn trim(&self, form: &mut Form, range: (f64, f64)) {
+        let name = self.clip.clone().unwrap_or_default();
+        form.out.edit("trimming", move |edit, _| edit.trim_clip(&name, range));
+    }
+
     pub(super) fn seek(&mut self, seconds: f64) {
         (self.seconds, self.is_paused) = (seconds, true);
     }
 
-    fn controls(&mut self, ui: &mut Ui, form: &mut Form, entry: &Place) {
+    fn controls(&mut self, ui: &mut Ui, form: &mut Form) {
         let (rate, length, (from, to)) =
             (self.frames_a_second(), self.length(form.def), self.range(form.project, form.def));
         let frame = (self.seconds * rate).round();
@@ -178,8 +181,7 @@ impl ClipsTab {
         ] {
             if (form.out.button(ui, words.to_lowercase(), words, hint) || transport::key(ui, key)) && range.0 < range.1
             {
-                let entry = entry.clone();
-                form.out.edit("trimming", move |edit, _| trim(edit, &entry, range));
+                self.trim(form, range);
             }
         }
         ui.separator();
@@ -191,7 +193,7 @@ impl ClipsTab {
         note(ui, "Scroll to zoom · right-drag to pan");
     }
 
-    fn range_lane(&mut self, ui: &Ui, form: &mut Form, scale: &Scale, entry: &Place) {
+    fn range_lane(&mut self, ui: &Ui, form: &mut Form, scale: &Scale) {
         let ((from, to), y) = (self.range(form.project, form.def), scale.rect.top() + 1.5 * LANE);
         scale.painter.rect_filled(
             Rect::from_x_y_ranges(scale.x(from)..=scale.x(to), y - 7.0..=y + 5.0),
@@ -223,8 +225,7 @@ impl ClipsTab {
             }
         }
         if let Some(range) = self.trimming.take_if(|_| !ui.input(|input| input.pointer.primary_down())) {
-            let entry = entry.clone();
-            form.out.edit("trimming", move |edit, _| trim(edit, &entry, range));
+            self.trim(form, range);
         }
     }
 }

@@ -2,13 +2,13 @@
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::{Button, ComboBox, Grid, PopupCloseBehavior, RichText, ScrollArea, Ui, vec2};
-use playgraph::Result;
+use playgraph::{GraphDef, Result};
 use playgraph_edit::schema::{Symbol, Type};
-use playgraph_edit::{Edit, Place, Section, View};
+use playgraph_edit::{Edit, Place, View};
 
 use super::field::Line;
 use super::{Form, Slot, slots, typed};
-use crate::ui::{Wish, note, search, theme};
+use crate::ui::{RENAMING, Wish, note, search, theme};
 
 /// What a new parameter can be made as, from the field that mentions it.
 const NEW_PARAMS: [&str; 5] = ["Trigger", "Bool(false)", "Float(0)", "Damped(0, 0.1)", "Vec3(0, 0, 0)"];
@@ -38,7 +38,7 @@ impl Form<'_> {
                 Type::Flag => self.flag(ui, cell),
                 Type::Word(words) => self.word(ui, cell, words, width),
                 Type::Name(_) if cell.view.is_some() => {
-                    self.name(ui, &cell.place, width, |edit, place, new| edit.rename(place, new))
+                    self.name(ui, &cell.place, width, |edit, (place, new), _| edit.rename(place, new))
                 }
                 _ => self.text(ui, cell, width),
             }
@@ -64,7 +64,7 @@ impl Form<'_> {
     fn word(&mut self, ui: &mut Ui, slot: &Slot, words: &[&str], width: f32) {
         let now = slot.view.as_ref().map_or(slot.field.default, View::word);
         let unset = (!slot.field.is_required && slot.field.default.is_empty()).then_some("");
-        let title = |word| if word == "" { "automatic" } else { word };
+        let title = |word| if str::is_empty(word) { "automatic" } else { word };
         let menu = ComboBox::from_id_salt(&slot.place).width(width).selected_text(title(now)).show_ui(ui, |ui| {
             for word in unset.into_iter().chain(words.iter().copied()) {
                 if self.out.name(format!("word {word}"), ui.selectable_label(word == now, title(word))).clicked() {
@@ -96,7 +96,7 @@ impl Form<'_> {
         // A field that is left shows the file's value again.
         *self.refusal =
             value.as_ref().err().filter(|_| !new.is_final).map(|fault| (place.clone(), (*fault).to_owned()));
-        if let Ok(value) = value {
+        if let Some(value) = value.ok().filter(|_| new.is_new) {
             let own = place.clone();
             let apply = move |edit: &mut Edit, _: &_| match value {
                 Some(value) => edit.set(&own, &value),
@@ -113,7 +113,7 @@ impl Form<'_> {
         ui: &mut Ui,
         place: &Place,
         width: f32,
-        rename: impl FnOnce(&mut Edit, &Place, &str) -> Result<Place> + 'static,
+        rename: impl FnOnce(&mut Edit, (&Place, &str), &GraphDef) -> Result<Place> + 'static,
     ) {
         let own = self.project.get(place).filter(|view| matches!(view.ty, Type::Name(_))).and_then(|view| view.text());
         let (shown, is_wrong) = (
@@ -126,7 +126,7 @@ impl Form<'_> {
         let fault = self.project.get(&place).and_then(|_| self.project.check_name(&place, &name).err());
         *self.refusal = fault.filter(|_| !new.is_final).map(|error| (place.clone(), error.to_string()));
         if new.is_final {
-            self.out.edit_and_select("renaming", move |edit, _| rename(edit, &place, &name).map(Some));
+            self.out.edit_and_select(RENAMING, move |edit, def| rename(edit, (&place, &name), def).map(Some));
         }
     }
 
@@ -144,7 +144,7 @@ impl Form<'_> {
         };
         if let Some(new) = self.line(ui, line).filter(|new| new.is_final && !new.text.trim().is_empty()) {
             let entry = entry.clone();
-            self.out.edit("renaming", move |edit, _| edit.set_key(&entry, new.text.trim()));
+            self.out.edit(RENAMING, move |edit, _| edit.set_key(&entry, new.text.trim()));
         }
         width + 6.0
     }
@@ -166,7 +166,10 @@ impl Form<'_> {
     /// The kind of a node or of another choice, with a menu of the others.
     pub fn kind_menu(&mut self, ui: &mut Ui, view: &View, width: f32) {
         let title = view.title();
-        let button = Button::new(title).right_text("⏷").truncate().min_size(vec2(width.min(150.0), 20.0));
+        let button = Button::new(title)
+            .right_text(RichText::new("▼").monospace().size(10.0))
+            .truncate()
+            .min_size(vec2(width.min(150.0), 20.0));
         let (button, _) = MenuButton::from_button(button).ui(ui, |ui| self.kinds(ui, view));
         self.out.name(format!("kind {}", view.place), button).on_hover_text(view.kind().map_or("", |kind| kind.about));
     }
@@ -259,7 +262,8 @@ impl Form<'_> {
             for value in NEW_PARAMS {
                 let (word, name) = (value.split('(').next().unwrap_or(value), name.to_owned());
                 if self.out.button(ui, format!("declare {word}"), word, "") {
-                    self.out.edit("adding a parameter", move |edit, _| edit.add_entry(Section::Params, &name, value));
+                    let user = place.clone();
+                    self.out.edit("adding a parameter", move |edit, _| edit.add_param(&user, &name, value));
                 }
             }
         });

@@ -3,7 +3,7 @@
 use eframe::egui::text::{CCursor, CCursorRange};
 use eframe::egui::{Align, Area, Button, Id, Key, Layout, Modifiers, Order, Rect, RichText, TextEdit, Ui, vec2};
 use playgraph_edit::Place;
-use playgraph_edit::schema::Type;
+use playgraph_edit::schema::{Symbol, Type};
 
 use super::Form;
 use crate::ui::theme;
@@ -22,6 +22,8 @@ pub struct Typing {
     picked: Option<usize>,
     /// Where the suggestions are. A click there takes the keyboard for a moment.
     list: Rect,
+    /// Whether Tab takes a suggestion. If not, it goes to the next field.
+    takes_tab: bool,
     frame: u64,
 }
 
@@ -30,6 +32,8 @@ pub struct Typed {
     pub text: String,
     /// Whether the field has been left.
     pub is_final: bool,
+    /// Whether the text differs from the last frame's.
+    pub is_new: bool,
 }
 
 pub struct Line<'a> {
@@ -66,7 +70,7 @@ impl Form<'_> {
         let edit = TextEdit::singleline(&mut text)
             .id(id)
             .hint_text(hint)
-            .lock_focus(typing.as_ref().is_some_and(|own| own.list.is_positive()));
+            .lock_focus(typing.as_ref().is_some_and(|own| own.takes_tab));
         let edit = edit.text_color(if line.is_wrong { theme::RED } else { theme::BRIGHT });
         let response = self.out.name(line.name, ui.add_sized([line.width.max(24.0), 20.0], edit));
         let is_on_list = |own: &Typing| {
@@ -75,18 +79,22 @@ impl Form<'_> {
                     && (input.pointer.any_down() || input.pointer.any_released())
             })
         };
+        // A drag elsewhere leaves the keyboard here, and may be changing this very value.
+        if response.has_focus() && ui.dragged_id().is_some_and(|dragged| dragged != id) {
+            response.surrender_focus();
+        }
         match typing {
             Some(mut own) if response.has_focus() || is_on_list(&own) => {
                 own.is_touched |= text != old;
                 own.picked = own.picked.filter(|_| text == old);
                 own.list = own.list.translate(response.rect.left_bottom() + vec2(0.0, 2.0) - own.list.min);
                 *self.typing = Some(Typing { text: text.clone(), frame, ..own });
-                (text != old).then_some(Typed { text, is_final: false })
+                (text != old).then_some(Typed { text, is_final: false, is_new: true })
             }
             Some(own) if ui.input(|input| input.key_pressed(Key::Escape)) => {
-                (own.before != old).then_some(Typed { text: own.before, is_final: true })
+                (own.before != old).then_some(Typed { text: own.before, is_final: true, is_new: true })
             }
-            Some(own) => (own.is_touched || text != old).then_some(Typed { text, is_final: true }),
+            Some(own) => (own.is_touched || text != old).then_some(Typed { is_new: text != old, text, is_final: true }),
             None if response.has_focus() => {
                 select(ui, id, 0, &text);
                 let list = Rect::from_min_size(response.rect.left_bottom(), vec2(0.0, 0.0));
@@ -97,10 +105,11 @@ impl Form<'_> {
                     is_touched: text != old,
                     picked: None,
                     list,
+                    takes_tab: false,
                     frame,
                 });
                 ui.request_repaint();
-                (text != old).then_some(Typed { text, is_final: false })
+                (text != old).then_some(Typed { text, is_final: false, is_new: true })
             }
             None => None,
         }
@@ -118,7 +127,7 @@ impl Form<'_> {
         }
         let more = found.len().saturating_sub(MOST_SUGGESTIONS);
         found.truncate(MOST_SUGGESTIONS);
-        typing.list.max = typing.list.min;
+        (typing.list.max, typing.takes_tab) = (typing.list.min, false);
         let last = found.len().checked_sub(1)?;
         let key = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         if key(Key::ArrowDown) {
@@ -127,13 +136,19 @@ impl Form<'_> {
             typing.picked = typing.picked.and_then(|picked| picked.checked_sub(1));
         }
         let picked = typing.picked.map(|picked| picked.min(last));
-        // Enter takes the best of a name that has been begun, and leaves an expression as it is.
-        let on_enter = picked.or((is_name && !span.is_empty()).then_some(0));
+        let best = (typing.is_touched && !span.is_empty() && found[0] != typed[span.clone()]).then_some(0);
+        // Enter takes the best too, unless what was typed may be a new name or a whole expression.
+        let may_be_new = !is_name || matches!(line.ty, Type::Mention(Symbol::Channel | Symbol::Window));
+        let on_enter = picked.or(best.filter(|_| !may_be_new));
+        typing.takes_tab = picked.or(best).is_some();
         let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
-        let mut taken = if key(Key::Tab) { picked.or(Some(0)) } else { on_enter.filter(|_| is_entered) };
-        let area = Area::new(typing.id.with("list")).order(Order::Foreground).fixed_pos(typing.list.min).show(
-            ui.ctx(),
-            |ui| {
+        let mut taken =
+            if typing.takes_tab && key(Key::Tab) { picked.or(best) } else { on_enter.filter(|_| is_entered) };
+        let area = Area::new(typing.id.with("list"))
+            .order(Order::Foreground)
+            .fade_in(false)
+            .fixed_pos(typing.list.min)
+            .show(ui.ctx(), |ui| {
                 theme::card(theme::LINE).inner_margin(3).fill(theme::PANEL).show(ui, |ui| {
                     ui.set_width(line.width.max(150.0));
                     ui.spacing_mut().item_spacing.y = 0.0;
@@ -148,8 +163,7 @@ impl Form<'_> {
                         }
                     });
                 });
-            },
-        );
+            });
         typing.list = area.response.rect;
         Some(format!("{}{}", &typed[..span.start], found[taken?]))
     }

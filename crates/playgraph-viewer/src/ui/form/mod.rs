@@ -116,9 +116,21 @@ impl Form<'_> {
         if label.drag_started() {
             ui.data_mut(|data| data.insert_temp(label.id, value));
         }
-        if let Some((moved, first)) = label.total_drag_delta().zip(ui.data(|data| data.get_temp::<f64>(label.id))) {
-            let scale = if first == 0.0 { 1.0 } else { first.abs() };
-            let dragged = number(first + f64::from(moved.x) * scale / 100.0, 2 - scale.log10().floor().min(0.0) as i32);
+        let moved = label.total_drag_delta().filter(|_| ui.input(|input| input.pointer.is_decidedly_dragging()));
+        if let Some((moved, first)) = moved.zip(ui.data(|data| data.get_temp::<f64>(label.id))) {
+            let holder = slot.place.parent().and_then(|holder| self.project.get(&holder));
+            let is_whole =
+                matches!(slot.field.name, "seed" | "iterations") || holder.is_some_and(|holder| holder.word() == "Int");
+            // A hundred points double it.
+            let scale = if is_whole {
+                10.0
+            } else if first == 0.0 {
+                1.0
+            } else {
+                first.abs()
+            };
+            let decimals = if is_whole { 0 } else { 2 - scale.log10().floor().min(0.0) as i32 };
+            let dragged = number(first + f64::from(moved.x) * scale / 100.0, decimals);
             self.out.set(&format!("dragging `{}`", slot.field.name), slot.place.clone(), dragged);
         }
     }
@@ -169,7 +181,9 @@ impl Form<'_> {
         if self.out.button(ui, format!("remove {item}"), "×", "Remove") {
             self.out.remove("removing an item", item);
         }
-        if can_rise && self.out.button(ui, format!("raise {item}"), "⏶", "Move up") {
+        if can_rise
+            && self.out.button(ui, format!("raise {item}"), RichText::new("▲").monospace().size(10.0), "Move up")
+        {
             let item = item.clone();
             self.out.edit("moving an item up", move |edit, _| edit.move_up(&item));
         }

@@ -69,7 +69,7 @@ impl GraphTab {
         if let Some(Type::Table(Type::Name(symbol), _)) = table {
             ui.horizontal(|ui| {
                 heading(ui, &format!("{symbol:?}").replace("Param", "Parameter"));
-                form.name(ui, place, ui.available_width(), |edit, place, new| edit.rename(place, new));
+                form.name(ui, place, ui.available_width(), |edit, (place, new), _| edit.rename(place, new));
             });
         }
         if project.file_of(place) != project.path() {

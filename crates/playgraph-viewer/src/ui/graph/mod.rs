@@ -120,7 +120,7 @@ impl GraphTab {
         (self.canvas.wanted_in_sight, self.selected) = (Some(place.clone()), Some(place));
     }
 
-    fn turn_to(&mut self, page: Page) {
+    pub fn turn_to(&mut self, page: Page) {
         (self.selected, self.page) = (Some(page.place().clone()), Some(page));
     }
 

@@ -49,7 +49,7 @@ impl GraphTab {
         let (project, is_found) =
             (form.project, search(ui, "find", &mut self.typed, "Find a state, a node or a parameter", form.out));
         if self.typed.trim().is_empty() {
-            return self.sections(ui, form);
+            return drop(ui.scope(|ui| self.sections(ui, form)));
         }
         if self.outline.as_ref().is_none_or(|(revision, _)| *revision != project.revision()) {
             self.outline = Some((project.revision(), rows(project)));
@@ -73,8 +73,9 @@ impl GraphTab {
         }
     }
 
-    fn sections(&mut self, ui: &mut Ui, form: &mut Form) {
+    fn sections(&self, ui: &mut Ui, form: &mut Form) {
         let project = form.project;
+        (ui.spacing_mut().button_padding.x, ui.spacing_mut().item_spacing) = (5.0, [3.0, 2.0].into());
         ui.horizontal_wrapped(|ui| {
             note(ui, "Graphs");
             self.entry(ui, form, &project.field("root"));
@@ -129,20 +130,21 @@ impl GraphTab {
             }
         });
         if form.out.button(ui, "settings", "Model and settings", "The rig, its scale, includes and hidden meshes") {
-            self.selected = Some(Place::default());
+            form.out.wishes.push(Wish::Select(Place::default()));
         }
     }
 
-    fn entry(&mut self, ui: &mut Ui, form: &mut Form, place: &Place) {
+    fn entry(&self, ui: &mut Ui, form: &mut Form, place: &Place) {
         let name = place.name().unwrap_or_default();
         let is_open = self.page.as_ref().is_some_and(|page| place.contains(page.place()));
-        let button = Button::new(name).selected(is_open || Some(place) == self.selected.as_ref());
+        let button =
+            Button::new(RichText::new(name).size(12.0)).selected(is_open || Some(place) == self.selected.as_ref());
         if form.out.name(format!("entry {place}"), ui.add(button)).clicked() {
-            match form.project.get(place).filter(|view| view.ty.is_node()) {
-                Some(node) if is_machine(&node) => self.turn_to(Page::Machine(node.place)),
-                Some(node) => self.turn_to(Page::Tree(node.place)),
-                None => self.selected = Some(place.clone()),
-            }
+            form.out.wishes.push(match form.project.get(place).filter(|view| view.ty.is_node()) {
+                Some(node) if is_machine(&node) => Wish::Turn(Page::Machine(node.place)),
+                Some(node) => Wish::Turn(Page::Tree(node.place)),
+                None => Wish::Select(place.clone()),
+            });
         }
     }
 }
