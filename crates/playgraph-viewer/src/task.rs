@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use eframe::egui::Context;
 
+/// How long a frame waits for work that an edit has started, so as to show the result at once.
+pub const PATIENCE: Duration = Duration::from_millis(30);
+
 /// Dropping it lets the work run out unheard.
 pub struct Task<T> {
     receiver: Receiver<T>,

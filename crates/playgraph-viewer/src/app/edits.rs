@@ -1,7 +1,7 @@
 //! Doing what the panels have asked for.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use eframe::egui::Id;
 use playgraph::TransitionBlocker;
@@ -11,11 +11,9 @@ use super::App;
 use super::files::Dialog;
 use crate::document::Change;
 use crate::scene::Scene;
+use crate::task::PATIENCE;
 use crate::ui::browser::Browser;
 use crate::ui::{Out, RENAMING, Tab, Wish, clips};
-
-/// An edit that loads within this time shows in the frame that it was made in.
-const PATIENCE: Duration = Duration::from_millis(30);
 
 /// Tells one drag, or one visit to a field, from the next.
 #[derive(Default)]

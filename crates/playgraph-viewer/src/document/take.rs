@@ -14,15 +14,17 @@ pub struct Recipe {
     take: Option<String>,
     pub source: PathBuf,
     source_avatar: Option<PathBuf>,
-    /// A graph that has the take, uncut, on the character's rig.
-    graph: String,
+    /// The fields of a graph that say what the character is, and those of a clip that has the take, uncut, on its rig.
+    model: String,
+    settings: String,
     /// The avatar files' entries, which may be unsaved.
     corrections: String,
 }
 
+#[derive(Clone)]
 pub struct Take {
     /// The model that has it. While this is kept, the loader does not import it again, and a new cut is quick.
-    _unchanged_model: Model,
+    unchanged_model: Model,
     /// That model with its avatar file's corrections, if they hold.
     pub model: Model,
     /// Its name there.
@@ -30,7 +32,16 @@ pub struct Take {
     pub frames_a_second: f64,
     /// On its own rig, and on the character's.
     pub original: Clip,
-    pub converted: Result<Clip>,
+    converted: Result<Clip>,
+    /// The stretch of the take that `converted` has, unless that is all of it.
+    pub excerpt: Option<(f64, f64)>,
+}
+
+impl Take {
+    /// The converted clip, with the time in it of one on the file's clock.
+    pub fn at(&self, seconds: f64) -> Option<(&Clip, f64)> {
+        Some((self.converted.as_ref().ok()?, seconds - self.excerpt.map_or(0.0, |(from, _)| from)))
+    }
 }
 
 impl Recipe {
@@ -56,7 +67,8 @@ impl Recipe {
             take: own("clip").and_then(|take| take.text()).map(Into::into),
             source_avatar: own("avatar").and_then(|avatar| project.path_at(&avatar)),
             source,
-            graph: format!("Graph({model}clips: {{ {}: ({settings}) }}, root: Rest)", quoted(clip)),
+            model,
+            settings,
             corrections: format!("{:?}", mapped.map(|mapped| project.corrections(&mapped))),
         })
     }
@@ -66,20 +78,25 @@ impl Recipe {
             && self.take.as_ref().unwrap_or(&self.clip) == other.take.as_ref().unwrap_or(&other.clip)
     }
 
-    pub fn load(&self, loader: &Loader) -> Result<Take> {
+    /// `earlier` is the same take under other settings. Converting a minute takes a quarter of a second, so an `excerpt` can
+    /// be asked for first.
+    pub fn load(&self, loader: &Loader, earlier: Option<Take>, excerpt: Option<(f64, f64)>) -> Result<Take> {
         let unchanged_model = model_of(&at_rest(loader, &self.source)?).clone();
         let corrected =
             self.source_avatar.as_ref().and_then(|avatar| loader.load_avatar(&unchanged_model, avatar).ok());
         let model = corrected.unwrap_or_else(|| unchanged_model.clone());
         let only = || model.raw_clips().iter().find(|raw| !raw.tracks.is_empty()).filter(|_| self.take.is_none());
         let raw = model.raw_clip(self.take.as_ref().unwrap_or(&self.clip)).or_else(|error| only().ok_or(error))?;
-        let converted = loader
-            .clone()
-            .lazy_clips()
-            .load_str(&self.graph, SCRATCH)
-            .and_then(|def| def.clips().get(&self.clip).cloned());
-        let (name, frames_a_second, original) = (raw.name.clone(), key_rate(raw), model.clip(&raw.name)?);
-        Ok(Take { _unchanged_model: unchanged_model, model, name, frames_a_second, original, converted })
+        let Self { clip, model: fields, settings, .. } = self;
+        let range = excerpt.map(|range| format!("range: {range:?}")).unwrap_or_default();
+        let graph = format!("Graph({fields}clips: {{ {}: ({settings}{range}) }}, root: Rest)", quoted(clip));
+        let converted =
+            loader.clone().lazy_clips().load_str(&graph, SCRATCH).and_then(|def| def.clips().get(clip).cloned());
+        let is_same =
+            |earlier: &Take| earlier.unchanged_model.raw_clips().as_ptr() == unchanged_model.raw_clips().as_ptr();
+        let original = earlier.filter(is_same).map_or_else(|| model.clip(&raw.name), |earlier| Ok(earlier.original))?;
+        let (name, frames_a_second) = (raw.name.clone(), key_rate(raw));
+        Ok(Take { unchanged_model, model, name, frames_a_second, original, converted, excerpt })
     }
 }
 

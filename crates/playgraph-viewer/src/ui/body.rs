@@ -188,8 +188,8 @@ impl BodyTab {
         let (whole, [player, source_player]) = (ui.max_rect(), &mut self.players);
         let rest = Pose { joints: figure.rig.rest_matrices(), floats: scene.session.now().character.floats() };
         let pose = take
-            .and_then(|take| take.converted.as_ref().ok())
-            .map_or(rest, |clip| player.pose(clip, clips.seconds).into());
+            .and_then(|take| take.at(clips.seconds))
+            .map_or(rest, |(clip, seconds)| player.pose(clip, seconds).into());
         let (shot, split) = (
             Shot::new(figure, pose, DVec3::ZERO, 0.0),
             if self.source_bones.is_some() { whole.center().x } else { whole.left() },

@@ -12,12 +12,14 @@ use playgraph_edit::{Project, Section};
 
 use crate::document::Document;
 use crate::document::take::{Recipe, Take};
-use crate::task::Task;
+use crate::task::{PATIENCE, Task};
 pub use list::clip_at;
 pub use preview::Player;
 
 /// The lengths of the loops that are suggested.
 const LOOP_SECONDS: [f64; 2] = [0.5, 4.0];
+/// When a long take has to be converted again, this much round the playhead comes first.
+const EXCERPT_SECONDS: f64 = 3.0;
 
 #[derive(Default)]
 pub struct ClipsTab {
@@ -84,11 +86,18 @@ impl ClipsTab {
             if now.0 != self.seen.0 {
                 (self.seconds, self.laps, self.failure) = (self.range(project, def).0, 0, None);
             }
-            if recipe != self.recipe || now.2 != self.seen.2 {
-                let loader = document.loader();
-                self.loading = recipe.clone().map(|recipe| Task::start(context, move || recipe.load(&loader)));
-            }
+            let is_stale = recipe != self.recipe || now.2 != self.seen.2;
             (self.recipe, self.seen) = (recipe, now);
+            if is_stale {
+                let length = self
+                    .take
+                    .as_ref()
+                    .map(|take| take.original.seconds())
+                    .filter(|length| *length > 4.0 * EXCERPT_SECONDS);
+                let from =
+                    |length: f64| (self.seconds - EXCERPT_SECONDS / 2.0).clamp(0.0, length - 1.1 * EXCERPT_SECONDS);
+                self.load(context, document, length.map(from).map(|from| (from, from + EXCERPT_SECONDS)));
+            }
         }
         if let Some(loaded) = Task::finish(&mut self.loading) {
             self.failure = loaded.as_ref().err().map(ToString::to_string);
@@ -102,12 +111,23 @@ impl ClipsTab {
                 self.window = self.written_range(project).map(around);
             }
             (self.take, self.takes) = (loaded.ok(), self.takes + 1);
+            if self.take.as_ref().is_some_and(|take| take.excerpt.is_some()) {
+                self.load(context, document, None);
+            }
         }
         self.loops = Task::finish(&mut self.finding).unwrap_or_else(|| std::mem::take(&mut self.loops));
         if !self.is_paused {
             self.play(project, def, real_seconds.min(0.25) * self.speed.unwrap_or(1.0));
             context.request_repaint();
         }
+    }
+
+    fn load(&mut self, context: &Context, document: &Document, excerpt: Option<(f64, f64)>) {
+        let (loader, earlier) = (document.loader(), self.take.clone());
+        self.loading =
+            self.recipe.clone().map(|recipe| Task::start(context, move || recipe.load(&loader, earlier, excerpt)));
+        // An excerpt is quick, and can show in this very frame.
+        self.loading.iter_mut().filter(|_| excerpt.is_some()).for_each(|loading| _ = loading.wait(PATIENCE));
     }
 
     /// Inside the range it goes round that, and elsewhere round the take.

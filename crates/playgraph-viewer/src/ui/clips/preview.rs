@@ -68,15 +68,11 @@ impl ClipsTab {
         let (start, end) = self.range(project, def);
         let is_inside = self.trimming.is_none() && (start - 1e-3..=end + 1e-3).contains(&self.seconds);
         let cut = self.clip.as_ref().and_then(|name| def.clips().get(name).ok());
-        let whole = self.take.as_ref().and_then(|take| take.converted.as_ref().ok());
+        let whole = self.take.as_ref().and_then(|take| take.at(self.seconds));
         // A new cut takes a moment to be made.
         let is_cut =
             whole.is_none() || is_inside && cut.is_some_and(|cut| (cut.seconds() - (end - start)).abs() < 0.02);
-        let Some((clip, seconds)) = (if is_cut {
-            cut.map(|cut| (cut, self.seconds - start))
-        } else {
-            whole.map(|whole| (whole, self.seconds))
-        }) else {
+        let Some((clip, seconds)) = (if is_cut { cut.map(|cut| (cut, self.seconds - start)) } else { whole }) else {
             let rest = Pose { joints: figure.rig.rest_matrices(), floats: scene.session.now().character.floats() };
             let shot = Shot::new(figure, rest, DVec3::ZERO, 0.0);
             return viewport::picture(ui, stage, &shot, &mut scene.camera, out).plain_skeleton(&shot, options, out);
@@ -92,7 +88,11 @@ impl ClipsTab {
             let index = |seconds: f64| {
                 ((seconds / clip.seconds().max(1e-6)).clamp(0.0, 1.0) * (path.len() - 1) as f64).round() as usize
             };
-            let (first, last) = if is_cut { (0, path.len() - 1) } else { (index(start), index(end)) };
+            let (first, last) = if is_cut {
+                (0, path.len() - 1)
+            } else {
+                [start, end].map(|own| index(own + seconds - self.seconds)).into()
+            };
             let (near, far) = (index(seconds - PATH_REACH_SECONDS), index(seconds + PATH_REACH_SECONDS));
             let under = travel.translation.with_y(0.0);
             let stretch = |from: usize, to: usize| path.get(from..=to).unwrap_or_default().iter().map(|at| *at - under);
