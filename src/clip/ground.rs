@@ -1,12 +1,13 @@
 //! How fast the ground has to pass under a gait for its feet not to slide.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 
 use super::{Clip, Sampler};
 
 const SAMPLES: usize = 120;
+const LEAST_PLANTED_SAMPLES: usize = 3;
 const MOST_FEET: usize = 16;
 /// A foot comes within this fraction of the rig's size of the lowest that any bone does.
 const FOOT_HEIGHT: f32 = 0.012;
@@ -36,7 +37,12 @@ impl Clip {
 
     /// The median velocity of the feet while they are planted.
     fn slide_of_planted_feet(&self) -> Option<Vec3> {
-        let mut slides = Vec::from_iter(Gait::new(self, None).planted.into_values());
+        let planted = Gait::new(self, None).planted;
+        // Feet that are lowest for a moment only, as in a leading T-pose, are not standing there.
+        if BTreeSet::from_iter(planted.keys().map(|(sample, _)| sample)).len() < LEAST_PLANTED_SAMPLES {
+            return None;
+        }
+        let mut slides = Vec::from_iter(planted.into_values());
         let mut median = |axis: usize| {
             slides.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
             slides.get(slides.len() / 2).map(|slide| slide[axis] * SAMPLES as f32 / self.seconds() as f32)

@@ -155,3 +155,14 @@ fn a_cut_is_held_to_the_limits_by_its_own_length() {
     refused(convert(retarget()), &["`Limits::keys`"]);
     convert(retarget().range(8.0, 9.0)).unwrap();
 }
+
+#[test]
+fn a_stand_that_begins_on_a_t_pose_has_no_ground_speed() {
+    let (Some(take), Some(body)) = (shared("bvh/cmu_02_05.bvh"), shared("humanoids/quaternius/Casual.glb")) else {
+        return;
+    };
+    let motion = RootMotionSettings::new("Root").start(Start::Travel);
+    let stand =
+        take.clip_for(body.rig(), "#0", &ClipSettings::new().retarget(true).range(0.0, 1.2917).root_motion(motion));
+    assert_eq!(stand.unwrap().ground_velocity(), Vec3::ZERO);
+}

@@ -58,7 +58,14 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
                 .try_for_each(|part| writeln!(out, "  it leaves out {}", part.replace(char::is_control, " ")))?;
             own.gaps.iter().try_for_each(|gap| writeln!(out, "  {gap}"))?;
         }
-        writeln!(out, "{}: ok, with {} clips and {} warnings", args.graph.display(), clips.len(), warnings.len())?;
+        let count = |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
+        writeln!(
+            out,
+            "{}: ok, with {} and {}",
+            args.graph.display(),
+            count(clips.len(), "clip"),
+            count(warnings.len(), "warning")
+        )?;
     }
     Ok(())
 }

@@ -91,6 +91,7 @@ fn a_bare_model_its_clips_and_a_raw_take_become_a_saved_graph() {
     );
     let travel = sneak.travel(0.0, sneak.seconds()).translation;
     assert!(travel.z > 0.4 && travel.x.abs() < 0.01, "{travel}");
+    assert_eq!(["walk", "jog", "run"].map(|gait| def.clips().get(gait).unwrap().markers().len()), [2; 3]);
     let speeds = ["walk", "jog"].map(|clip| def.clips().get(clip).unwrap().ground_velocity().length());
     character.set_undamped("speed", (speeds[0] + speeds[1]) / 2.0).unwrap();
     character.step(0.1).unwrap();
@@ -107,7 +108,7 @@ fn fields_complete_and_complain_as_the_character_runs_on() {
     let Some(mut desk) = Desk::new() else { return };
     desk.open("hero.ron");
     desk.clicks(&["tab Graph", "arrow move jab"]);
-    let when = "subgraphs/body/transitions/10/when";
+    let (when, place) = ("subgraphs/body/transitions/10/when", desk.place("card kick", 0.5));
     desk.type_in(&format!("field {when}"), "attack && grou");
     let broken = desk.settle();
     assert!(
@@ -135,10 +136,11 @@ fn fields_complete_and_complain_as_the_character_runs_on() {
     desk.place("refusal", 0.0);
     desk.xdotool("key Escape");
     desk.click("card kick");
+
     desk.xdotool("key Delete");
     assert!(!desk.text().contains("Once(\"kick\")") && desk.settle()["errors"] == json!([]));
     (0..6).for_each(|_| drop(desk.xdotool("key ctrl+z")));
-    assert_eq!(desk.text(), desk.read("hero.ron"));
+    assert_eq!((desk.text(), desk.place("card kick", 0.5)), (desk.read("hero.ron"), place));
 }
 
 #[test]
@@ -151,8 +153,15 @@ fn fades_marks_blends_wires_masks_and_bodies_are_edited_with_the_pointer() {
     let (before, end) = (desk.place("fade body move jab", 1.0), desk.settle()["scene"]["step"].take());
     assert_eq!(desk.drag_by("fade body move jab", [40, 0])["step"], end);
     assert_ne!(desk.place("fade body move jab", 1.0), before, "the past has been played again");
-    // The lanes show 8 s in 1,344 pixels, and the drag begins in the middle of a fade of 0.1 s.
-    assert_eq!(new_lines(&desk), [r#"(from: "move", to: "jab", when: "attack", fade: 0.29),"#]);
+    // The lanes show 8 s in 1,344 points, and the drag begins in the middle of a fade of 0.1 s. A pixel is 0.012 s.
+    let line = new_lines(&desk).remove(0);
+    let fade: f64 = line
+        .strip_prefix(r#"(from: "move", to: "jab", when: "attack", fade: "#)
+        .unwrap()
+        .trim_end_matches("),")
+        .parse()
+        .unwrap();
+    assert!((fade - 0.293).abs() < 0.02, "{line}");
     desk.click("undo");
 
     desk.clicks(&["tab Graph", "entry masks/upper", "joint upper_arm.L"]);

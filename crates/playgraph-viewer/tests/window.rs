@@ -169,7 +169,7 @@ fn the_keys_drive_and_the_picture_has_handles() {
         .map(|keys| number(&desk.xdotool(keys)["numbers"]["speed"]));
     assert_eq!(speeds, [1.5, 3.5, 0.0]);
     desk.xdotool("key 2");
-    desk.until_scene("/states/body", json!("roll"));
+    desk.until("a roll", |status| number(&status["scene"]["position"][2]) > 2.4);
 }
 
 #[test]

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use playgraph::{Error, GraphDef, Model, Result, StarterGraph};
+use playgraph::{Avatar, Error, GraphDef, Model, Part, Result, StarterGraph};
 
 use super::template::travelling_joint;
 use super::{Edit, unused};
 use crate::project::MAIN;
 use crate::schema::{Symbol, Type};
 use crate::{Place, Project, Section, View, quoted, time};
+
+const GAITS: [&str; 5] = ["walk", "jog", "run", "sprint", "strafe"];
 
 /// Whether `footsteps: true` gives its events or its markers this name.
 pub fn is_footstep(name: &str) -> bool {
@@ -38,6 +40,8 @@ impl Edit<'_> {
             let file = crate::project::file::identity(&project.path_at(&entry.field("file")?)?);
             Some((file, entry.text_of("clip").map(str::to_owned)))
         };
+        let has_feet = Avatar::new(def.rig())
+            .is_ok_and(|avatar| avatar.joint(Part::LeftFoot).and(avatar.joint(Part::RightFoot)).is_some());
         for entry in other.entries(Section::Clips) {
             let Some(own @ (file, take)) = &source(&other, &entry) else { continue };
             if self.entries(Section::Clips).iter().any(|known| source(self, known).as_ref() == Some(own)) {
@@ -53,6 +57,12 @@ impl Edit<'_> {
             let role = entry.place.name().filter(|name| !is_taken(name) && !files.iter().any(is_long));
             let name = unused(role.unwrap_or(&by_file), is_taken);
             self.set(&self.clip(&name), &entry.snippet())?;
+            // The starter writes out the steps of the gaits in its own blend alone.
+            let is_gait =
+                GAITS.iter().any(|gait| name.to_lowercase().contains(gait)) || entry.field("events").is_some();
+            if is_gait && !files.iter().any(is_long) && has_feet {
+                self.detect_footsteps(&name)?;
+            }
             added.push(name);
         }
         Ok(added)

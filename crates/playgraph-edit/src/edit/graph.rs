@@ -23,6 +23,16 @@ impl Edit<'_> {
         Place::top(if is_in_graph { user.file } else { MAIN }).field(section.name())
     }
 
+    /// Draws the meshes of this name, or adds it to those that the graph hides.
+    pub fn show_mesh(&mut self, name: &str, is_shown: bool) -> Result<()> {
+        let hide = self.field("hide");
+        match self.get(&hide).and_then(|hide| hide.children().iter().position(|own| own.text() == Some(name))) {
+            Some(index) if is_shown => self.remove(&hide.item(index)),
+            None if !is_shown => self.insert(&hide, usize::MAX, &quoted(name)).map(drop),
+            _ => Ok(()),
+        }
+    }
+
     /// Adds an entry to the graph's own file, under `name` or that with a number. Returns its place.
     pub fn add_entry(&mut self, section: Section, name: &str, value: &str) -> Result<Place> {
         let name = unused(name, |name| self.entry(section, name).is_some());
@@ -73,7 +83,12 @@ impl Edit<'_> {
         let mut filler = Filler::new(self, def, holder, clip);
         let text = filler.fill(self, &template::of_field(item))?.replace(INPUT, &filler.leaf());
         if is_table {
-            let wanted = filler.clip.filter(|_| item.ty.is_node()).map_or("name".into(), |clip| plain_name(&clip));
+            let wanted = filler
+                .clip
+                .filter(|_| item.ty.is_node())
+                .map_or(if holder.name() == Some("curves") { "curve" } else { "name" }.into(), |clip| {
+                    plain_name(&clip)
+                });
             let place = holder.field(&unused(&wanted, |name| self.get(&holder.field(name)).is_some()));
             return self.set(&place, &text).map(|()| place);
         }

@@ -60,7 +60,8 @@ fn split(place: &Place) -> Result<(Place, &Step)> {
 /// Whether each of its items gets a line, when it gets its first.
 fn is_block(holder: &View) -> bool {
     let lists_structs = matches!(holder.shape(), Type::List(item) if matches!(item.ty, Type::Struct(_)));
-    holder.place.steps.len() <= 1 || lists_structs || holder.ty.holds_nodes() && !holder.ty.is_node()
+    let is_section = holder.place.steps.len() <= 1 && !matches!(holder.ty, Type::List(_));
+    is_section || lists_structs || holder.ty.holds_nodes() && !holder.ty.is_node()
 }
 
 impl Edit<'_> {
@@ -147,7 +148,9 @@ impl Edit<'_> {
         let is_empty = matches!(view.ty, Type::List(_) | Type::Table(..)) && view.value.items().is_empty();
         // An empty `hide` replaces that of an included file.
         let field = split(&holder).ok().and_then(|(above, step)| self.get(&above)?.field_at(step));
-        if is_empty && field.is_some_and(|field| !field.is_required && field.name != "hide") {
+        if is_empty
+            && field.is_some_and(|field| !field.is_required && (field.name != "hide" || self.graphs().count() == 1))
+        {
             self.remove(&holder)?;
         }
         Ok(())

@@ -108,6 +108,20 @@ impl Project {
         self.graphs().flat_map(|graph| graph.all()).collect()
     }
 
+    /// The first value that needs the parameter, mask, subgraph or clip of an entry. None if there is none, or if it
+    /// would still have that of an included file.
+    pub fn first_use(&self, entry: &Place) -> Option<Place> {
+        let (thing, values) = (Thing::at(self, entry).ok()?, self.values());
+        let definitions = values.iter().flat_map(defined).filter(|own| *own == (thing.symbol, &*thing.name)).count();
+        let is_use = |view: &View| {
+            definitions == 1
+                && !entry.contains(&view.place)
+                && defined(view).is_empty()
+                && !thing.splices(view, "").is_empty()
+        };
+        values.into_iter().find(is_use).map(|view| view.place)
+    }
+
     /// Why the thing that is named at `place` could not be [renamed](Edit::rename) so.
     ///
     /// # Errors

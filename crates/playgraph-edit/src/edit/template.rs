@@ -118,6 +118,7 @@ impl<'a> Filler<'a> {
             "clip" => quoted(clip),
             "leftward" => number(leftward, 2),
             "forward" => number(forward, 2),
+            "along" => number(leftward.hypot(forward).copysign(forward), 2),
             "state" => quoted(self.names.of(Symbol::State, &self.place).next().unwrap_or(if forward == 0.0 {
                 "idle"
             } else {

@@ -57,7 +57,7 @@ const LAYER: Type = Struct(&[
     optional("mode", Word(&["Override", "Add"]), "Override", ""),
     optional("space", Word(&["Local", "Model"]), "Local", "In model space, an aim keeps its direction."),
 ]);
-const POINT_ON_A_LINE: Type = Tuple(&[required("at", Number, "<forward>", ""), INPUT]);
+const POINT_ON_A_LINE: Type = Tuple(&[required("at", Number, "<along>", ""), INPUT]);
 const PLACE_IN_A_PLANE: Type =
     Tuple(&[required("x", Number, "<leftward>", ""), required("y", Number, "<forward>", "")]);
 const POINT_IN_A_PLANE: Type = Tuple(&[required("at", PLACE_IN_A_PLANE, "", ""), INPUT]);

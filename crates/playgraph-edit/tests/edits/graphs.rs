@@ -267,3 +267,24 @@ fn a_loop_that_turns_has_root_motion_take_the_turn() {
     let looped = edited(text, "root", |edit, _| edit.loop_clip("a", (1.0, 2.5), true));
     assert_eq!(looped, text.replace("()", r#"(range: (1, 2.5), seamless: true, root_motion: (joint: "root"))"#));
 }
+
+#[test]
+fn an_entrys_first_use_is_found_in_expressions_too() {
+    let project = Project::draft(
+        "a.ron",
+        r#"Graph(params: {"a": Float(0), "b": Follow("b", 1)}, root: Speed(by: "1 + a", input: Rest))"#,
+    )
+    .unwrap();
+    assert_eq!(
+        ["a", "b"].map(|name| project.first_use(&at(&project, &format!("params/{name}")))),
+        [Some(at(&project, "root/by")), None]
+    );
+}
+
+#[test]
+fn a_mesh_is_hidden_and_shown_again_with_no_trace() {
+    let text = "Graph(\n    rig: \"a\",\n)";
+    let hidden = edited(text, "rig", |edit, _| edit.show_mesh("axe", false).and(edit.show_mesh("bow", false)));
+    assert_eq!(diff(text, &hidden), [r#"+hide: ["axe", "bow"],"#]);
+    assert_eq!(edited(&hidden, "rig", |edit, _| edit.show_mesh("axe", true).and(edit.show_mesh("bow", true))), text);
+}

@@ -100,7 +100,11 @@ impl App<'_> {
             project.edit_within(is_gradual.then(|| hasher.finish()), &label, |edit| apply(edit, scene.session.def()));
         self.edited_at = (project.unsaved() != before).then_some(start).or(self.edited_at);
         match (result, field) {
-            (Ok(selected), _) => selected.into_iter().for_each(|place| self.select(&place)),
+            (Ok(selected), _) => {
+                // What was said of an earlier edit no longer holds.
+                self.notice.take_if(|_| !is_gradual);
+                selected.into_iter().for_each(|place| self.select(&place));
+            }
             (Err(error), Some(field)) => self.panels.refusal = Some((field, error.to_string())),
             (Err(error), None) => self.tell(error),
         }
@@ -124,6 +128,7 @@ impl App<'_> {
         let has_errors = !self.errors().is_empty();
         match (wish, self.document.as_mut().and_then(|document| document.project.as_mut())) {
             (Wish::Tab(tab), _) => self.tab = tab,
+            (Wish::Tell(words), _) => self.tell(words),
             (Wish::Select(place), _) => self.select(&place),
             (Wish::Turn(page), _) => self.panels.graph.turn_to(page),
             (Wish::Browse(purpose), _) => {
@@ -154,6 +159,9 @@ impl App<'_> {
                     (Some(seconds), None) => {
                         out.set("changing a fade", place.field("fade"), number(seconds, 2));
                         self.tell(format!("fade: {}", number(seconds, 2)));
+                        if self.tab == Tab::Graph {
+                            self.select(&place);
+                        }
                     }
                     // An expression is not replaced by a number.
                     _ => self.select(&place),

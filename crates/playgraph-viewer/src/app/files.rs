@@ -11,7 +11,7 @@ use crate::document::{Document, is_graph};
 use crate::task::Task;
 use crate::ui::browser::{Browser, Choice, Purpose};
 use crate::ui::dialogs::Question;
-use crate::ui::{self, Out, Tab, file_name};
+use crate::ui::{self, Out, Tab, Wish, file_name};
 
 /// What waits for the open graph to be saved or given up.
 pub enum Leaving {
@@ -40,6 +40,9 @@ impl App<'_> {
         self.tab = if self.tab == Tab::Game { Tab::Game } else { Tab::Play };
         // The old one's journal is let go first, in case the same file is opened again.
         self.document = None;
+        if let Some(graph) = Some(path.with_extension("ron")).filter(|graph| !is_graph(&path) && graph.is_file()) {
+            self.tell(format!("This is a new graph for the model. To go on with {}, open that.", file_name(&graph)));
+        }
         self.document = Some(Document::open(path, &self.context));
         self.retitle();
     }
@@ -115,9 +118,7 @@ impl App<'_> {
     }
 
     fn import(&mut self, import: Import, out: &mut Out) {
-        if !import.warnings.is_empty() {
-            self.tell(import.warnings.join("; "));
-        }
+        out.wishes.extend((!import.warnings.is_empty()).then(|| Wish::Tell(import.warnings.join("\n"))));
         out.changes.push(import.into_change());
     }
 

@@ -135,14 +135,14 @@ impl<'a> App<'a> {
         }
         // A spinner that came with every key would only flicker.
         let is_busy = self.is_busy() && self.edited_at.is_none_or(|at| at.elapsed().as_millis() > 300);
-        let notice = self.notice.as_ref().map(|(words, _)| words.as_str());
-        let bar = ui::bar::Bar {
-            document: self.document.as_ref(),
-            scene: self.scene.as_mut(),
-            tab: self.tab,
-            notice,
-            is_busy,
-        };
+        let exposure = self.document.as_ref().and_then(|document| document.exposure.as_ref());
+        self.notice
+            .as_ref()
+            .map(|(words, _)| words)
+            .or(exposure)
+            .into_iter()
+            .for_each(|words| ui::bar::notice(ui.ctx(), words));
+        let bar = ui::bar::Bar { document: self.document.as_ref(), scene: self.scene.as_mut(), tab: self.tab, is_busy };
         Panel::top("bar").frame(theme::panel()).show(ui, |ui| bar.show(ui, &mut self.view, out));
     }
 

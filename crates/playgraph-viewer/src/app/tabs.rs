@@ -58,7 +58,7 @@ impl App<'_> {
             let area = CentralPanel::no_frame()
                 .frame(Frame::NONE.fill(theme::WELL))
                 .show(ui, |ui| ui::bar::welcome(ui, path, !errors.is_empty()));
-            return ui::problems::errors(ui.ctx(), area.response.rect, errors, false);
+            return ui::problems::errors(ui.ctx(), area.response.rect, errors, None);
         };
         if let Some(project) = document.project.as_ref().filter(|project| project.revision() != self.panels.targets.0) {
             self.panels.targets = (project.revision(), ui::targets::find(project));
@@ -71,7 +71,7 @@ impl App<'_> {
             }
             _ => return window.play(ui, out),
         };
-        ui::problems::brief(ui.ctx(), middle, &document.errors, out);
+        ui::problems::brief(ui.ctx(), middle, &document.errors, document.meanwhile(), out);
     }
 }
 
@@ -102,7 +102,7 @@ impl Window<'_> {
             picture.overlay.hint(&format!("{keys} · {}", viewport::CAMERA_HINT), theme::FAINT);
         });
         ui::crowd::figures(ui.ctx(), area.response.rect, &scene.crowd, stage.room());
-        ui::problems::errors(ui.ctx(), area.response.rect, &document.errors, true);
+        ui::problems::errors(ui.ctx(), area.response.rect, &document.errors, Some(document.meanwhile()));
     }
 
     /// This and the next return the space between the panels.
@@ -141,7 +141,9 @@ impl Window<'_> {
                 });
             });
         });
-        theme::side(Panel::right("inspector"), 380.0, ui, |ui| graph.inspector(ui, form, &report));
+        theme::side(Panel::right("inspector"), 380.0, ui, |ui| {
+            graph.inspector(ui, form, (&scene.session.now().character, &report))
+        });
         let middle = CentralPanel::no_frame().show(ui, |ui| match &mask {
             Some(mask) => ui::graph::show_mask(ui, stage, scene, (project, mask), form.out),
             None => graph.canvas(ui, form, &report),

@@ -40,6 +40,8 @@ pub struct Document {
     /// Those of the last load. While there are any, the graph that is running is an older one.
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
+    /// Whether no version has loaded yet, so that only the rig is shown.
+    is_standing_in: bool,
     /// A file that cannot be merged, and how the disk's version differs.
     pub conflict: Option<(PathBuf, String)>,
     /// Why unsaved edits would not survive a crash.
@@ -80,6 +82,7 @@ impl Document {
             names: Names::default(),
             errors: Vec::new(),
             warnings: Vec::new(),
+            is_standing_in: false,
             conflict: None,
             exposure: None,
             news: None,
@@ -115,6 +118,14 @@ impl Document {
 
     pub fn is_unsaved(&self) -> bool {
         self.project.as_ref().is_some_and(Project::is_unsaved)
+    }
+
+    /// What the character is doing about the errors.
+    pub fn meanwhile(&self) -> &'static str {
+        match self.is_standing_in {
+            true => "Until this is mended, the model stands at rest.",
+            false => "Until this is mended, the character runs the last version that loaded.",
+        }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -219,6 +230,7 @@ impl Document {
     fn take_load(&mut self, loaded: Option<Loaded>, errors: &[Diagnostic]) -> Option<Loaded> {
         (self.errors, self.model_for_load) = (self.problems(errors), None);
         let loaded = loaded?;
+        self.is_standing_in = !errors.is_empty();
         self.warnings = self.problems(&[loaded.def.warnings(), load::model_of(&loaded.def).warnings()].concat());
         self.warnings.extend(loaded.look.2.warnings.iter().map(Problem::plain));
         self.look = Some(loaded.look.clone());

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use playgraph::{Clip, Loader, Model, RawClip, Result};
+use playgraph::{Avatar, Clip, Loader, Model, RawClip, Result};
 use playgraph_edit::{Mapped, Project, View, quoted};
 
 use super::load::{SCRATCH, at_rest, model_of};
@@ -30,6 +30,8 @@ pub struct Take {
     /// Its name there.
     pub name: String,
     pub frames_a_second: f64,
+    /// What a distance in it comes to on the character, by the lengths of their legs.
+    pub scale: f32,
     /// On its own rig, and on the character's.
     pub original: Clip,
     converted: Result<Clip>,
@@ -95,8 +97,10 @@ impl Recipe {
         let is_same =
             |earlier: &Take| earlier.unchanged_model.raw_clips().as_ptr() == unchanged_model.raw_clips().as_ptr();
         let original = earlier.filter(is_same).map_or_else(|| model.clip(&raw.name), |earlier| Ok(earlier.original))?;
+        let legs = converted.as_ref().ok().and_then(|clip| Avatar::new(clip.rig()).ok()).zip(model.avatar().ok());
+        let scale = legs.map_or(1.0, |(own, other)| own.leg_length() / other.leg_length());
         let (name, frames_a_second) = (raw.name.clone(), key_rate(raw));
-        Ok(Take { unchanged_model, model, name, frames_a_second, original, converted, excerpt })
+        Ok(Take { unchanged_model, model, name, frames_a_second, scale, original, converted, excerpt })
     }
 }
 

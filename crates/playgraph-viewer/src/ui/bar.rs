@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use eframe::egui::{Align, Align2, Button, Context, FontId, Key, Label, LayerId, Layout, Modifiers, RichText, Ui};
+use eframe::egui::{
+    Align, Align2, Area, Button, Context, FontId, Id, Key, Label, LayerId, Layout, Modifiers, Order, RichText, Ui, Vec2,
+};
 
 use super::browser::Purpose;
 use super::{Out, Tab, Wish, file_name, theme, viewport};
@@ -13,7 +15,7 @@ pub struct Bar<'a> {
     pub document: Option<&'a Document>,
     pub scene: Option<&'a mut Scene>,
     pub tab: Tab,
-    pub notice: Option<&'a str>,
+
     pub is_busy: bool,
 }
 
@@ -51,7 +53,7 @@ impl Bar<'_> {
             ui.separator();
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if let Some(scene) = &mut self.scene {
-                    toggles(ui, scene, view, self.tab, out);
+                    toggles(ui, (scene, self.document), view, self.tab, out);
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.news(ui));
             });
@@ -63,32 +65,27 @@ impl Bar<'_> {
             ui.spinner();
         }
         let count = |count, thing| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
-        let text = match (self.document.and_then(|document| document.exposure.as_ref()), self.notice, &self.scene) {
-            (_, Some(notice), _) => RichText::new(notice).color(theme::AMBER),
-            (Some(exposure), ..) => RichText::new(exposure).color(theme::RED),
-            (.., Some(scene)) => {
-                let def = scene.session.def();
-                RichText::new(format!(
-                    "{} · {}",
-                    count(def.rig().joint_count(), "joint"),
-                    count(def.clips().len(), "clip")
-                ))
-                .color(theme::FAINT)
-            }
-            _ => return,
-        };
-        ui.add(Label::new(text).truncate());
+        if let Some(def) = self.scene.as_ref().map(|scene| scene.session.def()).filter(|_| ui.available_width() > 130.0)
+        {
+            ui.colored_label(
+                theme::FAINT,
+                format!("{} · {}", count(def.rig().joint_count(), "joint"), count(def.clips().len(), "clip")),
+            );
+        }
     }
 }
 
 fn file(ui: &mut Ui, document: &Document, out: &mut Out) {
-    let name = ui.allocate_ui([0.15 * ui.available_width(), 20.0].into(), |ui| {
+    let name = ui.allocate_ui([0.1 * ui.available_width(), 20.0].into(), |ui| {
+        // The tabs stay where they are when the name changes.
+        ui.set_min_width(ui.available_width());
         ui.add(Label::new(RichText::new(file_name(&document.path)).color(theme::BRIGHT).size(15.0)).truncate())
     });
     name.inner.on_hover_text(document.path.to_string_lossy());
     let Some(project) = &document.project else { return };
     let (is_due, words) = if project.is_draft() { (true, "Save as…") } else { (project.is_unsaved(), "Save") };
-    let save = Button::new(words).fill(if is_due { theme::DEEP_BLUE } else { theme::RAISED });
+    let save =
+        Button::new(words).min_size([70.0, 0.0].into()).fill(if is_due { theme::DEEP_BLUE } else { theme::RAISED });
     let hint = if project.is_draft() {
         "This graph is guessed from the clips' names, and has no file yet (Ctrl+S)"
     } else {
@@ -115,7 +112,13 @@ fn file(ui: &mut Ui, document: &Document, out: &mut Out) {
     }
 }
 
-fn toggles(ui: &mut Ui, scene: &mut Scene, view: &mut viewport::Options, tab: Tab, out: &mut Out) {
+fn toggles(
+    ui: &mut Ui,
+    (scene, document): (&mut Scene, Option<&Document>),
+    view: &mut viewport::Options,
+    tab: Tab,
+    out: &mut Out,
+) {
     let is_roomy = ui.available_width() > 600.0;
     for (words, value, hint) in [
         ("Trail", &mut view.trail, "The path of the root motion"),
@@ -124,11 +127,25 @@ fn toggles(ui: &mut Ui, scene: &mut Scene, view: &mut viewport::Options, tab: Ta
     ] {
         out.name(words.to_lowercase(), ui.toggle_value(value, words)).on_hover_text(hint);
     }
-    super::meshes::show(ui, &mut scene.figure, out);
+    super::meshes::show(ui, &mut scene.figure, document.and_then(|document| document.project.as_ref()), out);
     if tab == Tab::Play {
         ui.separator();
         super::crowd::slider(ui, &scene.crowd, is_roomy, out);
     }
+}
+
+/// A message under the bar, which takes no clicks.
+pub fn notice(context: &Context, words: &str) {
+    let at = context.content_rect().center_top() + Vec2::new(0.0, 72.0);
+    Area::new(Id::unique("notice"))
+        .order(Order::Tooltip)
+        .interactable(false)
+        .pivot(Align2::CENTER_TOP)
+        .fixed_pos(at)
+        .show(context, |ui| {
+            ui.set_max_width(560.0);
+            theme::card(theme::AMBER).inner_margin(7).show(ui, |ui| ui.colored_label(theme::AMBER, words));
+        });
 }
 
 pub fn welcome(ui: &mut Ui, path: Option<&Path>, has_failed: bool) {

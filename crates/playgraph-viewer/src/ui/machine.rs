@@ -87,7 +87,7 @@ pub fn explain(ui: &mut Ui, transition: &TransitionView) {
     let heading = format!("{}, over {:.2} s", title(transition), transition.fade_seconds);
     ui.label(RichText::new(heading).color(theme::BRIGHT));
     for condition in &transition.conditions {
-        let (verdict, ink) = if condition.holds { ("yes", theme::GREEN) } else { ("no ", theme::RED) };
+        let (verdict, ink) = if condition.holds { ("holds  ", theme::GREEN) } else { ("not yet", theme::AMBER) };
         ui.horizontal_wrapped(|ui| {
             ui.label(RichText::new(format!("{verdict} {}", condition.text)).monospace().color(ink));
             ui.colored_label(theme::FAINT, &condition.values);

@@ -34,7 +34,7 @@ use eframe::egui::{
     Align2, Button, CollapsingHeader, Color32, FontId, Painter, Pos2, Rect, Response, RichText, TextEdit, Ui,
 };
 use playgraph::{GraphDef, Result};
-use playgraph_edit::{Edit, Place};
+use playgraph_edit::{Edit, Place, Project};
 
 use crate::document::Change;
 use crate::play::input::Input;
@@ -55,6 +55,7 @@ pub enum Tab {
 /// What a panel asks of the window.
 pub enum Wish {
     Tab(Tab),
+    Tell(String),
     /// Shows a value in the tab and on the page that have it.
     Select(Place),
     /// Turns the canvas to a page.
@@ -108,6 +109,17 @@ impl Out {
     pub fn remove(&mut self, label: &str, place: &Place) {
         let place = place.clone();
         self.edit(label, move |edit, _| edit.remove(&place));
+    }
+
+    /// Removes an entry of the graph, unless something needs it.
+    pub fn remove_unused(&mut self, project: &Project, entry: &Place) {
+        match project.first_use(entry) {
+            Some(user) => self.wishes.push(Wish::Tell(format!(
+                "`{}` is still used, at {user}. Change that first.",
+                entry.name().unwrap_or_default()
+            ))),
+            None => self.remove("deleting", entry),
+        }
     }
 
     /// A named button with a hint. Returns whether it was clicked.

@@ -9,16 +9,14 @@ use crate::document::load::Problem;
 const LEAD: usize = 44;
 const MOST_SHOWN: usize = 20;
 
-pub fn errors(context: &Context, area: Rect, errors: &[Problem], is_running: bool) {
+pub fn errors(context: &Context, area: Rect, errors: &[Problem], meanwhile: Option<&str>) {
     if errors.is_empty() {
         return;
     }
     Area::new(Id::unique("errors")).fixed_pos(area.min + vec2(10.0, 10.0)).show(context, |ui| {
         theme::card(theme::RED).show(ui, |ui| {
             ui.set_width((area.width() - 42.0).clamp(200.0, 900.0));
-            if is_running {
-                ui.colored_label(theme::FAINT, "The last version that loaded is still running.");
-            }
+            meanwhile.into_iter().for_each(|words| _ = ui.colored_label(theme::FAINT, words));
             let height = 0.36 * area.height();
             ScrollArea::vertical()
                 .min_scrolled_height(height)
@@ -29,7 +27,7 @@ pub fn errors(context: &Context, area: Rect, errors: &[Problem], is_running: boo
 }
 
 /// A line for each, which leads to its field. It lies over the bottom of `area`, so that nothing moves as errors come and go.
-pub fn brief(context: &Context, area: Rect, errors: &[Problem], out: &mut Out) {
+pub fn brief(context: &Context, area: Rect, errors: &[Problem], meanwhile: &str, out: &mut Out) {
     if errors.is_empty() {
         return;
     }
@@ -39,7 +37,7 @@ pub fn brief(context: &Context, area: Rect, errors: &[Problem], out: &mut Out) {
     card.show(context, |ui| {
         theme::card(theme::RED).inner_margin(6).show(ui, |ui| {
             ui.set_width((area.width() - 30.0).max(100.0));
-            ui.colored_label(theme::FAINT, "Until this is mended, the character runs the last version that loaded.");
+            ui.colored_label(theme::FAINT, meanwhile);
             for (index, error) in errors.iter().take(3).enumerate() {
                 let line = ui.add(Label::new(RichText::new(&error.message).color(theme::RED)).sense(Sense::click()));
                 if out

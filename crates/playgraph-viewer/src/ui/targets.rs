@@ -64,7 +64,11 @@ pub fn show(ui: &Ui, overlay: &Overlay, scene: &Scene, targets: &[Target], out: 
         if handle.hovered() || handle.dragged() {
             overlay.label(
                 center,
-                &format!("{name} · Shift {}", if is_warp { "lifts it" } else { "keeps it level" }),
+                &format!(
+                    "{} `{name}` · Shift {}",
+                    if let Target::Param { .. } = target { "Sets the parameter" } else { "Edits" },
+                    if is_warp { "lifts it" } else { "keeps it level" }
+                ),
                 theme::BRIGHT,
             );
         }

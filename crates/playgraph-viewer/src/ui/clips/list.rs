@@ -34,8 +34,8 @@ impl ClipsTab {
                     theme::TEXT
                 };
                 let row = Button::selectable(self.clip.as_deref() == Some(name), RichText::new(name).color(ink));
-                let row = row.right_text(RichText::new(length).size(11.0).color(theme::FAINT)).truncate();
-                if form.out.name(format!("clip {name}"), ui.add(row)).clicked() {
+                let row = row.right_text(RichText::new(length).size(11.0).color(theme::TEXT)).truncate();
+                if form.out.name(format!("clip {name}"), ui.add(row)).on_hover_text(name).clicked() {
                     form.out.wishes.push(Wish::Select(form.project.clip(name)));
                 }
             }

@@ -224,17 +224,21 @@ impl ClipsTab {
             let sticky = [0.0, 1.0].into_iter().find(|own| (remap(*own, values, heights) - y).abs() < 4.0);
             number(sticky.unwrap_or(remap(y, heights, values)).into(), 2)
         };
+        for value in [values.min, values.max] {
+            let at = pos2(lane.rect.right() - 4.0, remap(value, values, heights));
+            text(&scale.painter, at, Align2::RIGHT_CENTER, &number(value.into(), 2), 60.0, theme::FAINT);
+        }
         scale.painter.line(points.clone(), Stroke::new(1.5, theme::GREEN));
         for (index, (&(key, seconds, _), at)) in keys.iter().zip(points).enumerate() {
             scale.painter.circle_filled(at, 4.0, theme::BLUE);
             let Some(handle) = scale.handle(ui, format!("drag {}", key.place), seconds, at.y, form) else { continue };
             if let Some(pointer) = dragged(&handle) {
                 // Keys have to stay in order.
-                let earliest = index.checked_sub(1).map_or(0.0, |before| keys[before].1 + 1e-3);
-                let seconds = scale
-                    .seconds(pointer.x)
-                    .min(keys.get(index + 1).map_or(f64::MAX, |next| next.1 - 1e-3))
-                    .max(earliest);
+                let frame = 1.0 / scale.frames_a_second;
+                let earliest = index.checked_sub(1).map_or(0.0, |before| keys[before].1 + frame);
+                let latest = keys.get(index + 1).map_or(f64::MAX, |next| next.1 - frame);
+                let seconds =
+                    if earliest <= latest { scale.seconds(pointer.x).clamp(earliest, latest) } else { seconds };
                 form.out.set("moving a key", key.place.item(0), time(seconds));
                 form.out.set("moving a key", key.place.item(1), value(pointer.y));
                 self.seek(seconds);

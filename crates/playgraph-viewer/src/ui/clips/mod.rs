@@ -85,6 +85,7 @@ impl ClipsTab {
             }
             if now.0 != self.seen.0 {
                 (self.seconds, self.laps, self.failure) = (self.range(project, def).0, 0, None);
+                self.window = self.written_range(project).map(around);
             }
             let is_stale = recipe != self.recipe || now.2 != self.seen.2;
             (self.recipe, self.seen) = (recipe, now);
@@ -108,7 +109,6 @@ impl ClipsTab {
                     loops.sort_by_key(turns);
                     loops
                 }));
-                self.window = self.written_range(project).map(around);
             }
             (self.take, self.takes) = (loaded.ok(), self.takes + 1);
             if self.take.as_ref().is_some_and(|take| take.excerpt.is_some()) {

@@ -6,6 +6,7 @@ use playgraph_edit::is_footstep;
 use playgraph_edit::schema::CLIP;
 
 use super::{ClipsTab, around, turns};
+use crate::document::load::model_of;
 use crate::ui::form::Form;
 use crate::ui::{file_name, note, section, theme};
 
@@ -33,7 +34,11 @@ impl ClipsTab {
                 if has_entry
                     && form.out.button(ui, "delete", "Delete", "Take its entry out of the graph. No file is touched.")
                 {
-                    form.out.remove("deleting a clip", &entry);
+                    // A clip of the rig's own file is still there without its entry.
+                    match model_of(form.def).raw_clip(&name) {
+                        Ok(_) => form.out.remove("deleting a clip's settings", &entry),
+                        Err(_) => form.out.remove_unused(form.project, &entry),
+                    }
                 }
             });
         });
@@ -102,15 +107,23 @@ impl ClipsTab {
         } else if self.loops.is_empty() {
             return note(ui, "No part of this take comes back to where it began.");
         }
+        let scale = self.take.as_ref().map_or(1.0, |take| take.scale);
         let (now, mut picked) = (self.range(form.project, form.def), None);
         ui.with_layout(Layout::top_down_justified(Align::Min), |ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            for (index, found @ &FoundLoop { range, gap, speed, turn_degrees, .. }) in self.loops.iter().take(MOST_LOOPS).enumerate() {
+            for (index, found @ &FoundLoop { range, gap, speed, turn_degrees, .. }) in
+                self.loops.iter().take(MOST_LOOPS).enumerate()
+            {
                 let way = if turns(found) { format!("turns {turn_degrees:.0}°") } else { "straight".into() };
-let facts = RichText::new(format!("speed {speed:.2} · {way} · gap {:.1}%", 100.0 * gap)).size(11.0);
+                let facts =
+                    RichText::new(format!("{:.2} m/s · {way} · gap {:.1}%", speed * scale, 100.0 * gap)).size(11.0);
                 let is_current = (range.0 - now.0).abs() + (range.1 - now.1).abs() < 1e-3;
-                let row = ui.add(Button::selectable(is_current, format!("{:.2} to {:.2} s", range.0, range.1)).right_text(facts));
-                let row = row.on_hover_text("Cut the clip to this, and make its ends meet.\nIts speed in the take's units, its turn, and how far apart its ends are.");
+                let row = ui.add(
+                    Button::selectable(is_current, format!("{:.2} to {:.2} s", range.0, range.1)).right_text(facts),
+                );
+                let row = row.on_hover_text(
+                    "Cut the clip to this, and make its ends meet.\nThe gap is how far apart they are now.",
+                );
                 picked = form.out.name(format!("loop {index}"), row).clicked().then_some(found).or(picked);
             }
         });

@@ -18,7 +18,7 @@ pub struct Scale {
     pub rect: Rect,
     window: (f64, f64),
     length: f64,
-    frames_a_second: f64,
+    pub frames_a_second: f64,
 }
 
 impl Scale {
@@ -90,7 +90,7 @@ impl ClipsTab {
     /// Without `has_marks` there is only the ruler and the range.
     pub fn tracks(&mut self, ui: &mut Ui, form: &mut Form, has_marks: bool) {
         let Some(entry) = self.clip.as_ref().map(|name| form.project.clip(name)) else { return };
-        ui.horizontal(|ui| self.controls(ui, form));
+        ui.horizontal_wrapped(|ui| self.controls(ui, form));
         let height = 2.0 * LANE + if has_marks { super::marks::height(form.project, &entry) } else { 0.0 };
         let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), height + 2.0), Sense::hover());
         let (rect, length) = (whole.with_min_x(whole.left() + NAMES_WIDTH), self.length(form.def));

@@ -1,14 +1,14 @@
 //! The controls that share one row of a form.
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{Button, ComboBox, Grid, PopupCloseBehavior, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{Button, ComboBox, Grid, Key, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui, vec2};
 use playgraph::{GraphDef, Result};
 use playgraph_edit::schema::{Symbol, Type};
 use playgraph_edit::{Edit, Place, View};
 
 use super::field::Line;
 use super::{Form, Slot, slots, typed};
-use crate::ui::{RENAMING, Wish, note, search, theme};
+use crate::ui::{RENAMING, Wish, note, theme};
 
 /// What a new parameter can be made as, from the field that mentions it.
 const NEW_PARAMS: [&str; 5] = ["Trigger", "Bool(false)", "Float(0)", "Damped(0, 0.1)", "Vec3(0, 0, 0)"];
@@ -96,6 +96,9 @@ impl Form<'_> {
         // A field that is left shows the file's value again.
         *self.refusal =
             value.as_ref().err().filter(|_| !new.is_final).map(|fault| (place.clone(), (*fault).to_owned()));
+        if let Some(fault) = value.as_ref().err().filter(|_| new.is_final) {
+            self.out.wishes.push(Wish::Tell(format!("`{}` was not changed to that: {fault}", field.name)));
+        }
         if let Some(value) = value.ok().filter(|_| new.is_new) {
             let own = place.clone();
             let apply = move |edit: &mut Edit, _: &_| match value {
@@ -175,9 +178,14 @@ impl Form<'_> {
     }
 
     pub fn kinds(&mut self, ui: &mut Ui, view: &View) {
+        // Two-bone IK is offered as a node, and not as a job too.
         for (heading, takes_input) in [("Change to", false), ("Put it inside", true)] {
-            let kinds =
-                Vec::from_iter(view.ty.kinds().iter().filter(|kind| kind.contents.holds_nodes() == takes_input));
+            let kinds = Vec::from_iter(
+                view.ty
+                    .kinds()
+                    .iter()
+                    .filter(|kind| kind.contents.holds_nodes() == takes_input && kind.job != Some("two_bone_ik")),
+            );
             if !kinds.is_empty() {
                 note(ui, heading);
             }
@@ -214,9 +222,14 @@ impl Form<'_> {
     /// A row for each clip that is found. `row` returns whether the menu is done with.
     pub fn clip_rows(&mut self, ui: &mut Ui, mut row: impl FnMut(&mut Self, &mut Ui, &str) -> bool) {
         let (id, names) = (ui.scope_id().with("clip search"), self.names);
-        let mut typed = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+        let mut typed: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
         ui.set_width(260.0);
-        let is_found = search(ui, "find a clip", &mut typed, "Find a clip", self.out);
+        let field = ui.add(TextEdit::singleline(&mut typed).hint_text("Find a clip").desired_width(f32::INFINITY));
+        if ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
+        }
+        let wanted = typed.trim().to_lowercase();
+        let is_found = |name: &str| name.to_lowercase().contains(&wanted);
         let is_playable = |name: &&str| {
             self.def.clips().get(name).is_ok_and(|clip| clip.seconds() > 0.0 || clip.bind_report().matched > 0)
         };
@@ -242,7 +255,9 @@ impl Form<'_> {
         self.searchable_menu(ui, name, words, |form, ui| {
             form.clip_rows(ui, |form, ui, clip| {
                 let row = ui.add(Button::selectable(false, clip).truncate().min_size(vec2(ui.available_width(), 18.0)));
-                let is_chosen = form.out.name(format!("choose {clip}"), row).clicked();
+                // Enter takes the first that is found.
+                let is_entered = chosen.is_none() && ui.input(|input| input.key_pressed(Key::Enter));
+                let is_chosen = form.out.name(format!("choose {clip}"), row).clicked() || is_entered;
                 chosen = is_chosen.then(|| clip.to_owned()).or(chosen.take());
                 is_chosen
             });

@@ -226,14 +226,15 @@ impl Canvas {
     fn view(&mut self, ui: &Ui, response: &Response, sheet: &Sheet) -> TSTransform {
         let (room, wheel) =
             (response.rect.size(), ui.input(|input| (input.smooth_scroll_delta.y / 300.0).exp() * input.zoom_delta()));
-        let view = self.views.entry(sheet.page.clone()).or_insert_with(|| fitting(sheet.bounds(), room));
+        // A tree is fitted afresh as it grows, until it has been moved by hand.
+        let fitted = fitting(sheet.bounds(), room);
+        let view = &mut self.views.get(&sheet.page).copied().unwrap_or(fitted);
         let wanted = self.wanted_in_sight.take().filter(|_| !response.contains_pointer());
         if let Some(card) = sheet.cards.iter().find(|card| wanted.is_some() && card.place == wanted) {
             let sight = Rect::from_center_size(Pos2::ZERO, room);
             if !sight.contains_rect(*view * card.rect) || view.scaling < LEAST_READABLE {
-                let whole = fitting(sheet.bounds(), room);
-                *view = if whole.scaling > 0.7 {
-                    whole
+                *view = if fitted.scaling > 0.7 {
+                    fitted
                 } else {
                     TSTransform::from_translation(-card.rect.center().to_vec2())
                 };
@@ -245,6 +246,9 @@ impl Canvas {
         }
         if matches!(self.drag, Some(Drag::Pan)) {
             view.translation += response.drag_delta();
+        }
+        if *view != fitted || matches!(sheet.page, Page::Machine(_)) || matches!(self.drag, Some(Drag::Card(..))) {
+            self.views.insert(sheet.page.clone(), *view);
         }
         *view
     }

@@ -1,10 +1,10 @@
 //! The fields of what is selected.
 
 use eframe::egui::{Button, Label, RichText, Ui};
-use playgraph::NodeReport;
+use playgraph::{Character, NodeReport};
 use playgraph_attach::wire::TransitionView;
 use playgraph_edit::schema::{GRAPH, Type};
-use playgraph_edit::{Place, View, quoted};
+use playgraph_edit::{Place, View, number, quoted};
 
 use super::sheet::ends;
 use super::{GraphTab, Page, blend, is_machine, machine_of};
@@ -18,15 +18,46 @@ fn heading(ui: &mut Ui, words: &str) {
     ui.label(RichText::new(words).color(theme::BRIGHT).size(15.0));
 }
 
-/// Deletes a node, a state with its transitions, a transition or an entry.
+/// Deletes a node, a state with its transitions, a transition or an entry. A node that has one input leaves that.
 pub fn delete(form: &mut Form, place: &Place) {
-    let (is_node, place) = (form.project.get(place).is_some_and(|view| view.ty.is_node()), place.clone());
-    // The next item moves up into its place, so what held it is selected, unless that is a table of the whole graph.
-    let holder =
-        place.parent().filter(|holder| super::upward(holder).count() > 2 || is_node && holder.name() == Some("root"));
-    form.out.edit_and_select("deleting", move |edit, _| {
-        if is_node { edit.remove_node(&place) } else { edit.remove(&place) }.map(|()| holder)
+    let (Some(view), place) = (form.project.get(place), place.clone()) else { return };
+    if super::upward(&place).count() == 3 && place.parent().is_some_and(|table| table.name() != Some("root")) {
+        return form.out.remove_unused(form.project, &place);
+    }
+    let is_state = machine_of(form.project, &place).is_some();
+    let inputs = if view.ty.is_node() && !is_state { view.inputs().len() } else { 0 };
+    if inputs > 1 {
+        form.out.wishes.push(Wish::Tell(format!("Deleted it with its {inputs} inputs. Unwrap keeps the first.")));
+    }
+    // The next item moves up into its place, so what held it is selected.
+    let (is_node, holder) = (view.ty.is_node(), place.parent().filter(|holder| holder.parent().is_some()));
+    form.out.edit_and_select("deleting", move |edit, _| match inputs {
+        1 => edit.unwrap_node(&place).map(|()| None),
+        _ if is_node => edit.remove_node(&place).map(|()| holder),
+        _ => edit.remove(&place).map(|()| holder),
     });
+}
+
+/// A button that makes a parameter's present value its first.
+fn keep_value(ui: &mut Ui, form: &mut Form, param: &View, character: &Character) {
+    let name = param.place.name().unwrap_or_default();
+    let numbers =
+        character.get::<[f32; 3]>(name).map(Vec::from).or_else(|_| character.goal(name).map(|goal| vec![goal]));
+    let Some(numbers) = numbers.ok().filter(|_| param.word() != "Follow") else { return };
+    if form.out.button(
+        ui,
+        "keep value",
+        "Start with its present value",
+        "As you have set it with its slider or its handle",
+    ) {
+        let place = param.place.clone();
+        form.out.edit("keeping a value", move |edit, _| {
+            numbers
+                .iter()
+                .enumerate()
+                .try_for_each(|(index, value)| edit.set(&place.item(index), &number((*value).into(), 3)))
+        });
+    }
 }
 
 /// What can be done to a node as a whole. Returns a page to turn to.
@@ -45,7 +76,7 @@ pub fn node_buttons(ui: &mut Ui, form: &mut Form, node: &View) -> Option<Page> {
             form.out.edit("changing the first state", move |edit, _| edit.set(&start, &state));
         }
     }
-    if !node.inputs().is_empty()
+    if (node.inputs().len() > 1 || !node.inputs().is_empty() && machine_of(project, &place).is_some())
         && form.out.button(ui, "unwrap", "Unwrap", "Take this node out, and keep its first input")
     {
         let place = place.clone();
@@ -62,7 +93,7 @@ pub fn node_buttons(ui: &mut Ui, form: &mut Form, node: &View) -> Option<Page> {
 }
 
 impl GraphTab {
-    pub fn inspector(&mut self, ui: &mut Ui, form: &mut Form, report: &NodeReport) {
+    pub fn inspector(&mut self, ui: &mut Ui, form: &mut Form, (character, report): (&Character, &NodeReport)) {
         let Some(view) = self.selected.as_ref().and_then(|place| form.project.get(place)) else { return };
         let (place, project) = (&view.place, form.project);
         let table = place.parent().and_then(|own| project.get(&own)).map(|own| own.ty);
@@ -100,6 +131,9 @@ impl GraphTab {
                 form.problems(ui, place, false);
                 form.fields(ui, place, view.ty, &[]);
                 form.items(ui, &view);
+                if let Type::Choice(_) = view.ty {
+                    keep_value(ui, form, &view, character);
+                }
             }
         }
     }

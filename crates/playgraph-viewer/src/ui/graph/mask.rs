@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, scene: &mut Scene, (project, place):
     let weight = |joint: Option<Joint>| successors(joint, |&joint| rig.parent(joint)).find_map(own).unwrap_or(0.0);
     let shot = Shot::new(&scene.figure, &now.character, DVec3::ZERO, 0.0);
     let picture = viewport::picture(ui, stage, &shot, &mut scene.camera, out);
-    let color = |joint| theme::LINE.lerp_to_gamma(theme::GREEN, weight(Some(joint)).clamp(0.0, 1.0) as f32);
+    let color = |joint| theme::TEXT.lerp_to_gamma(theme::GREEN, weight(Some(joint)).clamp(0.0, 1.0) as f32);
     if let Some(joint) = picture.skeleton(&shot, &color, &|joint| format!(" · weight {}", weight(Some(joint))), out) {
         let (entry, is_covered) = (place.field(rig.joint_name(joint)), weight(Some(joint)) > 0.0);
         // An entry that would only repeat its parent's weight is not needed.
@@ -27,7 +27,8 @@ pub fn show(ui: &mut Ui, stage: &mut Stage, scene: &mut Scene, (project, place):
             if is_inherited { edit.remove(&entry) } else { edit.set(&entry, if is_covered { "0" } else { "1" }) }
         });
     }
-    picture
-        .overlay
-        .hint("Click a joint to put it and all below it in the mask, or to take them out · Space pauses", theme::TEXT);
+    picture.overlay.hint(
+        "Green joints are in the mask. Click one to put it and all below it in, or to take them out.",
+        theme::TEXT,
+    );
 }

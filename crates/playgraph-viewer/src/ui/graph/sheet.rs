@@ -50,6 +50,8 @@ pub struct Sheet {
     /// On a machine's page.
     pub arrows: Vec<Arrow>,
     pub start: usize,
+    /// Where each state has been, so that one which an undo brings back is there again.
+    remembered: BTreeMap<String, Pos2>,
 }
 
 /// Its kind, and what tells it from others of that kind.
@@ -82,6 +84,7 @@ impl Sheet {
             cards: Vec::new(),
             arrows: Vec::new(),
             start: 0,
+            remembered: BTreeMap::new(),
         };
         let Some(view) = project.get(page.place()) else { return sheet };
         if let Page::Machine(_) = page {
@@ -108,19 +111,12 @@ impl Sheet {
         self.arrows = arrows(&names, &ends);
         self.start = names.iter().position(|name| Some(*name) == machine.text_of("start")).unwrap_or(0);
 
-        let mut known = BTreeMap::from_iter(
-            old.iter().flat_map(|old| &old.cards).map(|card| (card.key.clone(), card.rect.center())),
-        );
-        if let Some(old) = old.filter(|old| old.cards.len() == names.len() + 1) {
-            // A state that has been renamed is where it was.
-            known.extend(
-                names
-                    .iter()
-                    .zip(&old.cards)
-                    .filter(|(name, _)| !known.contains_key(**name))
-                    .map(|(name, card)| ((*name).to_owned(), card.rect.center()))
-                    .collect::<Vec<_>>(),
-            );
+        let mut known = old.map(|old| old.remembered.clone()).unwrap_or_default();
+        // A state that has been renamed is where it was.
+        for (name, card) in
+            names.iter().zip(old.iter().filter(|old| old.cards.len() == names.len() + 1).flat_map(|old| &old.cards))
+        {
+            known.entry((*name).into()).or_insert(card.rect.center());
         }
         known.extend(stored.into_iter().map(|(key, at)| (key, Pos2::from(at))));
         let keys = Vec::from_iter(names.iter().copied().chain([ANY]));
@@ -131,6 +127,11 @@ impl Sheet {
             places.iter_mut().zip(ring.places).for_each(|(place, at)| *place = Some((at * reach).to_pos2()));
         }
         fill_gaps(&mut places);
+        // A stored place is not remembered over the automatic one, to which undoing its move goes back.
+        self.remembered = old.map(|old| old.remembered.clone()).unwrap_or_default();
+        for (key, at) in keys.iter().zip(&places) {
+            self.remembered.entry((*key).into()).or_insert(at.unwrap_or_default());
+        }
         for ((key, at), state) in keys.into_iter().zip(places).zip(states.iter().map(Some).chain([None])) {
             let (kind, detail) = state.map(describe).unwrap_or_default();
             let (title, size) = if state.is_some() { (key, STATE) } else { ("any state", vec2(96.0, 28.0)) };
