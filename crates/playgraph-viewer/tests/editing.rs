@@ -182,6 +182,10 @@ fn fades_marks_blends_wires_masks_and_bodies_are_edited_with_the_pointer() {
     desk.drag(&desk.place("drag clips/kick/windows/0/1", 0.5), &desk.place("trim end", 0.5));
     desk.clicks(&["back", "back", "back", "mark events"]);
     assert_eq!(new_lines(&desk), [r#""kick": (events: [(0.9, "event")], windows: [(0.35, 1, "hit")]),"#]);
+    // A new curve has one key, at 0 s and 0. Its lane shows 0 to 1 in 40 points.
+    desk.clicks(&["add clips/kick/curves", "mark curve"]);
+    desk.drag_by("drag clips/kick/curves/curve/0", [0, -40]);
+    assert!(new_lines(&desk)[0].ends_with(r#"curves: { "curve": [(0, 1), (0.9, 1)] }),"#), "{:?}", new_lines(&desk));
     desk.clicks(&["tab Body", "rest pose", "part Head", "joint neck", "save"]);
     assert!(
         desk.read("hero.avatar.ron").contains(r#""Head": "neck","#)

@@ -71,20 +71,10 @@ impl GameTab {
             *remote = Remote::new(port);
         }
         remote.failure.iter().for_each(|failure| note(ui, failure));
-        if let Some(history) = &remote.history {
-            section(ui, "Parameters", "game", true, |ui| {
-                history
-                    .now()
-                    .frame
-                    .params
-                    .iter()
-                    .for_each(|(name, value)| params::row(ui, name, |ui| drop(ui.monospace(value))));
-            });
-        }
         section(ui, &format!("Characters ({})", remote.names.len()), "", true, |ui| {
             let is_found = search(ui, "find a character", &mut self.typed, "Find a character", out);
             let (found, mut picked) = (Vec::from_iter(remote.names.iter().filter(|name| is_found(name))), None);
-            ScrollArea::vertical().id_salt("characters").auto_shrink([false, true]).show_rows(
+            ScrollArea::vertical().id_salt("characters").max_height(240.0).auto_shrink([false, true]).show_rows(
                 ui,
                 18.0,
                 found.len(),
@@ -103,6 +93,16 @@ impl GameTab {
                 remote.pick(picked);
             }
         });
+        if let Some(history) = &remote.history {
+            section(ui, "Parameters", "game", true, |ui| {
+                history
+                    .now()
+                    .frame
+                    .params
+                    .iter()
+                    .for_each(|(name, value)| params::row(ui, name, |ui| drop(ui.monospace(value))));
+            });
+        }
     }
 
     fn picture(&mut self, ui: &mut Ui, stage: &mut Stage, open: Option<&Figure>, options: &Options, out: &mut Out) {

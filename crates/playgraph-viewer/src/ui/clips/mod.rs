@@ -70,12 +70,8 @@ impl ClipsTab {
         real_seconds: f64,
     ) {
         let exists = |name: &String| project.entry(Section::Clips, name).is_some() || def.clips().contains(name);
-        let first = || {
-            def.clips()
-                .iter()
-                .find(|(_, clip)| clip.seconds() > 0.0 && clip.bind_report().matched > 0)
-                .map(|(name, _)| name.into())
-        };
+        let listed = || project.entries(Section::Clips).first().and_then(|entry| entry.place.name()).map(Into::into);
+        let first = || listed().or_else(|| def.clips().iter().next().map(|(name, _)| name.into()));
         self.clip = self.clip.take().filter(exists).or_else(first);
         let now = (self.clip.clone(), project.revision(), document.disk_changes);
         if now != self.seen {

@@ -230,11 +230,8 @@ impl Form<'_> {
         }
         let wanted = typed.trim().to_lowercase();
         let is_found = |name: &str| name.to_lowercase().contains(&wanted);
-        let is_playable = |name: &&str| {
-            self.def.clips().get(name).is_ok_and(|clip| clip.seconds() > 0.0 || clip.bind_report().matched > 0)
-        };
-        let found =
-            Vec::from_iter(names.of(Symbol::Clip, &Place::default()).filter(|name| is_found(name)).filter(is_playable));
+
+        let found = Vec::from_iter(names.of(Symbol::Clip, &Place::default()).filter(|name| is_found(name)));
         if found.is_empty() {
             note(ui, "No clips. Drop their files on the window.");
         }

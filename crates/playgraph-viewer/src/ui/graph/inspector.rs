@@ -76,7 +76,7 @@ pub fn node_buttons(ui: &mut Ui, form: &mut Form, node: &View) -> Option<Page> {
             form.out.edit("changing the first state", move |edit, _| edit.set(&start, &state));
         }
     }
-    if (node.inputs().len() > 1 || !node.inputs().is_empty() && machine_of(project, &place).is_some())
+    if !node.inputs().is_empty()
         && form.out.button(ui, "unwrap", "Unwrap", "Take this node out, and keep its first input")
     {
         let place = place.clone();
