@@ -194,7 +194,7 @@ fn fades_marks_blends_wires_masks_and_bodies_are_edited_with_the_pointer() {
 }
 
 #[test]
-fn no_edit_is_lost_to_a_text_editor_or_a_crash() {
+fn no_edit_is_lost_to_a_text_editor_a_crash_or_closing() {
     let Some(mut desk) = Desk::new() else { return };
     desk.open("hero.ron");
     desk.clicks(&["tab Graph", "arrow move jab"]);
@@ -213,6 +213,15 @@ fn no_edit_is_lost_to_a_text_editor_or_a_crash() {
     desk.drop_file("hero.ron").unwrap();
     desk.click("answer Save");
     assert!(desk.read("hero.ron").contains("fade: 0.75") && desk.read("hero.ron.conflict1").contains("fade: 0.55"));
+
+    desk.clicks(&["tab Graph", "arrow move jab"]);
+    desk.type_in("field subgraphs/body/transitions/10/fade", "0.85");
+    desk.ask_to_close().unwrap();
+    desk.click("answer Cancel");
+    assert!(desk.text().contains("fade: 0.85") && desk.read("hero.ron").contains("fade: 0.75"));
+    desk.ask_to_close().unwrap();
+    desk.leave_by("answer Save");
+    assert!(desk.read("hero.ron").contains("fade: 0.85"));
 }
 
 #[test]

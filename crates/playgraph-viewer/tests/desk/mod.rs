@@ -182,6 +182,27 @@ impl Desk {
         Ok(())
     }
 
+    /// As the button of a title bar does.
+    pub fn ask_to_close(&self) -> Result<(), Box<dyn std::error::Error>> {
+        let (x, _) = x11rb::connect(Some(&self.display))?;
+        let window = x.get_input_focus()?.reply()?.focus;
+        let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let request = ClientMessageEvent::new(32, window, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+        Ok(x.send_event(false, window, EventMask::NO_EVENT, request)?.check()?)
+    }
+
+    /// Clicks a control that ends the viewer, and checks that it ends well.
+    pub fn leave_by(&mut self, control: &str) {
+        let click = format!("mousemove {} click 1", self.place(control, 0.5));
+        assert!(self.command("xdotool", &click).status().unwrap().success());
+        let (mut viewer, start) = (self.viewer.take().unwrap(), Instant::now());
+        while viewer.0.try_wait().unwrap().is_none() {
+            assert!(start.elapsed() < PATIENCE, "the viewer did not end");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        assert!(viewer.0.wait().unwrap().success());
+    }
+
     pub fn read(&self, file: &str) -> String {
         fs::read_to_string(self.path(file)).unwrap()
     }
