@@ -9,6 +9,8 @@ use super::token::{Token, comments, tokens};
 use super::tree::{Group, Item, Value};
 
 const LEVEL: &str = "    ";
+/// The characters in a line that is still easy to read.
+const WIDTH: usize = 120;
 
 /// The bytes to take out, and what to put there.
 pub type Splice = (Range<usize>, String);
@@ -111,8 +113,21 @@ impl<'a> Splicer<'a> {
         vec![self.rescue(value.span.clone(), &[snippet, moved]), (value.span.clone(), new)]
     }
 
+    /// `before`, with its last field on a line of its own if the line of a one-line value would grow too long.
+    fn fitted(&self, value: &Value, before: &str, after: &str) -> String {
+        let line = self.text[self.line_start(value.span.start)..].split(['\r', '\n']).next().unwrap_or_default();
+        let is_one_line = [before, &self.text[value.span.clone()]].iter().all(|text| !text.contains(['\r', '\n']));
+        let width: usize = [before, line, after].iter().map(|text| text.chars().count()).sum();
+        let comma = tokens(before, 0).filter(|(token, _)| *token == Token::Sign(b',')).last();
+        match comma.filter(|_| is_one_line && width > WIDTH) {
+            Some((_, comma)) => format!("{}\n{LEVEL}{}", &before[..comma.end], before[comma.end..].trim_start()),
+            None => before.into(),
+        }
+    }
+
     /// Puts snippets before and after a value, whose later lines move in as far as its first has.
     pub fn surround(&self, value: &Value, before: &str, after: &str) -> Vec<Splice> {
+        let before = &self.fitted(value, before, after);
         let further = before.rsplit_once('\n').map_or("", |(_, line)| leading_spaces(line)).replace(LEVEL, self.level);
         let (indent, Range { start, end }) = (self.indent(value.span.start), value.span.clone());
         let inner = self.lines.iter().filter(|&&line| value.span.contains(&line) && line > start);

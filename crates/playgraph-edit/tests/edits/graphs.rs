@@ -107,6 +107,21 @@ fn a_new_state_and_its_transitions_work_at_once() {
 }
 
 #[test]
+fn a_node_that_is_wrapped_again_and_again_goes_on_to_a_new_line() {
+    let folder = Folder::new();
+    let mut project =
+        folder.open("graph.ron", "Graph(\n\trig: \"mannequin.glb\",\n\troot: Loop(\"run\"), // mine\n)\n");
+    let (root, def) = (at(&project, "root"), load(&project).unwrap());
+    let [slots, reach] = ["Slots", "TwoBoneIk"].map(|word| NODES.iter().find(|kind| kind.word == word).unwrap());
+    project.edit("", |edit| edit.set_kind(&root, slots, &def)).unwrap();
+    let inner = project.text().lines().nth(2).unwrap().strip_prefix("\troot: ").unwrap().replace(", // mine", "");
+    assert!(inner.ends_with(r#", input: Loop("run"))"#), "a short line stays whole: {inner}");
+    project.edit("", |edit| edit.set_kind(&root, reach, &def)).unwrap();
+    assert!(project.text().ends_with(&format!(",\n\t\tinput: {inner}), // mine\n)\n")), "{}", project.text());
+    load(&project).unwrap();
+}
+
+#[test]
 fn a_blends_points_go_in_order_at_their_clips_speeds() {
     let folder = Folder::new();
     let mut project = folder.open("graph.ron", "Graph(\n    rig: \"mannequin.glb\",\n    root: Loop(\"run\"),\n)\n");
