@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use playgraph::{Character, Diagnostic, ErrorKind, GraphDef, Loader, MatchReport, NodeReport};
+use playgraph_tooling::terminal::counted;
 use serde_json::{Value, json};
 
 use crate::loading::{for_the_command, load_graph};
@@ -58,13 +59,12 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
                 .try_for_each(|part| writeln!(out, "  it leaves out {}", part.replace(char::is_control, " ")))?;
             own.gaps.iter().try_for_each(|gap| writeln!(out, "  {gap}"))?;
         }
-        let count = |count: usize, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
         writeln!(
             out,
             "{}: ok, with {} and {}",
             args.graph.display(),
-            count(clips.len(), "clip"),
-            count(warnings.len(), "warning")
+            counted(clips.len(), "clip"),
+            counted(warnings.len(), "warning")
         )?;
     }
     Ok(())

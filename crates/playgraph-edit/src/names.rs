@@ -55,9 +55,9 @@ impl Names {
     /// Those in the project's text, and those of the model and the clips of `def`, which may be of an earlier version.
     pub fn new(project: &Project, def: Option<&GraphDef>) -> Self {
         let mut names = Self::default();
-        for view in project.graphs().flat_map(|graph| graph.all()) {
+        for view in project.values() {
             defined(&view).into_iter().for_each(|(symbol, name)| names.add(symbol, [name]));
-            if view.ty.is_node() && view.word() == "StateMachine" {
+            if view.is_machine() {
                 let states =
                     view.children_of("states").iter().filter_map(|state| Some(state.place.name()?.into())).collect();
                 names.machines.push((view.place.clone(), view.text_of("name").unwrap_or_default().into(), states));

@@ -115,7 +115,7 @@ impl<'a> View<'a> {
     }
 
     /// As [`written`](Self::written), but indented as if it began a file, to be put somewhere else.
-    pub fn snippet(&self) -> String {
+    pub(crate) fn snippet(&self) -> String {
         Splicer::new(self.text).snippet(self.value.span.clone())
     }
 
@@ -149,6 +149,11 @@ impl<'a> View<'a> {
     /// Its kind's [title](Kind::title), or its word if that is not known.
     pub fn title(&self) -> &'a str {
         self.kind().map_or(self.word(), |kind| kind.title())
+    }
+
+    /// Whether it is a `StateMachine` node.
+    pub fn is_machine(&self) -> bool {
+        self.ty.is_node() && self.word() == "StateMachine"
     }
 
     /// Its type or, for a choice, that of its kind's contents.

@@ -35,14 +35,14 @@ pub enum Command {
 }
 
 /// It is measured in its first pose, so that an edit during a roll does not move the floor.
-fn figure_of(Loaded { def, look, .. }: &Loaded) -> Result<Figure> {
-    let (model, first) = (model_of(def), Session::new(def)?);
-    Figure::new(def.rig(), model.meshes(), look.2.clone(), (&first.now().character).into())
+fn figure_of(Loaded { def, look, .. }: &Loaded, fresh: &Session) -> Result<Figure> {
+    Figure::new(def.rig(), model_of(def).meshes(), look.2.clone(), (&fresh.now().character).into())
 }
 
 impl Scene {
     pub fn new(loaded: Loaded) -> Result<Self> {
-        let (session, figure) = (Session::new(&loaded.def)?, figure_of(&loaded)?);
+        let session = Session::new(&loaded.def)?;
+        let figure = figure_of(&loaded, &session)?;
         let (camera, crowd, ranges) = (Camera::framing(&figure), Crowd::new(), Ranges::default());
         Ok(Self { session, crowd, figure, camera, ranges, reloads: 0, _unchanged_model: loaded.unchanged_model })
     }
@@ -55,7 +55,7 @@ impl Scene {
             && Arc::ptr_eq(&self.figure.materials, &loaded.look.2)
             && old.rig().accepts(new.rig())
             && new.rig().accepts(old.rig());
-        let figure = (!is_same).then(|| figure_of(&loaded)).transpose()?;
+        let figure = (!is_same).then(|| figure_of(&loaded, &Session::new(new)?)).transpose()?;
         self.session.reload(new)?;
         if let Some(mut figure) = figure {
             if !(0.7..1.4).contains(&(figure.size / self.figure.size)) {

@@ -37,8 +37,7 @@ impl Project {
 
     /// The parts that a model's avatar file names a joint for, or says that it lacks.
     pub fn corrections(&self, mapped: &Mapped) -> Vec<(Part, Option<String>)> {
-        let file = self.avatar_file(mapped).map(|path| identity(&path));
-        let index = self.files.iter().position(|own| Some(&own.identity) == file.as_ref());
+        let index = self.avatar_file(mapped).and_then(|path| self.index_of(&path));
         let joints = index.and_then(|index| self.get(&Place::top(index).field("joints")));
         let written = |part: Part| Some((part, joints.as_ref()?.field(part.name())?.text().map(str::to_owned)));
         Part::all().filter_map(written).collect()

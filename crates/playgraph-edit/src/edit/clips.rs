@@ -7,6 +7,7 @@ use playgraph::{Avatar, Error, GraphDef, Model, Part, Result, StarterGraph};
 use super::template::travelling_joint;
 use super::{Edit, unused};
 use crate::project::MAIN;
+use crate::project::file::identity;
 use crate::schema::{Symbol, Type};
 use crate::{Place, Project, Section, View, quoted, time};
 
@@ -18,6 +19,11 @@ pub fn is_footstep(name: &str) -> bool {
 }
 
 impl Project {
+    /// Whether the text has an entry of this name, or `def` a clip.
+    pub fn has_clip(&self, name: &str, def: &GraphDef) -> bool {
+        self.entry(Section::Clips, name).is_some() || def.clips().contains(name)
+    }
+
     /// Where a clip's settings are, or would be. A clip of the rig's own file needs no entry until it has a setting.
     pub fn clip(&self, name: &str) -> Place {
         self.entry(Section::Clips, name)
@@ -37,7 +43,7 @@ impl Edit<'_> {
     ) -> Result<Vec<String>> {
         let (other, mut added) = (Project::draft(self.path(), starter.text())?, Vec::new());
         let source = |project: &Project, entry: &View| {
-            let file = crate::project::file::identity(&project.path_at(&entry.field("file")?)?);
+            let file = identity(&project.path_at(&entry.field("file")?)?);
             Some((file, entry.text_of("clip").map(str::to_owned)))
         };
         let has_feet = Avatar::new(def.rig())
@@ -48,19 +54,18 @@ impl Edit<'_> {
                 continue;
             }
             // The starter calls a gait by its role, which suits a cycle and not a whole capture.
-            let is_long = |(model, path): &(Model, PathBuf)| {
-                crate::project::file::identity(path) == *file
-                    && model.raw_clips().iter().any(|clip| clip.seconds() > 10.0)
-            };
-            let is_taken = |name: &str| self.entry(Section::Clips, name).is_some() || def.clips().contains(name);
+            let is_long = files.iter().any(|(model, path)| {
+                identity(path) == *file && model.raw_clips().iter().any(|clip| clip.seconds() > 10.0)
+            });
+            let is_taken = |name: &str| self.has_clip(name, def);
             let by_file = take.clone().unwrap_or_else(|| stem(file));
-            let role = entry.place.name().filter(|name| !is_taken(name) && !files.iter().any(is_long));
+            let role = entry.place.name().filter(|name| !is_taken(name) && !is_long);
             let name = unused(role.unwrap_or(&by_file), is_taken);
             self.set(&self.clip(&name), &entry.snippet())?;
             // The starter writes out the steps of the gaits in its own blend alone.
             let is_gait =
                 GAITS.iter().any(|gait| name.to_lowercase().contains(gait)) || entry.field("events").is_some();
-            if is_gait && !files.iter().any(is_long) && has_feet {
+            if is_gait && !is_long && has_feet {
                 self.detect_footsteps(&name)?;
             }
             added.push(name);
@@ -71,10 +76,7 @@ impl Edit<'_> {
     /// Adds another clip with the same settings, to be cut from the same take. `take` is that take's name in its file.
     /// Returns the new clip's name.
     pub fn duplicate_clip(&mut self, name: &str, take: Option<&str>, def: &GraphDef) -> Result<String> {
-        let (old, copy) = (
-            self.clip(name),
-            unused(name, |name| self.entry(Section::Clips, name).is_some() || def.clips().contains(name)),
-        );
+        let (old, copy) = (self.clip(name), unused(name, |name| self.has_clip(name, def)));
         let place = Place::top(old.file).field("clips").field(&copy);
         self.set(&place, &self.get(&old).map_or("()".into(), |entry| entry.snippet()))?;
         self.pin_take(&place, name, take).map(|()| copy)
@@ -95,8 +97,7 @@ impl Edit<'_> {
         }
         // A new entry goes into the first file that needs it.
         let is_mention = |view: &View| matches!(view.ty, Type::Mention(Symbol::Clip)) && view.text() == Some(name);
-        let user =
-            self.graphs().flat_map(|graph| graph.all()).find(is_mention).map(|view| view.place).unwrap_or_default();
+        let user = self.values().find(is_mention).map(|view| view.place).unwrap_or_default();
         let place = self
             .entry(Section::Clips, name)
             .map_or_else(|| self.section(Section::Clips, &user).field(name), |entry| entry.place);

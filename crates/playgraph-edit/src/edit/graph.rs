@@ -122,7 +122,7 @@ impl Edit<'_> {
         let is_line = view.word() == "Blend1D";
         let measured = |point: &View| {
             let [leftward, forward] = template::ground_speeds(def, point.first_clip()?);
-            let along = number(leftward.hypot(forward).copysign(forward), 2);
+            let along = template::along([leftward, forward]);
             Some((
                 point.place.item(0),
                 if is_line { along } else { format!("({}, {})", number(leftward, 2), number(forward, 2)) },

@@ -35,11 +35,10 @@ impl Thing {
         };
         let machine =
             holder.place.parent().filter(|_| symbol == Symbol::State).and_then(|machine| project.get(&machine));
-        let nodes = Vec::from_iter(project.values().into_iter().filter(|view| view.ty.is_node()));
+        let nodes = Vec::from_iter(project.values().filter(|view| view.ty.is_node()));
         let machine = machine.map(|machine| {
-            let namesakes = nodes
-                .iter()
-                .filter(|node| node.word() == "StateMachine" && node.text_of("name") == machine.text_of("name"));
+            let namesakes =
+                nodes.iter().filter(|node| node.is_machine() && node.text_of("name") == machine.text_of("name"));
             (namesakes.map(|node| node.place.clone()).collect(), machine.text_of("name").unwrap_or_default().into())
         });
         let prefixes = nodes
@@ -104,14 +103,10 @@ impl Thing {
 }
 
 impl Project {
-    fn values(&self) -> Vec<View<'_>> {
-        self.graphs().flat_map(|graph| graph.all()).collect()
-    }
-
     /// The first value that needs the parameter, mask, subgraph or clip of an entry. None if there is none, or if it
     /// would still have that of an included file.
     pub fn first_use(&self, entry: &Place) -> Option<Place> {
-        let (thing, values) = (Thing::at(self, entry).ok()?, self.values());
+        let (thing, values) = (Thing::at(self, entry).ok()?, Vec::from_iter(self.values()));
         let definitions = values.iter().flat_map(defined).filter(|own| *own == (thing.symbol, &*thing.name)).count();
         let is_use = |view: &View| {
             definitions == 1
@@ -128,7 +123,7 @@ impl Project {
     /// If the name is empty or taken, or an expression could not spell it. Also if a `Prefixed` node finds the thing by
     /// part of its name, since the graph would then use another and say nothing.
     pub fn check_name(&self, place: &Place, new: &str) -> Result<()> {
-        let (thing, values) = (Thing::at(self, place)?, self.values());
+        let (thing, values) = (Thing::at(self, place)?, Vec::from_iter(self.values()));
         let defines = |name: &str| {
             let in_scope = values.iter().filter(|view| thing.is_in_scope(&view.place));
             in_scope.flat_map(defined).any(|own| own == (thing.symbol, name))

@@ -118,7 +118,7 @@ impl<'a> Filler<'a> {
             "clip" => quoted(clip),
             "leftward" => number(leftward, 2),
             "forward" => number(forward, 2),
-            "along" => number(leftward.hypot(forward).copysign(forward), 2),
+            "along" => along([leftward, forward]),
             "state" => quoted(self.names.of(Symbol::State, &self.place).next().unwrap_or(if forward == 0.0 {
                 "idle"
             } else {
@@ -178,6 +178,11 @@ pub(super) fn ground_speeds(def: &GraphDef, clip: &str) -> [f64; 2] {
     let speeds = [velocity.dot(Vec3::Y.cross(forward)), velocity.dot(forward)];
     // Within 8° of an axis is the sway of a stride.
     speeds.map(|speed| if speed.abs() < 0.14 * velocity.length() { 0.0 } else { speed.into() })
+}
+
+/// A clip's place on a blend's line, from its [`ground_speeds`]. Going backward is below 0.
+pub(super) fn along([leftward, forward]: [f64; 2]) -> String {
+    number(leftward.hypot(forward).copysign(forward), 2)
 }
 
 /// The joint that a clip's travel is likely to be on.

@@ -199,7 +199,7 @@ impl Project {
         index.filter(|&index| self.files[index].role == role)
     }
 
-    fn index_of(&self, path: &Path) -> Option<usize> {
+    pub(crate) fn index_of(&self, path: &Path) -> Option<usize> {
         let identity = identity(path);
         self.files.iter().position(|file| file.identity == identity)
     }
@@ -229,6 +229,11 @@ impl Project {
     /// The top of each graph file, in the order that they are read: the graph's own comes last.
     pub fn graphs(&self) -> impl DoubleEndedIterator<Item = View<'_>> {
         self.order.iter().filter_map(|&file| self.get(&Place::top(file)))
+    }
+
+    /// Every value of every graph file, in that order and parents first.
+    pub fn values(&self) -> impl Iterator<Item = View<'_>> {
+        self.graphs().flat_map(|graph| graph.all())
     }
 
     /// Where a field of the graph, such as `root`, is: in the last file that has it, or else in the graph's own.

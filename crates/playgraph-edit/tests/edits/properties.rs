@@ -35,8 +35,7 @@ fn littered(text: &str, dice: &mut Rng, count: &mut usize) -> String {
 
 /// Returns which kind of edit it was.
 fn random_edit(edit: &mut Edit, dice: &mut Rng, def: &GraphDef) -> Result<u8> {
-    let values =
-        Vec::from_iter(edit.graphs().flat_map(|graph| graph.all()).filter(|view| view.place.parent().is_some()));
+    let values = Vec::from_iter(edit.values().filter(|view| view.place.parent().is_some()));
     let values = Vec::from_iter(values.iter().filter(|view| !view.place.to_string().starts_with("include")));
     let mut pick = |fits: &dyn Fn(&View) -> bool| -> Place {
         dice.choice(Vec::from_iter(values.iter().filter(|view| fits(view))))

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use eframe::egui::Id;
 use playgraph::TransitionBlocker;
-use playgraph_edit::{Place, Project, number};
+use playgraph_edit::{Place, Project, View, number};
 
 use super::App;
 use super::files::Dialog;
@@ -41,11 +41,7 @@ fn transition_taken(project: &Project, scene: &Scene, machine: &str, step: u64) 
     };
     let (index, _) = leading_there.min_by_key(|(_, own)| (unmet(own), !own.from_any))?;
     // Of two with one name, the later file's counts. A `Prefixed` node puts text before a name.
-    let written = project
-        .graphs()
-        .rev()
-        .flat_map(|graph| graph.all())
-        .filter(|view| view.ty.is_node() && view.word() == "StateMachine");
+    let written = project.graphs().rev().flat_map(|graph| graph.all()).filter(View::is_machine);
     let written = written
         .filter_map(|view| Some((machine.strip_suffix(view.text_of("name")?)?.len(), view)))
         .min_by_key(|(prefix, _)| *prefix);

@@ -81,9 +81,7 @@ impl Window<'_> {
         let report = scene.session.now().character.report();
         let (overview, keys) =
             (Overview::of(&report), ui::drive::keys(ui.ctx(), scene, &report, &mut panels.held, out));
-        Panel::bottom("timeline")
-            .frame(theme::panel())
-            .show(ui, |ui| ui::timeline::show(ui, &scene.session, &overview, Owner::Viewer, out));
+        ui::timeline::panel(ui, &scene.session, &overview, Owner::Viewer, out);
         theme::side(Panel::left("controls"), 300.0, ui, |ui| {
             ui::params::show(ui, scene, &report, out);
             ui::blend::show(ui, scene.session.now(), &report, out);
@@ -112,9 +110,7 @@ impl Window<'_> {
         let (overview, keys) = (Overview::of(&report), ui::drive::keys(ui.ctx(), scene, &report, held, out));
         graph.catch_up(project);
         let mask = graph.mask().cloned();
-        Panel::bottom("timeline")
-            .frame(theme::panel())
-            .show(ui, |ui| ui::timeline::show(ui, &scene.session, &overview, Owner::Viewer, out));
+        ui::timeline::panel(ui, &scene.session, &overview, Owner::Viewer, out);
         let form = &mut Form { document, project, names: &document.names, def, typing, refusal, out };
         let left = Panel::left("outline").frame(Frame::NONE.fill(theme::PANEL)).default_size(320.0);
         left.size_range(200.0..=(0.27 * ui.available_width()).max(200.0)).show(ui, |ui| {

@@ -5,6 +5,7 @@ use std::path::Path;
 use eframe::egui::{
     Align, Align2, Area, Button, Context, FontId, Id, Key, Label, LayerId, Layout, Modifiers, Order, RichText, Ui, Vec2,
 };
+use playgraph_tooling::terminal::counted;
 
 use super::browser::Purpose;
 use super::{Out, Tab, Wish, file_name, theme, viewport};
@@ -64,12 +65,11 @@ impl Bar<'_> {
         if self.is_busy {
             ui.spinner();
         }
-        let count = |count, thing| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
         if let Some(def) = self.scene.as_ref().map(|scene| scene.session.def()).filter(|_| ui.available_width() > 130.0)
         {
             ui.colored_label(
                 theme::FAINT,
-                format!("{} · {}", count(def.rig().joint_count(), "joint"), count(def.clips().len(), "clip")),
+                format!("{} · {}", counted(def.rig().joint_count(), "joint"), counted(def.clips().len(), "clip")),
             );
         }
     }

@@ -113,9 +113,8 @@ impl BodyTab {
         let width = (ui.available_width() - 130.0) / self.mappings.len() as f32;
         Grid::new("mapping").spacing([6.0, 1.0]).max_col_width(width.max(124.0)).show(ui, |ui| {
             ui.label("");
-            for Mapping { whose, parts, .. } in &self.mappings {
-                let (title, whose, parts) =
-                    (if *whose == Mapped::Rig { "character" } else { "source" }, whose.clone(), parts.clone());
+            for mapping in &self.mappings {
+                let (title, whose, parts) = (mapping.title(), mapping.whose.clone(), mapping.parts.clone());
                 let file = form
                     .project
                     .avatar_file(&whose)

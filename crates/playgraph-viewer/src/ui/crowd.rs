@@ -1,6 +1,7 @@
 //! The crowd's slider, and the profiler's figures.
 
 use eframe::egui::{Align2, Area, Context, Id, Rect, RichText, Sense, Slider, Ui, vec2};
+use playgraph_tooling::terminal::counted;
 
 use super::{Out, text, theme};
 use crate::play::crowd::{Crowd, MOST_CHARACTERS};
@@ -34,9 +35,9 @@ pub fn figures(context: &Context, area: Rect, crowd: &Crowd, room: usize) {
             let Some(figures) = crowd.figures() else { return drop(ui.label("Measuring while it plays…")) };
             let (frames, threads) = (&figures.frames, figures.threads);
             ui.label(RichText::new(format!("{:.2} ms a frame", frames.median_ms)).size(18.0).color(theme::BRIGHT));
-            let (each, plural) = (1e3 * frames.median_ms / count as f64, if threads == 1 { "" } else { "s" });
+            let each = 1e3 * frames.median_ms / count as f64;
             ui.label(format!("{each:.1} µs each · worst {:.2} ms", frames.max_ms));
-            ui.colored_label(theme::FAINT, format!("animation only, on {threads} thread{plural}"));
+            ui.colored_label(theme::FAINT, format!("animation only, on {}", counted(threads, "thread")));
             for (name, share) in figures.work.iter().take(5) {
                 let (rect, _) = ui.allocate_exact_size(vec2(220.0, 15.0), Sense::hover());
                 let painter = ui.painter();

@@ -34,9 +34,7 @@ impl GameTab {
     pub fn show(&mut self, ui: &mut Ui, stage: &mut Stage, open: Option<&Figure>, options: &Options, out: &mut Out) {
         if let Some(history) = &self.remote.history {
             let overview = &history.now().frame.overview;
-            Panel::bottom("timeline")
-                .frame(theme::panel())
-                .show(ui, |ui| timeline::show(ui, history, overview, Owner::Game, out));
+            timeline::panel(ui, history, overview, Owner::Game, out);
             theme::side(Panel::right("machines"), 440.0, ui, |ui| {
                 overview.machines.iter().for_each(|own| machine::show(ui, history, own, out));
                 tree::show(ui, &overview.nodes);

@@ -31,7 +31,7 @@ use std::path::Path;
 
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
-    Align2, Button, CollapsingHeader, Color32, FontId, Painter, Pos2, Rect, Response, RichText, TextEdit, Ui,
+    Align2, Button, CollapsingHeader, Color32, FontId, Id, Painter, Pos2, Rect, Response, RichText, TextEdit, Ui, vec2,
 };
 use playgraph::{GraphDef, Result};
 use playgraph_edit::{Edit, Place, Project};
@@ -161,6 +161,19 @@ fn search(ui: &mut Ui, name: &str, typed: &mut String, hint: &str, out: &mut Out
     out.name(name, ui.add(TextEdit::singleline(typed).hint_text(hint).desired_width(f32::INFINITY)));
     let wanted = typed.trim().to_lowercase();
     move |name| wanted.is_empty() || name.to_lowercase().contains(&wanted)
+}
+
+/// A line along the bottom of `area`.
+fn hint(painter: &Painter, area: Rect, words: &str, color: Color32) {
+    text(painter, area.left_bottom() + vec2(10.0, -8.0), Align2::LEFT_BOTTOM, words, area.width() - 20.0, color);
+}
+
+/// `scale` or, while a button is down, the one from before. What is dragged would otherwise move its own scale.
+fn steady<T: Copy + Send + Sync + 'static>(ui: &Ui, id: Id, scale: T) -> T {
+    let scale =
+        ui.data(|data| data.get_temp(id)).filter(|_| ui.input(|input| input.pointer.any_down())).unwrap_or(scale);
+    ui.data_mut(|data| data.insert_temp(id, scale));
+    scale
 }
 
 /// One line of text, cut short to fit `width`.

@@ -73,14 +73,7 @@ impl Overlay {
 
     /// A line along the bottom.
     pub fn hint(&self, words: &str, color: Color32) {
-        text(
-            &self.painter,
-            self.rect.left_bottom() + vec2(10.0, -8.0),
-            Align2::LEFT_BOTTOM,
-            words,
-            self.rect.width() - 20.0,
-            color,
-        );
+        super::hint(&self.painter, self.rect, words, color);
     }
 
     /// Returns the joint under the pointer.

@@ -22,7 +22,7 @@ pub enum Target {
 }
 
 pub fn find(project: &Project) -> Vec<Target> {
-    let (values, mut targets) = (project.graphs().flat_map(|graph| graph.all()), Vec::new());
+    let (values, mut targets) = (project.values(), Vec::new());
     for view in values
         .filter(|view| matches!(view.ty, Type::Point) && view.place.name().is_some_and(|name| FIELDS.contains(&name)))
     {

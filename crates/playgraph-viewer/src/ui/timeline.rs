@@ -1,6 +1,8 @@
 //! Pause, step and rewind, over lanes of what has happened.
 
-use eframe::egui::{Align2, Color32, CursorIcon, Key, Painter, Rect, RichText, Sense, Shape, Stroke, Ui, pos2, vec2};
+use eframe::egui::{
+    Align2, Color32, CursorIcon, Key, Painter, Panel, Rect, RichText, Sense, Shape, Stroke, Ui, pos2, vec2,
+};
 use playgraph::EventKind;
 use playgraph_attach::wire::{Happening, Overview};
 
@@ -21,7 +23,11 @@ pub enum Owner {
     Game,
 }
 
-pub fn show<T>(ui: &mut Ui, history: &History<T>, overview: &Overview, owner: Owner, out: &mut Out) {
+pub fn panel<T>(ui: &mut Ui, history: &History<T>, overview: &Overview, owner: Owner, out: &mut Out) {
+    Panel::bottom("timeline").frame(theme::panel()).show(ui, |ui| show(ui, history, overview, owner, out));
+}
+
+fn show<T>(ui: &mut Ui, history: &History<T>, overview: &Overview, owner: Owner, out: &mut Out) {
     ui.horizontal(|ui| controls(ui, history, owner, out));
     // Lanes come from the graph and not from the past, so that the panel keeps its height.
     let machines = Vec::from_iter(overview.machines.iter().map(|machine| machine.name.as_str()).take(MOST_MACHINES));

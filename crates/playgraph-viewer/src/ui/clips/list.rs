@@ -9,6 +9,7 @@ use playgraph_edit::schema::Symbol;
 use super::ClipsTab;
 use crate::ui::browser::Purpose;
 use crate::ui::form::Form;
+use crate::ui::graph::upward;
 use crate::ui::{Wish, note, search, theme};
 
 impl ClipsTab {
@@ -48,7 +49,7 @@ impl ClipsTab {
 
 /// The clip whose entry holds a place.
 pub fn clip_at(place: &Place) -> Option<String> {
-    match &Vec::from_iter(std::iter::successors(Some(place.clone()), Place::parent))[..] {
+    match &Vec::from_iter(upward(place))[..] {
         [.., entry, table, _] if table.name() == Some("clips") => entry.name().map(Into::into),
         _ => None,
     }

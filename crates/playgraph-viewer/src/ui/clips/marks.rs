@@ -6,7 +6,7 @@ use playgraph_edit::{Place, Project, View, is_footstep, number, time};
 use super::ClipsTab;
 use super::tracks::{LANE, NAMES_WIDTH, Scale, dragged};
 use crate::ui::form::Form;
-use crate::ui::{text, theme};
+use crate::ui::{steady, text, theme};
 
 const LISTS: [&str; 3] = ["events", "markers", "windows"];
 const CURVE_LANE: f32 = 54.0;
@@ -214,10 +214,7 @@ impl ClipsTab {
         let (scale, id) = (lane.scale, ui.scope_id().with(&lane.list));
         let values =
             keys.iter().fold(Rangef::new(0.0, 1.0), |all, key| Rangef::new(all.min.min(key.2), all.max.max(key.2)));
-        // The scale stands still while a key is dragged.
-        let values =
-            ui.data(|data| data.get_temp(id)).filter(|_| ui.input(|input| input.pointer.any_down())).unwrap_or(values);
-        ui.data_mut(|data| data.insert_temp(id, values));
+        let values = steady(ui, id, values);
         let heights = Rangef::new(lane.rect.bottom() - 7.0, lane.rect.top() + 7.0);
         let points = Vec::from_iter(keys.iter().map(|key| pos2(scale.x(key.1), remap(key.2, values, heights))));
         let value = |y: f32| {

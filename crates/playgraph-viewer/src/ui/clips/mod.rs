@@ -69,7 +69,7 @@ impl ClipsTab {
         def: &GraphDef,
         real_seconds: f64,
     ) {
-        let exists = |name: &String| project.entry(Section::Clips, name).is_some() || def.clips().contains(name);
+        let exists = |name: &String| project.has_clip(name, def);
         let listed = || project.entries(Section::Clips).first().and_then(|entry| entry.place.name()).map(Into::into);
         let first = || listed().or_else(|| def.clips().iter().next().map(|(name, _)| name.into()));
         self.clip = self.clip.take().filter(exists).or_else(first);

@@ -6,7 +6,7 @@ use playgraph::NodeReport;
 use playgraph_edit::{View, number};
 
 use crate::ui::form::Form;
-use crate::ui::{text, theme};
+use crate::ui::{steady, text, theme};
 
 pub fn show(ui: &mut Ui, form: &mut Form, blend: &View, report: &NodeReport) {
     let is_line = blend.word() == "Blend1D";
@@ -21,10 +21,7 @@ pub fn show(ui: &mut Ui, form: &mut Form, blend: &View, report: &NodeReport) {
         ui.allocate_painter(vec2(ui.available_width(), if is_line { 70.0 } else { 200.0 }), Sense::hover());
     let span = Rect::from_points(&Vec::from_iter(points.iter().map(|(at, _)| *at).chain([Pos2::ZERO])));
     let span = Rect::from_center_size(span.center(), span.size().max(vec2(1.0, 1.0)) * 1.25);
-    // The scale stands still while a point is dragged.
-    let span =
-        ui.data(|data| data.get_temp(pad.id)).filter(|_| ui.input(|input| input.pointer.any_down())).unwrap_or(span);
-    ui.data_mut(|data| data.insert_temp(pad.id, span));
+    let span = steady(ui, pad.id, span);
     let inner = pad.rect.shrink(14.0);
     let to_screen = RectTransform::from_to(span, Rect::from_min_max(inner.left_bottom(), inner.right_top()));
     painter.rect_filled(pad.rect, 6, theme::WELL);

@@ -13,7 +13,7 @@ use playgraph_edit::{Place, Project};
 use super::sheet::{Card, HEADER, Sheet};
 use super::{Page, machine_of, machine_page, tree_page, upward};
 use crate::ui::form::Form;
-use crate::ui::{Wish, note, text, text_of_size, theme, transport};
+use crate::ui::{Wish, hint, note, text_of_size, theme, transport};
 
 const ZOOMS: std::ops::RangeInclusive<f32> = 0.08..=1.6;
 /// Below this zoom, cards have no text.
@@ -126,7 +126,7 @@ fn fitting(bounds: Rect, room: Vec2) -> TSTransform {
 fn trail(project: &Project, page: &Page) -> Vec<(Page, String)> {
     let mut pages = Vec::new();
     for view in upward(page.place()).filter_map(|place| project.get(&place)).filter(|view| view.ty.is_node()) {
-        let is_machine = super::is_machine(&view);
+        let is_machine = view.is_machine();
         if is_machine && *page != Page::Tree(view.place.clone()) {
             pages.push((Page::Machine(view.place.clone()), view.text_of("name").unwrap_or_default().into()));
         }
@@ -175,18 +175,11 @@ impl Canvas {
             form.out.wishes.clear();
             turned = Page::inside(form.project, node);
         }
-        let hint = match sheet.page {
+        let advice = match sheet.page {
             Page::Machine(_) => machine_page::show(&board, form, report, &response),
             Page::Tree(_) => tree_page::show(&board, form),
         };
-        text(
-            &board.painter,
-            rect.left_bottom() + vec2(10.0, -8.0),
-            Align2::LEFT_BOTTOM,
-            hint,
-            rect.width() - 20.0,
-            theme::FAINT,
-        );
+        hint(&board.painter, rect, advice, theme::FAINT);
         if let Some(selected) = selected.filter(|own| sheet.page.place().contains(own) && *own != sheet.page.place())
             && (transport::key(ui, Key::Delete) || transport::key(ui, Key::Backspace) && response.hovered())
         {

@@ -7,7 +7,7 @@ use playgraph_edit::schema::{GRAPH, Type};
 use playgraph_edit::{Place, View, number, quoted};
 
 use super::sheet::ends;
-use super::{GraphTab, Page, blend, is_machine, machine_of};
+use super::{GraphTab, Page, blend, machine_of};
 use crate::play::input::Input;
 use crate::ui::form::Form;
 use crate::ui::{Wish, file_name, machine, note, theme};
@@ -64,7 +64,7 @@ fn keep_value(ui: &mut Ui, form: &mut Form, param: &View, character: &Character)
 pub fn node_buttons(ui: &mut Ui, form: &mut Form, node: &View) -> Option<Page> {
     let (place, project) = (node.place.clone(), form.project);
     let page = Page::inside(project, &place)
-        .filter(|page| *page.place() != place || is_machine(node) || machine_of(project, &place).is_some());
+        .filter(|page| *page.place() != place || node.is_machine() || machine_of(project, &place).is_some());
     let turned = page.filter(|_| form.out.button(ui, "open node", "Open", "Show what is inside it (double-click)"));
     if let Some((machine, state)) = machine_of(project, &place).and_then(|own| project.get(&own)).zip(place.name()) {
         if form.out.button(ui, "go there", "Go there", "Send the running character to this state") {
@@ -158,7 +158,7 @@ impl GraphTab {
         if node.word().starts_with("Blend") {
             blend::show(ui, form, node, report);
         }
-        if is_machine(node) {
+        if node.is_machine() {
             transitions(ui, form, node, None);
         }
         if let Some(machine) = machine_of(form.project, &node.place).and_then(|own| form.project.get(&own)) {

@@ -40,16 +40,12 @@ pub struct GraphTab {
     outline: Option<(u64, Vec<outline::Row>)>,
 }
 
-fn is_machine(view: &View) -> bool {
-    view.ty.is_node() && view.word() == "StateMachine"
-}
-
 fn is_entry_of(place: &Place, table: &str) -> bool {
     place.name().is_some() && place.parent().is_some_and(|own| own.name() == Some(table))
 }
 
 /// It and each place that holds it, innermost first.
-fn upward(place: &Place) -> impl Iterator<Item = Place> {
+pub fn upward(place: &Place) -> impl Iterator<Item = Place> {
     successors(Some(place.clone()), Place::parent)
 }
 
@@ -59,7 +55,7 @@ fn machine_of(project: &Project, state: &Place) -> Option<Place> {
         .parent()
         .filter(|_| is_entry_of(state, "states"))?
         .parent()
-        .filter(|own| project.get(own).is_some_and(|own| is_machine(&own)))
+        .filter(|own| project.get(own).is_some_and(|own| own.is_machine()))
 }
 
 impl Page {
@@ -72,7 +68,7 @@ impl Page {
     fn showing(project: &Project, place: &Place) -> Option<Self> {
         let is_node = |own: &Place| project.get(own).is_some_and(|view| view.ty.is_node());
         let node = upward(place).find(is_node)?;
-        if node != *place && is_machine(&project.get(&node)?) {
+        if node != *place && project.get(&node)?.is_machine() {
             return Some(Self::Machine(node));
         }
         let top = || {
@@ -93,13 +89,13 @@ impl Page {
             .and_then(|name| project.entry(playgraph_edit::Section::Subgraphs, name.text()?));
         let is_top = used.is_some() || machine_of(project, node).is_some() || upward(node).count() <= 3;
         let view = used.unwrap_or(view);
-        if is_machine(&view) { Some(Self::Machine(view.place)) } else { is_top.then_some(Self::Tree(view.place)) }
+        if view.is_machine() { Some(Self::Machine(view.place)) } else { is_top.then_some(Self::Tree(view.place)) }
     }
 
     fn is_in(&self, project: &Project) -> bool {
         project
             .get(self.place())
-            .is_some_and(|view| if matches!(self, Self::Machine(_)) { is_machine(&view) } else { view.ty.is_node() })
+            .is_some_and(|view| if matches!(self, Self::Machine(_)) { view.is_machine() } else { view.ty.is_node() })
     }
 }
 
@@ -131,7 +127,12 @@ impl GraphTab {
             .take()
             .and_then(|page| if page.is_in(project) { Some(page) } else { Page::showing(project, page.place()) });
         let first_machine = || {
-            project.graphs().rev().flat_map(|graph| graph.all()).find(is_machine).map(|own| Page::Machine(own.place))
+            project
+                .graphs()
+                .rev()
+                .flat_map(|graph| graph.all())
+                .find(View::is_machine)
+                .map(|own| Page::Machine(own.place))
         };
         let page = page.or_else(first_machine).unwrap_or_else(|| Page::Tree(project.field("root")));
         self.selected = self.selected.take().filter(|own| project.get(own).is_some()).or(Some(page.place().clone()));

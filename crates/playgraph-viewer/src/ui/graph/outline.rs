@@ -4,7 +4,7 @@ use eframe::egui::{Align, Button, Layout, RichText, Ui};
 use playgraph_edit::schema::PARAMS;
 use playgraph_edit::{Place, Project, Section, View};
 
-use super::{GraphTab, Page, is_machine};
+use super::{GraphTab, Page};
 use crate::ui::form::Form;
 use crate::ui::{Wish, note, search, theme};
 
@@ -30,9 +30,9 @@ fn rows(project: &Project) -> Vec<Row> {
                 .map(|entry| row(entry, entry.place.name().unwrap_or_default(), what.into())),
         );
     }
-    for node in project.graphs().flat_map(|graph| graph.all()).filter(|view| view.ty.is_node()) {
+    for node in project.values().filter(|view| view.ty.is_node()) {
         rows.extend(node.text_of("name").map(|name| row(&node, name, node.word().into())));
-        for state in node.children_of("states").iter().filter(|_| is_machine(&node)) {
+        for state in node.children_of("states").iter().filter(|_| node.is_machine()) {
             let detail = format!(
                 "state of {} · {}",
                 node.text_of("name").unwrap_or_default(),
@@ -79,11 +79,7 @@ impl GraphTab {
         ui.horizontal_wrapped(|ui| {
             note(ui, "Graphs");
             self.entry(ui, form, &project.field("root"));
-            project
-                .entries(Section::Subgraphs)
-                .iter()
-                .take(MOST_FOUND)
-                .for_each(|entry| self.entry(ui, form, &entry.place));
+            self.entries(ui, form, Section::Subgraphs);
             if form.out.button(ui, "add a subgraph", "+", "Add a subgraph, for Use nodes to share") {
                 form.out.edit_and_select("adding a subgraph", |edit, _| {
                     edit.add_entry(Section::Subgraphs, "part", "Rest").map(Some)
@@ -92,11 +88,7 @@ impl GraphTab {
         });
         ui.horizontal_wrapped(|ui| {
             note(ui, "Parameters");
-            project
-                .entries(Section::Params)
-                .iter()
-                .take(MOST_FOUND)
-                .for_each(|entry| self.entry(ui, form, &entry.place));
+            self.entries(ui, form, Section::Params);
             let menu = ui.menu_button("+", |ui| {
                 for kind in PARAMS
                     .iter()
@@ -114,11 +106,7 @@ impl GraphTab {
         });
         ui.horizontal_wrapped(|ui| {
             note(ui, "Masks");
-            project
-                .entries(Section::Masks)
-                .iter()
-                .take(MOST_FOUND)
-                .for_each(|entry| self.entry(ui, form, &entry.place));
+            self.entries(ui, form, Section::Masks);
             if form.out.button(
                 ui,
                 "add a mask",
@@ -134,6 +122,10 @@ impl GraphTab {
         }
     }
 
+    fn entries(&self, ui: &mut Ui, form: &mut Form, section: Section) {
+        form.project.entries(section).iter().take(MOST_FOUND).for_each(|entry| self.entry(ui, form, &entry.place));
+    }
+
     fn entry(&self, ui: &mut Ui, form: &mut Form, place: &Place) {
         let name = place.name().unwrap_or_default();
         let is_open = self.page.as_ref().is_some_and(|page| place.contains(page.place()));
@@ -141,7 +133,7 @@ impl GraphTab {
             Button::new(RichText::new(name).size(12.0)).selected(is_open || Some(place) == self.selected.as_ref());
         if form.out.name(format!("entry {place}"), ui.add(button)).clicked() {
             form.out.wishes.push(match form.project.get(place).filter(|view| view.ty.is_node()) {
-                Some(node) if is_machine(&node) => Wish::Turn(Page::Machine(node.place)),
+                Some(node) if node.is_machine() => Wish::Turn(Page::Machine(node.place)),
                 Some(node) => Wish::Turn(Page::Tree(node.place)),
                 None => Wish::Select(place.clone()),
             });

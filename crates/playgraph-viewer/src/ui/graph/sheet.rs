@@ -6,7 +6,7 @@ use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
 use playgraph_edit::schema::Type;
 use playgraph_edit::{Place, Project, View};
 
-use super::{Page, is_machine};
+use super::Page;
 use crate::layout::{Arrow, Ends, Layout, arrows};
 
 pub const STATE: Vec2 = vec2(132.0, 42.0);
@@ -149,7 +149,7 @@ impl Sheet {
 
     /// Puts a node at `x` with its inputs to its left, from `top` down. Returns its card, and how far down they reach.
     fn add_node(&mut self, node: &View, x: f32, top: f32) -> (usize, f32) {
-        let inputs = if is_machine(node) { Vec::new() } else { node.inputs() };
+        let inputs = if node.is_machine() { Vec::new() } else { node.inputs() };
         let (mut ports, mut bottom) = (Vec::new(), top);
         for input in &inputs {
             let (card, end) = self.add_node(input, x - NODE_WIDTH - GAP.x, bottom);
@@ -161,7 +161,7 @@ impl Sheet {
         let size = vec2(NODE_WIDTH, HEADER + PORT * ports.len() as f32);
         let bottom = bottom.max(top + size.y + GAP.y);
         let (origin, (title, mut detail)) = (pos2(x, (top + bottom - GAP.y) / 2.0), describe(node));
-        if is_machine(node) {
+        if node.is_machine() {
             detail += &format!(" · {} states", node.children_of("states").len());
         }
         let key = node.place.to_string().split_off(self.name.len());
