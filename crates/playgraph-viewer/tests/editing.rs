@@ -79,7 +79,9 @@ fn a_bare_model_its_clips_and_a_raw_take_become_a_saved_graph() {
     desk.drag(&desk.place("knob move", 0.5), &desk.place("card sneak", 0.5));
     desk.drag(&desk.place("knob sneak", 0.5), &desk.place("card move", 0.5));
     assert_eq!(desk.click("param sneak")["states"]["body"], "sneak");
-    desk.clicks(&["save", "confirm"]);
+    fs::write(desk.path("pab_arnaud.ron"), "an earlier try").unwrap();
+    desk.clicks(&["save", "confirm", "replace"]);
+    assert_eq!(desk.read("pab_arnaud.ron.replaced1"), "an earlier try");
 
     playgraph_check(&desk.path("pab_arnaud.ron"));
     let def = GraphDef::load(desk.path("pab_arnaud.ron")).unwrap();

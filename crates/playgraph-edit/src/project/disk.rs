@@ -58,6 +58,12 @@ fn put_back(file: &File) {
     };
 }
 
+/// Such as `hero.ron.conflict1`.
+fn free_name(path: &Path, word: &str) -> PathBuf {
+    let mut names = (1..).map(|number| PathBuf::from(format!("{}.{word}{number}", path.display())));
+    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+}
+
 impl Project {
     fn unsaved_files(&self) -> impl Iterator<Item = &File> {
         // A file that has been deleted under us is not saved either.
@@ -128,8 +134,7 @@ impl Project {
         let found = self.index_of(path).and_then(|index| Some((index, self.files[index].theirs.clone()?)));
         let (index, theirs) = found.ok_or_else(|| Error::invalid(format!("{} has no conflict", path.display())))?;
         let file = &self.files[index];
-        let copies = (1..).map(|number| PathBuf::from(format!("{}.conflict{number}", file.path.display())));
-        let copy = copies.into_iter().find(|copy| copy.symlink_metadata().is_err()).unwrap_or_default();
+        let copy = free_name(&file.path, "conflict");
         let other = file.encoded(if keep == Side::Disk { file.text() } else { &theirs });
         save::write(&copy, Mode::Create, &other).map_err(|error| failure(&copy, "written", &error))?;
         (self.files[index].saved, self.files[index].theirs) = (theirs.clone(), None);
@@ -189,6 +194,28 @@ impl Project {
         }
         self.changed();
         saved
+    }
+
+    /// As [`save_as`](Self::save_as), in the place of another graph. That is kept as `NAME.replaced1`, and its layout likewise.
+    ///
+    /// # Errors
+    /// If that graph is one of this project's files or cannot be renamed, or as for [`save`](Self::save).
+    pub fn save_over(&mut self, path: &Path) -> Result<()> {
+        if self.index_of(path).is_some() {
+            return Err(Error::invalid(format!("{} is a part of this graph; choose another name", path.display())));
+        }
+        let mut moved = Vec::new();
+        let set_aside =
+            [path.to_owned(), layout_path(path)].into_iter().filter(|old| old.is_file()).try_for_each(|old| {
+                let kept = free_name(&old, "replaced");
+                std::fs::rename(&old, &kept).map_err(|error| failure(&old, "renamed", &error))?;
+                moved.push((kept, old));
+                Ok(())
+            });
+        // One that cannot go back is still there under its new name.
+        set_aside
+            .and_then(|()| self.save_as(path))
+            .inspect_err(|_| moved.iter().for_each(|(kept, old)| _ = std::fs::rename(kept, old)))
     }
 
     fn move_to(&mut self, path: &Path) -> Result<()> {

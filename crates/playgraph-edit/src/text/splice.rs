@@ -113,13 +113,18 @@ impl<'a> Splicer<'a> {
         vec![self.rescue(value.span.clone(), &[snippet, moved]), (value.span.clone(), new)]
     }
 
+    /// Whether the line that has this offset would be too long with these one-line snippets in it.
+    fn overflows(&self, at: usize, snippets: &[&str]) -> bool {
+        let line = self.text[self.line_start(at)..].split(['\r', '\n']).next().unwrap_or_default();
+        let added = snippets.concat();
+        !added.contains('\n') && line.chars().chain(added.chars()).count() > WIDTH
+    }
+
     /// `before`, with its last field on a line of its own if the line of a one-line value would grow too long.
     fn fitted(&self, value: &Value, before: &str, after: &str) -> String {
-        let line = self.text[self.line_start(value.span.start)..].split(['\r', '\n']).next().unwrap_or_default();
-        let is_one_line = [before, &self.text[value.span.clone()]].iter().all(|text| !text.contains(['\r', '\n']));
-        let width: usize = [before, line, after].iter().map(|text| text.chars().count()).sum();
+        let is_one_line = !self.text[value.span.clone()].contains(['\r', '\n']);
         let comma = tokens(before, 0).filter(|(token, _)| *token == Token::Sign(b',')).last();
-        match comma.filter(|_| is_one_line && width > WIDTH) {
+        match comma.filter(|_| is_one_line && self.overflows(value.span.start, &[before, after])) {
             Some((_, comma)) => format!("{}\n{LEVEL}{}", &before[..comma.end], before[comma.end..].trim_start()),
             None => before.into(),
         }
@@ -148,9 +153,16 @@ impl<'a> Splicer<'a> {
         };
         if let Some(last) = index.checked_sub(1).and_then(|index| group.items.get(index)) {
             let (indent, after) = (self.indent(last.span.start), last.span.end);
+            // What its author has nested on one line stays so.
+            let brackets = tokens(&self.text[..open], self.line_start(open))
+                .filter(|(token, _)| matches!(token, Token::Sign(b'(' | b'[' | b'{')));
+            let is_full = last.key.is_some() && brackets.count() == 1 && self.overflows(after, &[", ", snippet]);
+            let further = format!("{}{}", self.indent(open), self.level);
             return match (self.own_lines(last), last.comma) {
                 (Some(end), Some(_)) => vec![line(end.start, indent, ",")],
                 (Some(end), None) => vec![(after..after, ",".into()), line(end.start, indent, "")],
+                (None, Some(comma)) if is_full => vec![line(comma + 1, &further, ",")],
+                (None, None) if is_full => vec![(after..after, ",".into()), line(after, &further, "")],
                 (None, Some(comma)) => inline(comma + 1, " ", ","),
                 (None, None) => inline(after, ", ", ""),
             };

@@ -173,6 +173,23 @@ fn a_draft_saved_in_another_folder_still_finds_its_files_and_replaces_none() {
 }
 
 #[test]
+fn a_graph_that_is_saved_over_is_kept_and_comes_back_if_the_save_fails() {
+    let folder = Folder::new();
+    let mut project = Project::draft(folder.path("draft"), r#"Graph(include: ["base.ron"])"#).unwrap();
+    ["base.ron", "old.ron", "old.ron.replaced1"].into_iter().for_each(|name| folder.write(name, "Graph()"));
+    project.edit("", |edit| edit.put_on_canvas("body", [("a", [0.0; 2])])).unwrap();
+    assert!(project.save_over(&folder.path("base.ron")).unwrap_err().to_string().contains("a part of this graph"));
+    fs::create_dir(folder.path("old.ron.layout")).unwrap();
+    assert!(project.save_over(&folder.path("old.ron")).is_err() && folder.read("old.ron") == "Graph()");
+
+    fs::remove_dir(folder.path("old.ron.layout")).unwrap();
+    folder.write("old.ron.layout", "{}");
+    project.save_over(&folder.path("old.ron")).unwrap();
+    let texts = ["old.ron", "old.ron.replaced2", "old.ron.layout.replaced1"].map(|name| folder.read(name));
+    assert_eq!(texts, [project.text(), "Graph()", "{}"]);
+}
+
+#[test]
 fn a_layout_of_the_first_version_is_read() {
     let folder = Folder::new();
     folder.write("a.ron.layout", "// Where nodes sit.\n{\n    \"body\": {\n        \"move\": (10, -20),\n    },\n}\n");

@@ -46,6 +46,16 @@ fn what_has_to_hold_a_new_value_is_made_with_the_files_tabs_and_line_ends() {
 }
 
 #[test]
+fn a_field_that_would_make_its_line_too_long_begins_another() {
+    let graph = |fields: &str| format!("Graph(clips: {{\n\t\"a\": (file: \"{}\"{fields}),\n}})", "x".repeat(84));
+    assert_eq!(set(&graph(""), "clips/a/range", "(1, 2)"), graph(", range: (1, 2)"));
+    let broken = set(&graph(", range: (1, 2)"), "clips/a/footsteps", "true");
+    assert_eq!(broken, graph(", range: (1, 2),\n\t\tfootsteps: true"));
+    assert_eq!(set(&broken, "clips/a/mirror", "true"), graph(", range: (1, 2),\n\t\tfootsteps: true, mirror: true"));
+    assert_eq!(set(&graph(", mirror: true"), "clips/a/range", "(1, 2)"), graph(",\n\t\trange: (1, 2), mirror: true"));
+}
+
+#[test]
 fn a_removed_item_takes_its_comma_and_its_line() {
     let list = |items: &str| format!("Graph(hide: [{items}])");
     for (index, left) in [(0, "2, 3"), (1, "1, 3"), (2, "1, 2")] {

@@ -179,11 +179,12 @@ impl App<'_> {
                 self.tab = Tab::Clips;
                 self.add_clips(vec![path]);
             }
-            Some(Choice::Save(path)) => {
-                match self.document.as_mut().map_or(Ok(()), |document| document.save(Some(path))) {
+            Some(Choice::Save { path, replaces }) => {
+                match self.document.as_mut().map_or(Ok(()), |document| document.save(Some((path.clone(), replaces)))) {
                     Ok(()) => self.saved(then),
                     Err(error) => {
                         browser.error = Some(error.to_string());
+                        browser.taken = Some(path).filter(|path| path.is_file());
                         self.dialog = Some(Dialog::Browser(browser, then));
                     }
                 }

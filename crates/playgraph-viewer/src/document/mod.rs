@@ -256,11 +256,14 @@ impl Document {
         }
     }
 
-    /// Under `name`, if there is one.
-    pub fn save(&mut self, name: Option<PathBuf>) -> Result<()> {
+    /// Under `name`, if there is one, and with whether a file of that name may be replaced.
+    pub fn save(&mut self, name: Option<(PathBuf, bool)>) -> Result<()> {
         let Some(project) = &mut self.project else { return Ok(()) };
         let saved = match name {
-            Some(name) => project.save_as(&name).map(|()| (self.path, self.loaded_edits) = (name, None)),
+            Some((name, replaces)) => {
+                let saved = if replaces { project.save_over(&name) } else { project.save_as(&name) };
+                saved.map(|()| (self.path, self.loaded_edits) = (name, None))
+            }
             None => project.save(),
         };
         self.find_conflict();

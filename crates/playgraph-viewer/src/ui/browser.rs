@@ -25,11 +25,13 @@ pub struct Browser {
     /// A name in the folder, or any path.
     typed: String,
     pub error: Option<String>,
+    /// The file that kept the last save from having its name.
+    pub taken: Option<PathBuf>,
 }
 
 pub enum Choice {
     Open(PathBuf),
-    Save(PathBuf),
+    Save { path: PathBuf, replaces: bool },
     AddClips(PathBuf),
     Cancel,
 }
@@ -42,7 +44,8 @@ impl Browser {
             .filter(|_| purpose == Purpose::Save)
             .map(|model| file_name(&model.with_extension("ron")))
             .unwrap_or_default();
-        let mut browser = Self { purpose, folder: PathBuf::new(), entries: Vec::new(), typed, error: None };
+        let mut browser =
+            Self { purpose, folder: PathBuf::new(), entries: Vec::new(), typed, error: None, taken: None };
         browser.enter(&folder.filter(|folder| folder.is_dir()).unwrap_or_else(|| ".".into()));
         browser
     }
@@ -83,14 +86,14 @@ impl Browser {
                 Choice::AddClips(path)
             })
         } else if has_extension(&path, "ron") {
-            Some(Choice::Save(path))
+            Some(Choice::Save { path, replaces: false })
         } else {
-            Some(Choice::Save(path.with_added_extension("ron")))
+            Some(Choice::Save { path: path.with_added_extension("ron"), replaces: false })
         }
     }
 
     pub fn show(&mut self, context: &Context, out: &mut Out) -> Option<Choice> {
-        let (mut picked, mut is_cancelled) = (None, false);
+        let (mut picked, mut replaced, mut is_cancelled) = (None, None, false);
         let modal =
             Modal::new(Id::unique("browser")).frame(theme::card(theme::LINE).fill(theme::PANEL)).show(context, |ui| {
                 ui.set_width(520.0);
@@ -128,6 +131,7 @@ impl Browser {
                 let field = ui.add(
                     TextEdit::singleline(&mut self.typed).hint_text("a name or a path").desired_width(f32::INFINITY),
                 );
+                self.taken.take_if(|_| field.changed() || picked.is_some());
                 let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
                 if ui.memory(|memory| memory.focused().is_none()) {
                     field.request_focus();
@@ -136,10 +140,18 @@ impl Browser {
                     if out.name("confirm", ui.add(Button::new(verb).fill(theme::DEEP_BLUE))).clicked() || is_entered {
                         picked = Some(self.folder.join(self.typed.trim()));
                     }
+                    let hint = "The old file is kept, with `.replaced1` after its name";
+                    replaced = self
+                        .taken
+                        .clone()
+                        .filter(|path| out.button(ui, "replace", format!("Replace {}", file_name(path)), hint));
                     is_cancelled = ui.button("Cancel").clicked();
-                    self.error.iter().for_each(|error| drop(out.name("refusal", ui.colored_label(theme::RED, error))));
                 });
+                self.error.iter().for_each(|error| drop(out.name("refusal", ui.colored_label(theme::RED, error))));
             });
-        if is_cancelled || modal.should_close() { Some(Choice::Cancel) } else { self.choose(picked?) }
+        if is_cancelled || modal.should_close() {
+            return Some(Choice::Cancel);
+        }
+        replaced.map(|path| Choice::Save { path, replaces: true }).or_else(|| self.choose(picked?))
     }
 }

@@ -1,7 +1,7 @@
 //! The controls that share one row of a form.
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{Button, ComboBox, Grid, Key, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui, vec2};
+use eframe::egui::{Button, ComboBox, Grid, Key, Label, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui, vec2};
 use playgraph::{GraphDef, Result};
 use playgraph_edit::schema::{Symbol, Type};
 use playgraph_edit::{Edit, Place, View};
@@ -178,6 +178,7 @@ impl Form<'_> {
     }
 
     pub fn kinds(&mut self, ui: &mut Ui, view: &View) {
+        let mut about = "Point at one for what it does.";
         // Two-bone IK is offered as a node, and not as a job too.
         for (heading, takes_input) in [("Change to", false), ("Put it inside", true)] {
             let kinds = Vec::from_iter(
@@ -191,7 +192,9 @@ impl Form<'_> {
             }
             Grid::new(heading).min_col_width(104.0).show(ui, |ui| {
                 for (index, kind) in kinds.into_iter().enumerate() {
-                    if self.out.button(ui, format!("make {}", kind.title()), kind.title(), kind.about) {
+                    let button = self.out.name(format!("make {}", kind.title()), ui.button(kind.title()));
+                    about = if button.hovered() { kind.about } else { about };
+                    if button.clicked() {
                         let place = view.place.clone();
                         let make = move |edit: &mut Edit, def: &_| {
                             edit.set_kind(&place, kind, def).map(|()| takes_input.then_some(place))
@@ -204,6 +207,8 @@ impl Form<'_> {
                 }
             });
         }
+        ui.separator();
+        ui.add(Label::new(RichText::new(about).color(theme::BRIGHT).size(12.0)).truncate());
     }
 
     /// A menu that stays open while it is searched.
