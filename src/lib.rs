@@ -12,7 +12,8 @@
 //! let hand = hero.joint_matrix(hero.rig().joint("hand.R")?).translation();
 //! # Ok::<(), playgraph::Error>(())
 //! ```
-
+//!
+#![doc = include_str!("exports.md")]
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 #![cfg_attr(
     bundles_only,
@@ -60,8 +61,9 @@ pub use base::form::StateForm;
 pub use base::limits::Limits;
 pub use base::wall_clock::set_web_clock;
 pub use builtin::{
-    BodyMotion, ChainIk, Corrective, FeetState, Foot, Footing, GetUp, IkState, LookAt, PlantFeet, Ragdoll, RagdollBody,
-    RagdollDef, RagdollJoint, RagdollState, Spring, Stride, Twist, TwoBoneIk, TwoBoneTurns, TwoBones, Vrm,
+    BodyMotion, ChainIk, Corrective, FeetState, Foot, GetUp, IkState, LookAt, PlantFeet, Ragdoll, RagdollBody,
+    RagdollDef, RagdollJoint, RagdollState, Spring, Stride, SureFeetState, Twist, TwoBoneIk, TwoBoneTurns, TwoBones,
+    Vrm,
 };
 pub use character::{
     Character, ClipWeight, JointVelocity, LocalPose, MachineStatus, Output, PlayStatus, PoseRate, Snapshot,
@@ -83,7 +85,7 @@ pub use inspect::{
     PathPoint, Recording, Replay, TransitionBlocker, TransitionReport,
 };
 #[cfg(feature = "gltf")]
-pub use io::Export;
+pub use io::Exported;
 pub use io::{Bundle, Loader, Loading, Watcher};
 #[cfg(not(bundles_only))]
 pub use io::{BundleSettings, Bundled, BundledClip, StarterGraph};

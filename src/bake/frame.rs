@@ -26,7 +26,7 @@ pub struct BakedClip {
     pub seamless: bool,
     /// The furthest that any vertex is from its live position at one of these frames.
     pub error_at_frames: f32,
-    /// The same, halfway between frames.
+    /// The furthest that any vertex is from its live position halfway between two frames.
     pub error_between_frames: f32,
 }
 

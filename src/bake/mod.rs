@@ -124,7 +124,7 @@ impl BakedMap {
         self.clips().iter().map(|clip| clip.error_at_frames).fold(0.0, f32::max)
     }
 
-    /// The same, halfway between frames. A higher frame rate lowers it.
+    /// The furthest that any vertex is from its live position halfway between frames. A higher frame rate lowers it.
     pub fn error_between_frames(&self) -> f32 {
         self.clips().iter().map(|clip| clip.error_between_frames).fold(0.0, f32::max)
     }

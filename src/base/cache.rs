@@ -52,7 +52,7 @@ macro_rules! shared {
 }
 pub(crate) use shared;
 
-/// It keeps nothing alive.
+/// Things by the digest of their sources. It holds weak references, and so keeps nothing alive.
 #[derive(Default)]
 pub(crate) struct Cache(Mutex<HashMap<Digest, Weak<dyn Any + Send + Sync>>>);
 

@@ -122,6 +122,13 @@ impl<'a> Writer<'a> {
         Self { bytes, is_settled: false, last_double: 0, error: None }
     }
 
+    /// Appends what `write` adds to `bytes`, and returns its first error.
+    pub fn append<T>(bytes: &'a mut Vec<u8>, write: impl FnOnce(&mut Self) -> T) -> Result<()> {
+        let mut writer = Self::new(bytes);
+        write(&mut writer);
+        writer.finish()
+    }
+
     /// Writes the length of what `write` adds, and then that.
     #[inline]
     pub fn block(&mut self, write: impl FnOnce(&mut Self)) {
@@ -217,7 +224,7 @@ impl Coder for Writer<'_> {
     }
 }
 
-/// After an error it has no bytes left, so loops that read until the end stop.
+/// Reads values from bytes that may be hostile. After an error it has no bytes left, so loops that read until the end stop.
 #[derive(Clone)]
 pub(crate) struct Reader<'a> {
     left: &'a [u8],
@@ -231,6 +238,13 @@ pub(crate) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { left: bytes, end: bytes.len(), is_settled: false, last_double: 0, error: None }
+    }
+
+    /// Has `read` take all of `bytes`, and returns its first error.
+    pub fn whole(bytes: &'a [u8], read: impl FnOnce(&mut Self)) -> Result<()> {
+        let mut reader = Self::new(bytes);
+        read(&mut reader);
+        reader.finish()
     }
 
     /// The bytes that it has not read.

@@ -1,4 +1,4 @@
-//! What every other module stands on. Nothing here knows of animation.
+//! What every other module stands on.
 
 pub(crate) mod cache;
 pub(crate) mod checksum;
@@ -6,6 +6,7 @@ pub(crate) mod coder;
 pub(crate) mod error;
 pub(crate) mod form;
 pub(crate) mod limits;
+pub(crate) mod lookup;
 pub(crate) mod origin;
 pub(crate) mod pool;
 pub(crate) mod real_path;

@@ -124,15 +124,11 @@ impl BatchJob for FootLock {
     }
 
     fn save_state(&self, state: &Contacts, bytes: &mut Vec<u8>) -> Result<()> {
-        let mut writer = Writer::new(bytes);
-        state.code(&mut writer);
-        writer.finish()
+        Writer::append(bytes, |writer| state.code(writer))
     }
 
     fn load_state(&self, state: &mut Contacts, bytes: &[u8]) -> Result<()> {
-        let mut reader = Reader::new(bytes);
-        *state = state.code(&mut reader);
-        reader.finish()
+        Reader::whole(bytes, |reader| *state = state.code(reader))
     }
 
     fn pose(&self, batch: &mut Batch<Contacts>) {

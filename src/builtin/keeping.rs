@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::share;
 
-/// Copying one over another, as a snapshot does, allocates nothing.
+/// A shared job and its own list. Copying one over another, as a snapshot does, allocates nothing.
 pub(super) struct Keeping<J, T> {
     pub job: Arc<J>,
     pub list: Vec<T>,

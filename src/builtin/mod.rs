@@ -1,4 +1,4 @@
-//! The jobs that come with the engine. They use only what any job can.
+//! The jobs that come with the engine.
 //!
 //! Each is a struct of arguments, which a graph file spells as `Job(kind: .., args: ..)` and which `over` turns into a
 //! node. Points and directions are in model space, and angles in degrees.
@@ -30,7 +30,7 @@ use crate::rig::Joint;
 pub use chain_ik::ChainIk;
 pub(crate) use contacts::{Contacts, LockFeet};
 pub use corrective::Corrective;
-pub use feet::{FeetState, Foot, Footing, PlantFeet};
+pub use feet::{FeetState, Foot, PlantFeet, SureFeetState};
 pub use look_at::LookAt;
 pub use ragdoll::{BodyMotion, GetUp, Ragdoll, RagdollBody, RagdollDef, RagdollJoint, RagdollState};
 pub(crate) use recipe::Recipe;

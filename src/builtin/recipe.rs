@@ -27,7 +27,24 @@ pub(crate) enum Recipe {
 }
 
 impl Recipe {
-    fn bind(&self, setup: &mut JobSetup) -> Result<Box<dyn AnyJob>> {
+    /// As a graph file spells it.
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::TwoBoneIk(_) => "two_bone_ik",
+            Self::PlantFeet(_) => "plant_feet",
+            Self::LookAt(_) => "look_at",
+            Self::ChainIk(_) => "chain_ik",
+            Self::Twist(_) => "twist",
+            Self::Corrective(_) => "corrective",
+            Self::Spring(_) => "spring",
+            Self::Vrm(_) => "vrm",
+            Self::Stride(_) => "stride",
+            Self::Ragdoll(_) => "ragdoll",
+            Self::LockFeet(_) => "lock_feet",
+        }
+    }
+
+    pub fn bind(&self, setup: &mut JobSetup) -> Result<Box<dyn AnyJob>> {
         Ok(match self {
             Self::TwoBoneIk(args) => Box::new(Batched::new(args.bind(setup)?)),
             Self::PlantFeet(args) => args.bind(setup)?,
@@ -45,7 +62,7 @@ impl Recipe {
 
     pub fn factory(self) -> JobFactory {
         let origin = postcard::to_allocvec(&self).map_or(JobOrigin::Code, |bytes| JobOrigin::BuiltIn(bytes.into()));
-        JobFactory { make: Arc::new(move |setup| self.bind(setup)), origin }
+        JobFactory { builtin_kind: Some(self.kind()), make: Arc::new(move |setup| self.bind(setup)), origin }
     }
 
     /// From the bytes of a [`JobOrigin::BuiltIn`].

@@ -159,19 +159,19 @@ impl End {
 
 impl Job for Keeping<Bound, Option<End>> {
     fn save_state(&self, form: StateForm, bytes: &mut Vec<u8>) -> Result<()> {
-        let mut writer = Writer::new(bytes);
-        if form == StateForm::Full {
-            self.list.iter().for_each(|&end| _ = End::code(end, &mut writer));
-        }
-        writer.finish()
+        Writer::append(bytes, |writer| {
+            if form == StateForm::Full {
+                self.list.iter().for_each(|&end| _ = End::code(end, writer));
+            }
+        })
     }
 
     fn load_state(&mut self, form: StateForm, bytes: &[u8]) -> Result<()> {
-        let mut reader = Reader::new(bytes);
-        if form == StateForm::Full {
-            self.list.fill_with(|| End::code(None, &mut reader));
-        }
-        reader.finish()
+        Reader::whole(bytes, |reader| {
+            if form == StateForm::Full {
+                self.list.fill_with(|| End::code(None, reader));
+            }
+        })
     }
 
     fn start(&mut self) {

@@ -116,15 +116,11 @@ impl BatchJob for Bound {
     type State = IkState;
 
     fn save_state(&self, state: &IkState, bytes: &mut Vec<u8>) -> Result<()> {
-        let mut writer = Writer::new(bytes);
-        state.code(&mut writer);
-        writer.finish()
+        Writer::append(bytes, |writer| state.code(writer))
     }
 
     fn load_state(&self, state: &mut IkState, bytes: &[u8]) -> Result<()> {
-        let mut reader = Reader::new(bytes);
-        *state = state.code(&mut reader);
-        reader.finish()
+        Reader::whole(bytes, |reader| *state = state.code(reader))
     }
 
     fn pose(&self, batch: &mut Batch<IkState>) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Character, Input};
 use crate::base::error::{Error, Result, check_range};
+use crate::base::lookup::Lookup;
 use crate::clip::Clip;
 use crate::def::ClipRef;
 use crate::job::{JobKey, JobPrototype};
@@ -100,7 +101,10 @@ impl Character {
         options: PlayOptions,
     ) -> Result<PlayId> {
         let slots = self.slots(slots.into())?;
-        let clip = clip.into().0.or_else(|name| self.clips().get(name))?;
+        let clip = match clip.into().0 {
+            Lookup::Handle(clip) => clip,
+            Lookup::Name(name) => self.clips().get(name)?,
+        };
         clip.check_fits(self.rig())?;
         options.check()?;
         let id = PlayId(NonZeroU64::MIN.saturating_add(self.plays));

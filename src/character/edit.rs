@@ -130,7 +130,7 @@ impl Character {
 
     /// A plain number, which may be set on every frame, needs no compiler and no copy of the tables.
     fn scalar(&mut self, value: Value) -> Result<Scalar> {
-        if let Ok(number) = value.0.value {
+        if let Some(number) = value.fixed() {
             return check_range("the value", number, -limits::VALUE..=limits::VALUE).map(|()| Scalar::fixed(number));
         }
         self.compile(&self.def.clone(), None, |compiler| Some(compiler.scalar(&value)))

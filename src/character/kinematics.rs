@@ -16,9 +16,9 @@ use crate::pose::local_to_model;
 #[non_exhaustive]
 pub struct JointVelocity {
     /// In model units a second.
-    pub linear: Vec3,
+    pub velocity: Vec3,
     /// Along the axis that it turns about, in radians a second.
-    pub angular: Vec3,
+    pub angular_velocity: Vec3,
 }
 
 thread_local! {
@@ -59,8 +59,8 @@ impl Character {
         });
         velocities.clear();
         velocities.extend(both[0].iter().zip(&both[1]).map(|(now, before)| JointVelocity {
-            linear: (now.translation() - before.translation()) / MOMENT as f32,
-            angular: quat::turn_between(before.rotation(), now.rotation()) / MOMENT as f32,
+            velocity: (now.translation() - before.translation()) / MOMENT as f32,
+            angular_velocity: quat::turn_between(before.rotation(), now.rotation()) / MOMENT as f32,
         }));
         MATRICES.set(both);
         self.take_failure()

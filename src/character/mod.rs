@@ -58,6 +58,7 @@ pub(crate) use stepping::check_dt;
 /// What the host sets counts from the first instant of the next step. A call that returns an error has changed
 /// nothing. A clone holds all that later steps depend on, and gives the same bits from the same inputs.
 #[derive(Clone)]
+#[repr(C)] // What every step touches comes first, and stays together.
 pub struct Character {
     pub(crate) logic: Logic,
     matrices: Box<[JointMatrix]>,

@@ -43,7 +43,7 @@ pub(crate) enum Input {
     SetChannel(String, Option<f32>),
     /// Saved state to load, in Base64. A file holds this or the next in place of a `Become`.
     State(String),
-    /// Likewise, after a change that left the last step's events and root motion, as a live edit does.
+    /// As `State`, after a change that left the last step's events and root motion, as a live edit does.
     Edited(String),
     /// The character after something that has no entry here, such as a live edit.
     #[serde(skip)]

@@ -36,7 +36,7 @@ pub(super) struct ByteBlock {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct ByteFrames {
-    /// Those that can go in straight lines between frames come first, and are so many.
+    /// The first `straight` of these can go in straight lines between frames.
     pub blocks: Vec<ByteBlock>,
     pub straight: usize,
     pub frame_bytes: u32,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
 
+use super::extraction::tops_of_moving_branches;
 use super::raw::{Curve, Target};
 use super::{Clip, MotionTrack, Sampler, Travel};
 use crate::base::error::Result;
@@ -46,25 +47,14 @@ fn tops(clip: &Clip, body: usize) -> Vec<Top> {
             *moves |= probes.iter().any(is_off);
         }
     }
-    let (chain, mut is_above) = (Vec::from_iter(rig.hierarchy().upward(body)), vec![false; rig.joint_count()]);
-    let highest = chain.iter().rposition(|&joint| moves[joint]).unwrap_or(0);
-    moves[chain[highest]] = true;
-    chain[highest + 1..].iter().for_each(|&joint| is_above[joint] = true);
-    let mut tops = Vec::new();
-    for (joint, parent) in rig.hierarchy().parents_first().rev() {
-        match parent {
-            _ if is_above[joint] || !moves[joint] => {}
-            Some(parent) if !is_above[parent] => moves[parent] = true,
-            _ => {
-                let parent = parent.map_or(JointMatrix::IDENTITY, |parent| last[parent]);
-                tops.extend(parent.inverse().map(|to_parent| {
-                    let up = to_parent.transform_vector(Vec3::Y).normalize_or_zero() * parent.determinant().signum();
-                    Top { joint, parent, to_parent, up }
-                }));
-            }
-        }
-    }
-    tops
+    let top = |joint: usize| {
+        let parent = rig.hierarchy().parent(joint).map_or(JointMatrix::IDENTITY, |parent| last[parent]);
+        let to_parent = parent.inverse()?;
+        let up = to_parent.transform_vector(Vec3::Y).normalize_or_zero() * parent.determinant().signum();
+        Some(Top { joint, parent, to_parent, up })
+    };
+    let chain = Vec::from_iter(rig.hierarchy().upward(body));
+    tops_of_moving_branches(rig, &chain, moves).into_iter().filter_map(top).collect()
 }
 
 stored!(struct Carried { source, origin, tops } where Carried::check);

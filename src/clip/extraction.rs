@@ -54,7 +54,8 @@ pub(super) fn extract(
         return Ok(MotionTrack { joint, path, pivot: DVec3::ZERO });
     }
     track.append(placement);
-    for top in branches_to_hold_back(rig, curves, &chain) {
+    let moves = (0..rig.joint_count()).map(|joint| leaves_rest(rig, curves, joint)).collect();
+    for top in tops_of_moving_branches(rig, &chain, moves) {
         let times = sample_times(curves, &[&chain[..], &[top]].concat())?;
         hold_back(&track, rig, curves, top, times);
     }
@@ -150,20 +151,19 @@ fn sample_times(curves: &Curves, joints: &[usize], start: f64, end: f64) -> impl
     between.chain([end])
 }
 
-/// The tops of the branches that the clip moves: the travelling joint (`chain[0]`) or its highest moving ancestor,
-/// and any beside them, such as feet that are not children of the hips. What the clip leaves at rest rides along.
-fn branches_to_hold_back(rig: &Rig, curves: &Curves, chain: &[usize]) -> Vec<usize> {
-    let moves = |joint| leaves_rest(rig, curves, joint);
-    let highest = chain.iter().rposition(|&joint| moves(joint)).unwrap_or(0);
-    let mut resting_above = vec![false; rig.joint_count()];
-    chain[highest + 1..].iter().for_each(|&joint| resting_above[joint] = true);
-    let mut branch_moves = vec![false; rig.joint_count()];
-    branch_moves[chain[highest]] = true;
+/// The tops of the branches that a clip moves, given which joints it `moves`: the travelling joint (`chain[0]`) or its
+/// highest moving ancestor, and any beside them, such as feet that are not children of the hips. What the clip leaves at
+/// rest rides along.
+pub(super) fn tops_of_moving_branches(rig: &Rig, chain: &[usize], mut moves: Vec<bool>) -> Vec<usize> {
+    let highest = chain.iter().rposition(|&joint| moves[joint]).unwrap_or(0);
+    let mut is_above = vec![false; rig.joint_count()];
+    chain[highest + 1..].iter().for_each(|&joint| is_above[joint] = true);
+    moves[chain[highest]] = true;
     let mut tops = Vec::new();
     for (joint, parent) in rig.hierarchy().parents_first().rev() {
-        if !resting_above[joint] && (branch_moves[joint] || moves(joint)) {
-            match parent.filter(|&parent| !resting_above[parent]) {
-                Some(parent) => branch_moves[parent] = true,
+        if moves[joint] && !is_above[joint] {
+            match parent.filter(|&parent| !is_above[parent]) {
+                Some(parent) => moves[parent] = true,
                 None => tops.push(joint),
             }
         }

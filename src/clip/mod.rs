@@ -272,7 +272,7 @@ impl Clip {
 
     /// The farthest that packing has moved a point near a joint, in the rig's units. It is within the clip's
     /// [tolerance](ClipSettings::tolerance), apart from the rounding of `f32`s.
-    pub fn error(&self) -> f32 {
+    pub fn packing_error(&self) -> f32 {
         self.0.error
     }
 

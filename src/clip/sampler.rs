@@ -36,7 +36,7 @@ impl<'a> Sampler<'a> {
         self.output()
     }
 
-    /// Those of an even mix with another clip, at a time in each.
+    /// The matrices and the floats of an even mix with another clip, at a time in each.
     pub fn mixed_at(&mut self, seconds: f64, (other, other_seconds): (&Clip, f64)) -> (&[JointMatrix], &[f32]) {
         sample_mix(self.clip.rig(), [(self.clip, seconds), (other, other_seconds)], &mut self.pose);
         self.output()

@@ -21,7 +21,7 @@ pub(super) struct Shorts([[i16; LANES]; 4]);
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct ShortFrames {
-    /// Their places in a pose. Those that can go in straight lines between frames come first, and are so many.
+    /// Their places in a pose. The first `straight` of them can go in straight lines between frames.
     pub blocks: Vec<u16>,
     pub straight: usize,
     /// Each frame has all of them together.

@@ -12,7 +12,7 @@ use crate::character::{Character, PoseRate};
 pub(super) struct Followers {
     /// For each follower, its leader and the pose rate that it had.
     leaders: SecondaryMap<CharacterKey, (CharacterKey, PoseRate)>,
-    /// The same pairs, leader first, so that a leader's followers are found without a search.
+    /// Each leader with each of its followers, so that a leader's followers are found without a search.
     pairs: BTreeSet<(CharacterKey, CharacterKey)>,
 }
 

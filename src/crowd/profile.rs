@@ -75,7 +75,7 @@ impl Profile {
         work
     }
 
-    /// Writes a marks of each thread, in the Chrome trace format that Perfetto opens.
+    /// Writes a timeline of each thread, in the Chrome trace format that Perfetto opens.
     ///
     /// # Errors
     /// If `out` fails.

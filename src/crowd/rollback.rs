@@ -9,7 +9,10 @@ use crate::program::{DefId, GraphDef};
 /// All that a [`Graph`]'s later steps depend on: its characters with their ids, its leaders, mode, pause and time
 /// scale. Like a character's [`Snapshot`](crate::Snapshot), it lives in memory only; [`Graph::save_state`] gives bytes.
 #[derive(Clone, Debug)]
-pub struct GraphSnapshot {
+pub struct GraphSnapshot(Taken);
+
+#[derive(Clone, Debug)]
+struct Taken {
     graph: Graph,
     /// The latest reload that it holds the result of.
     reloaded: Stamp,
@@ -48,21 +51,21 @@ impl Graph {
 
     /// A new snapshot, which allocates.
     pub fn snapshot(&self) -> GraphSnapshot {
-        GraphSnapshot { graph: Self { reloads: Vec::new(), ..self.clone() }, reloaded: self.latest_reload() }
+        GraphSnapshot(Taken { graph: Self { reloads: Vec::new(), ..self.clone() }, reloaded: self.latest_reload() })
     }
 
     /// Overwrites a snapshot. That allocates nothing if it last held the same characters, with the same nodes.
     pub fn snapshot_into(&self, snapshot: &mut GraphSnapshot) {
-        snapshot.graph.copy_from(self, Character::copy_from);
-        snapshot.reloaded = self.latest_reload();
+        snapshot.0.graph.copy_from(self, Character::copy_from);
+        snapshot.0.reloaded = self.latest_reload();
     }
 
     /// Becomes what the snapshot was taken of. Characters that have been removed since come back under their ids, and
     /// the ids of those added since are stale. Recordings go on, and any [reload](Self::reload) since then is made again.
     pub fn restore(&mut self, snapshot: &GraphSnapshot) {
-        self.copy_from(&snapshot.graph, Character::go_back_to);
+        self.copy_from(&snapshot.0.graph, Character::go_back_to);
         let reloads = std::mem::take(&mut self.reloads);
-        reloads.iter().filter(|reload| reload.stamp > snapshot.reloaded).for_each(|reload| _ = self.apply(reload));
+        reloads.iter().filter(|reload| reload.stamp > snapshot.0.reloaded).for_each(|reload| _ = self.apply(reload));
         self.reloads = reloads;
     }
 

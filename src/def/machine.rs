@@ -61,16 +61,16 @@ impl From<StateMachineDef> for NodeDef {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Interrupt {
-    /// Those of the state that it leads to.
+    /// The target state's transitions may interrupt.
     #[default]
     Target,
-    /// Nobody's.
+    /// No state's own transition may interrupt.
     Never,
-    /// Those of the state that it leaves, if they are written before it.
+    /// The source state's transitions may interrupt, if they are written before this one.
     Source,
-    /// The source's first.
+    /// Both states' transitions may interrupt, and the source's are tried first.
     SourceThenTarget,
-    /// The target's first.
+    /// Both states' transitions may interrupt, and the target's are tried first.
     TargetThenSource,
 }
 
@@ -137,7 +137,7 @@ impl Transition {
         Self::between(FromStates::AnyExcept(Vec::new()), At::name(to))
     }
 
-    /// The same, from any state but these.
+    /// From any state but these. It interrupts any fade.
     pub fn from_any_except(except: impl IntoIterator<Item = impl Into<String>>, to: impl Into<String>) -> Self {
         Self::between(FromStates::AnyExcept(except.into_iter().map(At::name).collect()), At::name(to))
     }

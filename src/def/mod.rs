@@ -7,6 +7,7 @@ mod options;
 mod stored;
 mod travel;
 
+use crate::base::lookup::Lookup;
 use crate::base::origin::{At, Name};
 use crate::clip::Clip;
 
@@ -20,23 +21,23 @@ pub use travel::{Distance, WarpDef};
 
 /// A clip, or the name that a graph knows it by. It converts from either.
 #[derive(Clone, Copy, Debug)]
-pub struct ClipRef<'a>(pub(crate) Result<&'a Clip, &'a str>);
+pub struct ClipRef<'a>(pub(crate) Lookup<'a, &'a Clip>);
 
 impl<'a> From<&'a Clip> for ClipRef<'a> {
     fn from(clip: &'a Clip) -> Self {
-        Self(Ok(clip))
+        Self(Lookup::Handle(clip))
     }
 }
 
 impl<'a> From<&'a str> for ClipRef<'a> {
     fn from(name: &'a str) -> Self {
-        Self(Err(name))
+        Self(Lookup::Name(name))
     }
 }
 
 impl<'a> From<&'a String> for ClipRef<'a> {
     fn from(name: &'a String) -> Self {
-        Self(Err(name))
+        Self(Lookup::Name(name))
     }
 }
 
@@ -58,6 +59,9 @@ impl ClipSource {
 
 impl From<ClipRef<'_>> for ClipSource {
     fn from(clip: ClipRef) -> Self {
-        clip.0.map_or_else(|name| Self::Named(At::name(name)), |clip| Self::Clip(clip.clone()))
+        match clip.0 {
+            Lookup::Handle(clip) => Self::Clip(clip.clone()),
+            Lookup::Name(name) => Self::Named(At::name(name)),
+        }
     }
 }

@@ -63,6 +63,8 @@ type MakeJob = dyn Fn(&mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Sync;
 pub(crate) struct JobFactory {
     pub make: Arc<MakeJob>,
     pub origin: JobOrigin,
+    /// What reports and errors call a built-in job. Any other goes by its type.
+    pub builtin_kind: Option<&'static str>,
 }
 
 /// What it takes to make a job again.
@@ -78,7 +80,7 @@ pub(crate) enum JobOrigin {
 
 impl JobFactory {
     pub fn new<J: AnyJob>(make: impl Fn(&mut JobSetup) -> Result<J> + Send + Sync + 'static) -> Self {
-        Self { make: Arc::new(move |setup| Ok(Box::new(make(setup)?))), origin: JobOrigin::Code }
+        Self { make: Arc::new(move |setup| Ok(Box::new(make(setup)?))), origin: JobOrigin::Code, builtin_kind: None }
     }
 }
 

@@ -34,7 +34,7 @@ impl Character {
                 Op::Recall { key, weight } => (format!("cache {key} x{weight:.3}"), 0),
                 Op::Release => ("drop the cache".to_owned(), 1),
                 Op::Job { key, inputs, .. } => {
-                    (format!("job {}", short_name(self.logic.instance.jobs.type_name(key))), inputs - 1)
+                    (format!("job {}", short_name(self.logic.instance.jobs.name(key))), inputs - 1)
                 }
             };
             depth -= popped;

@@ -45,7 +45,7 @@ pub struct NodeReport {
     /// A motion matcher's data, paths and candidates. Only that kind of node serialises it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matching: Option<Box<MatchReport>>,
-    /// A job's type, without its module. It is for people to read.
+    /// A built-in job's kind, or any other's type without its module. It is for people to read.
     pub job: Option<String>,
     /// Its inputs; a machine's are its states.
     pub inputs: Vec<NodeReport>,

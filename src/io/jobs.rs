@@ -10,9 +10,9 @@ use super::args::Arg;
 use super::text::ArgsText;
 use crate::base::error::{Error, Result, suggestion};
 use crate::base::stored::stored;
-use crate::builtin;
+use crate::builtin::Recipe;
 use crate::def::{JobFactory, JobOrigin};
-use crate::job::{AnyJob, Batched, Job, JobSetup};
+use crate::job::{AnyJob, Job, JobSetup};
 
 /// A job as a file names it.
 pub(super) struct NamedJob {
@@ -52,6 +52,8 @@ type Make = dyn Fn(&Args, &mut JobSetup) -> Result<Box<dyn AnyJob>> + Send + Syn
 #[derive(Clone)]
 pub(super) struct JobKinds {
     known: BTreeMap<(Role, String), Arc<Make>>,
+    /// The known kinds that are still the engine's own.
+    builtin: Vec<&'static str>,
     pub passes_unknown: bool,
 }
 
@@ -72,22 +74,27 @@ impl Job for Passing {}
 
 impl Default for JobKinds {
     fn default() -> Self {
-        let mut kinds = Self { known: BTreeMap::new(), passes_unknown: false };
-        kinds.add("two_bone_ik", |args: builtin::TwoBoneIk, setup| args.bind(setup).map(Batched::new));
-        kinds.add_boxed((Role::Job, "plant_feet"), |args: builtin::PlantFeet, setup| args.bind(setup));
-        kinds.add("stride", |args: builtin::Stride, setup| args.bind(setup).map(Batched::new));
-        kinds.add("ragdoll", |args: builtin::Ragdoll, setup| args.bind(setup));
-        kinds.add("look_at", |args: builtin::LookAt, setup| args.bind(setup).map(Batched::new));
-        kinds.add("chain_ik", |args: builtin::ChainIk, setup| args.bind(setup));
-        kinds.add("twist", |args: builtin::Twist, setup| args.bind(setup));
-        kinds.add("corrective", |args: builtin::Corrective, setup| args.bind(setup));
-        kinds.add("spring", |args: builtin::Spring, setup| args.bind(setup));
-        kinds.add("vrm", |args: builtin::Vrm, setup| args.bind(setup));
+        let mut kinds = Self { known: BTreeMap::new(), builtin: Vec::new(), passes_unknown: false };
+        kinds.add_builtin("two_bone_ik", Recipe::TwoBoneIk);
+        kinds.add_builtin("plant_feet", Recipe::PlantFeet);
+        kinds.add_builtin("stride", Recipe::Stride);
+        kinds.add_builtin("ragdoll", Recipe::Ragdoll);
+        kinds.add_builtin("look_at", Recipe::LookAt);
+        kinds.add_builtin("chain_ik", Recipe::ChainIk);
+        kinds.add_builtin("twist", Recipe::Twist);
+        kinds.add_builtin("corrective", Recipe::Corrective);
+        kinds.add_builtin("spring", Recipe::Spring);
+        kinds.add_builtin("vrm", Recipe::Vrm);
         kinds
     }
 }
 
 impl JobKinds {
+    fn add_builtin<A: DeserializeOwned + 'static>(&mut self, kind: &'static str, recipe: fn(A) -> Recipe) {
+        self.add_boxed((Role::Job, kind), move |args, setup| recipe(args).bind(setup));
+        self.builtin.push(kind);
+    }
+
     pub fn add<A: DeserializeOwned, J: AnyJob>(
         &mut self,
         kind: &str,
@@ -105,6 +112,7 @@ impl JobKinds {
             make(args.get().map_err(|error| error.context("in `args`"))?, setup)
         };
         self.known.insert((role, kind.to_owned()), Arc::new(make));
+        self.builtin.retain(|&own| (role, kind) != (Role::Job, own));
     }
 
     pub fn factory(&self, job: NamedJob) -> JobFactory {
@@ -125,10 +133,11 @@ impl JobKinds {
         });
         let make = make.ok_or_else(|| Error::not_found(&format!("registered {what}"), &name, known()));
         let origin = JobOrigin::Named(job.clone());
+        let builtin_kind = self.builtin.iter().copied().find(|&own| role == Role::Job && own == name);
         let make = move |setup: &mut JobSetup| {
             make.clone()?(&job.args, setup).map_err(|error| error.context(format_args!("{what} `{name}`")))
         };
-        JobFactory { make: Arc::new(make), origin }
+        JobFactory { make: Arc::new(make), origin, builtin_kind }
     }
 }
 

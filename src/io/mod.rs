@@ -41,7 +41,7 @@ pub use bundle::Bundle;
 #[cfg(not(bundles_only))]
 pub use bundle::{BundleSettings, Bundled, BundledClip};
 #[cfg(feature = "gltf")]
-pub use export::Export;
+pub use export::Exported;
 #[cfg(not(bundles_only))]
 pub use starter::StarterGraph;
 pub use watcher::Watcher;
@@ -167,8 +167,8 @@ impl Loader {
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<Model> {
         let (loader, path) = (self.afresh(), path.as_ref());
         match loader.sniff(path, loader.files.open(path, NamedBy::Host, loader.files.limits.on_file())?)? {
-            Contents::Bundle(bundle) => bundle.model(),
-            Contents::Other(bytes) => import::from_file(&bytes, &loader.files, path),
+            FileContents::Bundle(bundle) => bundle.model(),
+            FileContents::Other(bytes) => import::from_file(&bytes, &loader.files, path),
         }
     }
 
@@ -236,31 +236,32 @@ impl Loader {
 
     fn graph_at(&self, path: &Path) -> Result<GraphDef> {
         match self.contents(path, NamedBy::Host)? {
-            Contents::Bundle(bundle) => bundle.graph(),
-            Contents::Other(text) => self.graph_of_text(path, &text),
+            FileContents::Bundle(bundle) => bundle.graph(),
+            FileContents::Other(text) => self.graph_of_text(path, &text),
         }
     }
 
     fn pack_at(&self, path: &Path, rig: Option<&Rig>) -> Result<ClipSet> {
         match self.contents(path, NamedBy::Host)? {
-            Contents::Bundle(bundle) => bundle.clips_for(rig),
-            Contents::Other(text) => self.pack_of_text(path, &text, rig),
+            FileContents::Bundle(bundle) => bundle.clips_for(rig),
+            FileContents::Other(text) => self.pack_of_text(path, &text, rig),
         }
     }
 
-    fn contents(&self, path: &Path, by: NamedBy) -> Result<Contents> {
+    fn contents(&self, path: &Path, by: NamedBy) -> Result<FileContents> {
         self.sniff(path, self.files.open(path, by, self.files.limits.on_text())?)
     }
 
-    fn sniff(&self, path: &Path, opened: Opened) -> Result<Contents> {
+    fn sniff(&self, path: &Path, opened: Opened) -> Result<FileContents> {
         match opened {
-            Opened::Bytes(bytes) if !bytes.starts_with(BUNDLE_START) => Ok(Contents::Other(bytes)),
-            bundle => Bundle::open(self, path, bundle).map(Contents::Bundle),
+            Opened::Bytes(bytes) if !bytes.starts_with(BUNDLE_START) => Ok(FileContents::Other(bytes)),
+            bundle => Bundle::open(self, path, bundle).map(FileContents::Bundle),
         }
     }
 }
 
-enum Contents {
+/// A file that has been opened, and may be a bundle.
+enum FileContents {
     Bundle(Bundle),
     Other(Vec<u8>),
 }

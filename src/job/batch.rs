@@ -1,6 +1,8 @@
 //! Jobs that pose several characters at once, one in each SIMD lane.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
+use std::borrow::{Borrow, BorrowMut};
+use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
@@ -275,12 +277,13 @@ fn vector(blocks: &[&Block; LANES], lane: usize, rows: impl Fn(&Block) -> &[Row]
     }
 }
 
-/// A batch job as one character holds it.
-pub(crate) struct Batched<J: BatchJob> {
+/// A batch job as one character holds it. The host can ask for its state, or for the `Part` of that.
+pub(crate) struct Batched<J: BatchJob, Part = <J as BatchJob>::State> {
     shared: Arc<J>,
     state: J::State,
     /// The state as it was before the batch that is running, to go back to after a panic.
     before: J::State,
+    part: PhantomData<fn() -> Part>,
 }
 
 /// Poses members whose jobs are clones of one another. If it panics, their poses and states are as they were.
@@ -288,13 +291,19 @@ pub(crate) type RunBatch = fn(&mut [Member<dyn AnyJob>], &JobPrototype, &mut Job
 
 impl<J: BatchJob> Batched<J> {
     pub fn new(job: J) -> Self {
-        Self { shared: Arc::new(job), state: J::State::default(), before: J::State::default() }
+        Self::with_part(job)
+    }
+}
+
+impl<J: BatchJob, Part: 'static> Batched<J, Part> {
+    pub fn with_part(job: J) -> Self {
+        Self { shared: Arc::new(job), state: J::State::default(), before: J::State::default(), part: PhantomData }
     }
 
     fn run(members: &mut [Member<dyn AnyJob>], prototype: &JobPrototype, scratch: &mut JobScratch) {
         let (mut shared, mut states, mut backups) = (None, SmallVec::new(), SmallVec::<[_; LANES]>::new());
         for Member { job, pose, env } in members {
-            if let Some(Self { shared: job, state, before }) = (&mut **job as &mut dyn Any).downcast_mut::<Self>() {
+            if let Some(Self { shared: job, state, before, .. }) = (&mut **job as &mut dyn Any).downcast_mut::<Self>() {
                 shared = Some((&**job, env.rig));
                 before.clone_from(state);
                 states.push(Member { job: state, pose, env: *env });
@@ -314,7 +323,7 @@ impl<J: BatchJob> Batched<J> {
     }
 }
 
-impl<J: BatchJob> AnyJob for Batched<J> {
+impl<J: BatchJob<State: BorrowMut<Part>>, Part: 'static> AnyJob for Batched<J, Part> {
     fn type_name(&self) -> &'static str {
         std::any::type_name::<J>()
     }
@@ -324,7 +333,12 @@ impl<J: BatchJob> AnyJob for Batched<J> {
     }
 
     fn duplicate(&self) -> Box<dyn AnyJob> {
-        Box::new(Self { shared: self.shared.clone(), state: self.state.clone(), before: self.state.clone() })
+        Box::new(Self {
+            shared: self.shared.clone(),
+            state: self.state.clone(),
+            before: self.state.clone(),
+            part: PhantomData,
+        })
     }
 
     fn copy_from(&mut self, source: &dyn AnyJob) -> bool {
@@ -338,12 +352,12 @@ impl<J: BatchJob> AnyJob for Batched<J> {
         Some(Self::run)
     }
 
-    fn state(&self) -> &dyn Any {
-        &self.state
+    fn state(&self, wanted: TypeId) -> &dyn Any {
+        if wanted == TypeId::of::<Part>() { Borrow::<Part>::borrow(&self.state) } else { &self.state }
     }
 
-    fn state_mut(&mut self) -> &mut dyn Any {
-        &mut self.state
+    fn state_mut(&mut self, wanted: TypeId) -> &mut dyn Any {
+        if wanted == TypeId::of::<Part>() { BorrowMut::<Part>::borrow_mut(&mut self.state) } else { &mut self.state }
     }
 
     fn start(&mut self) {

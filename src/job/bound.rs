@@ -5,7 +5,9 @@ use glam::Vec3;
 use super::{JobEnv, JobSetup, PoseView};
 use crate::base::error::{Error, Result, check_range};
 use crate::base::limits;
-use crate::param::{self, Entry, Expr, Param, Point, PointSource, Question, Scalar, Symbols, Type, Value, Vector};
+use crate::param::{
+    self, Entry, Expr, Param, Point, PointSource, Question, Scalar, Symbols, Type, Value, ValueSource, Vector,
+};
 use crate::rig::Joint;
 
 /// A [`Value`] whose names [`JobSetup::value`] has looked up. A job's hooks read it.
@@ -39,10 +41,10 @@ impl JobSetup<'_> {
     /// If the number is not finite, or the expression does not check.
     pub fn value(&self, value: impl Into<Value>) -> Result<BoundValue> {
         Ok(BoundValue(match value.into().0.value {
-            Ok(number) => {
+            ValueSource::Fixed(number) => {
                 check_range("the value", number, -limits::VALUE..=limits::VALUE).map(|()| Scalar::fixed(number))?
             }
-            Err(text) => Scalar::new(param::parse(&text, Type::Number, &mut &*self)?),
+            ValueSource::Expression(text) => Scalar::new(param::parse(&text, Type::Number, &mut &*self)?),
         }))
     }
 

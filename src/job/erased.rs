@@ -13,6 +13,8 @@ use crate::pose::BlockSet;
 /// A job as its node was built. Each character that runs the node gets a clone.
 pub(crate) struct JobPrototype {
     pub job: Box<dyn AnyJob>,
+    /// Its kind if it is built in, and otherwise its type.
+    pub name: &'static str,
     /// The parameters that it asked for, by their first cells.
     pub params: Vec<u32>,
     /// Its points that are expressions.
@@ -23,7 +25,7 @@ pub(crate) struct JobPrototype {
 
 impl fmt::Debug for JobPrototype {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.job.type_name())
+        f.write_str(self.name)
     }
 }
 
@@ -48,9 +50,9 @@ pub(crate) trait AnyJob: Any + Send + Sync {
         false
     }
     fn steer(&mut self, _steering: &mut Steering) {}
-    /// What the host may reach.
-    fn state(&self) -> &dyn Any;
-    fn state_mut(&mut self) -> &mut dyn Any;
+    /// What the host may reach: all that it keeps or, if that is not of the `wanted` type, any part of it that it also shows.
+    fn state(&self, wanted: TypeId) -> &dyn Any;
+    fn state_mut(&mut self, wanted: TypeId) -> &mut dyn Any;
     fn start(&mut self);
     /// Says whether it has a hook of its own.
     fn logic(&mut self, logic: &mut LogicContext) -> bool;
@@ -76,11 +78,11 @@ impl<J: Job> AnyJob for J {
         Job::checksum(self)
     }
 
-    fn state(&self) -> &dyn Any {
+    fn state(&self, _: TypeId) -> &dyn Any {
         self
     }
 
-    fn state_mut(&mut self) -> &mut dyn Any {
+    fn state_mut(&mut self, _: TypeId) -> &mut dyn Any {
         self
     }
 

@@ -1,6 +1,6 @@
 //! Logic nodes: the user's own rule for which inputs show, how fast they run, and what to tell the game.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -176,11 +176,11 @@ impl<L: LogicNode> AnyJob for Steerer<L> {
         self.0.steer(steering);
     }
 
-    fn state(&self) -> &dyn Any {
+    fn state(&self, _: TypeId) -> &dyn Any {
         &self.0
     }
 
-    fn state_mut(&mut self) -> &mut dyn Any {
+    fn state_mut(&mut self, _: TypeId) -> &mut dyn Any {
         &mut self.0
     }
 

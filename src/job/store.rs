@@ -1,6 +1,6 @@
 //! A character's jobs, and the guard round their hooks.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -211,8 +211,8 @@ impl Jobs {
         Some(Arc::as_ptr(&entry.prototype).addr())
     }
 
-    pub fn type_name(&self, key: JobKey) -> &'static str {
-        self.entry(key).map_or("?", |entry| entry.job.type_name())
+    pub fn name(&self, key: JobKey) -> &'static str {
+        self.entry(key).map_or("?", |entry| entry.prototype.name)
     }
 
     /// Whether steps have to call its logic hook.
@@ -223,7 +223,7 @@ impl Jobs {
     /// What the character's clone keeps or, if it has none yet, what the prototype does.
     pub fn get<'a, T: Any>(&'a self, key: JobKey, prototype: &'a JobPrototype) -> Result<&'a T> {
         let job = self.entry(key).map_or(&*prototype.job, |entry| &*entry.job);
-        job.state().downcast_ref().ok_or_else(|| {
+        job.state(TypeId::of::<T>()).downcast_ref().ok_or_else(|| {
             let (found, wanted) = (job.state_name(), std::any::type_name::<T>());
             Error::invalid(format!("the job keeps a `{found}`, and not a `{wanted}`"))
         })
@@ -234,7 +234,7 @@ impl Jobs {
         self.adopt(key, prototype);
         let entry = self.entry_mut(key)?;
         entry.status.is_touched = true;
-        entry.job.state_mut().downcast_mut()
+        entry.job.state_mut(TypeId::of::<T>()).downcast_mut()
     }
 
     #[inline]
@@ -256,7 +256,7 @@ impl Jobs {
             Err(payload) => payload,
         };
         entry.status.is_switched_off = true;
-        let message = format!("job `{}` panicked, and is switched off: {}", entry.job.type_name(), cause_of(&payload));
+        let message = format!("job `{}` panicked, and is switched off: {}", entry.prototype.name, cause_of(&payload));
         self.fail(Error::new(ErrorKind::JobPanicked, message));
         None
     }

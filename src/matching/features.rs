@@ -107,7 +107,7 @@ impl Features {
         [0, 2, 4].map(|place| [PATH, FACINGS].map(|group| Vec2::from_slice(&self.0[group][place..])))
     }
 
-    /// Those of its image in a mirror that lies across this axis, 0 or 2.
+    /// The features of its image in a mirror that lies across this axis, 0 or 2.
     pub fn mirrored(mut self, across: usize) -> Self {
         self.0[FEET].rotate_left(3);
         self.0[FOOT_VELOCITIES].rotate_left(3);

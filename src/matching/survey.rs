@@ -25,7 +25,7 @@ const SEAM_TURN: f32 = 0.5;
 const ON_THE_SPOT: f32 = 0.02;
 /// In sizes a second: a foot is held below the first, and free above the second.
 const PLANTED_SPEEDS: [f32; 2] = [0.2, 0.5];
-/// And likewise in sizes above the floor.
+/// In sizes above the floor: a foot is held below the first, and free above the second.
 const PLANTED_HEIGHTS: [f32; 2] = [0.02, 0.035];
 
 /// Why some frames are never played.

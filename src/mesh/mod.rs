@@ -119,7 +119,7 @@ pub(crate) struct Geometry {
     pub normals: Vec<Vec3>,
     pub tangents: Vec<[f32; 4]>,
     pub tex_coords: Vec<Vec2>,
-    /// Likewise, but bundles leave them out.
+    /// One for each vertex, or none. Bundles leave them out.
     pub colors: Vec<[f32; 4]>,
     /// Like `morphs`, and may be shorter.
     pub morph_normals: Vec<Vec<Vec3>>,

@@ -42,7 +42,7 @@ struct Samples {
 
 impl Model {
     /// The best loops in a clip that last from `least_seconds` to `most_seconds`, best first and with little overlap.
-    /// Those in which the body moves are preferred to those in which it waits. Cut one with
+    /// Cuts in which the body moves are preferred to those in which it waits. Cut one with
     /// [`range`](crate::ClipSettings::range), and close its gap with [`seamless`](crate::ClipSettings::seamless).
     ///
     /// ```

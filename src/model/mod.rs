@@ -34,7 +34,7 @@ struct Data {
     meshes: Vec<Mesh>,
     hidden_meshes: Vec<Mesh>,
     warnings: Vec<Diagnostic>,
-    /// Those that it was loaded under, which its clips are made under too.
+    /// The limits that it was loaded under, which its clips are made under too.
     limits: Limits,
 }
 
@@ -200,7 +200,7 @@ impl Model {
         &self.0.clips
     }
 
-    /// Those clips' names.
+    /// Its clips' names, in the file's order.
     pub fn clip_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.clip_names.iter()
     }

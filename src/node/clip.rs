@@ -1,8 +1,8 @@
 //! The node that plays one clip, and what the step does for every playback, a play's too.
 
 use super::migration::{Likeness, Migration, Pair};
+use super::plays::Play;
 use super::run::{Held, held_by, held_by_mut};
-use super::slots::Play;
 use super::{
     Behaviour, Compiler, Cycle, Details, Flow, Kind, NodeIndex, NodeKind, Note, RecordId, Room, Running, Segment,
     Start, State, Step, Tables, Tree, state_of, state_or_default,
@@ -123,6 +123,33 @@ impl Behaviour for ClipNode {
         let old = migration.old.tree().clip(pair.old).clone();
         let playback = state_of!(&mut migration.old.run[pair.old].state, Clip).hand_over(&old, &self.clip, self.mode);
         Some(migration.add(pair.node, State::Clip(playback)))
+    }
+}
+
+impl Playback {
+    /// Adds the clip's pose at the moment that the plan describes.
+    #[inline(always)]
+    pub(super) fn plan<'a>(&self, clip: &'a Clip, weight: f32, plan: &mut Plan<'a>) {
+        if plan.rewind == 0.0 || self.clock.is_resting {
+            plan.push_clip(clip, self.clock.time, weight);
+        } else {
+            self.plan_earlier(clip, weight, plan);
+        }
+    }
+
+    fn plan_earlier<'a>(&self, clip: &'a Clip, weight: f32, plan: &mut Plan<'a>) {
+        if plan.rewind < 0.0 {
+            return plan.push_clip(clip, self.ahead(clip, -plan.rewind).clock.time, weight);
+        }
+        let (time, length) = (self.clock.time, clip.seconds());
+        let since = plan.rewind * if self.clock.backward { -self.clock.rate } else { self.clock.rate };
+        if (0.0..=length).contains(&(time - since)) {
+            plan.push_clip(clip, time - since, weight);
+        } else {
+            // The pass has no past to look at, so its first moment is mirrored.
+            plan.push_clip(clip, time, 2.0 * weight);
+            plan.push_clip(clip, (time + since).clamp(0.0, length), -weight);
+        }
     }
 }
 

@@ -22,7 +22,8 @@ pub(crate) enum Command {
     Enter { state: NodeIndex, fade: Fade },
 }
 
-/// It borrows from its graph's pools, so its owner calls [`release`](Self::release) before dropping it.
+/// The state of one character. It borrows from its graph's pools, so its owner calls
+/// [`release`](Self::release) before dropping it.
 pub(crate) struct Instance {
     pub params: ParamValues,
     pub run: Run,

@@ -91,8 +91,13 @@ impl JobNode {
         }
         let (steers, blocks, points) =
             (job.steers(), setup.blocks.unwrap_or(BlockSet::ALL), std::mem::take(&mut asked.points));
-        let prototype =
-            Arc::new(JobPrototype { job, params: Vec::from_iter(asked.params.iter().copied()), points, blocks });
+        let prototype = Arc::new(JobPrototype {
+            name: factory.builtin_kind.unwrap_or(job.type_name()),
+            job,
+            params: Vec::from_iter(asked.params.iter().copied()),
+            points,
+            blocks,
+        });
         Ok((Self { prototype, name: None, steers, is_sealed: false, source: None }, asked))
     }
 }
@@ -190,7 +195,7 @@ impl Behaviour for JobNode {
     }
 
     fn details<'a>(&'a self, _: NodeIndex, _: Option<RecordId>, _: Tree<'a>) -> Details<'a> {
-        Details { job: Some(self.prototype.job.type_name()), ..NodeKind::Job.into() }
+        Details { job: Some(self.prototype.name), ..NodeKind::Job.into() }
     }
 
     fn code(&self, _: State, _: &mut impl Coder) -> State {

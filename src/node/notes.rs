@@ -23,7 +23,7 @@ pub(crate) enum Note {
 }
 
 impl Note {
-    /// It, with the bits of its number.
+    /// Writes or reads a note with the bits of its number.
     pub(super) fn code(self, bits: u64, coder: &mut impl Coder) -> (Self, u64) {
         use Note::*;
         let note = coder.choice("a note", self, &[Paused, Speed, Weight, StartPhase, StartSeconds, LastSeconds, Draws]);

@@ -1,14 +1,74 @@
-//! Changing a play that is under way, and repeating one of its sections.
+//! One play in some slots: what it keeps, the host's changes to it, and repeating one of its sections.
 
 use serde::{Deserialize, Serialize};
 
-use super::slots::Play;
 use super::{Command, Flags, Instance, RecordId, Step, state_of};
+use crate::base::checksum::Checksum;
+use crate::base::coder::Coder;
 use crate::base::error::{Error, ErrorKind, Result, check_range};
 use crate::base::limits;
 use crate::clip::{Clip, Window};
 use crate::play::clock::{Clock, Mode};
 use crate::play::event::{EventKind, PlayId};
+use crate::play::fade::Fade;
+use crate::play::playback::Playback;
+
+/// What a play's record holds besides its playback.
+#[derive(Clone, Debug)]
+pub(crate) struct Play {
+    pub id: PlayId,
+    pub clip: Clip,
+    pub(super) speed: f64,
+    /// The index of the window that it repeats.
+    pub(super) section: Option<u8>,
+    pub(super) fade_out: Fade,
+    /// Whether it fades back by itself.
+    pub(super) returns: bool,
+    /// Its one report, once made.
+    pub(super) ending: Option<EventKind>,
+}
+
+impl Play {
+    /// One for [`code`](Self::code) to read into.
+    pub(super) fn blank(clip: Clip) -> Self {
+        Self { id: PlayId::FIRST, clip, speed: 1.0, section: None, fade_out: Fade::NONE, returns: false, ending: None }
+    }
+
+    /// All but its clip, with its playback.
+    pub(super) fn code(self, playback: Playback, coder: &mut impl Coder) -> (Self, Playback) {
+        let [loops, returns, repeats] =
+            coder.flags([playback.clock.mode == Mode::Loop, self.returns, self.section.is_some()]);
+        let endings = [None, Some(EventKind::Finished), Some(EventKind::Interrupted)];
+        let play = Self {
+            id: self.id.code(coder),
+            speed: coder.number("a play's speed", self.speed, -limits::SPEED..=limits::SPEED),
+            fade_out: self.fade_out.code(coder),
+            ending: coder.choice("a play's ending", self.ending, &endings),
+            section: repeats.then(|| coder.raw([self.section.unwrap_or(0)])[0]),
+            returns,
+            clip: self.clip,
+        };
+        let playback = playback.code(&play.clip, if loops { Mode::Loop } else { Mode::Once }, coder);
+        (play, playback)
+    }
+
+    pub(super) fn add_to(&self, sum: &mut Checksum) {
+        let Self { id, clip, speed, section, fade_out, returns, ending } = self;
+        section.iter().for_each(|&section| sum.word(section));
+        sum.word(id.0.get());
+        sum.text(clip.name());
+        sum.numbers(&[*speed]);
+        fade_out.add_to(sum);
+        sum.bytes(&[(*returns).into(), ending.map_or(0, |ending| ending as u8 + 1)]);
+    }
+
+    /// The section that it will go round again, unless it is already past that.
+    pub(super) fn repeated(&self, clock: &Clock) -> Option<&Window> {
+        let window = self.clip.marks().windows.get(usize::from(self.section?))?;
+        let is_ahead = if clock.backward { clock.time >= window.from } else { clock.time <= window.to };
+        (is_ahead && clock.mode == Mode::Once && !window.spans_seam()).then_some(window)
+    }
+}
 
 /// What the host asks of one play. `S` names a section. The names here are those of a recording's file.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -59,15 +119,6 @@ impl Instance {
 fn entrance(clip: &Clip, section: u8, backward: bool) -> f64 {
     let window = &clip.marks().windows[usize::from(section)];
     if backward { window.to } else { window.from }
-}
-
-impl Play {
-    /// The section that it will go round again, unless it is already past that.
-    pub(super) fn repeated(&self, clock: &Clock) -> Option<&Window> {
-        let window = self.clip.marks().windows.get(usize::from(self.section?))?;
-        let is_ahead = if clock.backward { clock.time >= window.from } else { clock.time <= window.to };
-        (is_ahead && clock.mode == Mode::Once && !window.spans_seam()).then_some(window)
-    }
 }
 
 impl Step<'_> {

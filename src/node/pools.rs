@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::crossfade::MOST_PARTS;
-use super::slots::Play;
+use super::plays::Play;
 use super::{Behaviour, Command, NodeIndex, Record, RecordId, Tables, of_kind};
 use crate::base::pool::{ListPool, Pool};
 use crate::play::event::Event;

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use super::lifecycle::Waiting;
 use super::notes::Notes;
 use super::packing::Groups;
-use super::slots::Play;
+use super::plays::Play;
 use super::{NodeIndex, Pools, Running, State, of_state};
 use crate::base::checksum::Checksum;
 use crate::param::CellSet;
@@ -40,7 +40,7 @@ impl Flags {
     pub const SPEAKS: Self = Self(16);
     /// Its speed may be other than 1.
     pub const HAS_SPEED: Self = Self(32);
-    /// It, or a node below it, may have root motion.
+    /// The node, or one below it, may have root motion.
     pub const MOVES: Self = Self(64);
     /// Its node has an [alarm](super::Behaviour::alarm).
     pub const WATCHES: Self = Self(128);
@@ -177,7 +177,7 @@ impl Run {
         std::iter::from_fn(move || cursor.next(self))
     }
 
-    /// Those of a node's inputs that are running, in order, and then its extra records.
+    /// The records of a node's running inputs, in order, and then its extra records.
     #[inline(always)]
     pub fn inputs(&self, parent: RecordId) -> impl Iterator<Item = RecordId> {
         self.list(self[parent].first_input)

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::crossfade::MOST_PARTS;
 use super::migration::{Likeness, Migration, Pair};
+use super::plays::Play;
 use super::run::{Cursor, held_by, held_by_mut};
 use super::span::Wake;
 use super::{
@@ -46,56 +47,6 @@ pub(crate) struct Slots {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SlotsState {
     pub fader: Fader,
-}
-
-/// What a play's record holds besides its playback.
-#[derive(Clone, Debug)]
-pub(crate) struct Play {
-    pub id: PlayId,
-    pub clip: Clip,
-    pub(super) speed: f64,
-    /// The index of the window that it repeats.
-    pub(super) section: Option<u8>,
-    fade_out: Fade,
-    /// Whether it fades back by itself.
-    returns: bool,
-    /// Its one report, once made.
-    pub(super) ending: Option<EventKind>,
-}
-
-impl Play {
-    /// One for [`code`](Self::code) to read into.
-    pub(super) fn blank(clip: Clip) -> Self {
-        Self { id: PlayId::FIRST, clip, speed: 1.0, section: None, fade_out: Fade::NONE, returns: false, ending: None }
-    }
-
-    /// All but its clip, with its playback.
-    pub(super) fn code(self, playback: Playback, coder: &mut impl Coder) -> (Self, Playback) {
-        let [loops, returns, repeats] =
-            coder.flags([playback.clock.mode == Mode::Loop, self.returns, self.section.is_some()]);
-        let endings = [None, Some(EventKind::Finished), Some(EventKind::Interrupted)];
-        let play = Self {
-            id: self.id.code(coder),
-            speed: coder.number("a play's speed", self.speed, -limits::SPEED..=limits::SPEED),
-            fade_out: self.fade_out.code(coder),
-            ending: coder.choice("a play's ending", self.ending, &endings),
-            section: repeats.then(|| coder.raw([self.section.unwrap_or(0)])[0]),
-            returns,
-            clip: self.clip,
-        };
-        let playback = playback.code(&play.clip, if loops { Mode::Loop } else { Mode::Once }, coder);
-        (play, playback)
-    }
-
-    pub(super) fn add_to(&self, sum: &mut Checksum) {
-        let Self { id, clip, speed, section, fade_out, returns, ending } = self;
-        section.iter().for_each(|&section| sum.word(section));
-        sum.word(id.0.get());
-        sum.text(clip.name());
-        sum.numbers(&[*speed]);
-        fade_out.add_to(sum);
-        sum.bytes(&[(*returns).into(), ending.map_or(0, |ending| ending as u8 + 1)]);
-    }
 }
 
 impl<'a> Tree<'a> {

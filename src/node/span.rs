@@ -25,7 +25,7 @@ pub(super) struct Wake {
 pub(super) struct Outlook {
     /// The seconds until something is due, or anything above the horizon if nothing is by then.
     pub due: f64,
-    /// The same, leaving out the clips' stops.
+    /// As `due`, leaving out the clips' stops.
     pub nodes_due: f64,
     /// Every clock falls short of its next stop, and so need not be asked again.
     pub all_glide: bool,

@@ -30,17 +30,17 @@ enum Term {
 }
 
 /// The probes that formulas have been given so far.
-pub(crate) type Flags = BTreeMap<Question, Expr>;
+pub(crate) type ProbeCells = BTreeMap<Question, Expr>;
 
 impl ParamTable {
-    /// The expression that reads a question's answer. One that `flags` lacks gets a new cell.
-    pub fn probe(&mut self, question: Question, flags: &mut Flags) -> Expr {
+    /// The expression that reads a question's answer. One that `known` lacks gets a new cell.
+    pub fn probe(&mut self, question: Question, known: &mut ProbeCells) -> Expr {
         let add = |question: &Question| {
             let (probe, expr) = Probe::new(question.clone(), self.add_probe_cell());
             self.add_probe(probe);
             expr
         };
-        flags.entry(question).or_insert_with_key(add).clone()
+        known.entry(question).or_insert_with_key(add).clone()
     }
 }
 
@@ -78,8 +78,8 @@ impl Formula {
         self.0.push(term);
     }
 
-    /// The expression again. Each probe that `flags` lacks gets a new cell in the table.
-    pub fn expr(self, table: &mut ParamTable, flags: &mut Flags) -> Result<Expr> {
+    /// The expression again. Each probe that `known` lacks gets a new cell in the table.
+    pub fn expr(self, table: &mut ParamTable, known: &mut ProbeCells) -> Result<Expr> {
         let malformed = || Error::invalid("an expression is malformed");
         if self.0.len() > 4 * limits::EXPRESSION_TERMS * limits::NODE_DEPTH {
             return Err(malformed());
@@ -104,7 +104,7 @@ impl Formula {
                         _ => return Err(malformed()),
                     }
                 }
-                Term::Probe(question) => table.probe(question, flags),
+                Term::Probe(question) => table.probe(question, known),
                 Term::Unary(function) => Expr::Unary(function, Box::new(pop()?)),
                 Term::Binary(operator) => {
                     let right = pop()?;

@@ -21,16 +21,17 @@ use std::marker::PhantomData;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::base::lookup::Lookup;
 pub(crate) use cell_set::CellSet;
 pub(crate) use expr::{Expr, Function, Operator, Scalar, Vector};
-pub(crate) use formula::{Flags as FormulaFlags, Formula};
+pub(crate) use formula::{Formula, ProbeCells};
 pub(crate) use parse::{Symbols, Type, is_identifier, parse, parse_vector};
 pub(crate) use probe::{Probe, Question};
 pub(crate) use saving::PARAM_TYPES;
 pub(crate) use table::{Entry, ParamTable, Reader};
 pub(crate) use text::Range;
-pub(crate) use value::PointSource;
 pub use value::{Point, Value};
+pub(crate) use value::{PointSource, ValueSource};
 pub(crate) use values::{Decays, ParamValues};
 
 /// A parameter's type, and the value that it starts with.
@@ -99,23 +100,23 @@ impl<T> fmt::Debug for Param<T> {
 
 /// A parameter's name or handle. Methods take either; a handle is quicker.
 #[derive(Clone, Copy, Debug)]
-pub struct ParamRef<'a, T>(Result<Param<T>, &'a str>);
+pub struct ParamRef<'a, T>(Lookup<'a, Param<T>>);
 
 impl<T> From<Param<T>> for ParamRef<'_, T> {
     fn from(param: Param<T>) -> Self {
-        Self(Ok(param))
+        Self(Lookup::Handle(param))
     }
 }
 
 impl<'a, T> From<&'a str> for ParamRef<'a, T> {
     fn from(name: &'a str) -> Self {
-        Self(Err(name))
+        Self(Lookup::Name(name))
     }
 }
 
 impl<'a, T> From<&'a String> for ParamRef<'a, T> {
     fn from(name: &'a String) -> Self {
-        Self(Err(name))
+        Self(Lookup::Name(name))
     }
 }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CellSet, Param, ParamDef, ParamRef, ParamType, Probe, Scalar};
 use crate::base::error::{Error, Result, check_range};
+use crate::base::lookup::Lookup;
 use crate::math::Fnv;
 
 /// The cell of `seed`.
@@ -81,12 +82,12 @@ pub(crate) struct ParamTable {
     /// Whether any job has read a probe, which then has to be fresh for each pose.
     pub jobs_read_probes: bool,
     /// The cells of probes that nothing reads any longer.
-    spare_flags: Vec<u32>,
+    spare_probe_cells: Vec<u32>,
 }
 
 impl Default for ParamTable {
     fn default() -> Self {
-        let (entries, indices, damped, triggers, timed, probes, spare_flags) = Default::default();
+        let (entries, indices, damped, triggers, timed, probes, spare_probe_cells) = Default::default();
         let (initial, has_moving_probes, jobs_read_probes) = (vec![0.0], false, false);
         Self {
             entries,
@@ -98,7 +99,7 @@ impl Default for ParamTable {
             probes,
             has_moving_probes,
             jobs_read_probes,
-            spare_flags,
+            spare_probe_cells,
         }
     }
 }
@@ -163,7 +164,7 @@ impl ParamTable {
 
     /// A cell for a [`Probe`].
     pub fn add_probe_cell(&mut self) -> u32 {
-        self.spare_flags.pop().unwrap_or_else(|| {
+        self.spare_probe_cells.pop().unwrap_or_else(|| {
             self.initial.push(0.0);
             self.initial.len() as u32 - 1
         })
@@ -177,7 +178,7 @@ impl ParamTable {
     /// Frees the cells of the probes whose expressions have been replaced or removed.
     pub fn drop_unread_probes(&mut self) {
         let unread = self.probes.extract_if(.., |probe| probe.token.strong_count() == 0);
-        self.spare_flags.extend(unread.map(|probe| probe.cell));
+        self.spare_probe_cells.extend(unread.map(|probe| probe.cell));
     }
 
     /// Notes that `reader` reads these cells, and so whatever they follow.
@@ -236,7 +237,7 @@ impl ParamTable {
 
     #[inline(always)]
     pub fn resolve<T: ParamType>(&self, param: ParamRef<T>) -> Result<&Entry> {
-        if let Ok(Param { index, name_hash, .. }) = param.0
+        if let Lookup::Handle(Param { index, name_hash, .. }) = param.0
             && let Some(entry) = self.entries.get(index as usize)
             && entry.name_hash == name_hash
             && T::fits(entry.def)
@@ -250,11 +251,11 @@ impl ParamTable {
     #[inline(never)]
     fn search<T: ParamType>(&self, param: ParamRef<T>) -> Result<&Entry> {
         let entry = match param.0 {
-            Ok(Param { name_hash, .. }) => {
+            Lookup::Handle(Param { name_hash, .. }) => {
                 let found = self.entries.iter().find(|entry| entry.name_hash == name_hash);
                 found.ok_or_else(|| Error::handle("the parameter handle is from a graph with other parameters"))?
             }
-            Err(name) => self.find(name).ok_or_else(|| self.missing(name))?,
+            Lookup::Name(name) => self.find(name).ok_or_else(|| self.missing(name))?,
         };
         if !T::fits(entry.def) {
             let (name, found) = (&entry.name, entry.def.type_name());

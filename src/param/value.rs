@@ -11,7 +11,21 @@ use crate::base::origin::At;
 /// A number, or an expression such as `"1 - speed / 3"`. It converts from `f32`, `f64`, `i32` and strings, and can be
 /// one of a job's arguments in a file.
 #[derive(Clone, Debug)]
-pub struct Value(pub(crate) At<Result<f64, String>>);
+pub struct Value(pub(crate) At<ValueSource>);
+
+/// The order here is that in saved state and in bundles.
+#[derive(Clone, Debug, Serialize, serde::Deserialize)]
+pub(crate) enum ValueSource {
+    Fixed(f64),
+    Expression(String),
+}
+
+impl Value {
+    /// Its number, unless it is an expression.
+    pub(crate) fn fixed(&self) -> Option<f64> {
+        if let ValueSource::Fixed(number) = self.0.value { Some(number) } else { None }
+    }
+}
 
 /// `(x, y, z)`, an expression for a vector such as a `Vec3` parameter's name or `"aim + (0, 0.1, 0)"`, or a point
 /// [on a joint](Self::on_joint). It converts from [`Vec3`], arrays and strings, and can be one of a job's arguments in a
@@ -56,8 +70,8 @@ macro_rules! converts {
     };
 }
 
-converts!(Value by |number| At::new(Ok(number)); f32, f64, i32);
-converts!(Value by |text| At::new(Err(text)); &str, String, &String);
+converts!(Value by |number| At::new(ValueSource::Fixed(number)); f32, f64, i32);
+converts!(Value by |text| At::new(ValueSource::Expression(text)); &str, String, &String);
 converts!(Point by PointSource::Fixed; Vec3, [f32; 3]);
 converts!(Point by PointSource::Expression; &str, String, &String);
 
@@ -185,8 +199,8 @@ impl Serialize for Value {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match &self.0.value {
             tagged if !to.is_human_readable() => tagged.serialize(to),
-            Ok(number) => number.serialize(to),
-            Err(text) => text.serialize(to),
+            ValueSource::Fixed(number) => number.serialize(to),
+            ValueSource::Expression(text) => text.serialize(to),
         }
     }
 }

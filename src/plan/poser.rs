@@ -12,7 +12,7 @@ pub(crate) struct Poser {
     pub runner: Runner,
     /// For characters that are posed together, so that their batch jobs run in lanes.
     pub lanes: [(PlanBuffer, Runner); LANES],
-    /// With the SIMD level that every kernel runs at.
+    /// What jobs borrow. It also holds the SIMD level that every kernel runs at.
     pub scratch: JobScratch,
     pub timer: Timer,
     /// The poses of a group of characters, between their plans and their matrices.

@@ -206,7 +206,7 @@ impl RootMotion {
 impl Clip {
     /// Its root motion from one time to another, in the character's frame at the first. Outside its length it loops, and
     /// it may run backward. There is none if the clip has no `root_motion` setting.
-    pub fn travel(&self, from_seconds: f64, to_seconds: f64) -> RootMotion {
+    pub fn root_motion_between(&self, from_seconds: f64, to_seconds: f64) -> RootMotion {
         RootMotion::new(self.travel_between(from_seconds, to_seconds), self.has_root_motion().into())
     }
 }

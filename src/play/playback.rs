@@ -10,7 +10,6 @@ use super::sync::{MarkerPosition, Phase};
 use crate::base::checksum::Checksum;
 use crate::base::coder::Coder;
 use crate::clip::{Clip, EventData, Travel, Window};
-use crate::plan::Plan;
 
 /// Which of a clip's reports get through to the host. The nodes above the clip decide.
 #[derive(Clone, Copy, Debug, Default)]
@@ -299,30 +298,6 @@ impl Playback {
             MarkerPosition { clip: clip.clone(), passed, fraction: into / length }
         });
         Phase { fraction: clock.phase(clip.track()).fract(), marker, pose: None }
-    }
-
-    #[inline(always)]
-    pub fn plan<'a>(&self, clip: &'a Clip, weight: f32, plan: &mut Plan<'a>) {
-        if plan.rewind == 0.0 || self.clock.is_resting {
-            plan.push_clip(clip, self.clock.time, weight);
-        } else {
-            self.plan_earlier(clip, weight, plan);
-        }
-    }
-
-    fn plan_earlier<'a>(&self, clip: &'a Clip, weight: f32, plan: &mut Plan<'a>) {
-        if plan.rewind < 0.0 {
-            return plan.push_clip(clip, self.ahead(clip, -plan.rewind).clock.time, weight);
-        }
-        let (time, length) = (self.clock.time, clip.seconds());
-        let since = plan.rewind * if self.clock.backward { -self.clock.rate } else { self.clock.rate };
-        if (0.0..=length).contains(&(time - since)) {
-            plan.push_clip(clip, time - since, weight);
-        } else {
-            // The pass has no past to look at, so its first moment is mirrored.
-            plan.push_clip(clip, time, 2.0 * weight);
-            plan.push_clip(clip, (time + since).clamp(0.0, length), -weight);
-        }
     }
 
     /// Between steps, it has reported all but perhaps its start.

@@ -87,7 +87,8 @@ impl Offset<&Pose> {
     }
 }
 
-/// They have a pole at a whole turn, which a joint that has just jumped by half a turn can land on.
+/// Modified Rodrigues parameters. The divisor is bounded, since they have a pole at a whole turn, which a joint that has
+/// just jumped by half a turn can land on.
 #[inline(always)]
 fn to_parameters<S: Simd>(turn: Quats<S>) -> Quats<S> {
     let (below, least) = (turn.w + 1.0, f32x8::splat(turn.w.token(), 0.01));

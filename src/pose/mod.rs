@@ -4,9 +4,11 @@
 //! and a clip spends nothing on what it leaves at rest. Rotations are whole, and stay unnormalised while they are
 //! being summed.
 
+mod block_set;
 mod hierarchy;
 pub(crate) mod inertia;
 pub(crate) mod layer;
+mod mask_rows;
 pub(crate) mod mix;
 mod model;
 mod model_lanes;
@@ -21,7 +23,9 @@ use glam::{Quat, Vec3};
 use crate::math::lanes::{LANES, Row};
 use crate::math::{Transform, quat};
 
+pub(crate) use block_set::BlockSet;
 pub(crate) use hierarchy::Hierarchy;
+pub(crate) use mask_rows::MaskRows;
 pub(crate) use model::{LocalMatrices, local_to_model};
 pub(crate) use model_lanes::{LaneMatrices, local_to_model_in_lanes};
 pub(crate) use selection::Selection;
@@ -83,53 +87,6 @@ impl Layout {
 
     pub fn coverage_cell(self, channel: usize) -> usize {
         self.float_cell(channel) + LANES
-    }
-}
-
-/// A conservative bit set of a pose's blocks: block n uses bit n % 64, so false positives are possible.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct BlockSet(u64);
-
-impl BlockSet {
-    pub const ALL: Self = Self(!0);
-
-    /// The blocks that these joints lie in.
-    pub fn of_joints(joints: impl IntoIterator<Item = usize>) -> Self {
-        Self(joints.into_iter().fold(0, |bits, joint| bits | 1 << (joint / LANES % 64)))
-    }
-
-    #[inline(always)]
-    pub fn within(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-
-    /// The block that a row belongs to.
-    pub fn of_row(row: usize) -> Self {
-        Self(1 << (row / BLOCK_ROWS % 64))
-    }
-
-    #[inline(always)]
-    pub fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    /// Visits those of a pose's `count` blocks that it has.
-    #[inline(always)]
-    pub fn for_each_below(self, count: usize, mut visit: impl FnMut(usize)) {
-        let mut left = self.0;
-        while left != 0 && (left.trailing_zeros() as usize) < count {
-            let mut index = left.trailing_zeros() as usize;
-            while index < count {
-                visit(index);
-                index += 64;
-            }
-            left &= left - 1;
-        }
-    }
-
-    #[inline(always)]
-    pub fn has(self, block: usize) -> bool {
-        self.0 >> (block % 64) & 1 == 1
     }
 }
 
@@ -381,39 +338,5 @@ impl RestPose {
             blocks: self.pose.blocks.into(),
             float_blocks: (self.pose.rows.len() - self.pose.joint_rows()) / FLOATS_ROWS,
         }
-    }
-}
-
-/// A mask's weights in the lanes of a pose.
-#[derive(Debug)]
-pub(crate) struct MaskRows {
-    joints: Vec<Row>,
-    floats: Vec<Row>,
-    /// The blocks with a weight above 0, and those with one below 1.
-    touched: BlockSet,
-    uncovered: BlockSet,
-    routes: [model_layer::Route; 2],
-}
-
-impl MaskRows {
-    pub fn new(hierarchy: &Hierarchy, joints: &[f32], floats: &[f32]) -> Self {
-        let row = |lanes: &[f32], spare| Row(std::array::from_fn(|lane| lanes.get(lane).copied().unwrap_or(spare)));
-        Self {
-            // A last block counts as covered if all the joints that it has are.
-            joints: joints.chunks(LANES).map(|lanes| row(lanes, lanes[0])).collect(),
-            floats: floats.chunks(LANES).map(|lanes| row(lanes, 0.0)).collect(),
-            touched: BlockSet::of_joints((0..joints.len()).filter(|&joint| joints[joint] > 0.0)),
-            uncovered: BlockSet::of_joints((0..joints.len()).filter(|&joint| joints[joint] < 1.0)),
-            routes: model_layer::Route::masked(hierarchy, joints),
-        }
-    }
-
-    /// Its floats' weights, padded to a whole block.
-    pub fn floats(&self) -> &[f32] {
-        bytemuck::cast_slice(&self.floats)
-    }
-
-    pub fn joint(&self, joint: usize) -> f32 {
-        self.joints[joint / LANES].0[joint % LANES]
     }
 }

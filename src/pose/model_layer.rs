@@ -16,7 +16,7 @@ use crate::math::{SimdLevel, quat};
 /// The joints whose model-space rotations a layer needs.
 #[derive(Debug, Default)]
 pub(super) struct Route {
-    /// Those that have parents, with their parents, which come first.
+    /// Each of the joints that has a parent, with that parent. Parents are listed before their children.
     links: Vec<(u16, u16)>,
     /// The blocks that they and their parents lie in.
     stops: Vec<Stop>,

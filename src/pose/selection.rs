@@ -9,7 +9,7 @@ use crate::math::lanes::LANES;
 pub(crate) struct Selection {
     /// For each block, whether it is sampled.
     blocks: Vec<bool>,
-    /// The same blocks, for a plan.
+    /// The sampled blocks as a set, for a plan.
     pub sampled: BlockSet,
     /// The joints that get matrices, if not all.
     pub(super) order: Option<Order>,

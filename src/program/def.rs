@@ -111,7 +111,7 @@ impl GraphDef {
         GraphBuilder::new(rig)
     }
 
-    /// The same controller, with these clips in place of those of the same names. Handles to its parameters and
+    /// This controller with these clips in place of those of the same names. Handles to its parameters and
     /// nodes fit the result, whose rig gains any curves that the set brings. If the set is for another rig, it has to hold every clip that the nodes name.
     ///
     /// # Errors
@@ -126,7 +126,7 @@ impl GraphDef {
         recipe.clips(clips).build_as(self.0.recipe.root.clone(), self.0.stamp, self.0.lineage.clone())
     }
 
-    /// The same graph, for which no memory is set aside for fades, plays, events and jobs. Steps then allocate when they
+    /// This graph with no memory set aside for fades, plays, events and jobs. Steps then allocate when they
     /// first need any. That suits a very large crowd, most of which never does much.
     #[must_use]
     pub fn without_reserve(&self) -> Self {

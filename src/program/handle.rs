@@ -5,6 +5,7 @@ use std::sync::{PoisonError, RwLock};
 
 use super::GraphDef;
 use crate::base::error::{Error, Result};
+use crate::base::lookup::Lookup;
 use crate::base::stamp::Stamp;
 use crate::math::Fnv;
 use crate::node::{NodeIndex, Tables};
@@ -30,29 +31,23 @@ pub(super) fn hash_name(name: &str) -> u64 {
 
 /// A node's name or handle. Methods take either; a handle is quicker.
 #[derive(Clone, Copy, Debug)]
-pub struct NodeRef<'a>(Reference<'a>);
-
-#[derive(Clone, Copy, Debug)]
-enum Reference<'a> {
-    Handle(NodeId),
-    Name(&'a str),
-}
+pub struct NodeRef<'a>(Lookup<'a, NodeId>);
 
 impl From<NodeId> for NodeRef<'_> {
     fn from(id: NodeId) -> Self {
-        Self(Reference::Handle(id))
+        Self(Lookup::Handle(id))
     }
 }
 
 impl<'a> From<&'a str> for NodeRef<'a> {
     fn from(name: &'a str) -> Self {
-        Self(Reference::Name(name))
+        Self(Lookup::Name(name))
     }
 }
 
 impl<'a> From<&'a String> for NodeRef<'a> {
     fn from(name: &'a String) -> Self {
-        Self(Reference::Name(name))
+        Self(Lookup::Name(name))
     }
 }
 
@@ -61,12 +56,12 @@ impl NodeRef<'_> {
     #[inline]
     pub(crate) fn find(self, tables: &Tables, def: &GraphDef) -> Result<NodeIndex> {
         match self.0 {
-            Reference::Handle(id) if tables.nodes.get(id.index.get()).is_some_and(|node| node.stamp == id.stamp) => {
+            Lookup::Handle(id) if tables.nodes.get(id.index.get()).is_some_and(|node| node.stamp == id.stamp) => {
                 Ok(id.index)
             }
-            Reference::Handle(id) => successor(id, tables, def)
+            Lookup::Handle(id) => successor(id, tables, def)
                 .ok_or_else(|| Error::handle("the node has been removed, or belongs to another character")),
-            Reference::Name(name) => {
+            Lookup::Name(name) => {
                 let missing = || Error::not_found("node", name, tables.names.keys().map(|name| &**name));
                 tables.names.get(name).copied().ok_or_else(missing)
             }

@@ -2,6 +2,8 @@
 
 mod avatar;
 mod body;
+mod check;
+mod handles;
 mod mask;
 mod names;
 mod part;
@@ -23,39 +25,13 @@ use crate::pose::{Hierarchy, RestPose};
 
 pub use avatar::AvatarSettings;
 pub(crate) use body::Body;
+use check::{check, check_count, in_range};
+pub use handles::{Channel, Joint};
 pub use mask::Mask;
 pub(crate) use names::Names;
 pub use part::Part;
 pub use raw::{RawChannel, RawJoint};
 use vrm::VrmParts;
-
-/// A joint of one rig, found by name once and used from then on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Joint {
-    index: u32,
-    rig: u32,
-}
-
-impl Joint {
-    /// Its position in the rig's list of joints, and in every slice of matrices.
-    pub fn index(self) -> usize {
-        self.index as usize
-    }
-}
-
-/// A float channel of one rig: a morph weight or a named curve.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Channel {
-    index: u32,
-    rig: u32,
-}
-
-impl Channel {
-    /// Its position in the rig's list of channels.
-    pub fn index(self) -> usize {
-        self.index as usize
-    }
-}
 
 /// A tree of joints with a rest pose, and a list of float channels. Cloning shares it.
 ///
@@ -77,7 +53,7 @@ struct Data {
     size: f32,
     /// Entry `n` is a hash of the joints and the first `n` channels.
     prints: Vec<Fnv>,
-    /// Likewise, without their rest values, so that handles outlive a reload of a model whose rest pose was edited.
+    /// As `prints`, without the rest values, so that handles outlive a reload of a model whose rest pose was edited.
     tags: Vec<Fnv>,
     avatar: AvatarSettings,
     vrm: Option<Arc<VrmParts>>,
@@ -395,52 +371,6 @@ impl fmt::Debug for Rig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Rig").field("joints", &self.joint_count()).field("channels", &self.channel_count()).finish()
     }
-}
-
-fn in_range(numbers: &[f32]) -> bool {
-    numbers.iter().all(|number| number.abs() <= limits::POSE_NUMBER)
-}
-
-fn check_count(what: &str, count: usize, limit: usize) -> Result<()> {
-    if count > limit {
-        return Err(Error::limit(format!("the rig has {count} {what}; the limit is {limit}")));
-    }
-    Ok(())
-}
-
-fn check(joints: &[RawJoint], channels: &[RawChannel]) -> Result<()> {
-    check_count("joints", joints.len(), limits::JOINTS)?;
-    check_count("float channels", channels.len(), limits::FLOAT_CHANNELS)?;
-    let missing = |joint: Option<usize>| joint.is_some_and(|joint| joint >= joints.len());
-    let fault = |what: &str, name: &str, fault: &str| Err(Error::invalid(format!("{what} `{name}` {fault}")));
-    for joint in joints {
-        limits::check_name(&joint.name)?;
-        let Transform { translation, rotation, scale } = joint.rest;
-        if missing(joint.parent) {
-            return fault("joint", &joint.name, "has a parent that is not in the rig");
-        } else if !joint.rest.is_finite() {
-            return fault("joint", &joint.name, "has a rest pose that is not finite");
-        } else if !in_range(
-            [translation.extend(0.0), rotation.into(), scale.extend(0.0)]
-                .map(|part: glam::Vec4| part.to_array())
-                .as_flattened(),
-        ) {
-            return fault("joint", &joint.name, "is moved or scaled out of range at rest");
-        } else if joint.bind.is_some_and(|bind| !bind.is_finite()) {
-            return fault("joint", &joint.name, "has a bind pose that is not finite");
-        }
-    }
-    for channel in channels {
-        limits::check_name(&channel.name)?;
-        if missing(channel.joint) {
-            return fault("channel", &channel.name, "belongs to a joint that is not in the rig");
-        } else if !channel.rest.is_finite() {
-            return fault("channel", &channel.name, "has a rest value that is not finite");
-        } else if !in_range(&[channel.rest]) {
-            return fault("channel", &channel.name, "has a rest value that is out of range");
-        }
-    }
-    Ok(())
 }
 
 fn size_of_bones(joints: &[RawJoint], matrices: &[JointMatrix]) -> f32 {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::check::check;
 use super::vrm::{Collider, Constraint, ConstraintKind, Expression, Gaze, Override, PROCEDURAL, SpringBone, VrmParts};
-use super::{AvatarSettings, Part, RawChannel, RawJoint, Rig, check};
+use super::{AvatarSettings, Part, RawChannel, RawJoint, Rig};
 use crate::base::cache::shared;
 use crate::base::error::Result;
 use crate::base::limits;

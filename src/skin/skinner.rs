@@ -119,7 +119,7 @@ impl Skinner {
         self.run(joints, floats, out, false)
     }
 
-    /// The same, with the same bits, spread over the current rayon pool. It pays for one mesh of many thousands of
+    /// As [`skin`](Self::skin), with the same bits, but spread over the current rayon pool. It pays for one mesh of many thousands of
     /// vertices. For a crowd, call [`skin`](Self::skin) for each character from your own parallel loop.
     ///
     /// # Errors

@@ -47,7 +47,7 @@ impl Catalog {
         Finder { own: own.library(), shelf: &self.shelf }
     }
 
-    /// Those of the graph that allows the most memory.
+    /// The limits of the graph that allows the most memory.
     pub(crate) fn limits(&self) -> Limits {
         let all = self.graphs.iter().map(|(_, def)| def.template().0.tables.limits);
         all.max_by_key(|limits| limits.decoded_bytes).unwrap_or_default()

@@ -35,7 +35,7 @@ fn a_clip_lists_its_marks_from_the_start_of_its_range() {
 fn a_clip_tells_its_travel_between_any_two_times() {
     let def = try_def("root: Rest, root_motion: (joint: 'root')").unwrap();
     let travel = |clip: &str, from, to| {
-        let motion = def.clips().get(clip).unwrap().travel(from, to);
+        let motion = def.clips().get(clip).unwrap().root_motion_between(from, to);
         motion.translation.extend(motion.yaw / FRAC_PI_2).to_array()
     };
     near(travel("forward", 0.75, 0.25), [0.0, 0.0, -1.0, 0.0], 1e-5);
@@ -64,7 +64,7 @@ fn a_character_gives_its_local_pose_and_velocities_with_no_spike_at_a_cut() {
     near(locals[index("arm")].translation.to_array(), [1.0, 1.0, 0.0], 1e-5);
     character.set("n", 1).and_then(|()| character.advance(0.1)).unwrap();
     character.joint_velocities(&mut velocities).unwrap();
-    near(velocities[index("a")].linear.to_array(), [0.0, 1.5, 0.0], 0.01);
-    near(velocities[index("root")].angular.to_array(), [0.0, FRAC_PI_2 / 2.0, 0.0], 0.01);
-    assert_eq!(velocities[index("arm")].linear, Vec3::ZERO);
+    near(velocities[index("a")].velocity.to_array(), [0.0, 1.5, 0.0], 0.01);
+    near(velocities[index("root")].angular_velocity.to_array(), [0.0, FRAC_PI_2 / 2.0, 0.0], 0.01);
+    assert_eq!(velocities[index("arm")].velocity, Vec3::ZERO);
 }

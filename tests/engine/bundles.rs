@@ -226,7 +226,7 @@ fn unused_clips_are_those_that_nothing_names() {
     wanted.sort_unstable();
     assert_eq!(Vec::from_iter(bundled.clips.iter().map(|clip| &clip.name)), wanted);
     assert_eq!(bundled.dropped.len(), 20 - 6);
-    assert!(bundled.clips.iter().all(|clip| clip.error <= 1e-4 && clip.bytes > 0));
+    assert!(bundled.clips.iter().all(|clip| clip.packing_error <= 1e-4 && clip.bytes > 0));
 }
 
 #[test]

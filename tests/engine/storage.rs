@@ -56,7 +56,7 @@ fn stays_within(metres: f32, (rig, raw): (&Rig, &RawClip), storage: Storage, mom
             }
         }
     }
-    let (name, reported) = (&raw.name, clip.error());
+    let (name, reported) = (&raw.name, clip.packing_error());
     assert!(
         most < metres.into() && most < f64::from(reported) + 5e-6,
         "{name} is off by {most} in {storage:?}, and reports {reported}"

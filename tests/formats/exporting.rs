@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::common::vrm;
 use crate::support::*;
 
-fn exported(graph: &str, model: Vec<u8>) -> (GraphDef, Export) {
+fn exported(graph: &str, model: Vec<u8>) -> (GraphDef, Exported) {
     let graph = graph.to_owned();
     let loader = Loader::new().files(move |path| match path.to_str().unwrap() {
         "a.ron" => Ok(graph.clone().into()),

@@ -50,9 +50,10 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     if !out.json {
         return report(&bundled, &plain(&args.out.to_string_lossy()), out);
     }
-    let clip = |BundledClip { name, seconds, bytes, bytes_in_memory, error, .. }: &BundledClip| -> Value {
-        json!({"name": name, "seconds": seconds, "bytes": bytes, "bytes_in_memory": bytes_in_memory, "error": error})
-    };
+    let clip =
+        |BundledClip { name, seconds, bytes, bytes_in_memory, packing_error: error, .. }: &BundledClip| -> Value {
+            json!({"name": name, "seconds": seconds, "bytes": bytes, "bytes_in_memory": bytes_in_memory, "error": error})
+        };
     Ok(out.json_line(&json!({
         "file": args.out.to_string_lossy(),
         "bytes": bundled.bytes.len(),
@@ -67,7 +68,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
 fn report(bundled: &Bundled, file: &str, out: &mut Output) -> Result<()> {
     let width = bundled.clips.iter().map(|clip| plain(&clip.name).chars().count()).fold(4, usize::max);
     writeln!(out, "{:width$}  seconds      bytes  in memory  error, mm", "clip")?;
-    for BundledClip { name, seconds, bytes, bytes_in_memory, error, .. } in &bundled.clips {
+    for BundledClip { name, seconds, bytes, bytes_in_memory, packing_error: error, .. } in &bundled.clips {
         writeln!(out, "{:width$}  {seconds:7.2} {bytes:10} {bytes_in_memory:10} {:10.3}", plain(name), error * 1000.0)?;
     }
     if !bundled.dropped.is_empty() {

@@ -91,7 +91,7 @@ fn a_bare_model_its_clips_and_a_raw_take_become_a_saved_graph() {
         "{}",
         desk.text()
     );
-    let travel = sneak.travel(0.0, sneak.seconds()).translation;
+    let travel = sneak.root_motion_between(0.0, sneak.seconds()).translation;
     assert!(travel.z > 0.4 && travel.x.abs() < 0.01, "{travel}");
     assert_eq!(["walk", "jog", "run"].map(|gait| def.clips().get(gait).unwrap().markers().len()), [2; 3]);
     let speeds = ["walk", "jog"].map(|clip| def.clips().get(clip).unwrap().ground_velocity().length());

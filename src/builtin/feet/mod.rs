@@ -1,6 +1,6 @@
 //! Feet on uneven ground.
 
-mod footing;
+mod sure;
 mod track;
 
 use glam::Vec3;
@@ -15,13 +15,13 @@ use crate::job::{AnyJob, Batch, BatchJob, Batched, BoundPoint, BoundValue, JobSe
 use crate::param::{Point, Value};
 use crate::rig::Joint;
 
-pub use footing::Footing;
+pub use sure::SureFeetState;
 
 const MOST_FEET: usize = 8;
 
 /// Raises and tilts each foot from the level floor that the clips assume (y = 0) to the ground under it, and moves the
 /// pelvis with the lowest. Its kind is `plant_feet`, and its [state](crate::Character::job_state) a [`FeetState`].
-/// With smoothing, locking, toes or a place in the world, it remembers earlier poses, and its state is a [`Footing`].
+/// With smoothing, locking, toes or a place in the world, it remembers earlier poses, and can also be asked for a [`SureFeetState`].
 ///
 /// The ground is read from parameters when the character is posed, so the host can cast its rays between `advance`
 /// and `pose`.
@@ -162,7 +162,7 @@ impl PlantFeet {
         let has_toes = self.feet.iter().any(|foot| foot.toe.is_some() || foot.toe_ground.is_some());
         let has_place = self.position.is_some() || self.yaw.is_some();
         if has_toes || has_place || self.smoothing != 0.0 || self.lock || self.airborne.is_some() {
-            return Ok(Box::new(Batched::new(footing::SureFeet::new(bound, self, setup)?)));
+            return Ok(Box::new(Batched::<_, FeetState>::with_part(sure::SureFeet::new(bound, self, setup)?)));
         }
         Ok(Box::new(Batched::new(bound)))
     }
@@ -212,15 +212,11 @@ impl BatchJob for Bound {
     type State = FeetState;
 
     fn save_state(&self, state: &FeetState, bytes: &mut Vec<u8>) -> Result<()> {
-        let mut writer = Writer::new(bytes);
-        state.code(&mut writer);
-        writer.finish()
+        Writer::append(bytes, |writer| state.code(writer))
     }
 
     fn load_state(&self, state: &mut FeetState, bytes: &[u8]) -> Result<()> {
-        let mut reader = Reader::new(bytes);
-        *state = state.code(&mut reader);
-        reader.finish()
+        Reader::whole(bytes, |reader| *state = state.code(reader))
     }
 
     fn pose(&self, batch: &mut Batch<FeetState>) {

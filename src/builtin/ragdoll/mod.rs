@@ -192,21 +192,22 @@ impl RagdollState {
     }
 }
 
+#[doc(hidden)]
 impl Job for RagdollState {
     fn start(&mut self) {
         self.0.list.iter_mut().for_each(|kept| kept.animated = None);
     }
 
     fn save_state(&self, form: StateForm, bytes: &mut Vec<u8>) -> Result<()> {
-        let mut writer = Writer::new(bytes);
-        self.0.list.iter().filter(|_| form == StateForm::Full).for_each(|kept| _ = kept.code(&mut writer));
-        writer.finish()
+        Writer::append(bytes, |writer| {
+            self.0.list.iter().filter(|_| form == StateForm::Full).for_each(|kept| _ = kept.code(writer))
+        })
     }
 
     fn load_state(&mut self, form: StateForm, bytes: &[u8]) -> Result<()> {
-        let mut reader = Reader::new(bytes);
-        self.0.list.iter_mut().filter(|_| form == StateForm::Full).for_each(|kept| *kept = kept.code(&mut reader));
-        reader.finish()
+        Reader::whole(bytes, |reader| {
+            self.0.list.iter_mut().filter(|_| form == StateForm::Full).for_each(|kept| *kept = kept.code(reader))
+        })
     }
 
     /// Each body is mixed relative to its parent, so a limb stays on a trunk that the animation moves.

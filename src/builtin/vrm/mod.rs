@@ -132,17 +132,17 @@ struct Bound {
 /// The list has the spring bones, and then the colliders.
 impl Job for Keeping<Bound, Swinging> {
     fn save_state(&self, form: StateForm, bytes: &mut Vec<u8>) -> Result<()> {
-        let mut writer = Writer::new(bytes);
-        self.list.iter().filter(|_| form == StateForm::Full).for_each(|own| _ = own.code(&mut writer));
-        writer.finish()
+        Writer::append(bytes, |writer| {
+            self.list.iter().filter(|_| form == StateForm::Full).for_each(|own| _ = own.code(writer))
+        })
     }
 
     fn load_state(&mut self, form: StateForm, bytes: &[u8]) -> Result<()> {
-        let mut reader = Reader::new(bytes);
-        if form == StateForm::Full {
-            self.list.fill_with(|| Swinging::default().code(&mut reader));
-        }
-        reader.finish()
+        Reader::whole(bytes, |reader| {
+            if form == StateForm::Full {
+                self.list.fill_with(|| Swinging::default().code(reader));
+            }
+        })
     }
 
     fn start(&mut self) {

@@ -52,7 +52,7 @@ pub(in crate::clip) struct Cursor<'a, S: Simd> {
     /// The bit of its first byte at which the row begins.
     bit: u64,
     frame: u32,
-    /// Those of its two frames.
+    /// The patches of its two frames.
     patches: &'a [Patch],
 }
 

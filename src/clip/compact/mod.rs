@@ -70,7 +70,7 @@ struct Group {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Outlet {
     block: u16,
-    /// Those joints, as bits.
+    /// The joints that move, as bits.
     lanes: u8,
     /// Where those of each half of the block begin, in the [`Window`] of its last group's batch.
     firsts: [u8; 2],

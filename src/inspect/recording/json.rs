@@ -26,9 +26,9 @@ impl Recording {
     /// Also if it plays a clip that differs from the graph's own of the same name, as one from a pack may.
     /// Such a recording can only be replayed in memory.
     pub fn to_json(&self) -> Result<String> {
-        for input in &self.0.inputs {
+        for input in &self.tape.inputs {
             if let Input::Play { clip: name, loaded: Some(played), .. } = input
-                && self.0.start.clips().get(name).is_ok_and(|own| !own.plays_as(played))
+                && self.tape.start.clips().get(name).is_ok_and(|own| !own.plays_as(played))
             {
                 let cause = format!("it plays a clip `{name}` that is not the graph's own of that name");
                 return Err(Error::invalid(format!(
@@ -36,8 +36,8 @@ impl Recording {
                 )));
             }
         }
-        let start = (!self.0.starts_new).then(|| self.state_of(&self.0.start));
-        let others = self.0.inputs.iter().map(|input| match input {
+        let start = (!self.tape.starts_new).then(|| self.state_of(&self.tape.start));
+        let others = self.tape.inputs.iter().map(|input| match input {
             Input::Become(character) => self.state_of(character),
             input => Ok(Cow::Borrowed(input)),
         });
@@ -56,7 +56,7 @@ impl Recording {
 
     /// The input that makes the replay's character into this one.
     fn state_of(&self, character: &Character) -> Result<Cow<'_, Input>> {
-        let (def, mut bytes) = (self.0.start.def(), Vec::new());
+        let (def, mut bytes) = (self.tape.start.def(), Vec::new());
         if !character.is_from(def) {
             return Err(Error::invalid("it holds a reload, and a file is replayed on one graph"));
         }
@@ -105,6 +105,6 @@ impl Recording {
             }
         }
         let inputs = serde_json::from_str::<Body>(text).map_err(located)?.inputs;
-        Ok(Self(Tape { start: Character::new(def), starts_new: true, inputs }))
+        Ok(Self { tape: Tape { start: Character::new(def), starts_new: true, inputs } })
     }
 }

@@ -32,7 +32,9 @@ use crate::program::NodeId;
 /// # Ok::<(), playgraph::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Recording(Tape);
+pub struct Recording {
+    tape: Tape,
+}
 
 /// A [`Recording`] being played. Every step that posed the character poses all its joints, with no interpolation.
 #[derive(Clone, Debug)]
@@ -51,19 +53,19 @@ impl Character {
 
     /// Stops, and returns what was noted, if anything was being.
     pub fn stop_recording(&mut self) -> Option<Recording> {
-        self.take_tape().map(Recording)
+        self.take_tape().map(|tape| Recording { tape })
     }
 }
 
 impl Recording {
     /// How many steps it holds.
     pub fn steps(&self) -> usize {
-        self.0.inputs.iter().filter(|input| matches!(input, Input::Advance(_))).count()
+        self.tape.inputs.iter().filter(|input| matches!(input, Input::Advance(_))).count()
     }
 
     /// Plays it from its start.
     pub fn replay(&self) -> Replay<'_> {
-        Replay { character: self.0.start.clone(), inputs: &self.0.inputs, steps: 0 }
+        Replay { character: self.tape.start.clone(), inputs: &self.tape.inputs, steps: 0 }
     }
 }
 

@@ -82,8 +82,8 @@ pub struct BundledClip {
     pub bytes: usize,
     /// What it takes once it is loaded, as [`Clip::bytes`] gives it.
     pub bytes_in_memory: usize,
-    /// As [`Clip::error`] gives it.
-    pub error: f32,
+    /// As [`Clip::packing_error`] gives it.
+    pub packing_error: f32,
 }
 
 impl Bundled {
@@ -188,7 +188,13 @@ fn write(
         clip.write_whole(&mut part);
         added.0.push((clip.clone(), draft.add((CLIP, name), added.places(&part.links)?, &part.bytes)));
         let (name, seconds, bytes) = (name.to_owned(), clip.seconds(), part.bytes.len());
-        reports.push(BundledClip { name, seconds, bytes, bytes_in_memory: clip.bytes(), error: clip.error() });
+        reports.push(BundledClip {
+            name,
+            seconds,
+            bytes,
+            bytes_in_memory: clip.bytes(),
+            packing_error: clip.packing_error(),
+        });
     }
     reports.sort_by(|a, b| a.name.cmp(&b.name));
     let (mut matching_bytes, mut meshes) = (0, Writer::default());

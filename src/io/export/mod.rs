@@ -11,14 +11,15 @@ use serde_json::{Value, json};
 use super::import::files::NamedBy;
 use super::import::gltf::tidy;
 use super::text::Document;
-use super::{Contents, Loader};
+use super::{FileContents, Loader};
 use crate::base::error::{Error, Result};
+use crate::base::save::replace;
 use crate::math::Transform;
 
 /// What [`Loader::export`] has made.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Export {
+pub struct Exported {
     /// The GLB file.
     pub bytes: Vec<u8>,
     /// The names of its clips, in order.
@@ -27,6 +28,16 @@ pub struct Export {
     pub files: Vec<PathBuf>,
     /// What it could not hold.
     pub warnings: Vec<String>,
+}
+
+impl Exported {
+    /// Writes the file in one step, so that a reader sees the old one or the new one, whole.
+    ///
+    /// # Errors
+    /// If it cannot be written. Any old file is then as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        replace(path.as_ref(), &[&self.bytes])
+    }
 }
 
 /// A glTF file that is being put together.
@@ -50,15 +61,15 @@ impl Loader {
     ///
     /// # Errors
     /// As for [`load_pack`](Self::load_pack), or if the file would be past a limit or over 4 GiB.
-    pub fn export(&self, graph: impl AsRef<Path>) -> Result<Export> {
+    pub fn export(&self, graph: impl AsRef<Path>) -> Result<Exported> {
         let (export, files) = self.afresh().keep_models().logged(|loader| loader.export_now(graph.as_ref()));
-        export.map(|export| Export { files: files.into_keys().collect(), ..export })
+        export.map(|export| Exported { files: files.into_keys().collect(), ..export })
     }
 
-    fn export_now(&self, graph: &Path) -> Result<Export> {
+    fn export_now(&self, graph: &Path) -> Result<Exported> {
         let document = match self.contents(graph, NamedBy::Host)? {
-            Contents::Bundle(bundle) => Document::of_bundle(self, &bundle)?,
-            Contents::Other(text) => Document::read(self, graph, &text)?,
+            FileContents::Bundle(bundle) => Document::of_bundle(self, &bundle)?,
+            FileContents::Other(text) => Document::read(self, graph, &text)?,
         };
         let builder = self.builder(&document, None, document.root.is_some() || document.clips.is_empty())?;
         Error::gather(builder.errors)?;
@@ -138,7 +149,7 @@ impl Gltf {
         }
     }
 
-    fn finish(mut self, clips: Vec<String>) -> Result<Export> {
+    fn finish(mut self, clips: Vec<String>) -> Result<Exported> {
         if !self.binary.is_empty() {
             self.root["buffers"] = json!([{"byteLength": self.binary.len()}]);
         }
@@ -147,6 +158,6 @@ impl Gltf {
         self.root.as_object_mut().into_iter().for_each(|root| root.retain(|_, field| *field != json!([])));
         let bytes =
             tidy::glb(&self.root, &self.binary).ok_or_else(|| Error::limit("a GLB file holds at most 4 GiB"))?;
-        Ok(Export { bytes, clips, files: Vec::new(), warnings: self.warnings })
+        Ok(Exported { bytes, clips, files: Vec::new(), warnings: self.warnings })
     }
 }

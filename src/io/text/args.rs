@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::de::{self, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::reader::{Reader, explain, options};
+use super::mistakes::explain_within;
+use super::reader::{Reader, options};
 use super::syntax::{Leaf, Table};
 use crate::base::error::{Error, Result};
 use crate::base::limits::{self, Limit};
@@ -18,7 +19,8 @@ pub(in crate::io) struct ArgsText(Vec<String>);
 
 impl ArgsText {
     pub fn get<A: DeserializeOwned>(&self) -> Result<A> {
-        let attempts = self.0.iter().map(|text| options().from_str::<A>(text).map_err(|error| explain(&error.code)));
+        let attempts =
+            self.0.iter().map(|text| options().from_str::<A>(text).map_err(|error| explain_within(&error, text)));
         let args = attempts.reduce(|first, other| first.or_else(|error| other.map_err(|_| error)));
         args.unwrap_or_else(|| Err(Error::invalid("there are none")))
     }
@@ -73,7 +75,7 @@ fn parse(text: &str, depth: usize) -> Result<Arg> {
     let (name, body) = if is_named { (Some(name.to_owned()), rest) } else { (None, text) };
     let level =
         Level { name, opening: if is_named { '(' } else { body.chars().next().unwrap_or_default() }, body, depth };
-    options().from_str_seed(body, level).map_err(|error| explain(&error.code))
+    options().from_str_seed(body, level).map_err(|error| explain_within(&error, body))
 }
 
 struct Level<'a> {

@@ -17,7 +17,7 @@ use crate::io::bundle::{Bundle, Ingredients};
 use crate::io::expansion::Extent;
 use crate::io::import::confine::tidy;
 use crate::io::import::files::NamedBy;
-use crate::io::{Contents, Loader};
+use crate::io::{FileContents, Loader};
 use crate::matching::Database;
 use crate::model::Model;
 use crate::param::{ParamDef, Value};
@@ -30,7 +30,7 @@ pub(in crate::io) struct Document {
     pub rig: Option<At<PathBuf>>,
     /// The model of an included bundle, unless a later file has a `rig`.
     pub bundled_model: Option<Model>,
-    pub bundled: Bundled,
+    pub bundled: Included,
     pub scale: Option<At<f32>>,
     pub avatar: Option<At<PathBuf>>,
     pub hide: Vec<Name>,
@@ -56,7 +56,7 @@ pub(in crate::io) struct Document {
 
 /// What included bundles have that is ready to play.
 #[derive(Default)]
-pub(in crate::io) struct Bundled {
+pub(in crate::io) struct Included {
     pub clips: BTreeMap<String, At<Clip>>,
     /// The names of the clips in the file that the bundled model came from, for finding `#3`.
     pub in_file: Arc<[String]>,
@@ -114,8 +114,8 @@ impl Document {
             depth.check(self.open.len(), "the includes lie too deep")?;
             files.limits.on_includes().check(self.tried.len(), "too many files are included")?;
             match loader.contents(path, NamedBy::Graph)? {
-                Contents::Bundle(bundle) => self.merge_bundle(loader, &bundle, &file.with(())),
-                Contents::Other(text) => self.merge_file(loader, path, &text),
+                FileContents::Bundle(bundle) => self.merge_bundle(loader, &bundle, &file.with(())),
+                FileContents::Other(text) => self.merge_file(loader, path, &text),
             }
         } else {
             Ok(())

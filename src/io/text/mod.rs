@@ -6,6 +6,7 @@ mod clips;
 mod document;
 mod maker;
 mod matching;
+mod mistakes;
 mod model;
 mod nodes;
 mod reader;
@@ -17,7 +18,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::import::files::NamedBy;
-use super::{Contents, Loader, expansion};
+use super::{FileContents, Loader, expansion};
 use crate::base::cache::digest;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::clip::ClipSet;
@@ -64,8 +65,8 @@ impl Loader {
 
     pub(super) fn document(&self, path: &Path) -> Result<Document> {
         match self.contents(path, NamedBy::Host)? {
-            Contents::Other(text) => Document::read(self, path, &text),
-            Contents::Bundle(_) => {
+            FileContents::Other(text) => Document::read(self, path, &text),
+            FileContents::Bundle(_) => {
                 let error = Error::invalid("this is a bundle; give the graph file that it was made from");
                 Err(error.located(&path.display().to_string(), None))
             }

@@ -8,13 +8,15 @@ use ron::error::SpannedError;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
+use super::mistakes::{expected, explain, place_of};
 use super::syntax::{Leaf, Table};
-use crate::base::error::{Error, ErrorKind, MAX_DIAGNOSTICS, Result, check_range, suggestion};
-use crate::base::limits::{self, Limit};
+use crate::base::error::{Error, MAX_DIAGNOSTICS, Result, check_range};
+use crate::base::limits;
 use crate::base::origin::{At, Name, Origin, Source};
 use crate::io::import::files::beside;
 use crate::io::import::utf16;
 use crate::param::Value;
+use crate::param::ValueSource;
 
 const VERSION: u32 = 1;
 
@@ -47,37 +49,6 @@ pub(super) fn options() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME)
         .with_recursion_limit(8 * limits::NODE_DEPTH)
-}
-
-/// The parser's complaint, with a way out where there is one.
-pub(super) fn explain(error: &ron::Error) -> Error {
-    let unknown = |what: &str, found: &str, expected: &[&str]| {
-        Error::new(
-            ErrorKind::NotFound,
-            format!("unknown {what} `{found}`{}", suggestion(found, expected.iter().copied())),
-        )
-    };
-    match error {
-        ron::Error::NoSuchStructField { expected, found, .. } => unknown("field", found, expected),
-        ron::Error::NoSuchEnumVariant { expected, found, outer } if outer.as_deref() == Some("Node") => {
-            unknown("node", found, expected)
-        }
-        ron::Error::NoSuchEnumVariant { expected, found, .. } => unknown("word", found, expected),
-        ron::Error::ExceededRecursionLimit => Limit::ceiling(limits::NODE_DEPTH).refuse("the nodes lie too deep"),
-        ron::Error::InvalidEscape(_) => {
-            Error::invalid("a backslash in a string starts an escape; in a path, write `/`")
-        }
-        ron::Error::ExpectedIdentifier => {
-            Error::invalid("expected a name, such as a node's, or a field's in `(field: value)`")
-        }
-        ron::Error::ExpectedString => Error::invalid("expected text in double quotes"),
-        ron::Error::Eof => Error::invalid("the file ends too soon; is a bracket or a quote not closed?"),
-        other => {
-            let mut message = other.to_string();
-            message.get_mut(..1).map(str::make_ascii_lowercase);
-            Error::invalid(message)
-        }
-    }
 }
 
 /// Whether it is a string, plain or raw.
@@ -140,8 +111,11 @@ impl<'a> Reader<'a> {
 
     /// `text` is a slice of the source.
     pub fn at<T>(&self, text: &str, value: T) -> At<T> {
-        let offset = text.as_ptr().addr() - self.source.text.as_ptr().addr();
-        At { value, origin: Some(Origin { source: self.source.clone(), offset }) }
+        At { value, origin: Some(Origin { source: self.source.clone(), offset: self.offset_of(text) }) }
+    }
+
+    fn offset_of(&self, text: &str) -> usize {
+        text.as_ptr().addr() - self.source.text.as_ptr().addr()
     }
 
     pub fn fail<T>(&mut self, at: &At<T>, error: Error) {
@@ -151,10 +125,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn fail_within(&mut self, text: &str, error: &SpannedError) {
-        let start = error.span.start;
-        let line = text.split('\n').nth(start.line.saturating_sub(1)).unwrap_or(&text[text.len()..]);
-        let column = line.char_indices().nth(start.col.saturating_sub(1)).map_or(line.len(), |(offset, _)| offset);
-        self.fail(&self.at(&line[column..], ()), explain(&error.code));
+        let (before, rest) = self.source.text.split_at(self.offset_of(place_of(error, text)));
+        self.fail(&self.at(rest, ()), explain(&error.code, before, rest));
     }
 
     pub fn get<T: Deserialize<'a> + Default>(&mut self, leaf: Leaf<'a>) -> At<T> {
@@ -182,14 +154,15 @@ impl<'a> Reader<'a> {
         let text = leaf.trim().get_ron();
         if is_text(leaf) {
             let expression = self.name(leaf);
-            return Value(expression.with(Err(expression.value.clone())));
+            return Value(expression.with(ValueSource::Expression(expression.value.clone())));
         }
         self.bytes += text.len();
         let number = options().from_str(text).unwrap_or_else(|_| {
-            self.fail(&self.at(text, ()), Error::invalid("expected a number, or an expression in double quotes"));
+            let before = &self.source.text[..self.offset_of(text)];
+            self.fail(&self.at(text, ()), expected("a number, or an expression in double quotes", before, text));
             0.0
         });
-        Value(self.at(text, Ok(number)))
+        Value(self.at(text, ValueSource::Fixed(number)))
     }
 
     /// A path, relative to this file.

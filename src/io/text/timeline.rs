@@ -13,7 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::limits::Limit;
 use crate::clip::ClipSet;
 use crate::io::import::files::NamedBy;
-use crate::io::{Contents, Loader};
+use crate::io::{FileContents, Loader};
 use crate::rig::Rig;
 use crate::timeline;
 
@@ -79,8 +79,8 @@ impl Loader {
     fn clips_of(&self, path: &Path, known: &mut HashMap<PathBuf, Result<ClipSet>>) -> Result<ClipSet> {
         let load = || {
             let bytes = match self.contents(path, NamedBy::Graph)? {
-                Contents::Bundle(bundle) => return bundle.clips(),
-                Contents::Other(bytes) => bytes,
+                FileContents::Bundle(bundle) => return bundle.clips(),
+                FileContents::Other(bytes) => bytes,
             };
             let builder = self.builder(&super::Document::read(self, path, &bytes)?, None, true)?;
             Error::gather(builder.errors).map(|()| builder.clips)

@@ -75,7 +75,7 @@ fn stride(id: RecordId, tree: Tree) -> DVec3 {
 }
 
 impl Blend {
-    /// The same blend, matching its speed.
+    /// Compiles the blend again with `match_speed`, and warns of any input that it cannot measure.
     pub(in crate::node) fn matching_speed(self, compiler: &mut Compiler, node: NodeIndex) -> Option<Self> {
         let (blend, at) = (Self::new(self.space, (self.position, true), compiler.tables, node), compiler.here());
         let blend = compiler.check(&at, blend)?;

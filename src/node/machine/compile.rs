@@ -101,7 +101,7 @@ impl Compiler<'_> {
         let before_passes = in_range("`before_passes`", &def.before_passes, f64::INFINITY);
         let at_phase = in_range("`at_phase`", &def.at_phase, 1.0);
         self.check(&def.fade, def.fade.value.check());
-        if let Some((at, &Ok(phase))) = def.start_phase.as_ref().map(|phase| (&phase.0, &phase.0.value)) {
+        if let Some((at, phase)) = def.start_phase.as_ref().and_then(|phase| Some((&phase.0, phase.fixed()?))) {
             self.check(at, check_range("`start_phase`", phase, 0.0..=1.0));
         }
         let from_any = matches!(def.from, FromStates::AnyExcept(_));

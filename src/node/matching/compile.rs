@@ -26,11 +26,9 @@ impl Controls<Scalar> {
             compiler.fail(&def.name, Error::invalid("it needs either a `velocity` or a `path`"));
         }
         for (what, value, range) in [("`response`", &def.response, 0.01..=10.0), ("`steer`", &def.steer, 0.0..=10.0)] {
-            value
-                .0
-                .value
-                .iter()
-                .for_each(|&number| _ = compiler.check(&value.0, check_range(what, number, range.clone())));
+            if let Some(number) = value.fixed() {
+                compiler.check(&value.0, check_range(what, number, range));
+            }
         }
         compiler.check(&def.fade_seconds, check_fade(def.fade_seconds.value));
         let goal = def.velocity.iter().chain(def.path.iter().flatten()).map(|point| compiler.vector(point).0).collect();

@@ -16,7 +16,7 @@ mod state;
 
 use std::sync::Arc;
 
-use super::migration::{Likeness, Migration, Pair};
+use super::migration::{Likeness, Migration, Pair, Place};
 use super::{
     Behaviour, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Span, Start, State, Step, Tree, state_of,
     state_or_default,
@@ -35,7 +35,7 @@ pub(super) use controls::Controls;
 pub(crate) use decide::Search;
 pub(super) use state::MatchState;
 
-/// It has no parts if it only stands for a node that a changed graph had.
+/// A motion matcher's constants. It has none if it only stands for a node that a changed graph had.
 #[derive(Clone, Debug)]
 pub(crate) struct Matcher(pub(crate) Option<Arc<Parts>>);
 
@@ -170,7 +170,7 @@ impl Behaviour for Matcher {
         Some(id)
     }
 
-    fn start_over(&self, _: NodeIndex, _: super::Place, _: &mut Migration) -> Option<RecordId> {
+    fn start_over(&self, _: NodeIndex, _: Place, _: &mut Migration) -> Option<RecordId> {
         None
     }
 }

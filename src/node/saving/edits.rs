@@ -1,14 +1,15 @@
 //! Live edits as bytes: how a character's own tables differ from its graph's.
 //!
 //! The result is stored and not the calls, so its size does not grow with their number. Nodes keep their indices, which
-//! checksums depend on. Edits are rare and of many shapes, so they are JSON.
+//! checksums depend on. Edits are rare and of many shapes, so serde writes them, in postcard's format.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::constants::{Restorer, StoredKind, StoredLayer};
+use super::constants::{StoredKind, StoredLayer};
+use super::restorer::Restorer;
 use super::{Allowance, Finder};
 use crate::base::error::{Error, Result};
 use crate::base::stamp::Stamp;

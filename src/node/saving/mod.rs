@@ -7,7 +7,10 @@
 mod constants;
 mod edits;
 mod finder;
+mod outline;
+mod patched;
 mod reading;
+mod restorer;
 mod sketch;
 mod writing;
 
@@ -26,8 +29,10 @@ use crate::play::motion::Motion;
 pub(super) use constants::JobSource;
 pub(crate) use edits::{read_edits, write_edits};
 pub(crate) use finder::{Finder, Shelf};
+pub(crate) use outline::outline;
+pub(crate) use patched::carry_over;
 use reading::{Against, read_nodes};
-pub(crate) use sketch::{carry_over, outline, write_sketch};
+pub(crate) use sketch::write_sketch;
 pub(crate) use writing::write_poses;
 
 /// The most commands that may be waiting for a step, which looks through them all for each node.
@@ -155,7 +160,7 @@ impl Tables {
 
     /// Says which job an error is about.
     fn in_job(&self, key: JobKey, error: Error) -> Error {
-        let type_name = self.prototype(key).map_or("?", |prototype| prototype.job.type_name());
+        let type_name = self.prototype(key).map_or("?", |prototype| prototype.name);
         match &self.nodes[usize::from(key.0)].name {
             Some(name) => error.context(format_args!("job `{name}`, a `{type_name}`")),
             None => error.context(format_args!("job `{type_name}`")),

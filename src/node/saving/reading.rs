@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::stamp::Stamp;
 use crate::clip::Clip;
 use crate::node::crossfade::{Inertia, MOST_PARTS, Still};
-use crate::node::slots::Play;
+use crate::node::plays::Play;
 use crate::node::{Command, Flags, Kind, NodeIndex, Note, Record, RecordId, State, Tables};
 use crate::play::event::{EVENT_KINDS, Event, EventKind, PlayId};
 use crate::play::fade::Fade;

@@ -1,16 +1,17 @@
 //! What lets saved state outlive a patch.
 //!
-//! A graph's *outline* is a hash of all that state refers to by index. If that is the same, state loads as it is. If not,
-//! the *sketch* in a save is used: the kinds and names of just the nodes and parameters that the state mentions. Tables of
-//! stand-ins are made from it, the state is read against those, and it is then carried over as on a reload.
+//! If a graph's [outline](super::outline()) has changed, the *sketch* in a save is used: the kinds and names of just the nodes
+//! and parameters that the state mentions. Tables of stand-ins are made from it, the state is read against those, and it is
+//! then carried over as on a reload.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::constants::{JobSource, Restorer, StoredKind, StoredPick};
-use super::finder::{ClipName, Finder};
-use super::reading::{Against, read_nodes};
-use super::{Allowance, Blocks, Staged};
+use super::Allowance;
+use super::constants::{JobSource, StoredKind, StoredPick};
+use super::finder::ClipName;
+use super::outline::{TAGS, Tag, type_number};
+use super::restorer::Restorer;
 use crate::base::coder::{Coder, NOT_NEGATIVE, Reader, Writer};
 use crate::base::error::{Error, Result};
 use crate::base::form::StateForm;
@@ -18,66 +19,12 @@ use crate::base::limits;
 use crate::base::stamp::Stamp;
 use crate::clip::{Clip, ClipSet, Marks, Window};
 use crate::def::Distance;
-use crate::job::SavedJob;
-use crate::math::Fnv;
-use crate::node::chooser::Pick;
-use crate::node::migration::{Succession, migrate};
-use crate::node::{Command, Instance, Kind, Loss, LossKind, Node, NodeIndex, RecordId, State, Tables, Tree};
-use crate::param::{Formula, PARAM_TYPES, ParamDef, ParamTable, ParamValues};
+use crate::node::{Command, Instance, Node, NodeIndex, RecordId, State, Tables, Tree};
+use crate::param::{Formula, PARAM_TYPES, ParamTable};
 use crate::play::clock::Mode;
 use crate::play::fade::Fade;
 use crate::rig::Rig;
 
-/// A kind of node. Its number is in saved state, and takes a second byte from 8 on.
-#[derive(Clone, Copy, PartialEq)]
-enum Tag {
-    Clip,
-    Mixer,
-    Blend,
-    Layers,
-    Machine,
-    Select,
-    Slots,
-    Job,
-    Scrub,
-    Direct,
-    Random,
-    Sequence,
-    Mirror,
-    Warp,
-    MatchDistance,
-    Sync,
-    Cache,
-    Cached,
-    Match,
-    Takes,
-}
-
-const TAGS: [Tag; 20] = {
-    use Tag::*;
-    [
-        Clip,
-        Mixer,
-        Blend,
-        Layers,
-        Machine,
-        Select,
-        Slots,
-        Job,
-        Scrub,
-        Direct,
-        Random,
-        Sequence,
-        Mirror,
-        Warp,
-        MatchDistance,
-        Sync,
-        Cache,
-        Cached,
-        Match,
-        Takes,
-    ]
-};
 const MODES: [Mode; 3] = [Mode::Loop, Mode::Once, Mode::PingPong];
 
 /// The bits that go with a node's tag. Most nodes are the first input or the next sibling of the one before, with the
@@ -89,73 +36,6 @@ const NEXT_SIBLING: u64 = 8;
 
 /// What an input that is only a place in a list is counted as against an [`Allowance`].
 const BYTES_IN_A_PLACE: usize = 64;
-
-impl Tag {
-    fn of(kind: &Kind) -> Self {
-        match kind {
-            Kind::Clip(_) => Self::Clip,
-            Kind::Scrub(_) => Self::Scrub,
-            Kind::Mixer(_) => Self::Mixer,
-            Kind::Direct(_) => Self::Direct,
-            Kind::Blend(_) => Self::Blend,
-            Kind::Layers(_) => Self::Layers,
-            Kind::Machine(_) => Self::Machine,
-            Kind::Chooser(chooser) => match chooser.pick {
-                Pick::Select(_) => Self::Select,
-                Pick::Random(_) => Self::Random,
-                Pick::Sequence => Self::Sequence,
-                Pick::Given => Self::Takes,
-            },
-            Kind::Slots(_) => Self::Slots,
-            Kind::Job(_) => Self::Job,
-            Kind::Mirror(_) => Self::Mirror,
-            Kind::Warp(_) => Self::Warp,
-            Kind::MatchDistance(_) => Self::MatchDistance,
-            Kind::Sync(_) => Self::Sync,
-            Kind::Cache(_) => Self::Cache,
-            Kind::Cached(_) => Self::Cached,
-            Kind::Match(_) => Self::Match,
-        }
-    }
-}
-
-impl Kind {
-    fn clip(&self) -> Option<(&Clip, Mode)> {
-        match self {
-            Self::Clip(node) => Some((&node.clip, node.mode)),
-            Self::Scrub(node) => Some((&node.clip, Mode::Once)),
-            _ => None,
-        }
-    }
-}
-
-fn type_number(def: ParamDef) -> usize {
-    PARAM_TYPES.iter().take_while(|other| std::mem::discriminant(*other) != std::mem::discriminant(&def)).count()
-}
-
-/// It is stored in saved state, so changing what goes into it sends every save the way of a patched one. Numbers,
-/// expressions and the clips' poses are left out.
-pub(crate) fn outline(tables: &Tables) -> u32 {
-    let numbers = |hash: Fnv, all: &[usize]| all.iter().fold(hash, |hash, &number| hash.number(number as u64));
-    let mut hash = Fnv::START.number(tables.rig.outline().into());
-    for entry in tables.params.entries() {
-        hash = numbers(hash.text(&entry.name), &[type_number(entry.def), entry.follows.into()]);
-    }
-    for Node { kind, name, inputs, .. } in &tables.nodes {
-        hash = numbers(hash.text(name.as_deref().unwrap_or("")), &[Tag::of(kind) as usize, inputs.len()]);
-        if let Some((clip, mode)) = kind.clip() {
-            hash = numbers(hash.text(clip.name()), &[mode as usize, clip.syncs().into()]);
-            hash = hash.number(clip.marks().outline.into());
-        }
-        if let Some(machine) = kind.machine() {
-            hash = machine.table.states.iter().fold(hash, |hash, state| hash.text(state));
-            for rule in machine.table.rules() {
-                hash = numbers(numbers(hash, &[rule.to, rule.from_any.into(), rule.states.len()]), &rule.states);
-            }
-        }
-    }
-    hash.fold()
-}
 
 /// Describes all that the instance's other blocks mention.
 pub(crate) fn write_sketch(instance: &Instance, tables: &Tables, clips: &ClipSet, writer: &mut Writer) {
@@ -280,7 +160,7 @@ pub(super) struct Sketch {
     /// The indices that its nodes were saved with, in order.
     indices: Vec<usize>,
     /// Stand-ins for the clips of plays.
-    clips: BTreeMap<ClipName<String>, Clip>,
+    pub clips: BTreeMap<ClipName<String>, Clip>,
 }
 
 impl Sketch {
@@ -293,7 +173,7 @@ impl Sketch {
     }
 
     /// Makes tables of stand-ins, with the rig and limits of `new`.
-    fn read(mut reader: Reader, new: &Tables, allowance: &mut Allowance) -> Result<(Self, Tables)> {
+    pub fn read(mut reader: Reader, new: &Tables, allowance: &mut Allowance) -> Result<(Self, Tables)> {
         let (mut params, mut plays, mut table) = (reader.block(), reader.block(), ParamTable::default());
         while params.has_more() {
             let name = params.text();
@@ -422,57 +302,4 @@ fn stand_in(nodes: &[Described], index: u16, inputs: &[NodeIndex]) -> StoredKind
         Tag::Match => StoredKind::Match(None),
         Tag::Takes => chooser(StoredPick::Given),
     }
-}
-
-/// Fills `new`, which has not been stepped, from state that was saved with other tables. Returns what had no place.
-pub(crate) fn carry_over(
-    (sketch, mut blocks): (Reader, Blocks),
-    (new, new_tables): (&mut Instance, &Tables),
-    finder: Finder,
-    allowance: &mut Allowance,
-) -> Result<Vec<Loss>> {
-    let (sketch, tables) = Sketch::read(sketch, new_tables, allowance)?;
-    let (mut staged, mut old, is_same_rig) = (Staged::default(), Instance::new(&tables, false), blocks.poses.is_some());
-    ParamValues::load(&tables.params, true, &mut staged.cells, &mut blocks.params);
-    blocks.params.finish()?;
-    read_nodes(Against { tables: &tables, finder, sketch: Some(&sketch) }, blocks.nodes, blocks.poses, &mut staged)?;
-    old.assign(&tables, &staged, blocks.seed);
-    let mut losses = carry_jobs(blocks.jobs, (&sketch, &tables), (new, new_tables))?;
-
-    let play_clip = |clip: &Clip| {
-        let (name, _) = sketch.clips.iter().find(|(_, stand_in)| *stand_in == clip)?;
-        finder.present_clip(name.borrowed())
-    };
-    losses.extend(migrate((&mut old, &tables), (new, new_tables), Succession { is_same_rig, clip: &play_clip }));
-    // The events for what has gone would otherwise hand the host a stand-in.
-    for event in &mut new.events[staged.events.len()..] {
-        let present = |clip: Clip| play_clip(&clip).or_else(|| finder.own.clips.find(clip.name()).cloned());
-        event.clip = event.clip.take().and_then(present);
-    }
-    Ok(losses)
-}
-
-/// Loads each saved job into the new job node of the same name.
-fn carry_jobs(
-    mut reader: Reader,
-    (sketch, old_tables): (&Sketch, &Tables),
-    (new, tables): (&mut Instance, &Tables),
-) -> Result<Vec<Loss>> {
-    let (mut losses, mut next) = (Vec::new(), 0);
-    while reader.has_more() {
-        let saved = SavedJob::read(&mut reader);
-        reader.require(std::mem::replace(&mut next, saved.node + 1) <= saved.node, "jobs are out of order");
-        let name = sketch.node(NodeIndex(saved.node as u16)).and_then(|node| old_tables[node].name.as_deref());
-        let key = name.and_then(|name| tables.names.get(name)).map(|node| node.job_key());
-        let cause = match key.and_then(|key| Some((key, tables.prototype(key)?))) {
-            Some(job) => new.jobs.stage(job, saved, StateForm::Full, false).err().map(|error| error.to_string()),
-            None if saved.bytes.is_empty() => None,
-            None if name.is_some() => Some("the graph has no job of that name".to_owned()),
-            None => Some("only a node with a name can be found again".to_owned()),
-        };
-        let job = name.map_or("a job".to_owned(), |name| format!("job `{name}`"));
-        losses.extend(cause.map(|cause| Loss::new(LossKind::Job, name, format!("{job} starts afresh: {cause}"))));
-    }
-    new.jobs.commit(StateForm::Full);
-    reader.finish().map(|()| losses)
 }

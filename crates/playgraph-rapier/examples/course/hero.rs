@@ -1,7 +1,7 @@
 //! What a game does for its character in every frame: moving it, casting its rays and stepping its ragdoll.
 
 use playgraph::glam::Vec3;
-use playgraph::{Character, Footing, GraphDef, RagdollDef, RagdollState, Result};
+use playgraph::{Character, SureFeetState, GraphDef, RagdollDef, RagdollState, Result};
 use playgraph_rapier::rapier3d::prelude::PhysicsWorld;
 use playgraph_rapier::{PhysicsRagdoll, Place, Settings};
 
@@ -42,7 +42,7 @@ impl Hero {
     fn find_ground(&mut self) -> Result<()> {
         self.character.set("position", self.place.position)?;
         self.character.set("yaw", self.place.yaw)?;
-        let footing = *self.character.job_state::<Footing>("feet")?;
+        let footing = *self.character.job_state::<SureFeetState>("feet")?;
         for (foot, names) in [["left_heel", "left_toes"], ["right_heel", "right_toes"]].into_iter().enumerate() {
             for (name, ray) in names.into_iter().zip(footing.rays(foot).unwrap_or([self.place.position; 2])) {
                 self.character.set(name, self.place.to_model(ground(&self.world, ray)))?;

@@ -6,7 +6,7 @@ use draco_gltf::JsonRef;
 
 use super::document::{Document, items};
 
-/// Those outside the default scene, under one that `KHR_node_visibility` hides, or a lower level of `MSFT_lod`.
+/// The nodes outside the default scene, under one that `KHR_node_visibility` hides, or a lower level of `MSFT_lod`.
 pub(super) fn hidden_nodes(document: &Document) -> BTreeSet<usize> {
     let (nodes, root) = (Vec::from_iter(document.list("nodes").iter()), document.import.document().as_json());
     let indices = |owner: JsonRef, field| -> Vec<usize> {

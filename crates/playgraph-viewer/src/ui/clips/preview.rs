@@ -43,7 +43,7 @@ impl Player {
         if self.path.is_empty() || self.playing.as_ref().is_none_or(|(own, _)| own != clip) {
             let count = (clip.seconds() * PATH_RATE).clamp(1.0, MOST_PATH_POINTS).ceil();
             let mut at = |seconds| match clip.has_root_motion() {
-                true => clip.travel(0.0, seconds).translation + Vec3::Y * figure.floor,
+                true => clip.root_motion_between(0.0, seconds).translation + Vec3::Y * figure.floor,
                 false => figure.middle(self.pose(clip, seconds).into()).with_y(figure.floor),
             };
             let path = Vec::from_iter((0..=count as usize).map(|index| at(clip.seconds() * index as f64 / count)));
@@ -77,9 +77,11 @@ impl ClipsTab {
             let shot = Shot::new(figure, rest, DVec3::ZERO, 0.0);
             return viewport::picture(ui, stage, &shot, &mut scene.camera, out).plain_skeleton(&shot, options, out);
         };
-        let (path, travel) = (self.player.path(clip, figure), clip.travel(0.0, seconds.clamp(0.0, clip.seconds())));
+        let (path, travel) =
+            (self.player.path(clip, figure), clip.root_motion_between(0.0, seconds.clamp(0.0, clip.seconds())));
         // The floor goes on under a loop, so that a jump at its seam shows.
-        let laps = clip.travel(0.0, clip.seconds()).translation.with_y(0.0).as_dvec3() * f64::from(self.laps);
+        let laps =
+            clip.root_motion_between(0.0, clip.seconds()).translation.with_y(0.0).as_dvec3() * f64::from(self.laps);
         let shot =
             Shot::new(figure, self.player.pose(clip, seconds), laps + travel.translation.as_dvec3(), travel.yaw.into());
         let picture = viewport::picture(ui, stage, &shot, &mut scene.camera, out);

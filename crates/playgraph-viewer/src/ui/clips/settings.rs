@@ -58,7 +58,7 @@ impl ClipsTab {
         form.problems(ui, &entry, false);
         let clip = form.def.clips().get(&name).ok();
         if let Some(clip) = clip {
-            let turn = clip.travel(0.0, clip.seconds()).yaw.to_degrees();
+            let turn = clip.root_motion_between(0.0, clip.seconds()).yaw.to_degrees();
             ui.label(format!(
                 "{:.2} s · {:.2} m/s over the ground · turns {turn:.0}°",
                 clip.seconds(),

@@ -2,7 +2,7 @@
 //!
 //! Each character's goals are worked out alone, since that is all branches. The legs are then solved in lanes.
 
-use std::ops::Deref;
+use std::borrow::{Borrow, BorrowMut};
 
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
@@ -35,9 +35,9 @@ const STRETCH: f32 = 0.995;
 const MOST_CROUCH: f32 = 0.12;
 const MOST_HEEL_LIFT: f32 = 0.8;
 
-/// What [`PlantFeet`] keeps when it smooths, locks or has toes. It has a [`FeetState`]'s methods too.
+/// What [`PlantFeet`] keeps when it smooths, locks or has toes.  The job still has a [`FeetState`] too.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Footing {
+pub struct SureFeetState {
     found: FeetState,
     memory: Option<Memory>,
     /// The present pose's, on their way to the solver.
@@ -64,15 +64,21 @@ struct FootGoal {
     toe: Quat,
 }
 
-impl Deref for Footing {
-    type Target = FeetState;
-
-    fn deref(&self) -> &FeetState {
+#[doc(hidden)]
+impl Borrow<FeetState> for SureFeetState {
+    fn borrow(&self) -> &FeetState {
         &self.found
     }
 }
 
-impl Footing {
+#[doc(hidden)]
+impl BorrowMut<FeetState> for SureFeetState {
+    fn borrow_mut(&mut self) -> &mut FeetState {
+        &mut self.found
+    }
+}
+
+impl SureFeetState {
     /// Where to cast rays down for a foot's `ground` and `toe_ground` before the next pose: about where its heel and its
     /// toes will then be. They are in the world if the job has a [place](PlantFeet::place). None before the first pose.
     pub fn rays(&self, foot: usize) -> Option<[Vec3; 2]> {
@@ -230,7 +236,7 @@ impl SureFeet {
         (range.map(|height| height.clamp(-most, most)), normal)
     }
 
-    fn find_goals(&self, state: &mut Footing, reading: Reading) {
+    fn find_goals(&self, state: &mut SureFeetState, reading: Reading) {
         let (dt, most, feet) = (reading.env.dt as f32, self.plain.max_offset, self.soles.len());
         let place = Place::new(reading.point(&self.position), reading.env.value(&self.yaw));
         let weight = reading.env.value(&self.plain.weight).clamp(0.0, 1.0);
@@ -318,25 +324,21 @@ fn rays(track: &Track, foot: &Animated, before: Option<[Vec2; 2]>, dt: f32) -> [
 }
 
 impl BatchJob for SureFeet {
-    type State = Footing;
+    type State = SureFeetState;
 
-    fn start(&self, state: &mut Footing) {
+    fn start(&self, state: &mut SureFeetState) {
         state.memory = None;
     }
 
-    fn save_state(&self, state: &Footing, bytes: &mut Vec<u8>) -> Result<()> {
-        let mut writer = Writer::new(bytes);
-        state.code(&mut writer);
-        writer.finish()
+    fn save_state(&self, state: &SureFeetState, bytes: &mut Vec<u8>) -> Result<()> {
+        Writer::append(bytes, |writer| state.code(writer))
     }
 
-    fn load_state(&self, state: &mut Footing, bytes: &[u8]) -> Result<()> {
-        let mut reader = Reader::new(bytes);
-        *state = state.code(&mut reader);
-        reader.finish()
+    fn load_state(&self, state: &mut SureFeetState, bytes: &[u8]) -> Result<()> {
+        Reader::whole(bytes, |reader| *state = state.code(reader))
     }
 
-    fn pose(&self, batch: &mut Batch<Footing>) {
+    fn pose(&self, batch: &mut Batch<SureFeetState>) {
         batch.for_each_member(|state, reading| self.find_goals(state, reading));
         raise(batch, &self.plain.pelvis, batch.read(|state| state.rise));
         let weight = Lanes::default().less_than(batch.value(&self.plain.weight)).select(1.0, 0.0);
