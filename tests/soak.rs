@@ -9,11 +9,44 @@ const ROUNDS: usize = 10;
 const FRAMES_IN_A_ROUND: usize = 100_000;
 const MOST_CHARACTERS: usize = 3;
 
-const WITH_JOBS: &str = r#"Graph(
+/// The hero under every other kind of node. `extras` chooses which of those its aim layer shows.
+const WITH_EVERYTHING: &str = r#"Graph(
     include: ["hero.ron"],
-    subgraphs: { "aim": Job(kind: "spring", args: { "root": "neck", "tip": "head" }, inputs: [TwoBoneIk(
-        root: "upper_arm.L", mid: "forearm.L", tip: "hand.L", target: (0.1, 1.3, 0.3), input: Loop("aim"),
-    )]) },
+    curves: { "grip": 0 },
+    params: { "velocity": Vec3(0, 0, 0), "travelled": Float(0), "extras": Int(0) },
+    clips: {
+        "wave": (windows: [(0.2, 0.5, "hold", { "force": 2 })], repeat: "hold", storage: Compact),
+        "lunge": (file: "../assets/action.glb", root_motion: (joint: "root"), windows: [(0.3, 0.6, "close_in")]),
+        "combo": (cues: [(at: 0, clip: "punch"), (at: 0.4, clip: "cross", fade: 0.1)]),
+    },
+    subgraphs: {
+        "aim": Select(by: "extras", fade: 0.2, ease: Inertial, inputs: [
+            Job(kind: "spring", args: { "root": "neck", "tip": "head" }, inputs: [TwoBoneIk(
+                root: "upper_arm.L", mid: "forearm.L", tip: "hand.L", target: (0.1, 1.3, 0.3), input: Loop("aim"),
+            )]),
+            Match(name: "move", velocity: "velocity", clips: ["idle", "walk", "run"]),
+            Warp(window: "close_in", target: "velocity", input: Loop("lunge")),
+            MatchDistance(clip: "lunge", travelled: "travelled"),
+            Cache(name: "legs", pose: Sync(group: "gait", input: Loop("walk")), input: Mixer([
+                (1, Job(kind: "ragdoll", args: {}, inputs: [Cached("legs")])),
+                ("0.5 + curve(grip)", Sync(group: "gait", input: Loop("run"))),
+                (0.3, Cached("legs")),
+            ])),
+            Job(kind: "plant_feet", args: {
+                "pelvis": "hips", "lock": true, "smoothing": 0.1, "position": "velocity", "yaw": 0,
+                "feet": [(root: "thigh.L", mid: "shin.L", tip: "foot.L", toe: "toe.L", ground: (0, 0.05, 0))],
+            }, inputs: [Job(kind: "stride", inputs: [Loop("combo")], args: {
+                "pelvis": "hips", "legs": [("thigh.L", "shin.L", "foot.L")], "scale": "1 + travelled",
+            })]),
+            StateMachine(name: "gait", states: {
+                "walk": Blend1D(by: "speed", match_speed: true, points: [(0, Loop("idle")), (1.5, Loop("walk"))]),
+                "creep": Loop("crouch_walk"),
+            }, transitions: [
+                (from: "walk", to: "creep", when: "crouching", match_pose: true),
+                (from: "creep", to: "walk", when: "!crouching", match_pose: true),
+            ]),
+        ]),
+    },
 )"#;
 
 struct Game {
@@ -23,13 +56,14 @@ struct Game {
     /// It is never removed, reloaded or restored, any of which would free what its edits had leaked.
     veteran: Character,
     saved: GraphSnapshot,
-    /// Spawns, despawns, edits, plays, restores, reloads and events.
-    counts: [usize; 7],
+    state: Vec<u8>,
+    /// Spawns, despawns, edits, plays, restores, reloads, events and loads of saved state.
+    counts: [usize; 8],
 }
 
 impl Game {
     fn frame(&mut self) -> Result<()> {
-        let Self { dice, defs, crowd, veteran, saved, counts } = self;
+        let Self { dice, defs, crowd, veteran, saved, state, counts } = self;
         let id = crowd.ids().nth(dice.usize(..crowd.len())).unwrap();
         let is_veterans_turn = dice.u8(..4) == 0;
         let (population, hero) = (crowd.len(), if is_veterans_turn { &mut *veteran } else { &mut crowd[id] });
@@ -44,7 +78,15 @@ impl Game {
                 count(1)
             }
             2..6 => edit(hero).map(|()| count(2))?,
-            6..16 => hero.play("gesture", ["wave", "punch"][dice.usize(..2)]).map(|_| count(3))?,
+            6..16 => {
+                let play = hero.play("gesture", ["wave", "punch"][dice.usize(..2)])?;
+                match dice.u8(..4) {
+                    0 => hero.release_play(play)?,
+                    1 => hero.seek_play(play, 0.2)?,
+                    _ => hero.set_play_speed(play, 1.3)?,
+                }
+                count(3)
+            }
             16..20 => crowd.snapshot_into(saved),
             20 => {
                 crowd.restore(saved);
@@ -62,6 +104,17 @@ impl Game {
             60..64 => {
                 let state = ["move", "jump", "roll"][dice.usize(..3)];
                 hero.set_speed("reaction", &*format!("if(in_state(body, {state}), 1, 1.5)")).map(|()| count(2))?
+            }
+            64..72 if hero.is_from(&defs[1]) => {
+                hero.set("extras", dice.i32(0..7)).and_then(|()| hero.set("aiming", true))?;
+                hero.set("velocity", [dice.f32() - 0.5, 0.0, dice.f32() * 3.0])
+                    .and_then(|()| hero.set("travelled", dice.f32()))?;
+                let grip = hero.rig().channel("grip")?;
+                if dice.bool() { hero.set_channel(grip, dice.f32())? } else { hero.release_channel(grip)? }
+            }
+            72 if !is_veterans_turn => {
+                hero.save_state([StateForm::Full, StateForm::Logic][dice.usize(..2)], state)?;
+                hero.hide_jump(0.1, |hero| hero.load_state(state)).map(|_| count(7))?
             }
             _ => {}
         }
@@ -104,12 +157,20 @@ fn edit(hero: &mut Character) -> Result<()> {
 
 #[test]
 fn a_million_frames_keep_memory_flat_and_poses_finite() {
-    let defs =
-        [GraphDef::load("graphs/hero.ron"), Loader::new().load_str(WITH_JOBS, "graphs/jobs.ron")].map(Result::unwrap);
+    let defs = [GraphDef::load("graphs/hero.ron"), Loader::new().load_str(WITH_EVERYTHING, "graphs/jobs.ron")]
+        .map(Result::unwrap);
     let mut crowd = Graph::new();
     crowd.spawn(&defs[0]);
     let (dice, veteran) = (fastrand::Rng::with_seed(1), Character::new(&defs[1]));
-    let mut game = Game { dice, saved: crowd.snapshot(), defs, crowd, veteran, counts: [0; 7] };
+    let mut game = Game {
+        dice,
+        saved: crowd.snapshot(),
+        defs,
+        crowd,
+        veteran,
+        state: Vec::with_capacity(1 << 14),
+        counts: [0; 8],
+    };
     let rounds: [_; ROUNDS] = std::array::from_fn(|_| {
         let before = counting::bytes();
         let ((), usage) = counting::usage(|| (0..FRAMES_IN_A_ROUND).for_each(|_| game.frame().unwrap()));
@@ -117,7 +178,7 @@ fn a_million_frames_keep_memory_flat_and_poses_finite() {
         (counting::bytes(), before + usage.peak)
     });
     println!("bytes held after each round, and at its peak: {rounds:?}");
-    println!("spawns, despawns, edits, plays, restores, reloads and events: {:?}", game.counts);
+    println!("spawns, despawns, edits, plays, restores, reloads, events and loads: {:?}", game.counts);
     assert!(game.counts.iter().all(|&count| count > 300));
     // Lists take a few rounds to reach their longest, and what a round leaves depends on its last frames.
     let most = |rounds: &[(usize, usize)]| rounds.iter().fold((0, 0), |a, b| (a.0.max(b.0), a.1.max(b.1)));

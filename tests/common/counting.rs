@@ -1,4 +1,4 @@
-//! An allocator that counts. A binary that includes this file runs on it.
+//! An allocator that counts, and has a cap. A binary that includes this file runs on it.
 #![allow(dead_code, reason = "each binary uses its own part")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -6,6 +6,9 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 struct Counting;
+
+/// An allocation that would take the process past this fails, which ends the test before the machine starts to swap.
+const MOST_BYTES: usize = 1 << 30;
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 static BYTES: AtomicUsize = AtomicUsize::new(0);
@@ -21,9 +24,12 @@ fn count_own(allocations: usize, bytes: isize) {
 }
 
 #[expect(unsafe_code, reason = "an allocator cannot be written without it")]
-// SAFETY: every call goes to the system's allocator unchanged.
+// SAFETY: every call goes to the system's allocator unchanged, or fails as an allocation may.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.size() > MOST_BYTES.saturating_sub(BYTES.load(Relaxed)) {
+            return std::ptr::null_mut();
+        }
         ALLOCATIONS.fetch_add(1, Relaxed);
         count_own(1, layout.size() as isize);
         PEAK.fetch_max(BYTES.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);

@@ -8,15 +8,17 @@ pub mod vrm;
 
 use std::path::PathBuf;
 
-/// A file of the third-party test assets. Without them a test says that it skipped, except in CI, where it fails.
+/// A file of the third-party test assets. Without it a test says that it skipped, except in CI with `../shared` there,
+/// where it fails.
 pub fn shared(path: &str) -> Option<PathBuf> {
-    let path = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared")).join(path);
+    let folder = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/../shared"));
+    let (name, path) = (path, folder.join(path));
     if path.exists() {
         return Some(path);
     }
-    assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
+    assert!(std::env::var_os("CI").is_none() || !folder.exists(), "{} is missing", path.display());
     // The test runner hides what `eprintln!` prints for a test that passes.
-    let notice = format!("skipped: {} is missing\n", path.display());
+    let notice = format!("skipped: what needs ../shared/{name}\n");
     std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).ok();
     None
 }

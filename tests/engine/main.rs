@@ -20,6 +20,7 @@ mod gltf;
 mod hero;
 mod hosted;
 mod jobs;
+mod layout;
 mod loading_again;
 mod machines;
 mod matching;

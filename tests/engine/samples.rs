@@ -140,3 +140,23 @@ fn version_1_baked_maps_play() {
         near(positions[2].to_array(), [0.0, 2.25, 0.0], 1e-3);
     }
 }
+
+#[test]
+fn a_version_1_timeline_has_its_cues_marks_and_curves() {
+    let timeline = Loader::new().load_timeline("tests/samples/timeline-v1.ron").unwrap();
+    let mut player = timeline.player().unwrap();
+    player.step(3.0).unwrap();
+    let line = player.events().find(|(_, event)| event.name() == "line").unwrap();
+    assert_eq!((timeline.seconds(), line.0, line.1.data().text("id")), (5.0, "hero", Some("hello")));
+    let (hero, (position, yaw)) = (player.character("hero").unwrap(), player.place("hero").unwrap());
+    near([position.x, position.z, yaw.to_degrees()].map(|number| number as f32), [1.0, -3.0, 90.0], 1e-4);
+    assert!(hero.in_window("talking"));
+    // Two seconds into the cue, at half speed from half a second.
+    let wave = GraphDef::load("graphs/hero.ron").unwrap().clips().get("wave").unwrap().clone();
+    near(
+        hero.at("hand.R").to_array(),
+        wave.joint_matrix_at(wave.rig().joint("hand.R").unwrap(), 1.5).translation().to_array(),
+        1e-4,
+    );
+    near(player.character("camera").unwrap().floats(), [1.75], 1e-4);
+}

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::common::gltf::Gltf;
 
-/// A model from `../shared/assets`; none, so that the test skips, if that is missing outside CI.
+/// A model from `../shared/assets`, or None for the test to skip.
 pub fn shared(name: &str) -> Option<Model> {
     Some(Model::load(crate::common::shared(&format!("assets/{name}"))?).unwrap())
 }

@@ -1,6 +1,8 @@
 //! Seeded random cases, and the odd values that they are made of.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::time::Duration;
 
 pub use fastrand::Rng;
 
@@ -57,15 +59,38 @@ impl Dice for Rng {
     }
 }
 
+/// A case that takes this long has hung. None needs a hundredth of it.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Ends the process, naming the case, unless it is sent the next one's name or is dropped in time.
+fn watchdog() -> Sender<String> {
+    let (sender, cases) = channel();
+    std::thread::spawn(move || {
+        let mut case = String::new();
+        loop {
+            match cases.recv_timeout(PATIENCE) {
+                Ok(next) => case = next,
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => {
+                    std::io::Write::write_all(&mut std::io::stderr(), format!("{case} hangs\n").as_bytes()).ok();
+                    std::process::abort()
+                }
+            }
+        }
+    });
+    sender
+}
+
 /// Runs cases, each from its own seed. A case says whether its input was accepted, and both outcomes have to occur.
 pub fn campaign(name: &str, cases: u64, mut case: impl FnMut(&mut Rng) -> bool) {
     let setting = |name| std::env::var(name).ok().map(|text| text.parse::<f64>().expect("a number"));
     let first = setting("PLAYGRAPH_SEED").unwrap_or(0.0) as u64;
     let cases = ((cases as f64 * setting("PLAYGRAPH_FUZZ").unwrap_or(1.0)) as u64).max(1);
-    let (mut accepted, mut failed) = (0, Vec::new());
+    let (mut accepted, mut failed, watchdog) = (0, Vec::new(), watchdog());
     for seed in first..first + cases {
-        // With `--nocapture`, the last of these names a case that hangs or aborts.
+        // With `--nocapture`, the last of these names a case that runs out of memory.
         eprintln!("{name} {seed}");
+        watchdog.send(format!("{name} {seed}")).unwrap();
         match catch_unwind(AssertUnwindSafe(|| case(&mut Rng::with_seed(seed)))) {
             Ok(outcome) => accepted += u64::from(outcome),
             Err(_) => failed.push(seed),

@@ -125,7 +125,15 @@ impl Writer<'_> {
             ),
             self.option(3, &["markers: [(0, 'left'), (0.1, 'right')]", "markers: [(0.02, 'right'), (0.15, 'left')]"]),
             self.option(5, &["range: (0, 0.2)", "range: (0.1, 0.1)", "range: (0.1, 0.10002)"]),
-            self.option(3, &["root_motion: (joint: 'root')", "root_motion: (joint: 'hips', vertical: true)"]),
+            self.option(
+                3,
+                &[
+                    "root_motion: (joint: 'root')",
+                    "root_motion: (joint: 'hips', vertical: true)",
+                    "root_motion: (joint: 'root', start: Travel, heading: 90, floor: 0.1)",
+                ],
+            ),
+            self.option(10, &["seamless: true", "footsteps: true"]),
             self.option(6, &["relative_to: FirstFrame", "relative_to: Frame('jump', 0.3)"]),
             self.option(8, &["mirror: true", "sync: false", "tolerance: 0", "tolerance: 1"]),
             self.option(3, &["storage: Compact"]),

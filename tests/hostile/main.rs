@@ -4,6 +4,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/counting.rs"]
+mod counting;
 #[path = "../engine/random/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "the property tests use the rest")]
 mod random;
@@ -19,4 +21,5 @@ mod mutate;
 mod paths;
 mod samples;
 mod states;
+mod timelines;
 mod variations;

@@ -2,14 +2,13 @@
 
 mod baking;
 mod bounds;
+#[path = "../common/mod.rs"]
+mod common;
 mod equipment;
 mod files;
 #[path = "../../examples/twist/limb.rs"]
 mod limb;
 mod skinning;
-
-use std::io::Write;
-use std::path::Path;
 
 use playgraph::glam::{Quat, Vec3};
 use playgraph::{
@@ -21,17 +20,6 @@ const METHODS: [SkinMethod; 2] = [SkinMethod::Linear, SkinMethod::DualQuaternion
 
 fn mannequin() -> Model {
     Model::load("assets/mannequin.glb").unwrap()
-}
-
-/// A third-party file. Without them the test is skipped, except in CI.
-fn shared(name: &str) -> Option<Model> {
-    let path = Path::new("../shared/assets").join(name);
-    if !path.exists() && std::env::var_os("CI").is_none() {
-        // The test runner hides what `eprintln!` prints for a test that passes.
-        writeln!(std::io::stderr(), "skipped: {} is missing", path.display()).ok();
-        return None;
-    }
-    Some(Model::load(path).unwrap())
 }
 
 fn posed(clip: &Clip, seconds: f64) -> Character {
@@ -114,4 +102,9 @@ impl Random {
         }
         Mesh::new(rig, raw).unwrap()
     }
+}
+
+/// A third-party model, or None for the test to skip.
+fn shared(name: &str) -> Option<Model> {
+    Some(Model::load(common::shared(&format!("assets/{name}"))?).unwrap())
 }
