@@ -104,6 +104,7 @@ fn clips(args: &Args, loader: &Loader, model: &Model) -> Result<Vec<Clip>> {
         return Ok(names.iter().map(|name| model.clip(name)).collect::<Result<_, _>>()?);
     };
     let graph = loader.load(path)?;
+    spare_inputs("--out", &args.out, graph.files())?;
     if !graph.rig().accepts(model.rig()) {
         bail!("{}: its rig is not that of {}", path.display(), args.file.display());
     } else if args.clips.is_empty() {

@@ -10,6 +10,7 @@ use playgraph_tooling::save;
 use serde_json::json;
 
 use crate::crowd::Crowd;
+use crate::loading::load_graph;
 use crate::output::Output;
 use crate::save::{spare_inputs, write_file};
 
@@ -42,9 +43,11 @@ enum Mode {
 }
 
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
-    args.profile.iter().try_for_each(|file| spare_inputs("--profile", file, [&args.crowd.graph]))?;
-    let (template, mut scheduler) =
-        (args.crowd.character(&crate::loading::load_graph(loader, &args.crowd.graph)?)?, args.crowd.scheduler()?);
+    let def = load_graph(loader, &args.crowd.graph)?;
+    if let Some(file) = &args.profile {
+        spare_inputs("--profile", file, def.files().iter().chain([&args.crowd.graph]))?;
+    }
+    let (template, mut scheduler) = (args.crowd.character(&def)?, args.crowd.scheduler()?);
     let mut graphs = Vec::new();
     for index in 0..args.crowd.characters {
         if args.mode != Mode::Shared || graphs.is_empty() {

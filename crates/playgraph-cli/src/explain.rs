@@ -20,7 +20,8 @@ pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
     /// Take the steps and inputs from a recording
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["dt", "seed", "set", "fire", "play", "stop"])]
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["dt", "seed", "set", "point", "direction", "fire", "play", "stop"])]
     recording: Option<PathBuf>,
     /// Print the graph for Graphviz
     #[arg(long, conflicts_with_all = ["svg", "json"])]

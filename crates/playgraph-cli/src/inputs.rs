@@ -108,7 +108,7 @@ impl Feeder<'_> {
         }
     }
 
-    /// It is called before each frame's step, in turn.
+    /// Gives the inputs of `frame`. Call it before each frame's step, in turn.
     pub fn feed(&mut self, frame: u64, characters: &mut [Character]) -> Result<()> {
         characters[0].root_motion().apply_f64(&mut self.position, &mut self.yaw);
         for &input in self.by_frame.get(&frame).into_iter().flatten() {

@@ -48,6 +48,19 @@ fn a_point_and_a_direction_stay_where_they_were_as_the_character_moves() {
 }
 
 #[test]
+fn a_point_is_measured_from_where_a_loaded_character_stands() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = folder.path().join("lunging.state").display().to_string();
+    lines(&format!("run graphs/action.ron --frames 20 --fire 0:lunge --point 0:reach=1,0,2 --save {save}"));
+    let frames = lines(&format!("run graphs/action.ron --frames 16 --load {save} --point 0:reach=0.5,0,1"));
+    let position = &frames[15]["position"];
+    assert!(
+        [(0, 0.5), (2, 1.0)].iter().all(|&(axis, want)| (position[axis].as_f64().unwrap() - want).abs() < 1e-3),
+        "{position}"
+    );
+}
+
+#[test]
 fn a_games_own_job_is_passed_through_and_events_print_their_data() {
     let folder = tempfile::tempdir().unwrap();
     let (path, rig) = (folder.path().join("own.ron"), mannequin());
@@ -95,6 +108,8 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
         ("run graphs/hero.ron --frames 9 --dt -1", 1, "`dt`"),
         ("run graphs/hero.ron --frames 9 --set speed=1", 2, "frame"),
         ("bench graphs/hero.ron --characters 0", 2, "characters"),
+        ("explain graphs/action.ron --recording run.json --point 0:reach=1,0,2", 2, "--point"),
+        ("explain graphs/action.ron --recording run.json --direction 0:ahead=1,0,0", 2, "--direction"),
     ] {
         let output = playgraph(args).output().unwrap();
         assert_eq!((output.status.code(), &output.stdout[..]), (Some(code), &[][..]), "{args}");
@@ -112,6 +127,24 @@ fn an_output_never_replaces_the_graph() {
         let output = playgraph(args).args([&path, &path]).output().unwrap();
         assert!(String::from_utf8_lossy(&output.stderr).contains("this is an input"), "{args}");
         assert_eq!((output.status.code(), std::fs::read_to_string(&path).unwrap()), (Some(1), text.clone()));
+    }
+}
+
+#[test]
+fn an_output_never_replaces_a_file_that_the_graph_includes() {
+    let folder = tempfile::tempdir().unwrap();
+    let [outer, inner] = ["outer.ron", "inner.ron"].map(|name| folder.path().join(name));
+    let text = format!("Graph(rig: {:?}, root: Rest)", mannequin());
+    std::fs::write(&outer, r#"Graph(include: ["inner.ron"])"#).unwrap();
+    std::fs::write(&inner, &text).unwrap();
+    for (before, option) in [
+        ("run --frames 1", "--save"),
+        ("bench --frames 1", "--profile"),
+        ("bake assets/mannequin.glb --clip walk --graph", "--out"),
+    ] {
+        let output = playgraph(before).arg(&outer).arg(option).arg(&inner).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("this is an input"), "{before}");
+        assert_eq!(std::fs::read_to_string(&inner).unwrap(), text);
     }
 }
 
