@@ -9,9 +9,8 @@ use bevy_reflect::std_traits::ReflectDefault;
 use bevy_transform::components::Transform;
 use playgraph::{Character, Error, JointMatrix};
 
-use crate::bind::Bound;
-use crate::joints::JointPose;
-use crate::propagate::Forecast;
+use crate::bound::Bound;
+use crate::joint_pose::JointPose;
 use crate::{GraphAsset, RootMotion, convert};
 
 /// Animates the glTF scene on this entity, or below it, with a graph.
@@ -42,8 +41,9 @@ impl From<Handle<GraphAsset>> for AnimatorGraph {
 pub struct Animator {
     character: Character,
     time_scale: f32,
-    /// In `FixedUpdate`: its matrices before the last step, and those that are part of the way from there.
+    /// In `FixedUpdate`: its matrices before the last step.
     earlier: Vec<JointMatrix>,
+    /// In `FixedUpdate`: the matrices that are drawn, part of the way from `earlier` to the last step's.
     glided: Vec<JointMatrix>,
 }
 
@@ -132,8 +132,4 @@ pub(crate) fn load_graphs(
             }
         }
     }
-}
-
-pub(crate) fn remove_animator(removed: On<Remove, AnimatorGraph>, mut commands: Commands) {
-    commands.entity(removed.entity).try_remove::<(Animator, Bound, JointPose, Forecast, RootMotion)>();
 }

@@ -4,9 +4,9 @@ use bevy_asset::Asset;
 use bevy_reflect::TypePath;
 use playgraph::{ClipSet, GraphDef};
 
-/// A checked graph. `AssetServer::load` reads one from a graph file or a bundle of any extension, and reloads it when that file, an
-/// included file, a model or a buffer is saved. A load that names no type, as of a folder, takes files that end in
-/// `.playgraph.ron` or `.playgraph`.
+/// A checked graph. `AssetServer::load` reads one from a graph file or a bundle of any extension, and reloads it when
+/// that file, an included file, a model or a buffer is saved. A load that names no type, as of a folder, takes files
+/// that end in `.playgraph.ron` or `.playgraph`.
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct GraphAsset {
     def: GraphDef,

@@ -3,48 +3,20 @@
 use std::iter::{once, successors};
 
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::QueryFilter;
 use bevy_ecs::system::SystemParam;
-use bevy_transform::components::Transform;
 use bevy_world_serialization::{WorldAssetRoot, WorldInstance, WorldInstanceReady, WorldInstanceSpawner};
 use playgraph::Rig;
 use tracing::warn;
 
-use crate::joints::{JointLink, JointPose};
+use crate::bound::Bound;
+use crate::joint_pose::JointPose;
+use crate::joints::JointLink;
 use crate::morphs::MorphLink;
 use crate::propagate::Forecast;
 use crate::prune::{Pruned, Pruner};
 use crate::scene::{Hierarchy, Skeleton};
 use crate::takeover::release_targets;
-use crate::{Animator, NoJointEntities};
-
-/// What an animator was last bound for, and what was found.
-#[derive(Component, Default)]
-pub(crate) struct Bound {
-    /// None asks for a search.
-    rig: Option<Rig>,
-    is_pruned: bool,
-    /// The entity whose space is the model's; None until the joints have been found.
-    pub model: Option<Entity>,
-}
-
-impl Bound {
-    /// From the model's space to that of the animator's entity. They differ if the scene is on a child, or if Bevy
-    /// has turned it to face -Z.
-    pub fn entity_from_model<F: QueryFilter>(
-        &self,
-        animator: Entity,
-        nodes: &Query<(&Transform, &ChildOf), F>,
-    ) -> Transform {
-        let (mut whole, mut at) = (Transform::IDENTITY, self.model.unwrap_or(animator));
-        while at != animator
-            && let Ok((transform, child_of)) = nodes.get(at)
-        {
-            (whole, at) = (*transform * whole, child_of.parent());
-        }
-        whole
-    }
-}
+use crate::{Animator, AnimatorGraph, NoJointEntities, RootMotion};
 
 /// A scene that arrives below an animator with no joints yet may be the one that it is waiting for.
 pub(crate) fn note_scene(ready: On<WorldInstanceReady>, parents: Query<&ChildOf>, mut animators: Query<&mut Bound>) {
@@ -53,6 +25,10 @@ pub(crate) fn note_scene(ready: On<WorldInstanceReady>, parents: Query<&ChildOf>
             bound.rig = None;
         }
     }
+}
+
+pub(crate) fn remove_animator(removed: On<Remove, AnimatorGraph>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<(Animator, Bound, JointPose, Forecast, RootMotion)>();
 }
 
 #[derive(SystemParam)]
@@ -73,11 +49,11 @@ type Bindable<'a> =
 pub(crate) fn bind_scenes(mut commands: Commands, mut animators: Query<Bindable>, scenes: Scenes) {
     for (entity, animator, mut bound, mut pose, prune, children) in &mut animators {
         let rig = animator.rig();
-        let stands = match bound.model {
+        let is_current = match bound.model {
             Some(model) => scenes.alive.contains(model) && bound.is_pruned == prune,
             None => !children.is_some_and(|children| children.is_changed()),
         };
-        if stands && bound.rig.as_ref().is_some_and(|old| binds_alike(old, rig)) {
+        if is_current && bound.rig.as_ref().is_some_and(|old| binds_alike(old, rig)) {
             continue;
         }
         *bound = Bound { rig: Some(rig.clone()), is_pruned: prune, model: None };
@@ -101,8 +77,11 @@ pub(crate) fn bind_scenes(mut commands: Commands, mut animators: Query<Bindable>
         // The node of a skinned mesh is no joint, and is a target if its armature is.
         let family = |&joint| once(joint).chain(scenes.hierarchy.children_of(joint).iter().copied());
         commands.queue(release_targets(skeleton.entities.iter().flatten().flat_map(family).collect()));
-        *pose = JointPose::link(&mut commands, entity, animator, &scenes.hierarchy, &skeleton, kept);
-
+        *pose = JointPose::new(animator, kept);
+        if let Some(forecast) = Forecast::new(rig, &pose) {
+            commands.entity(entity).try_insert(forecast);
+        }
+        JointLink::link(&mut commands, entity, rig, &scenes.hierarchy, &skeleton, &pose);
         MorphLink::link(&mut commands, entity, rig, &skeleton);
     }
 }

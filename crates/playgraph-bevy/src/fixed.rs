@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 
 use crate::Animator;
-use crate::joints::{JointPose, part_way};
+use crate::joint_pose::{JointPose, part_way};
 
 /// Keeps the last step's pose, to glide from.
 pub(crate) fn begin_step(mut animators: Query<(&mut Animator, &mut JointPose)>) {

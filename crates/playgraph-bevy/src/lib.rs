@@ -27,9 +27,11 @@
 mod animator;
 mod asset;
 mod bind;
+mod bound;
 mod convert;
 mod event;
 mod fixed;
+mod joint_pose;
 mod joints;
 mod loader;
 mod morphs;
@@ -45,6 +47,7 @@ mod skin;
 mod socket;
 mod step;
 mod takeover;
+mod tree;
 
 pub use playgraph;
 

@@ -151,7 +151,8 @@ async fn read_file<A: FromGraphFile>(
     }
 }
 
-/// The path as Bevy's file watcher spells it: without `.`, and without the `..` that cancel.
+/// The path as Bevy's file watcher spells it: without `.`, and without the `..` that cancel. `AssetPath::resolve` would
+/// also turn an absolute path into one inside the asset folder.
 fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {

@@ -7,7 +7,7 @@ use bevy_reflect::std_traits::ReflectDefault;
 use bevy_transform::components::Transform;
 
 use crate::Animator;
-use crate::bind::Bound;
+use crate::bound::Bound;
 
 /// How far the last step's clips would move a character, in its entity's own frame. Every animator has one, for a
 /// character controller to read. The library's own [`playgraph::RootMotion`] is in the model's space.

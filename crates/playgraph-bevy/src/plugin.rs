@@ -23,8 +23,8 @@ pub struct PlaygraphPlugin {
 }
 
 /// The plugin's steps. All but `Load` run in this order in `PostUpdate`, within Bevy's `AnimationSystems` and before
-/// transform propagation. [In `FixedUpdate`](PlaygraphPlugin::in_fixed_update) there is `Step`, and then the part of `Apply`
-/// that is for root motion and events.
+/// transform propagation. [In `FixedUpdate`](PlaygraphPlugin::in_fixed_update) there is `Step`, and then the part of
+/// `Apply` that is for root motion and events.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PlaygraphSystems {
@@ -71,7 +71,7 @@ impl Plugin for PlaygraphPlugin {
             .init_resource::<FrameBudget>()
             .init_resource::<propagate::Written>()
             .add_message::<GraphEvent>()
-            .add_observer(animator::remove_animator)
+            .add_observer(bind::remove_animator)
             .add_observer(bind::note_scene)
             .configure_sets(PreUpdate, Load.after(AssetTrackingSystems))
             .configure_sets(

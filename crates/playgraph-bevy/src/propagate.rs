@@ -11,9 +11,11 @@ use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemChangeTick;
 use bevy_transform::components::{GlobalTransform, Transform};
+use playgraph::Rig;
 
-use crate::bind::Bound;
-use crate::joints::{JointLink, JointPose};
+use crate::bound::Bound;
+use crate::joint_pose::JointPose;
+use crate::joints::JointLink;
 
 /// The world-space transforms that an animator's pose leads to. One whose joints have been pruned has none.
 #[derive(Component, Default)]
@@ -30,8 +32,11 @@ pub(crate) struct Forecast {
 pub(crate) struct Written(Tick);
 
 impl Forecast {
-    pub fn new(parents: Vec<Option<u16>>) -> Self {
-        Self { globals: vec![GlobalTransform::IDENTITY; parents.len()], parents, ..Self::default() }
+    pub fn new(rig: &Rig, pose: &JointPose) -> Option<Self> {
+        let slots = pose.all_slots()?;
+        let parent_slot = |(joint, _)| rig.parent(joint).map(|parent| slots[parent.index()]);
+        let parents = pose.joints(rig).into_iter().map(parent_slot).collect();
+        Some(Self { globals: vec![GlobalTransform::IDENTITY; slots.len()], parents, ..Self::default() })
     }
 }
 

@@ -11,9 +11,10 @@ use bevy_reflect::Reflect;
 use bevy_reflect::std_traits::ReflectDefault;
 use playgraph::{Joint, Rig};
 
-use crate::joints::Space;
-use crate::scene::{Hierarchy, Skeleton, parents_first};
+use crate::joint_pose::Space;
+use crate::scene::{Hierarchy, Skeleton};
 use crate::skin::PosedSkin;
+use crate::tree::parents_first;
 
 /// Beside an [`AnimatorGraph`](crate::AnimatorGraph): despawns its scene's joints, and skins its meshes straight from
 /// the pose. Drawing them needs the `render` feature.

@@ -8,6 +8,7 @@ use bevy_ecs::system::SystemParam;
 use bevy_mesh::Mesh3d;
 use playgraph::{Joint, Rig};
 
+use crate::tree::{depth, parents_first};
 use crate::{AnimatorGraph, Socket};
 
 #[derive(SystemParam)]
@@ -83,19 +84,6 @@ impl Hierarchy<'_, '_> {
         let model = above.take(depth(rig, top) + 2).last()?;
         Some(Skeleton { entities, model })
     }
-}
-
-pub(crate) fn parents_first(rig: &Rig) -> Vec<Joint> {
-    let mut order: Vec<_> = rig.joints().collect();
-    // A model file's own order will do, and reads memory from front to back.
-    if order.iter().any(|&joint| rig.parent(joint).is_some_and(|parent| parent.index() > joint.index())) {
-        order.sort_by_cached_key(|&joint| depth(rig, joint));
-    }
-    order
-}
-
-fn depth(rig: &Rig, joint: Joint) -> usize {
-    successors(rig.parent(joint), |&joint| rig.parent(joint)).count()
 }
 
 /// Bevy and the library make up different names for a node that has none.

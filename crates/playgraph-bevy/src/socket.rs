@@ -9,7 +9,7 @@ use bevy_transform::components::Transform;
 use playgraph::Joint;
 use tracing::warn;
 
-use crate::bind::Bound;
+use crate::bound::Bound;
 use crate::{Animator, AnimatorGraph, convert};
 
 /// Makes a child of an animator's entity follow a joint, whether or not that joint has an entity.

@@ -10,7 +10,7 @@ use playgraph::HostScheduler;
 use tracing::error;
 
 use crate::Animator;
-use crate::joints::JointPose;
+use crate::joint_pose::JointPose;
 
 /// Characters that a thread takes at a time: two sets of SIMD lanes for batch jobs.
 const CHUNK: usize = 16;
@@ -18,9 +18,23 @@ const CHUNK: usize = 16;
 const MOST_SECONDS: f64 = 3600.0;
 
 /// How long a step of all the animators should take. While steps run over, the least
-/// [important](playgraph::Character::set_importance) are posed less often. By default there is none.
+/// [important](playgraph::Character::set_importance) are posed less often. The default sets no budget.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct FrameBudget(pub Option<Duration>);
+pub struct FrameBudget {
+    duration: Option<Duration>,
+}
+
+impl FrameBudget {
+    /// Keeps each step near this long.
+    pub fn new(duration: Duration) -> Self {
+        Self { duration: Some(duration) }
+    }
+
+    /// How long a step should take, or None if there is no budget.
+    pub fn duration(&self) -> Option<Duration> {
+        self.duration
+    }
+}
 
 pub(crate) fn step_animators(
     time: Res<Time>,
@@ -28,7 +42,7 @@ pub(crate) fn step_animators(
     mut scheduler: Local<HostScheduler>,
     mut animators: Query<(&mut Animator, &mut JointPose)>,
 ) -> Result {
-    scheduler.set_budget(budget.0);
+    scheduler.set_budget(budget.duration);
     let mut tasks = scheduler.begin(animators.iter_mut().map(|(animator, pose)| {
         let dt = (time.delta_secs_f64() * f64::from(animator.time_scale())).min(MOST_SECONDS);
         (&mut **animator.into_inner(), dt, pose.into_inner())

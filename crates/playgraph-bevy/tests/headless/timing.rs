@@ -74,13 +74,14 @@ fn a_budget_that_cannot_be_met_spares_only_the_player() {
     let mut game = Game::new(&[]);
     let [player, extra] = [(); 2].map(|()| game.spawn("puppet.gltf", "puppet.ron", ()));
     game.animator(player).set_importance(f32::INFINITY).unwrap();
-    let mut poses = |budget, frames| {
-        game.app.insert_resource(FrameBudget(budget));
+    let mut poses = |budget: FrameBudget, frames| {
+        game.app.insert_resource(budget);
         (0..frames).fold([0; 2], |[a, b], _| {
             game.step(0.01);
             [(player, a), (extra, b)].map(|(one, count)| count + u32::from(game.get::<Animator>(one).was_posed()))
         })
     };
-    poses(Some(Duration::ZERO), 60);
-    assert_eq!([poses(Some(Duration::ZERO), 16), poses(None, 16)], [[16, 2], [16, 16]]);
+    let no_time = FrameBudget::new(Duration::ZERO);
+    poses(no_time, 60);
+    assert_eq!([poses(no_time, 16), poses(FrameBudget::default(), 16)], [[16, 2], [16, 16]]);
 }
