@@ -7,6 +7,7 @@ use anyhow::Result;
 use playgraph::{BundleSettings, Bundled, BundledClip, ErrorKind, Loader};
 use serde_json::{Value, json};
 
+use crate::loading::is_of_passed_job;
 use crate::output::{Output, complain, plain};
 use crate::progress;
 use crate::save::spare_inputs;
@@ -45,7 +46,7 @@ pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
     bundled.save(&args.out)?;
     drop(progress);
     // The game's jobs are stored as they are written, whether or not this command knows them.
-    let warnings = Vec::from_iter(bundled.warnings.iter().filter(|own| !own.message.starts_with("no registered ")));
+    let warnings = Vec::from_iter(bundled.warnings.iter().filter(|own| !is_of_passed_job(own)));
     warnings.iter().for_each(|warning| complain("warning", warning));
     if !out.json {
         return report(&bundled, &plain(&args.out.to_string_lossy()), out);

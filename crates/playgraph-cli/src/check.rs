@@ -1,79 +1,77 @@
 //! `playgraph check`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use playgraph::{Character, Diagnostic, ErrorKind, GraphDef, Loader, MatchReport, NodeReport};
+use playgraph::{Character, Diagnostic, ErrorKind, Loader, MatchReport, NodeReport};
 use playgraph_tooling::terminal::counted;
 use serde_json::{Value, json};
 
-use crate::loading::{for_the_command, load_graph};
-use crate::output::{Output, complain};
+use crate::loading::load_graph;
+use crate::output::{Output, complain, for_the_command, plain};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A graph file
+    /// A graph file or a clip pack
     graph: PathBuf,
 }
 
+/// What a file that loads has in it.
+struct Contents {
+    clip_count: usize,
+    warnings: Vec<Diagnostic>,
+    /// Each `Match` node's name and report.
+    matchers: Vec<(String, MatchReport)>,
+}
+
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
-    let mut matchers = Vec::new();
-    let mut graph = || {
-        let def = load_graph(loader, &args.graph)?;
-        matchers = motion_matchers(&def);
-        Ok::<_, playgraph::Error>((def.clips().clone(), def.warnings().to_vec()))
-    };
-    let pack = || loader.load_pack(&args.graph).map(|clips| (clips, Vec::new()));
-    // A file that lists clips and has no root can only be meant as a pack.
-    let loaded = match graph() {
-        Err(error) if error.kind() == ErrorKind::NoRoot => pack(),
-        loaded => loaded,
-    };
-    let (errors, warnings) = match &loaded {
-        Ok((_, warnings)) => (&[][..], &warnings[..]),
-        Err(error) => (error.diagnostics(), &[][..]),
+    let loaded = load(loader, &args.graph);
+    let (errors, warnings, matchers) = match &loaded {
+        Ok(contents) => (&[][..], &contents.warnings[..], &contents.matchers[..]),
+        Err(error) => (error.diagnostics(), &[][..], &[][..]),
     };
     if out.json {
-        let matching = Vec::from_iter(
-            matchers.iter().map(|(name, own)| json!({"name": name, "left_out": own.left_out, "gaps": own.gaps})),
-        );
-        let report = json!({"ok": errors.is_empty(), "errors": describe(errors), "warnings": describe(warnings), "matching": matching});
+        let matching =
+            matchers.iter().map(|(name, own)| json!({"name": name, "left_out": own.left_out, "gaps": own.gaps}));
+        let report = json!({
+            "ok": errors.is_empty(),
+            "errors": describe(errors),
+            "warnings": describe(warnings),
+            "matching": Vec::from_iter(matching),
+        });
         // A closed pipe must not turn a failed check into a quiet exit.
         out.json_line(&report).or_else(|error| if errors.is_empty() { Err(error) } else { Ok(()) })?;
     }
     warnings.iter().for_each(|warning| complain("warning", warning));
-    let (clips, warnings) = loaded?;
-    if !out.json {
-        for (name, own) in &matchers {
-            let (minutes, mirrors) =
-                (own.frames as f64 / 3600.0, if own.has_mirrors { " and their mirror images" } else { "" });
-            writeln!(
-                out,
-                "`{}` matches {minutes:.1} minutes{mirrors}, in {} kB",
-                name.escape_debug(),
-                own.bytes / 1000
-            )?;
-            own.left_out
-                .iter()
-                .try_for_each(|part| writeln!(out, "  it leaves out {}", part.replace(char::is_control, " ")))?;
-            own.gaps.iter().try_for_each(|gap| writeln!(out, "  {gap}"))?;
-        }
-        writeln!(
-            out,
-            "{}: ok, with {} and {}",
-            args.graph.display(),
-            counted(clips.len(), "clip"),
-            counted(warnings.len(), "warning")
-        )?;
-    }
-    Ok(())
+    let contents = loaded?;
+    if out.json { Ok(()) } else { report(&contents, &args.graph, out) }
 }
 
-/// Each with its name.
-fn motion_matchers(def: &GraphDef) -> Vec<(String, MatchReport)> {
-    let named = |node: &NodeReport| Some((node.name.clone()?, *node.matching.clone()?));
-    Character::new(def).report().nodes().filter_map(named).collect()
+fn load(loader: &Loader, path: &Path) -> playgraph::Result<Contents> {
+    let def = match load_graph(loader, path) {
+        // A file that lists clips and has no root can only be meant as a pack.
+        Err(error) if error.kind() == ErrorKind::NoRoot => {
+            let clip_count = loader.load_pack(path)?.len();
+            return Ok(Contents { clip_count, warnings: Vec::new(), matchers: Vec::new() });
+        }
+        def => def?,
+    };
+    let matcher = |node: &NodeReport| Some((node.name.clone()?, *node.matching.clone()?));
+    let matchers = Character::new(&def).report().nodes().filter_map(matcher).collect();
+    Ok(Contents { clip_count: def.clips().len(), warnings: def.warnings().to_vec(), matchers })
+}
+
+fn report(contents: &Contents, path: &Path, out: &mut Output) -> Result<()> {
+    for (name, matcher) in &contents.matchers {
+        let (minutes, kilobytes) = (matcher.frames as f64 / 3600.0, matcher.bytes / 1000);
+        let mirrors = if matcher.has_mirrors { " and their mirror images" } else { "" };
+        writeln!(out, "`{}` matches {minutes:.1} minutes{mirrors}, in {kilobytes} kB", plain(name))?;
+        matcher.left_out.iter().try_for_each(|part| writeln!(out, "  it leaves out {}", plain(part)))?;
+        matcher.gaps.iter().try_for_each(|gap| writeln!(out, "  {}", plain(gap)))?;
+    }
+    let (clips, warnings) = (counted(contents.clip_count, "clip"), counted(contents.warnings.len(), "warning"));
+    Ok(writeln!(out, "{}: ok, with {clips} and {warnings}", path.display())?)
 }
 
 fn describe(diagnostics: &[Diagnostic]) -> Vec<Value> {

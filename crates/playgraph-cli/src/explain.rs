@@ -8,6 +8,7 @@ use playgraph::{Character, GraphDef, Loader};
 use serde_json::json;
 
 use crate::inputs::Inputs;
+use crate::loading::load_graph_to_play;
 use crate::output::Output;
 
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, written: &clap::ArgMatches, loader: &Loader, out: &mut Output) -> Result<()> {
-    let def = crate::loading::load_graph(loader, &args.graph).inspect(crate::loading::warn_of_passed_jobs)?;
+    let def = load_graph_to_play(loader, &args.graph)?;
     let character = match &args.recording {
         Some(file) => {
             replayed(&loader.load_recording(file, &def)?, args.frame).with_context(|| file.display().to_string())?

@@ -24,7 +24,7 @@ pub struct Inputs {
     /// From frame F on, hold a vector at this point of the frame where the run began: `0:goal=1,0,3`
     #[arg(long, value_name = "F:NAME=X,Y,Z", value_parser = assignment)]
     point: Vec<(u64, String, String)>,
-    /// Likewise, for a direction
+    /// From frame F on, hold a vector at this direction of the frame where the run began
     #[arg(long, value_name = "F:NAME=X,Y,Z", value_parser = assignment)]
     direction: Vec<(u64, String, String)>,
     /// Fire a trigger
@@ -160,6 +160,7 @@ fn set(character: &mut Character, name: &str, text: &str) -> Result<()> {
         Some(ParamDef::Vec3(..) | ParamDef::DampedVec3(..)) => character.set(name, vector(name, text)?.as_vec3()),
         Some(ParamDef::Trigger | ParamDef::Buffered(_)) => return Err(wrong("`--fire`")),
         Some(_) => character.set(name, text.parse::<f32>().map_err(|_| wrong("a number"))?),
+        // The library words the error, with the nearest name.
         None => character.set(name, 0.0),
     }?)
 }

@@ -1,10 +1,13 @@
-//! The options that say how files are read.
+//! Reading files: the options that say how, and loading a graph.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use playgraph::{GraphDef, Limits, Loader};
+use playgraph::{Diagnostic, GraphDef, Limits, Loader};
 use serde_json::{Map, Value};
+
+use crate::output::complain;
+use crate::progress;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading files")]
@@ -45,7 +48,7 @@ impl Loading {
 
 /// Reads a graph file. On a terminal, one that takes long shows how many of its files and clips are done.
 pub fn load_graph(loader: &Loader, path: &Path) -> playgraph::Result<GraphDef> {
-    let (bar, owned) = (crate::progress::bar("loading", 0), path.to_owned());
+    let (bar, owned) = (progress::bar("loading", 0), path.to_owned());
     if bar.is_hidden() {
         return loader.load(path);
     }
@@ -63,13 +66,15 @@ pub fn load_graph(loader: &Loader, path: &Path) -> playgraph::Result<GraphDef> {
     }
 }
 
-/// For a command that does not list a graph's other warnings: these mean that its poses are not the game's.
-pub fn warn_of_passed_jobs(def: &GraphDef) {
-    let passed = def.warnings().iter().filter(|warning| warning.message.starts_with("no registered "));
-    passed.for_each(|warning| crate::output::complain("warning", warning));
+/// Reads a graph file to play it. Its only warnings are of jobs that are passed through, since those mean that its poses
+/// are not the game's.
+pub fn load_graph_to_play(loader: &Loader, path: &Path) -> playgraph::Result<GraphDef> {
+    let def = load_graph(loader, path)?;
+    def.warnings().iter().filter(|warning| is_of_passed_job(warning)).for_each(|warning| complain("warning", warning));
+    Ok(def)
 }
 
-/// A message of the library's, with this command's way out in place of a program's.
-pub fn for_the_command(message: &str) -> String {
-    message.replace("`Limits::", "`--limit ").replace("`Loader::buffers_anywhere`", "`--buffers-anywhere`")
+/// Whether a warning says that a job or a logic node of the game's own is passed through.
+pub fn is_of_passed_job(warning: &Diagnostic) -> bool {
+    warning.message.starts_with("no registered ")
 }

@@ -7,6 +7,8 @@ mod check;
 mod crowd;
 mod explain;
 mod export;
+mod frames;
+mod gif_file;
 mod humanoid;
 mod inputs;
 mod inspect;

@@ -6,8 +6,6 @@ use std::io::{self, BufWriter, Stdout, Write};
 pub use playgraph_tooling::terminal::plain;
 use serde::{Serialize, Serializer};
 
-use crate::loading::for_the_command;
-
 pub struct Output {
     pub json: bool,
     stdout: BufWriter<Stdout>,
@@ -34,6 +32,7 @@ impl Write for Output {
     }
 }
 
+/// Says in an error that it was standard output that failed.
 pub fn named(error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
 }
@@ -42,6 +41,11 @@ pub fn named(error: io::Error) -> io::Error {
 pub fn complain(severity: &str, message: impl Display) {
     // There is nowhere left to report that this failed.
     let _ = writeln!(io::stderr(), "{severity}: {}", plain(&for_the_command(&message.to_string())));
+}
+
+/// A message of the library's, with this command's way out in place of a program's.
+pub fn for_the_command(message: &str) -> String {
+    message.replace("`Limits::", "`--limit ").replace("`Loader::buffers_anywhere`", "`--buffers-anywhere`")
 }
 
 /// A JSON object whose keys stay in this order.

@@ -40,7 +40,7 @@ pub struct Figure<'a> {
 struct Shape<'a> {
     positions: Vec<Vec3>,
     triangles: Vec<u32>,
-    /// These two are empty for the bones.
+    /// The bones have no normals and no texture coordinates.
     normals: Vec<Vec3>,
     tex_coords: Vec<Vec2>,
     color: Vec3,

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::{ArgMatches, value_parser};
-use color_quant::NeuQuant;
 use playgraph::glam::DVec3;
 use playgraph::rayon::prelude::*;
 use playgraph::{Character, Loader, Mesh, Model};
@@ -14,6 +13,7 @@ use playgraph_tooling::materials::Materials;
 use playgraph_tooling::save::Mode;
 use serde_json::{Value, json};
 
+use crate::gif_file::{palette, write_gif};
 use crate::inputs::Inputs;
 use crate::output::{Object, Output, complain, plain};
 use crate::picture::{Figure, Moment};
@@ -167,34 +167,4 @@ fn run(
         progress.inc(1);
     }
     Ok((moments, captions))
-}
-
-/// One palette for the whole GIF, so that still parts do not flicker.
-fn palette(samples: &[Image]) -> NeuQuant {
-    let pixels = samples.iter().flat_map(Image::pixels).flat_map(|&[r, g, b]| [r, g, b, 255]);
-    NeuQuant::new(3, 256, &pixels.collect::<Vec<_>>())
-}
-
-fn write_gif(
-    file: &mut dyn Write,
-    batches: impl Iterator<Item = Result<Vec<Image>>>,
-    palette: &NeuQuant,
-    size: [u32; 2],
-    seconds_each: f64,
-) -> Result<()> {
-    let [width, height] = size.map(|side| side as u16);
-    let mut encoder = gif::Encoder::new(file, width, height, &palette.color_map_rgb())?;
-    encoder.set_repeat(gif::Repeat::Infinite)?;
-    // Rounding each picture's end, and not its length, keeps the whole in time.
-    let (hundredths, mut index) = (|index: f64| (index * seconds_each * 100.0).round(), 0.0);
-    for batch in batches {
-        for image in batch? {
-            let pixels = image.pixels().par_iter().map(|&[r, g, b]| palette.index_of(&[r, g, b, 255]) as u8);
-            let mut frame = gif::Frame::from_indexed_pixels(width, height, pixels.collect::<Vec<_>>(), None);
-            frame.delay = ((hundredths(index + 1.0) - hundredths(index)) as u16).max(2);
-            encoder.write_frame(&frame)?;
-            index += 1.0;
-        }
-    }
-    Ok(encoder.into_inner()?.flush()?)
 }

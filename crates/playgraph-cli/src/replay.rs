@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use playgraph::Loader;
 
+use crate::frames::Printer;
+use crate::loading::load_graph_to_play;
 use crate::output::Output;
-use crate::run::Printer;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,10 +18,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, loader: &Loader, out: &mut Output) -> Result<()> {
-    let recording = loader.load_recording(
-        &args.recording,
-        &crate::loading::load_graph(loader, &args.graph).inspect(crate::loading::warn_of_passed_jobs)?,
-    )?;
+    let recording = loader.load_recording(&args.recording, &load_graph_to_play(loader, &args.graph)?)?;
     let (mut replay, mut printer) = (recording.replay(), Printer::default());
     while replay.step().with_context(|| args.recording.display().to_string())? {
         printer.print(std::slice::from_ref(replay.character()), out)?;
