@@ -11,7 +11,7 @@ pub struct Frustum {
 }
 
 impl Frustum {
-    /// From a column-major matrix with wgpu's depth, from 0 to 1. It may be reversed, and have no far plane.
+    /// The view of a column-major matrix with wgpu's depth, from 0 to 1. That may be reversed, and have no far plane.
     pub fn new(world_to_clip: [f32; 16]) -> Self {
         let [x, y, z, w] =
             [0, 1, 2, 3].map(|row| Vec4::from_array([0, 4, 8, 12].map(|column| world_to_clip[column + row])));

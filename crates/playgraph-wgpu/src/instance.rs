@@ -66,29 +66,31 @@ impl<'a> From<&'a Character> for LivePose<'a> {
     }
 }
 
-/// An instance with what moves it, for [`Batch::upload_all`](crate::Batch::upload_all).
+/// An [`Instance`] with the baked frames or the live pose that it shows, for
+/// [`Batch::upload_all`](crate::Batch::upload_all).
 #[derive(Clone, Copy, Debug)]
-pub struct Drawn<'a> {
+pub struct AnimatedInstance<'a> {
     instance: Instance,
     frames: FrameMix,
     pose: LivePose<'a>,
     live_share: f32,
 }
 
-impl<'a> Drawn<'a> {
-    /// As for [`Batch::push_baked`](crate::Batch::push_baked).
+impl<'a> AnimatedInstance<'a> {
+    /// An instance that plays the model's map, as [`Batch::push_baked`](crate::Batch::push_baked) adds.
     #[inline]
     pub fn baked(instance: Instance, frames: impl Into<FrameMix>) -> Self {
         Self::mixed(instance, frames, LivePose::new(&[], &[]), 0.0)
     }
 
-    /// As for [`Batch::push_live`](crate::Batch::push_live).
+    /// An instance that is morphed and skinned by a pose, as [`Batch::push_live`](crate::Batch::push_live) adds.
     #[inline]
     pub fn live(instance: Instance, pose: impl Into<LivePose<'a>>) -> Self {
         Self::mixed(instance, FrameMix::new(), pose, 1.0)
     }
 
-    /// As for [`Batch::push_mixed`](crate::Batch::push_mixed).
+    /// An instance that is `live_share` of the way from baked frames to a pose, as
+    /// [`Batch::push_mixed`](crate::Batch::push_mixed) adds.
     #[inline]
     pub fn mixed(
         instance: Instance,
@@ -119,7 +121,7 @@ impl<'a> Drawn<'a> {
         meshes.write_pose(self.pose.joints, self.pose.floats, out)
     }
 
-    /// `pose` is where its own starts among the batch's vectors.
+    /// `pose` is the index at which its live pose starts in the batch's buffer of poses.
     #[inline]
     pub(crate) fn record(&self, pose: usize) -> InstanceRecord {
         let Self { instance: Instance { transform, tint, user }, frames, live_share, .. } = *self;

@@ -41,7 +41,7 @@ pub use {playgraph, wgpu};
 
 pub use batch::Batch;
 pub use frustum::Frustum;
-pub use instance::{Drawn, Instance, LivePose};
+pub use instance::{AnimatedInstance, Instance, LivePose};
 pub use model::GpuModel;
 pub use renderer::{Renderer, RendererSettings};
 

@@ -44,7 +44,7 @@ pub struct Renderer {
     settings: RendererSettings,
     module: wgpu::ShaderModule,
     layout: wgpu::PipelineLayout,
-    /// One for each combination of [`Batch::constants`], and then those again for double-sided models.
+    /// Indexed by whether the model is double-sided, and then by [`Batch::uses`].
     pipelines: [[OnceLock<wgpu::RenderPipeline>; 1 << OVERRIDES.len()]; 2],
     view: wgpu::Buffer,
     bind_group: wgpu::BindGroup,

@@ -9,7 +9,7 @@ use playgraph::{
     BakeSettings, BakedMap, Character, FrameMix, GraphDef, Handover, MapKind, Mesh, MeshSet, Model, NodeDef, RawMesh,
     Scheduler, SkinMethod, SkinSettings, StateMachineDef, Transform, Transition,
 };
-use playgraph_wgpu::{Batch, Drawn, Frustum, GpuModel, Instance, LivePose, Renderer, RendererSettings};
+use playgraph_wgpu::{AnimatedInstance, Batch, Frustum, GpuModel, Instance, LivePose, Renderer, RendererSettings};
 
 use crate::gpu::{Gpu, Target};
 use crate::{Args, Mode, Result, simplify};
@@ -210,8 +210,8 @@ impl Army {
         let describe = |&place: &u32| {
             let Soldier { handover, instance, frames } = &self.soldiers[place as usize];
             self.sights[place as usize].level.map(|_| match handover.live_share() {
-                0.0 => Drawn::baked(*instance, *frames),
-                share => Drawn::mixed(*instance, *frames, &self.characters[place as usize], share),
+                0.0 => AnimatedInstance::baked(*instance, *frames),
+                share => AnimatedInstance::mixed(*instance, *frames, &self.characters[place as usize], share),
             })
         };
         if self.mode == Mode::Each {

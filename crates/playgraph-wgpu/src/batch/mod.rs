@@ -8,7 +8,7 @@ use playgraph::{Character, FrameMix, MapKind, Result, SkinMethod};
 
 use crate::model::{GpuModel, check_size};
 use crate::records::InstanceRecord;
-use crate::{Drawn, Instance, LivePose};
+use crate::{AnimatedInstance, Instance, LivePose};
 
 /// The shader's `override`s, in the order of the bits of [`Batch::uses`].
 pub(crate) const OVERRIDES: [&str; 5] =
@@ -61,7 +61,7 @@ impl Batch {
         self.records.len()
     }
 
-    /// Whether none has.
+    /// Whether no instance has been pushed since it was cleared.
     pub fn is_empty(&self) -> bool {
         self.records.is_empty()
     }
@@ -78,7 +78,7 @@ impl Batch {
     /// If the model has no map, or a frame is past its end. No push adds anything when it fails.
     #[inline]
     pub fn push_baked(&mut self, instance: Instance, frames: impl Into<FrameMix>) -> Result<()> {
-        self.push_mixed(instance, frames, LivePose::new(&[], &[]), 0.0)
+        self.push(&AnimatedInstance::baked(instance, frames))
     }
 
     /// Adds an instance that is morphed and skinned by a [`LivePose`], or by a `&Character`'s.
@@ -86,7 +86,7 @@ impl Batch {
     /// # Errors
     /// If the pose is too short to be from the model's rig.
     pub fn push_live<'a>(&mut self, instance: Instance, pose: impl Into<LivePose<'a>>) -> Result<()> {
-        self.push_mixed(instance, FrameMix::new(), pose, 1.0)
+        self.push(&AnimatedInstance::live(instance, pose))
     }
 
     /// Adds a character as its graph has it: its clips from the map, its last pose, or a mix of the two.
@@ -117,14 +117,18 @@ impl Batch {
         pose: impl Into<LivePose<'a>>,
         live_share: f32,
     ) -> Result<()> {
-        let drawn = Drawn::mixed(instance, frames, pose, live_share);
-        drawn.check(&self.model)?;
+        self.push(&AnimatedInstance::mixed(instance, frames, pose, live_share))
+    }
+
+    #[inline]
+    fn push(&mut self, animated: &AnimatedInstance) -> Result<()> {
+        animated.check(&self.model)?;
         let (set, pose) = (self.model.meshes(), self.poses.len());
-        if drawn.is_live() {
+        if animated.is_live() {
             self.poses.resize(pose + set.pose_len(), [0.0; 4]);
-            drawn.write_pose(set, &mut self.poses[pose..]).inspect_err(|_| self.poses.truncate(pose))?;
+            animated.write_pose(set, &mut self.poses[pose..]).inspect_err(|_| self.poses.truncate(pose))?;
         }
-        self.records.push(drawn.record(pose));
+        self.records.push(animated.record(pose));
         Ok(())
     }
 
@@ -168,8 +172,8 @@ impl Batch {
         self.draw_indices(pass, group, 0..3 * self.model.triangle_count())
     }
 
-    /// The same for one mesh of the set, by its place in [`MeshSet::parts`](playgraph::MeshSet::parts), for when each
-    /// has a material of its own. Past the last, it draws nothing.
+    /// Draws one mesh of the set as [`draw`](Self::draw) does, for when each has a material of its own. `part` is its
+    /// place in [`MeshSet::parts`](playgraph::MeshSet::parts); past the last, nothing is drawn.
     pub fn draw_part(&self, pass: &mut wgpu::RenderPass, group: u32, part: usize) -> u32 {
         self.draw_indices(pass, group, self.model.parts.get(part).cloned().unwrap_or_default())
     }

@@ -8,7 +8,7 @@ use playgraph::{Error, Result};
 use wgpu::WriteOnly;
 
 use super::Batch;
-use crate::Drawn;
+use crate::AnimatedInstance;
 use crate::records::InstanceRecord;
 
 /// Items that a thread takes at a time.
@@ -70,16 +70,17 @@ impl Batch {
         &mut self,
         queue: &wgpu::Queue,
         items: &'a [T],
-        describe: impl Fn(&'a T) -> Option<Drawn<'a>> + Sync,
+        describe: impl Fn(&'a T) -> Option<AnimatedInstance<'a>> + Sync,
         spread: impl Fn(&(dyn Fn() + Sync)),
     ) -> Result<usize> {
         let spread = |work: &(dyn Fn() + Sync)| _ = (items.len() >= WORTH_THREADS).then(|| spread(work));
         self.clear();
         self.counts.clear();
         self.counts.resize(items.len().div_ceil(CHUNK), [0; 2]);
+        // Each chunk is counted first, so that it can be given its own part of the staging memory.
         share(items.chunks(CHUNK).zip(&mut self.counts), spread, |(chunk, counts)| {
-            let drawn = chunk.iter().filter_map(&describe);
-            *counts = drawn.fold([0; 2], |[all, live], drawn| [all + 1, live + usize::from(drawn.is_live())]);
+            let animated = chunk.iter().filter_map(&describe);
+            *counts = animated.fold([0; 2], |[all, live], animated| [all + 1, live + usize::from(animated.is_live())]);
             Ok(())
         })?;
         let [all, live] = [0, 1].map(|kind| self.counts.iter().map(|counts| counts[kind]).sum::<usize>());
@@ -96,26 +97,21 @@ impl Batch {
         let [mut records, mut poses] =
             views.each_mut().map(|view| Staging(view.as_mut().map_or_else(WriteOnly::default, |view| view.slice(..))));
         let mut poses_before = 0;
-        let tasks = items.chunks(CHUNK).zip(&self.counts).filter(|(_, [all, _])| *all > 0).filter_map(
-            |(chunk, &[all, live])| {
-                poses_before += live;
-                Some((
-                    chunk,
-                    records.split_off(all * record_bytes)?,
-                    poses.split_off(live * pose_bytes)?,
-                    poses_before - live,
-                ))
-            },
-        );
+        let chunks = items.chunks(CHUNK).zip(&self.counts).filter(|(_, [all, _])| *all > 0);
+        let tasks = chunks.filter_map(|(chunk, &[all, live])| {
+            let first_pose = poses_before;
+            poses_before += live;
+            Some((chunk, records.split_off(all * record_bytes)?, poses.split_off(live * pose_bytes)?, first_pose))
+        });
         let model = &self.model;
         share(tasks, spread, |(chunk, mut records, mut poses, mut poses_before)| {
             let mut pose = POSE.take();
             pose.resize(pose_len, [0.0; 4]);
-            for drawn in chunk.iter().filter_map(&describe) {
-                drawn.check(model)?;
-                records.push(bytemuck::bytes_of(&drawn.record(poses_before * pose_len)))?;
-                if drawn.is_live() {
-                    drawn.write_pose(model.meshes(), &mut pose)?;
+            for animated in chunk.iter().filter_map(&describe) {
+                animated.check(model)?;
+                records.push(bytemuck::bytes_of(&animated.record(poses_before * pose_len)))?;
+                if animated.is_live() {
+                    animated.write_pose(model.meshes(), &mut pose)?;
                     poses.push(bytemuck::cast_slice(&pose))?;
                     poses_before += 1;
                 }

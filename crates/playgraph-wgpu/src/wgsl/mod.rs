@@ -33,9 +33,9 @@ pub const SKINNING: &str = include_str!("skinning.wgsl");
 /// struct PgMapLayout { width: u32, rows_per_frame: u32, frames_per_layer: u32, layers: u32 }
 /// // One column of a whole frame.
 /// fn pg_map_texel(map: texture_2d_array<f32>, tiles: PgMapLayout, frame: u32, column: u32) -> vec4f
-/// // The same at `BakedFrame::bits`, which may lie between two frames.
+/// // One column at `BakedFrame::bits`, which may lie between two frames.
 /// fn pg_map_sample(map: texture_2d_array<f32>, tiles: PgMapLayout, frame_bits: u32, column: u32) -> vec4f
-/// // The same for the frames and weights of a `FrameMix`.
+/// // One column, mixed from the frames and weights of a `FrameMix`.
 /// fn pg_map_mix(map: texture_2d_array<f32>, tiles: PgMapLayout, frame_bits: vec4u, weights: vec4f, column: u32) -> vec4f
 /// ```
 pub const BAKED: &str = include_str!("baked.wgsl");

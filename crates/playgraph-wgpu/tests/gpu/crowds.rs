@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use playgraph::{BakeSettings, MapKind, Transform};
-use playgraph_wgpu::{Batch, Drawn, GpuModel, Instance, LivePose};
+use playgraph_wgpu::{AnimatedInstance, Batch, GpuModel, Instance, LivePose};
 
 use crate::host::host;
 use crate::{baked, mannequin, posed};
@@ -29,7 +29,7 @@ fn uploading_all_gives_what_pushing_each_does() {
     let (wanted, items) = (positions(host.vertices(&mut batch)), Vec::from_iter(0..2000));
     let describe = |&item: &usize| {
         let &(_, share) = chosen.iter().find(|(own, _)| *own == item)?;
-        Some(Drawn::mixed(instance(item), frame, &characters[item / 1000], share))
+        Some(AnimatedInstance::mixed(instance(item), frame, &characters[item / 1000], share))
     };
     for spread in [on_threads, |_: &(dyn Fn() + Sync)| {}] {
         let mut batch = Batch::new(batch.model());
@@ -37,11 +37,12 @@ fn uploading_all_gives_what_pushing_each_does() {
         assert!(positions(host.uploaded_vertices(&batch, 4)) == wanted);
     }
 
-    let short = |_: &usize| Some(Drawn::live(Instance::default(), LivePose::new(&[], &[])));
+    let short = |_: &usize| Some(AnimatedInstance::live(Instance::default(), LivePose::new(&[], &[])));
     assert!(batch.upload_all(&host.queue, &items, short, on_threads).unwrap_err().to_string().contains("another rig"));
     let calls = AtomicUsize::new(0);
-    let fickle =
-        |_: &usize| (calls.fetch_add(1, Ordering::Relaxed) < 2000).then(|| Drawn::baked(Instance::default(), frame));
+    let fickle = |_: &usize| {
+        (calls.fetch_add(1, Ordering::Relaxed) < 2000).then(|| AnimatedInstance::baked(Instance::default(), frame))
+    };
     assert!(batch.upload_all(&host.queue, &items, fickle, on_threads).unwrap_err().to_string().contains("second time"));
     host.render([wgpu::TextureFormat::Rgba8Unorm], |pass| assert_eq!(batch.draw(pass, 0), 0));
     assert_eq!(batch.upload_all(&host.queue, &items, |_| None, on_threads).unwrap(), 0);
