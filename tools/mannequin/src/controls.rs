@@ -4,8 +4,7 @@
 use glam::{Vec3, vec3};
 
 use crate::math::{about, curve, ramp, turn};
-use crate::rig::{self, CHEST, FOREARM, HAND, SIDES, TOE, UPPER_ARM};
-use crate::solve;
+use crate::rig::{self, CHEST, FOREARM, HAND, HEAD, HIPS, NECK, Pose, SHOULDER, SIDES, SPINE, TOE, UPPER_ARM};
 
 /// The height of the wrist over a surface that the palm lies on.
 const WRIST_HEIGHT: f32 = 0.038;
@@ -144,7 +143,7 @@ impl Controls {
 
     /// Points the head in the clip's space, undoing the trunk's present angles.
     pub fn look(&mut self, pitch: f32, yaw: f32, roll: f32) {
-        let chest = solve::trunk(self).model_rotation(CHEST);
+        let chest = self.trunk_pose().model_rotation(CHEST);
         let head = chest.inverse() * turn(vec3(pitch, yaw, roll));
         let (left, up, ahead) = (head * Vec3::X, head * Vec3::Y, head * Vec3::Z);
         let radians = vec3(libm::asinf(-ahead.y), libm::atan2f(ahead.x, ahead.z), libm::atan2f(left.y, up.y));
@@ -153,10 +152,10 @@ impl Controls {
 
     /// Puts a wrist at a point in the clip's space, for the trunk as it now is.
     pub fn reach(&mut self, side: usize, target: Vec3) {
-        let mut pose = solve::trunk(self);
+        let mut pose = self.trunk_pose();
         // The shoulder follows the hand, which moves the hand; a few rounds settle it.
         for _ in 0..4 {
-            solve::shoulder(&mut pose, self, side);
+            self.pose_shoulder(&mut pose, side);
             let offset = target - pose.model_position(rig::on(side, UPPER_ARM));
             self.arms[side].hand = rig::mirror(side, pose.model_rotation(CHEST).inverse() * offset);
         }
@@ -169,6 +168,26 @@ impl Controls {
             c.reach(side, spot + Vec3::Y * WRIST_HEIGHT);
         });
         *self = self.mix(leaning, share);
+    }
+
+    /// The pose from the hips to the head, with the limbs at rest.
+    pub fn trunk_pose(&self) -> Pose {
+        let mut pose = Pose::rest();
+        pose.translations[HIPS] = self.hips;
+        pose.rotations[HIPS] = turn(self.pelvis);
+        pose.rotations[SPINE] = turn(self.spine * 0.5);
+        pose.rotations[CHEST] = pose.rotations[SPINE].inverse() * turn(self.spine);
+        pose.rotations[NECK] = turn(self.head * 0.45);
+        pose.rotations[HEAD] = pose.rotations[NECK].inverse() * turn(self.head);
+        pose.morphs = vec3(self.smile, self.blink, self.mouth_open).clamp(Vec3::ZERO, Vec3::ONE);
+        pose
+    }
+
+    /// The collarbone rises and comes forward with the hand.
+    pub fn pose_shoulder(&self, pose: &mut Pose, side: usize) {
+        let hand = self.arms[side].hand;
+        let raise = self.shrug - 4.0 + 22.0 * ramp(-0.4, 0.55, hand.y);
+        pose.rotations[rig::on(side, SHOULDER)] = turn(vec3(0.0, -24.0 * hand.z, raise) * rig::sign(side));
     }
 
     fn channels(&mut self) -> Vec<&mut f32> {

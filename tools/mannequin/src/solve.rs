@@ -66,30 +66,10 @@ impl Clearance {
     }
 }
 
-/// The pose from the hips to the head, with the limbs at rest.
-pub fn trunk(controls: &Controls) -> Pose {
-    let mut pose = Pose::rest();
-    pose.translations[HIPS] = controls.hips;
-    pose.rotations[HIPS] = turn(controls.pelvis);
-    pose.rotations[SPINE] = turn(controls.spine * 0.5);
-    pose.rotations[CHEST] = pose.rotations[SPINE].inverse() * turn(controls.spine);
-    pose.rotations[NECK] = turn(controls.head * 0.45);
-    pose.rotations[HEAD] = pose.rotations[NECK].inverse() * turn(controls.head);
-    pose.morphs = vec3(controls.smile, controls.blink, controls.mouth_open).clamp(Vec3::ZERO, Vec3::ONE);
-    pose
-}
-
-/// The collarbone rises and comes forward with the hand.
-pub fn shoulder(pose: &mut Pose, controls: &Controls, side: usize) {
-    let hand = controls.arms[side].hand;
-    let raise = controls.shrug - 4.0 + 22.0 * ramp(-0.4, 0.55, hand.y);
-    pose.rotations[on(side, SHOULDER)] = turn(vec3(0.0, -24.0 * hand.z, raise) * sign(side));
-}
-
 fn limbs(controls: &Controls, lift: &Clearance) -> Pose {
-    let mut pose = trunk(controls);
+    let mut pose = controls.trunk_pose();
     for side in SIDES {
-        shoulder(&mut pose, controls, side);
+        controls.pose_shoulder(&mut pose, side);
         arm(&mut pose, controls, side, lift.hands[side]);
         leg(&mut pose, controls, side, lift.feet[side]);
     }
