@@ -1,9 +1,8 @@
 import { STATUSES } from "./error.js";
-import type { Graph } from "./graph.js";
+import { type Graph, TRANSFORM_FLOATS } from "./graph.js";
 import type { Block, Module } from "./module.js";
 
 const EASES = ["linear", "smooth", "inertial"] as const;
-const TRANSFORM_FLOATS = 10;
 const NO_OPTIONS: PlayOptions = {};
 
 export type Ease = (typeof EASES)[number];
@@ -116,8 +115,7 @@ export class Character {
   state(machine: string): string | undefined {
     const module = this.#module;
     module.check(module.call.pg_machine(this.id, module.addressOf(machine), module.scratch));
-    const name = module.u32(module.scratch + 8);
-    return name === 0 ? undefined : module.nameAt(name);
+    return module.nameIn(module.scratch + 8);
   }
 
   /** Whether any clip has a window of this name open. */
@@ -168,14 +166,14 @@ export class Character {
     }
   }
 
-  /** It starts with each joint's translation, quaternion and scale relative to its parent. That costs a pose. */
+  /** An array that starts with each joint's translation, quaternion and scale relative to its parent. It costs a pose. */
   localTransforms(): Float32Array {
     const count = this.graph.joints.length;
     this.#module.check(this.#module.call.pg_local_transforms(this.id, this.#block.reserve(TRANSFORM_FLOATS * count).address, count));
     return this.#block.floats;
   }
 
-  /** It starts with each channel's value. */
+  /** An array that starts with each channel's value. */
   floats(): Float32Array {
     const count = this.graph.channels.length;
     this.#module.check(this.#module.call.pg_floats(this.id, this.#block.reserve(count).address, count));

@@ -150,6 +150,7 @@ export class Crowd {
     }
   }
 
+  // The listener is read afresh for each event, since it may have replaced or removed itself.
   #tell(event: GraphEvent): void {
     this.onEvent?.(event);
   }

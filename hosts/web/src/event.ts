@@ -28,12 +28,12 @@ export class GraphEvent {
 
   /** The name of the node that it is from. */
   get node(): string | undefined {
-    return this.#nameAt(this.address + 20);
+    return this.module.nameIn(this.address + 20);
   }
 
   /** The name of the clip that it is from. */
   get clip(): string | undefined {
-    return this.#nameAt(this.address + 24);
+    return this.module.nameIn(this.address + 24);
   }
 
   /** The play in a slot that it is from, or 0. */
@@ -64,11 +64,6 @@ export class GraphEvent {
     const status = module.call.pg_event_value(this.character.id, index, module.addressOf(key), scratch, scratch + 8);
     if (STATUSES[status] === "notFound") return undefined;
     module.check(status);
-    return this.#nameAt(scratch + 8) ?? module.view.getFloat64(scratch, true);
-  }
-
-  #nameAt(field: number): string | undefined {
-    const address = this.module.u32(field);
-    return address === 0 ? undefined : this.module.nameAt(address);
+    return module.nameIn(scratch + 8) ?? module.view.getFloat64(scratch, true);
   }
 }

@@ -1,5 +1,7 @@
 import type { Module } from "./module.js";
 
+/** The numbers of a transform: a translation, a quaternion and a scale. @internal */
+export const TRANSFORM_FLOATS = 10;
 const NONE = 0xffffffff;
 const PARAM_TYPES = ["float", "int", "bool", "vec3", "trigger"] as const;
 
@@ -32,11 +34,13 @@ export class Graph {
   readonly clips: ReadonlyMap<string, number>;
   /** What loading found odd. */
   readonly warnings: readonly string[];
+  readonly #indices: ReadonlyMap<string, number>;
 
   /** @internal */
   constructor(/** @internal */ readonly module: Module, /** @internal */ readonly id: number) {
     const { call, scratch: at } = module;
     module.check(call.pg_graph_counts(id, at));
+    // The fields of a `PgCounts`: joints, channels, parameters, clips, meshes and warnings.
     const counts = [0, 1, 2, 3, 4, 5].map((field) => module.u32(at + 4 * field));
     const name = (offset: number): string => module.nameAt(module.u32(at + offset));
     const index = (offset: number): number | undefined => (module.u32(at + offset) === NONE ? undefined : module.u32(at + offset));
@@ -46,7 +50,7 @@ export class Graph {
         return item();
       });
 
-    const rest = (): number[] => Array.from({ length: 10 }, (_, place) => module.f32(at + 12 + 4 * place));
+    const rest = (): number[] => Array.from({ length: TRANSFORM_FLOATS }, (_, place) => module.f32(at + 12 + 4 * place));
     this.joints = list(0, call.pg_graph_joint, () => ({ name: name(0), parent: index(4), fileNode: index(8), rest: rest() }));
     this.channels = list(1, call.pg_graph_channel, () => ({ name: name(0), joint: index(4), rest: module.f32(at + 8) }));
     this.params = new Map(list(2, call.pg_graph_param, () => [name(0), PARAM_TYPES[module.u32(at + 4)]]));
@@ -54,8 +58,6 @@ export class Graph {
     this.warnings = list(5, call.pg_graph_warning, () => name(0));
     this.#indices = new Map(this.joints.map((joint, place) => [joint.name, place]));
   }
-
-  readonly #indices: ReadonlyMap<string, number>;
 
   /** A joint's index. If there is none of that name, the error has the nearest. */
   joint(name: string): number {

@@ -110,6 +110,12 @@ export class Module {
     return name;
   }
 
+  /** The name that a struct's field points to, or undefined for null. */
+  nameIn(field: number): string | undefined {
+    const address = this.u32(field);
+    return address === 0 ? undefined : this.nameAt(address);
+  }
+
   /** A name to give the library. */
   addressOf(name: string): number {
     let address = this.#addresses.get(name);

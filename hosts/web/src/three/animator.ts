@@ -3,12 +3,11 @@ import { Bone, type Object3D, Vector3 } from "three";
 import type { Character } from "../character.js";
 import { Crowd } from "../crowd.js";
 import type { GraphEvent } from "../event.js";
-import type { Graph } from "../graph.js";
+import { type Graph, TRANSFORM_FLOATS } from "../graph.js";
 import { findJoints, type LoadedModel, meshesOf, morphChannels } from "./binding.js";
 
 /** How far from rest a value has to be to count as animated. It allows for the clips' compression. */
 const AT_REST = 1e-3;
-const TRANSFORM_FLOATS = 10;
 const move = new Vector3();
 
 interface Morph {
