@@ -4,7 +4,7 @@ use playgraph::glam::Vec3;
 use playgraph::{BodyMotion, RagdollJoint};
 use rapier3d::prelude::*;
 
-use crate::place::{pose, pose_after, vector};
+use crate::placement::{pose, pose_after, vector};
 
 const TURNS: [JointAxis; 3] = [JointAxis::AngX, JointAxis::AngY, JointAxis::AngZ];
 const SLIDES: [JointAxis; 3] = [JointAxis::LinX, JointAxis::LinY, JointAxis::LinZ];

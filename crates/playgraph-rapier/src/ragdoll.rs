@@ -1,13 +1,15 @@
 //! One character's bodies in a rapier world.
 
 use playgraph::glam::{Quat, Vec3};
-use playgraph::{BodyMotion, Error, Part, RagdollBody, RagdollDef, RagdollState, Result};
+use playgraph::{Error, Part, RagdollBody, RagdollDef, RagdollState, Result};
 use rapier3d::parry::query::intersection_test;
 use rapier3d::prelude::*;
 
+use crate::check::{check_body, check_state, require};
 use crate::joints;
-use crate::place::{Place, pose_after, require, vector};
-use crate::settings::{Settings, check_strength};
+use crate::mass::{centre, inertia, weigh};
+use crate::placement::{Placement, pose_after, vector};
+use crate::settings::{RagdollSettings, check_strength};
 
 /// A body is at rest below this speed, and this many radians a second.
 const RESTING_SPEED: f32 = 0.05;
@@ -39,13 +41,13 @@ pub(crate) struct Body {
     pub handle: RigidBodyHandle,
     /// To its parent or, for the hips, to the guide.
     joint: ImpulseJointHandle,
-    /// Of it and all that hangs from it, about its joint.
+    /// The moment of inertia of this body and all that hang from it, about its joint.
     inertia: f32,
 }
 
 impl PhysicsRagdoll {
     /// Adds bodies to the world, placed and moving as the character's last pose had them. Call it after posing, with the
-    /// `place` of that pose. Bodies outside the job's mask are kinematic, and follow the animation.
+    /// `placement` of that pose. Bodies outside the job's mask are kinematic, and follow the animation.
     ///
     /// Bodies collide with each other, unless they are joined or overlap at the start.
     ///
@@ -55,16 +57,17 @@ impl PhysicsRagdoll {
         world: &mut PhysicsWorld,
         def: &RagdollDef,
         state: &RagdollState,
-        place: Place,
-        settings: Settings,
+        placement: Placement,
+        settings: RagdollSettings,
     ) -> Result<Self> {
         settings.check()?;
         def.bodies.iter().enumerate().try_for_each(|(index, body)| check_body(index, body))?;
         check_state(state, def.bodies.len())?;
-        let (origin, motions) =
-            (place.pose()?, Vec::from_iter((0..def.bodies.len()).flat_map(|at| state.animated(at))));
+        let origin = placement.pose()?;
+        let motions = Vec::from_iter((0..def.bodies.len()).flat_map(|body| state.animated(body)));
         let guide = RigidBodyBuilder::kinematic_position_based().pose(origin * pose_after(&motions[0], 0.0));
-        let (guide, Settings { mass, strength, .. }) = (world.insert_body(guide), settings);
+        let guide = world.insert_body(guide);
+        let RagdollSettings { mass, strength, .. } = settings;
         let mut ragdoll = Self { bodies: Vec::new(), guide, mass, strength };
         let mut placed: Vec<(Pose, SharedShape)> = Vec::new();
         for (index, (body, motion)) in def.bodies.iter().zip(&motions).enumerate() {
@@ -82,7 +85,7 @@ impl PhysicsRagdoll {
                 .angvel(origin.rotation * vector(motion.angular_velocity))
                 .soft_ccd_prediction(LOOK_AHEAD)
                 .additional_solver_iterations(EXTRA_ITERATIONS);
-            let (handle, _) = world.insert(rigid, collider.collision_groups(settings.groups));
+            let (handle, _) = world.insert(rigid, collider.collision_groups(settings.collision_groups));
             let (parent, joint) = body.link.map_or((guide, joints::loose()), |link| {
                 let mut joint = joints::ball(&link);
                 joints::fit(&mut joint, &link, [&motions[link.parent], motion]);
@@ -110,14 +113,14 @@ impl PhysicsRagdoll {
         check_strength(strength).map(|()| self.strength = strength)
     }
 
-    /// Aims the kinematic bodies and the motors at the animation. Call it before each step of the world, with the place
+    /// Aims the kinematic bodies and the motors at the animation. Call it before each step of the world, with the placement
     /// that the character has at the end of that step.
     ///
     /// # Errors
-    /// If the bodies are not in this world, the state is another rig's or has no pose, or `place` is not finite.
-    pub fn drive(&self, world: &mut PhysicsWorld, state: &RagdollState, place: Place) -> Result<()> {
+    /// If the bodies are not in this world, the state is another rig's or has no pose, or `placement` is not finite.
+    pub fn drive(&self, world: &mut PhysicsWorld, state: &RagdollState, placement: Placement) -> Result<()> {
         check_state(state, self.bodies.len())?;
-        let (origin, dt) = (place.pose()?, world.integration_parameters.dt);
+        let (origin, dt) = (placement.pose()?, world.integration_parameters.dt);
         let handles = self.bodies.iter().map(|body| body.handle).enumerate();
         for (index, handle) in handles.chain([(0, self.guide)]) {
             if rigid_body(world, handle)?.is_kinematic() {
@@ -146,13 +149,13 @@ impl PhysicsRagdoll {
         Ok(())
     }
 
-    /// Gives the job the simulated pose. Call it after stepping the world, and before posing the character at `place`.
+    /// Gives the job the simulated pose. Call it after stepping the world, and before posing the character at `placement`.
     ///
     /// # Errors
-    /// If the bodies are not in this world, the state is another rig's or has no pose, or `place` is not finite.
-    pub fn write(&self, world: &PhysicsWorld, state: &mut RagdollState, place: Place) -> Result<()> {
+    /// If the bodies are not in this world, the state is another rig's or has no pose, or `placement` is not finite.
+    pub fn write(&self, world: &PhysicsWorld, state: &mut RagdollState, placement: Placement) -> Result<()> {
         check_state(state, self.bodies.len())?;
-        let to_model = place.pose()?.inverse();
+        let to_model = placement.pose()?.inverse();
         self.bodies.iter().enumerate().try_for_each(|(index, body)| {
             let rotation = to_model.rotation * *rigid_body(world, body.handle)?.rotation();
             let position = to_model * self.joined_position(world, body)?;
@@ -211,46 +214,4 @@ impl PhysicsRagdoll {
 
 pub(crate) fn rigid_body(world: &PhysicsWorld, handle: RigidBodyHandle) -> Result<&RigidBody> {
     world.bodies.get(handle).ok_or_else(|| Error::invalid(GONE))
-}
-
-fn check_state(state: &RagdollState, bodies: usize) -> Result<()> {
-    require(state.body_count() == bodies, "the ragdoll and the job have different numbers of bodies")?;
-    let is_finite = |own: BodyMotion| (own.position + own.velocity + own.angular_velocity).is_finite();
-    let is_posed = (0..bodies).all(|body| state.animated(body).is_some_and(is_finite));
-    require(is_posed, "the `ragdoll` job has no pose yet; pose the character first")
-}
-
-fn check_body(index: usize, body: &RagdollBody) -> Result<()> {
-    let is_solid = [body.radius, body.mass].iter().all(|&size| size > 0.0 && size.is_finite());
-    let is_linked = body.link.map_or(index == 0, |link| link.parent < index && link.limits.cmpge(Vec3::ZERO).all());
-    let cause = if !is_solid || !body.capsule.iter().all(|end| end.is_finite()) {
-        "a finite capsule, and a radius and a mass above 0"
-    } else if !is_linked {
-        "a parent that comes before it, and limits of at least 0"
-    } else {
-        return Ok(());
-    };
-    Err(Error::invalid(format!("the body of {} needs {cause}", body.part.name())))
-}
-
-/// A capsule is made as hard to twist as to swing. A thin one would spin through its joint's limits.
-fn weigh(shape: &SharedShape, mass: f32) -> MassProperties {
-    let solid = shape.mass_properties(1.0);
-    let inertia = solid.principal_inertia().max_element() * mass / solid.mass();
-    MassProperties::new(solid.local_com, mass, Vector::splat(inertia))
-}
-
-/// A body's centre of mass, in model space.
-fn centre(body: &RagdollBody, motion: &BodyMotion) -> Vec3 {
-    motion.position + motion.rotation * body.capsule[0].midpoint(body.capsule[1])
-}
-
-/// About how much inertia hangs from a body's joint, in a character of mass 1.
-fn inertia(def: &RagdollDef, motions: &[BodyMotion], top: usize) -> f32 {
-    let upward = |body| std::iter::successors(Some(body), |&body: &usize| Some(def.bodies[body].link?.parent));
-    let moment = |index: usize| {
-        let body = &def.bodies[index];
-        body.mass * (centre(body, &motions[index]).distance_squared(motions[top].position) + body.radius * body.radius)
-    };
-    (top..motions.len()).filter(|&body| upward(body).any(|above| above == top)).map(moment).sum()
 }

@@ -3,7 +3,7 @@
 use playgraph::glam::{Quat, Vec3, vec3};
 use playgraph::{Character, Loader, Model, Part, RagdollDef, RagdollState};
 use playgraph_rapier::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Vector};
-use playgraph_rapier::{PhysicsRagdoll, Place, Settings};
+use playgraph_rapier::{PhysicsRagdoll, Placement, RagdollSettings};
 
 const DT: f32 = 1.0 / 60.0;
 const FLOOR: f32 = 2.0;
@@ -16,7 +16,7 @@ struct Scene {
     character: Character,
     /// The same character, with no physics.
     twin: Character,
-    place: Place,
+    place: Placement,
     velocity: Vec3,
 }
 
@@ -37,14 +37,14 @@ impl Scene {
         let graph = Loader::new().keep_models().load_str(&text, path).unwrap();
         let (model, mut world) = (graph.model().unwrap().clone(), PhysicsWorld::new());
         world.insert_collider(ColliderBuilder::cuboid(50.0, 1.0, 50.0).translation(Vector::Y * (FLOOR - 1.0)), None);
-        let (place, mut character) = (Place { position: vec3(3.0, FLOOR, -2.0), yaw: 1.0 }, Character::new(&graph));
+        let (place, mut character) = (Placement::new(vec3(3.0, FLOOR, -2.0), 1.0), Character::new(&graph));
         (0..20).for_each(|_| character.step(DT).unwrap());
         let (def, velocity) = (RagdollDef::new(&model).unwrap(), Quat::from_rotation_y(place.yaw) * Vec3::Z * speed);
         Self { world, model, def, twin: character.clone(), character, place, velocity }
     }
 
     fn start(&mut self, strength: f32) -> PhysicsRagdoll {
-        let settings = Settings { strength, velocity: self.velocity, ..Settings::default() };
+        let settings = RagdollSettings::new().strength(strength).velocity(self.velocity);
         PhysicsRagdoll::new(&mut self.world, &self.def, self.character.job_state("doll").unwrap(), self.place, settings)
             .unwrap()
     }
@@ -280,14 +280,16 @@ fn it_gets_up_from_where_it_lies() {
 #[test]
 fn mistakes_are_errors() {
     let Scene { mut world, def, mut character, mut place, .. } = Scene::new("idle", 0.0, "");
-    let (state, usual) = (character.job_state_mut::<RagdollState>("doll").unwrap(), Settings::default());
+    let (state, usual) = (character.job_state_mut::<RagdollState>("doll").unwrap(), RagdollSettings::default());
     let (mut short, mut flat, mut reversed) = (def.clone(), def.clone(), def.clone());
     short.bodies.pop();
     flat.bodies[3].radius = 0.0;
     reversed.bodies.reverse();
     for (def, settings, cause) in [
-        (&def, Settings { mass: 0.0, ..usual }, "`mass`"),
-        (&def, Settings { strength: f32::NAN, ..usual }, "`strength`"),
+        (&def, usual.mass(0.0), "`mass`"),
+        (&def, usual.strength(f32::NAN), "`strength`"),
+        (&def, usual.velocity([f32::NAN; 3]), "`velocity`"),
+        (&def, usual.friction(-1.0), "`friction`"),
         (&short, usual, "numbers of bodies"),
         (&flat, usual, "radius"),
         (&reversed, usual, "parent"),
@@ -298,6 +300,6 @@ fn mistakes_are_errors() {
     let ragdoll = PhysicsRagdoll::new(&mut world, &def, state, place, usual).unwrap();
     assert!(ragdoll.push(&mut world, Part::LeftHand, Vec3::X, None).is_err());
     assert!(ragdoll.drive(&mut PhysicsWorld::new(), state, place).is_err());
-    assert!(ragdoll.write(&world, state, Place { yaw: f32::NAN, ..place }).is_err());
+    assert!(ragdoll.write(&world, state, Placement::new(place.position, f32::NAN)).is_err());
     assert!(ragdoll.get_up(&world, state, &mut place, &[]).is_err());
 }

@@ -3,7 +3,7 @@
 use playgraph::glam::Vec3;
 use playgraph::{Character, SureFeetState, GraphDef, RagdollDef, RagdollState, Result};
 use playgraph_rapier::rapier3d::prelude::PhysicsWorld;
-use playgraph_rapier::{PhysicsRagdoll, Place, Settings};
+use playgraph_rapier::{PhysicsRagdoll, Placement, RagdollSettings};
 
 use crate::level::ground;
 
@@ -11,14 +11,14 @@ pub const DT: f32 = 1.0 / 60.0;
 
 pub struct Hero {
     pub character: Character,
-    pub place: Place,
+    pub place: Placement,
     pub world: PhysicsWorld,
     /// With the name of its job.
     pub ragdoll: Option<(&'static str, PhysicsRagdoll)>,
 }
 
 impl Hero {
-    pub fn new(graph: &GraphDef, world: PhysicsWorld, place: Place) -> Self {
+    pub fn new(graph: &GraphDef, world: PhysicsWorld, place: Placement) -> Self {
         Self { character: Character::new(graph), place, world, ragdoll: None }
     }
 
@@ -62,7 +62,7 @@ impl Hero {
     /// Hands the bodies of a job over to physics, and gives its chest a blow.
     pub fn hit(&mut self, job: &'static str, def: &RagdollDef, strength: f32, impulse: Vec3) -> Result<()> {
         self.remove_ragdoll();
-        let (state, settings) = (self.character.job_state(job)?, Settings { strength, ..Settings::default() });
+        let (state, settings) = (self.character.job_state(job)?, RagdollSettings::new().strength(strength));
         let ragdoll = PhysicsRagdoll::new(&mut self.world, def, state, self.place, settings)?;
         ragdoll.push(&mut self.world, playgraph::Part::Chest, impulse, None)?;
         self.ragdoll = Some((job, ragdoll));

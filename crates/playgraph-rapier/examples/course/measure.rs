@@ -2,7 +2,7 @@
 
 use playgraph::glam::{Vec3, Vec3Swizzles};
 use playgraph::{Character, JointMatrix, Result};
-use playgraph_rapier::Place;
+use playgraph_rapier::Placement;
 
 use crate::hero::Hero;
 use crate::level::{RISER, ground};
@@ -15,7 +15,7 @@ const HEEL: f32 = 0.06;
 
 pub struct Frame {
     pub stage: &'static str,
-    pub place: Place,
+    pub place: Placement,
     pub joints: Vec<JointMatrix>,
     pub floats: Vec<f32>,
     pub hips: Vec3,
@@ -73,7 +73,7 @@ pub struct Figures {
     pub stub: f32,
     /// By how much the hips' move in a frame differed from their move in the one before.
     pub jolt: f32,
-    /// The same for a heel or a ball.
+    /// The largest such change for a heel or a ball.
     pub foot_jolt: f32,
 }
 

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use playgraph::glam::{Vec3, vec3};
 use playgraph::{Character, Error, EventKind, GraphDef, RagdollDef, Result};
-use playgraph_rapier::Place;
+use playgraph_rapier::Placement;
 
 use crate::hero::{DT, Hero};
 use crate::level::{self, BOX, MARK, STAIRS_LENGTH, TREAD};
@@ -45,14 +45,14 @@ fn targets(seconds: f32) -> [(&'static str, &'static str, Vec3); 5] {
 }
 
 impl Run {
-    pub fn new(graph: &GraphDef, place: Place, stairs_start: f32) -> Self {
+    pub fn new(graph: &GraphDef, place: Placement, stairs_start: f32) -> Self {
         let hero = Hero::new(graph, level::world(&[level::stairs(stairs_start), vec![BOX]].concat()), place);
         Self { hero, frames: Vec::new(), misses: Vec::new(), stairs_start, speed: 0.0, travelled: 0.0, hit_time: 0.0 }
     }
 
     /// The whole course.
     pub fn course(graph: &GraphDef, ragdoll: &RagdollDef) -> Result<Self> {
-        let mut run = Self::new(graph, Place { position: Vec3::ZERO, yaw: PI }, level::STAIRS_START);
+        let mut run = Self::new(graph, Placement::new(Vec3::ZERO, PI), level::STAIRS_START);
         run.wait("stand", 0.3)?;
         run.set("go", true)?;
         run.until_state("start", "walk")?;
@@ -154,7 +154,7 @@ impl Run {
     }
 
     /// A window closes between two frames, so a copy of the character from `before` is taken to that instant.
-    fn note_misses(&mut self, before: &Character, place: Place, seconds: f32) -> Result<()> {
+    fn note_misses(&mut self, before: &Character, place: Placement, seconds: f32) -> Result<()> {
         for event in self.hero.character.events().iter().filter(|event| event.kind() == EventKind::Close) {
             let all = targets(seconds + event.seconds() as f32);
             let Some((window, _, target)) = all.into_iter().find(|own| own.0 == event.name()) else { continue };

@@ -2,7 +2,7 @@
 
 use playgraph::glam::{Quat, Vec3};
 use playgraph::{GraphDef, Loader, RagdollDef};
-use playgraph_rapier::Place;
+use playgraph_rapier::Placement;
 
 use crate::hero::{DT, Hero};
 use crate::measure::{Figures, Frame};
@@ -27,7 +27,7 @@ fn with_body(body: &str) -> GraphDef {
 
 /// Frames on a bare floor. Before each, `steer` gives the velocity.
 fn on_the_level(body: &str, count: usize, mut steer: impl FnMut(&mut Hero) -> Vec3) -> Vec<Frame> {
-    let mut hero = Hero::new(&with_body(body), level::world(&[]), Place { position: Vec3::ZERO, yaw: 0.7 });
+    let mut hero = Hero::new(&with_body(body), level::world(&[]), Placement::new(Vec3::ZERO, 0.7));
     Vec::from_iter((0..count).map(|_| {
         let velocity = steer(&mut hero);
         hero.advance(velocity).unwrap();
@@ -76,7 +76,7 @@ fn the_course() {
 fn stairs_wherever_the_feet_meet_them() {
     let graph = load().unwrap();
     for shift in 0..16 {
-        let mut run = Run::new(&graph, Place::default(), 2.0 + 0.05 * shift as f32);
+        let mut run = Run::new(&graph, Placement::default(), 2.0 + 0.05 * shift as f32);
         run.climb().unwrap();
         let rises = run.frames.windows(2).map(|pair| pair[1].place.position.y - pair[0].place.position.y);
         assert_eq!(rises.filter(|rise| (rise.abs() - level::RISER).abs() < 1e-3).count(), 8);

@@ -1,19 +1,27 @@
 //! Between a character's model space and rapier's world. The two libraries may have different versions of glam.
 
 use playgraph::glam::{Quat, Vec3};
-use playgraph::{BodyMotion, Error, Result};
+use playgraph::{BodyMotion, Result};
 use rapier3d::math::{Pose, Rotation, Vector};
+
+use crate::check::require;
 
 /// Where a character stands in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Place {
+#[non_exhaustive]
+pub struct Placement {
     /// The origin of its model space.
     pub position: Vec3,
     /// Its turn about +Y, in radians.
     pub yaw: f32,
 }
 
-impl Place {
+impl Placement {
+    /// A character at `position`, turned by `yaw` radians about +Y.
+    pub fn new(position: impl Into<Vec3>, yaw: f32) -> Self {
+        Self { position: position.into(), yaw }
+    }
+
     /// Where a point of model space is in the world.
     pub fn to_world(self, point: Vec3) -> Vec3 {
         self.position + Quat::from_rotation_y(self.yaw) * point
@@ -25,13 +33,9 @@ impl Place {
     }
 
     pub(crate) fn pose(self) -> Result<Pose> {
-        require(self.position.is_finite() && self.yaw.is_finite(), "the character's place is not finite")?;
+        require(self.position.is_finite() && self.yaw.is_finite(), "the character's placement is not finite")?;
         Ok(pose(self.position, Quat::from_rotation_y(self.yaw)))
     }
-}
-
-pub(crate) fn require(holds: bool, otherwise: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::invalid(otherwise)) }
 }
 
 pub(crate) fn vector(from: Vec3) -> Vector {
