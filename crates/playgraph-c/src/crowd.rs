@@ -1,8 +1,6 @@
 //! Crowds, their characters, and stepping them.
 
-use std::ffi::c_void;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, TryLockError};
+use std::sync::{Arc, RwLock, TryLockError};
 
 use playgraph::{Character, CharacterId, Graph, GraphId, Scheduler};
 
@@ -10,6 +8,7 @@ use crate::graph::PgGraph;
 use crate::handles::{self, Object};
 use crate::pointers::fill;
 use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::threads::PgThreads;
 
 /// Characters that are stepped together, of any mix of graphs. Any number of threads may read one at once, or one may
 /// change it.
@@ -28,49 +27,6 @@ pub struct PgCharacter {
     pub id: u32,
 }
 
-/// The host's job system.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct PgThreads {
-    /// Passed to `spread`.
-    pub user: *mut c_void,
-    /// Calls `work(task)` once on each of as many threads as it likes, this one among them or not, and returns once all
-    /// those calls have. They share the work between them. Null keeps all work on the calling thread.
-    pub spread: Option<
-        unsafe extern "C" fn(user: *mut c_void, work: unsafe extern "C" fn(task: *mut c_void), task: *mut c_void),
-    >,
-}
-
-// SAFETY: only the thread that is calling the library calls `spread`.
-unsafe impl Send for PgThreads {}
-// SAFETY: as above.
-unsafe impl Sync for PgThreads {}
-
-impl PgThreads {
-    fn spread(&self, work: &(dyn Fn() + Sync)) {
-        struct Task<'a> {
-            work: &'a (dyn Fn() + Sync),
-            /// A panic may not unwind through the host's code, so it waits here.
-            panic: Mutex<Option<Box<dyn std::any::Any + Send>>>,
-        }
-
-        unsafe extern "C" fn run(task: *mut c_void) {
-            let Task { work, panic } = &*task.cast::<Task>();
-            if let Err(caught) = catch_unwind(AssertUnwindSafe(work)) {
-                *panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(caught);
-            }
-        }
-
-        let Some(spread) = self.spread else { return work() };
-        let task = Task { work, panic: Mutex::default() };
-        // SAFETY: the host has promised to be done with the task when it returns.
-        unsafe { spread(self.user, run, (&raw const task).cast_mut().cast()) };
-        if let Some(panic) = task.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            resume_unwind(panic);
-        }
-    }
-}
-
 pub(crate) struct Crowd {
     pub scheduler: Scheduler,
     graph: GraphId,
@@ -87,6 +43,11 @@ impl Crowd {
 
     pub fn graph_mut(&mut self) -> &mut Graph {
         &mut self.scheduler[self.graph]
+    }
+
+    /// For each character, the one whose pose it shows.
+    pub fn shown(&self) -> impl ExactSizeIterator<Item = &Character> + Send {
+        self.graph().iter().map(|(id, own)| self.graph().shown(id).unwrap_or(own))
     }
 
     /// Calls `work` on each of the crowd's threads, and perhaps on none.
@@ -108,6 +69,7 @@ impl Object for RwLock<Crowd> {
     const KIND: &str = "crowd";
 }
 
+/// What a character's handle stands for.
 pub(crate) struct Member {
     pub crowd: Arc<RwLock<Crowd>>,
     pub id: CharacterId,
@@ -117,7 +79,7 @@ impl Object for Member {
     const KIND: &str = "character";
 }
 
-/// Waiting would hang a callback that calls into its own crowd.
+/// A crowd's lock is only ever tried, since waiting would hang a callback that calls into its own crowd.
 impl<T> From<TryLockError<T>> for Fault {
     fn from(error: TryLockError<T>) -> Self {
         match error {
@@ -141,8 +103,8 @@ impl PgCrowd {
     }
 }
 
-/// Another thread may have destroyed it since its handle was looked up.
-pub(crate) fn destroyed() -> Fault {
+/// For a character that another thread has destroyed since its handle was looked up.
+fn destroyed() -> Fault {
     Fault::new(PgStatus::Handle, "the character has been destroyed")
 }
 
@@ -166,6 +128,7 @@ impl PgCharacter {
     pub(crate) fn write_shown<R>(self, write: impl FnOnce(&mut Character) -> Outcome<R>) -> Outcome<R> {
         let member = handles::get::<Member>(self.id)?;
         let mut crowd = member.crowd.try_write()?;
+        // `Graph::shown` gives only a shared reference, so the character is found again by its place in the slice.
         let shown = std::ptr::from_ref(crowd.graph().shown(member.id).ok_or_else(destroyed)?);
         let place = (shown.addr() - crowd.graph().characters().as_ptr().addr()) / size_of::<Character>();
         write(&mut crowd.graph_mut().characters_mut()[place])
@@ -182,8 +145,8 @@ pub unsafe extern "C" fn pg_crowd_create(threads: *const PgThreads, crowd: *mut 
             None => Scheduler::new(),
         };
         let graph = scheduler.add(Graph::new());
-        crowd
-            .write(PgCrowd { id: handles::add(RwLock::new(Crowd { scheduler, graph, handles: Vec::new(), threads })) });
+        let id = handles::add(RwLock::new(Crowd { scheduler, graph, handles: Vec::new(), threads }));
+        crowd.write(PgCrowd { id });
         Ok(())
     })
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 use playgraph::{LodPolicy, Output, PoseRate, Rig};
 
 use crate::crowd::{Member, PgCharacter, PgCrowd};
-use crate::graph::{PgGraph, joint_at};
+use crate::graph::PgGraph;
 use crate::handles::{self, Object};
+use crate::indices::joint_at;
 use crate::status::{Fault, Outcome, PgStatus, call};
 
 /// Which joints get new matrices, while the others keep their last: one of the `PG_JOINTS_` numbers.

@@ -6,7 +6,7 @@ use playgraph::{Character, LayerDef, NodeDef, NodeRef, ParamDef, Transition, Val
 
 use crate::crowd::PgCharacter;
 use crate::graph::{PgGraph, PgParamType};
-use crate::plays::{PgEase, fade, given};
+use crate::plays::{PG_EASE_LINEAR, PgEase, fade, given};
 use crate::status::{Fault, Outcome, PgStatus, call};
 
 /// A kind of node to add: one of the `PG_NODE_` numbers.
@@ -74,6 +74,7 @@ pub struct PgTransition {
     pub sync: bool,
 }
 
+/// The node of this name, or the root for null.
 unsafe fn find<'a>(character: &Character, node: *const c_char) -> Outcome<NodeRef<'a>> {
     Ok(optional_text!(node).map_or(character.root().into(), NodeRef::from))
 }
@@ -251,7 +252,7 @@ pub extern "C" fn pg_default_transition() -> PgTransition {
         to: none,
         when: none,
         in_window: none,
-        ease: 0,
+        ease: PG_EASE_LINEAR,
         sync: false,
     }
 }

@@ -6,11 +6,11 @@ use std::mem::MaybeUninit;
 use playgraph::{Character, Event, EventKind, EventValue, RootMotion};
 
 use crate::crowd::{PgCharacter, PgCrowd};
-use crate::graph::nth;
+use crate::indices::nth;
+use crate::math::PgVec3;
 use crate::names::{lasting, lasting_or_null};
 use crate::plays::play_number;
 use crate::pointers::{enough, fill};
-use crate::pose::PgVec3;
 use crate::status::{Fault, Outcome, PgStatus, call};
 
 /// The kinds of event. Later releases may add some.

@@ -3,13 +3,14 @@
 use std::ffi::c_char;
 use std::sync::{Arc, OnceLock};
 
-use playgraph::{Channel, GraphDef, Joint, ParamDef, Rig};
+use playgraph::{GraphDef, ParamDef};
 
 use crate::handles::{self, Object};
-use crate::meshes::Meshes;
+use crate::indices::{channel_at, index_or_none, joint_at, nth};
+use crate::math::PgTransform;
+use crate::mesh_arrays::Meshes;
 use crate::names::lasting;
-use crate::pose::PgTransform;
-use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::status::{Outcome, PgStatus, call};
 
 /// A checked graph with its rig, clips and meshes. It never changes, and any number of threads may use it.
 #[derive(Clone, Copy, Debug)]
@@ -19,13 +20,11 @@ pub struct PgGraph {
     pub id: u32,
 }
 
-/// Stands for no joint or node.
-pub const PG_NONE: u32 = 0xffff_ffff;
-
+/// What a graph's handle stands for.
 pub(crate) struct Def {
     pub def: GraphDef,
     /// Laid out when they are first asked for.
-    pub meshes: OnceLock<Meshes>,
+    meshes: OnceLock<Meshes>,
 }
 
 impl Object for Def {
@@ -36,32 +35,16 @@ impl Def {
     pub fn add(def: GraphDef) -> PgGraph {
         PgGraph { id: handles::add(Self { def, meshes: OnceLock::new() }) }
     }
+
+    pub fn meshes(&self) -> &Meshes {
+        self.meshes.get_or_init(|| Meshes::new(self.def.model().map_or(&[], |model| model.meshes())))
+    }
 }
 
 impl PgGraph {
     pub(crate) fn get(self) -> Outcome<Arc<Def>> {
         handles::get(self.id)
     }
-}
-
-/// The item at an index that the host gave.
-pub(crate) fn nth<T>(what: &str, items: impl IntoIterator<Item = T>, index: u32) -> Outcome<T> {
-    items
-        .into_iter()
-        .nth(index as usize)
-        .ok_or_else(|| Fault::new(PgStatus::NotFound, format!("there is no {what} {index}")))
-}
-
-pub(crate) fn joint_at(rig: &Rig, index: u32) -> Outcome<Joint> {
-    nth("joint", rig.joints(), index)
-}
-
-pub(crate) fn channel_at(rig: &Rig, index: u32) -> Outcome<Channel> {
-    nth("channel", rig.channels(), index)
-}
-
-pub(crate) fn index_or_none(index: Option<usize>) -> u32 {
-    index.map_or(PG_NONE, |index| index as u32)
 }
 
 /// How many of each thing a graph has.

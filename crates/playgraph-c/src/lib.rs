@@ -18,6 +18,7 @@ mod status;
 mod loader;
 
 mod graph;
+mod indices;
 
 mod crowd;
 mod params;
@@ -36,10 +37,13 @@ mod state;
 mod job;
 
 mod handles;
+mod math;
+mod mesh_arrays;
 mod names;
+mod threads;
 /// cbindgen:ignore
 #[cfg(target_family = "wasm")]
 mod web;
 
-pub use {crowd::*, detail::*, edits::*, events::*, graph::*, job::*, loader::*, meshes::*};
-pub use {params::*, plays::*, pose::*, skin::*, state::*, status::*};
+pub use {crowd::*, detail::*, edits::*, events::*, graph::*, indices::*, job::*, loader::*, math::*};
+pub use {meshes::*, params::*, plays::*, pose::*, skin::*, state::*, status::*, threads::*};

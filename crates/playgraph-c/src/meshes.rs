@@ -2,13 +2,15 @@
 
 use std::ffi::c_char;
 
-use playgraph::{InfluenceLimit, Mesh, MeshBounds, MeshSet, SkinSettings, SkinnedVertices, Skinner};
+use playgraph::{Character, SkinnedVertices};
 
 use crate::crowd::PgCharacter;
-use crate::graph::{Def, PgGraph, index_or_none, nth};
+use crate::graph::{Def, PgGraph};
+use crate::indices::{index_or_none, nth};
+use crate::math::{PgMatrix, PgVec3};
+use crate::mesh_arrays::{Meshes, Part};
 use crate::names::lasting;
 use crate::pointers::{enough, zeroed};
-use crate::pose::{PgMatrix, PgVec3};
 use crate::status::{Fault, Outcome, PgStatus, call};
 
 /// One of a graph's meshes. Its arrays last until the graph is destroyed.
@@ -56,48 +58,11 @@ pub struct PgBounds {
     pub max: PgVec3,
 }
 
-pub(crate) struct Meshes {
-    parts: Vec<Part>,
-    bounds: MeshBounds,
-}
-
-struct Part {
-    mesh: Mesh,
-    skinner: Skinner,
-    influences: Vec<[u16; 4]>,
-    weights: Vec<[f32; 4]>,
-    skin_joints: Vec<u32>,
-}
-
-impl Part {
-    fn new(mesh: &Mesh) -> Self {
-        let heaviest = |vertex| {
-            let (mut entries, mut weights) = ([0; 4], [0.0; 4]);
-            for (place, (entry, weight)) in mesh.influences(vertex, InfluenceLimit::Four).enumerate() {
-                (entries[place], weights[place]) = (entry as u16, weight);
-            }
-            (entries, weights)
-        };
-        let (influences, weights) = (0..mesh.positions().len()).map(heaviest).unzip();
-        let skin_joints = mesh.skin().joint_indices().iter().map(|&joint| joint as u32).collect();
-        Self { mesh: mesh.clone(), skinner: Skinner::new(mesh, SkinSettings::new()), influences, weights, skin_joints }
-    }
-}
-
-impl Def {
-    fn meshes(&self) -> &Meshes {
-        self.meshes.get_or_init(|| {
-            let all = self.def.model().map_or(&[][..], |model| model.meshes());
-            let bounds = MeshBounds::new(&MeshSet::new(all, SkinSettings::new()));
-            Meshes { parts: all.iter().map(Part::new).collect(), bounds }
-        })
-    }
-
-    fn meshes_for(&self, character: &playgraph::Character) -> Outcome<&Meshes> {
-        match character.rig().accepts(self.def.rig()) {
-            true => Ok(self.meshes()),
-            false => Err(Fault::new(PgStatus::Handle, "the graph's meshes are for another rig")),
-        }
+/// A graph's meshes, if `character` has their rig.
+fn meshes_for<'a>(graph: &'a Def, character: &Character) -> Outcome<&'a Meshes> {
+    match character.rig().accepts(graph.def.rig()) {
+        true => Ok(graph.meshes()),
+        false => Err(Fault::new(PgStatus::Handle, "the graph's meshes are for another rig")),
     }
 }
 
@@ -142,7 +107,7 @@ pub unsafe extern "C" fn pg_skin_mesh(
     call(|| {
         character.shown(|shown| {
             let graph = graph.get()?;
-            let skinner = &nth("mesh", &graph.meshes_for(shown)?.parts, mesh)?.skinner;
+            let skinner = &nth("mesh", &meshes_for(&graph, shown)?.parts, mesh)?.skinner;
             let vectors =
                 |room| enough(room, skinner.vertex_count()).map(|room| bytemuck::cast_slice_mut(zeroed(room)));
             let mut out = SkinnedVertices::new(vectors(room!(positions, room))?);
@@ -159,7 +124,8 @@ pub unsafe extern "C" fn pg_skin_mesh(
 pub unsafe extern "C" fn pg_bounds(character: PgCharacter, graph: PgGraph, bounds: *mut PgBounds) -> PgStatus {
     call(|| {
         character.shown(|shown| {
-            let found = graph.get()?.meshes_for(shown)?.bounds.of_pose(shown.joint_matrices(), shown.floats())?;
+            let graph = graph.get()?;
+            let found = meshes_for(&graph, shown)?.bounds.of_pose(shown.joint_matrices(), shown.floats())?;
             output!(bounds).write(PgBounds { min: found.min.into(), max: found.max.into() });
             Ok(())
         })

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::crowd::{PgCharacter, PgCrowd};
 use crate::graph::PgParamType;
-use crate::pose::PgVec3;
+use crate::math::PgVec3;
 use crate::status::{Fault, PgStatus, call};
 
 /// Sets a float. A damped one starts to move toward the value.

@@ -2,96 +2,13 @@
 
 use std::cell::RefCell;
 
-use bytemuck::{Pod, Zeroable};
-use playgraph::glam::Vec3;
-use playgraph::{Character, JointMatrix, Transform};
+use playgraph::{Character, Transform};
 
-use crate::crowd::{Crowd, PgCharacter, PgCrowd};
-use crate::graph::{channel_at, nth};
+use crate::crowd::{PgCharacter, PgCrowd};
+use crate::indices::{channel_at, nth};
+use crate::math::{PgMatrix, PgTransform};
 use crate::pointers::{enough, fill};
 use crate::status::{Fault, Outcome, PgStatus, call};
-
-/// A point or a direction. Space is glTF's: right-handed, +Y up, facing +Z, in metres.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct PgVec3 {
-    pub x: f32,
-    pub y: f32,
-    pub z: f32,
-}
-
-/// A unit quaternion.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct PgQuat {
-    pub x: f32,
-    pub y: f32,
-    pub z: f32,
-    pub w: f32,
-}
-
-/// It scales, then turns, then moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct PgTransform {
-    pub translation: PgVec3,
-    pub rotation: PgQuat,
-    pub scale: PgVec3,
-}
-
-/// The top three rows of a 4 by 4 matrix.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-pub struct PgMatrix {
-    /// Each ends in its part of the translation.
-    pub rows: [[f32; 4]; 3],
-}
-
-impl From<Vec3> for PgVec3 {
-    fn from(vector: Vec3) -> Self {
-        bytemuck::cast(vector)
-    }
-}
-
-impl From<PgVec3> for Vec3 {
-    fn from(vector: PgVec3) -> Self {
-        bytemuck::cast(vector)
-    }
-}
-
-impl From<Transform> for PgTransform {
-    fn from(Transform { translation, rotation, scale }: Transform) -> Self {
-        Self { translation: translation.into(), rotation: bytemuck::cast(rotation), scale: scale.into() }
-    }
-}
-
-impl From<PgTransform> for Transform {
-    fn from(PgTransform { translation, rotation, scale }: PgTransform) -> Self {
-        Self { translation: translation.into(), rotation: bytemuck::cast(rotation), scale: scale.into() }
-    }
-}
-
-impl From<JointMatrix> for PgMatrix {
-    fn from(matrix: JointMatrix) -> Self {
-        Self { rows: matrix.rows }
-    }
-}
-
-impl From<PgMatrix> for JointMatrix {
-    fn from(matrix: PgMatrix) -> Self {
-        Self { rows: matrix.rows }
-    }
-}
-
-impl Crowd {
-    /// For each character, the one whose pose it shows.
-    pub(crate) fn shown(&self) -> impl ExactSizeIterator<Item = &Character> + Send {
-        self.graph().iter().map(|(id, own)| self.graph().shown(id).unwrap_or(own))
-    }
-}
 
 fn matrix_at(character: &Character, joint: u32) -> Outcome<PgMatrix> {
     Ok((*nth("joint", character.joint_matrices(), joint)?).into())

@@ -7,10 +7,11 @@ use playgraph::{Character, Joint, JointMatrix, Rig};
 use smallvec::SmallVec;
 
 use crate::crowd::{PgCharacter, PgCrowd};
-use crate::graph::{PG_NONE, PgGraph, joint_at};
+use crate::graph::PgGraph;
 use crate::handles::{self, Object};
+use crate::indices::{PG_NONE, joint_at};
+use crate::math::PgMatrix;
 use crate::pointers::enough;
-use crate::pose::PgMatrix;
 use crate::status::{Fault, Outcome, PgStatus, call};
 
 /// Characters that a thread takes at a time.

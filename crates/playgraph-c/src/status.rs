@@ -74,7 +74,7 @@ impl From<playgraph::Error> for Fault {
 
 thread_local! {
     static MESSAGE: RefCell<CString> = RefCell::default();
-    /// The status that goes with that message, until it is taken.
+    /// The status that goes with `MESSAGE`. It is cleared before each of a job's callbacks.
     pub(crate) static LAST_FAILURE: Cell<PgStatus> = const { Cell::new(PgStatus::Ok) };
 }
 
@@ -92,6 +92,7 @@ pub(crate) fn call(body: impl FnOnce() -> Outcome) -> PgStatus {
     note(fault)
 }
 
+/// Keeps a message for `pg_last_error`.
 #[cold]
 pub(crate) fn note(Fault { status, message }: Fault) -> PgStatus {
     LAST_FAILURE.set(status);

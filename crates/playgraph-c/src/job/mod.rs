@@ -1,10 +1,12 @@
 //! Jobs as callbacks. Their state is plain bytes that the library holds, so it can copy, hash and save it.
 
+// The header has the functions in the order of these modules, which the blank lines keep rustfmt from sorting.
 mod setup;
 
 mod running;
 
 mod args;
+mod callback;
 
 use std::ffi::{c_char, c_void};
 use std::sync::Arc;
@@ -13,28 +15,13 @@ use playgraph::{Error, Job, JobSetup, Loader, LogicContext, PoseContext, StateFo
 
 use crate::status::{Fault, Outcome, PgStatus};
 use args::Args;
+pub use callback::PgJob;
 pub use running::*;
 use setup::Bindings;
 pub use setup::*;
 
 /// Each of a job's three blocks of memory may have this many bytes.
 const MOST_BYTES: usize = 1 << 20;
-
-/// What a job's callback is given. Each block is aligned to 16 bytes, and starts as zeros.
-#[derive(Debug)]
-#[repr(C)]
-pub struct PgJob {
-    /// As in its `PgJobKind`.
-    pub user: *mut c_void,
-    /// What all characters share. Only `set_up` may write it.
-    pub settings: *mut c_void,
-    /// This character's, and part of its checksum. `pose` may not write it.
-    pub logic_state: *mut c_void,
-    /// This character's. How often `pose` runs depends on the level of detail, so `logic` is given null.
-    pub pose_state: *mut c_void,
-    /// The seconds of this step or, for `pose`, since it was last posed.
-    pub dt: f64,
-}
 
 /// A job of the host's. The callbacks run on any of a crowd's threads, many at once.
 ///
@@ -125,9 +112,15 @@ impl CallbackJob {
     }
 
     fn run_logic(&mut self, logic: &mut LogicContext) {
-        let shared @ Shared { kind, settings, .. } = &*self.shared;
+        let Shared { name, kind, settings, bindings, .. } = &*self.shared;
         let job = kind.view(settings.as_ptr(), &mut self.state, logic.dt());
-        running::run(kind.logic, &PgJob { pose_state: std::ptr::null_mut(), ..job }, shared, Stage::Logic(logic));
+        running::run(
+            kind.logic,
+            &PgJob { pose_state: std::ptr::null_mut(), ..job },
+            name,
+            bindings,
+            Stage::Logic(logic),
+        );
     }
 }
 
@@ -137,8 +130,14 @@ impl Job for CallbackJob {
     }
 
     fn pose(&mut self, pose: &mut PoseContext) {
-        let shared @ Shared { kind, settings, .. } = &*self.shared;
-        running::run(kind.pose, &kind.view(settings.as_ptr(), &mut self.state, pose.dt()), shared, Stage::Pose(pose));
+        let Shared { name, kind, settings, bindings, .. } = &*self.shared;
+        running::run(
+            kind.pose,
+            &kind.view(settings.as_ptr(), &mut self.state, pose.dt()),
+            name,
+            bindings,
+            Stage::Pose(pose),
+        );
     }
 
     fn checksum(&self) -> u64 {

@@ -1,18 +1,13 @@
 //! What a job's `logic` and `pose` may call.
 
-use std::cell::Cell;
-use std::ffi::CStr;
-
 use playgraph::{LogicContext, PoseContext, Transform};
 
+use super::callback::{Callback, Current, PgJob, enter};
 use super::setup::Bindings;
-use super::{PgJob, Shared};
 use crate::events::PgRootMotion;
-use crate::graph::{channel_at, joint_at, nth};
-use crate::pose::{PgMatrix, PgQuat, PgTransform, PgVec3};
-use crate::status::{Fault, LAST_FAILURE, Outcome, PgStatus, call, pg_last_error};
-
-pub(super) type Callback = Option<unsafe extern "C" fn(job: *const PgJob) -> u32>;
+use crate::indices::{channel_at, joint_at, nth};
+use crate::math::{PgMatrix, PgQuat, PgTransform, PgVec3};
+use crate::status::{Fault, Outcome, PgStatus, call};
 
 pub(super) enum Stage<'a, 'b> {
     Logic(&'a mut LogicContext<'b>),
@@ -24,46 +19,12 @@ struct Running<'a, 'b> {
     stage: Stage<'a, 'b>,
 }
 
-/// What the callback that this thread is in works on: a `Binder`, or a `Running`.
-#[derive(Clone, Copy)]
-pub(super) enum Current {
-    SettingUp(*mut ()),
-    Running(*mut ()),
-}
-
-thread_local! {
-    /// The host's pointer is only compared with this, so one that it has kept is refused, and never followed.
-    static CURRENT: Cell<Option<(*const PgJob, Current)>> = const { Cell::new(None) };
-}
-
-impl Current {
-    pub fn of(job: *const PgJob) -> Outcome<Self> {
-        let current = CURRENT.get().filter(|(own, _)| *own == job).map(|(_, current)| current);
-        current.ok_or_else(|| Fault::new(PgStatus::Handle, "`job` is not that of a callback which this thread is in"))
-    }
-}
-
-/// Calls the host. A failure comes with the message of whichever call gave the status, if one did.
-pub(super) fn enter(callback: Callback, job: &PgJob, current: Current) -> Result<(), String> {
-    let Some(callback) = callback else { return Ok(()) };
-    let outer = CURRENT.replace(Some((job, current)));
-    LAST_FAILURE.set(PgStatus::Ok);
-    // SAFETY: the host gave the callback for this, and the job's blocks have the sizes that it asked for.
-    let status = unsafe { callback(job) };
-    CURRENT.set(outer);
-    match status {
-        0 => Ok(()),
-        _ if status != LAST_FAILURE.get() as u32 => Err(format!("its callback returned {status}")),
-        // SAFETY: the message lasts until another call fails.
-        _ => Err(unsafe { CStr::from_ptr(pg_last_error()) }.to_string_lossy().into_owned()),
-    }
-}
-
-pub(super) fn run(callback: Callback, job: &PgJob, shared: &Shared, stage: Stage) {
-    let mut running = Running { bindings: &shared.bindings, stage };
+/// Calls the `logic` or the `pose` of the job called `name`.
+pub(super) fn run(callback: Callback, job: &PgJob, name: &str, bindings: &Bindings, stage: Stage) {
+    let mut running = Running { bindings, stage };
     if let Err(message) = enter(callback, job, Current::Running((&raw mut running).cast())) {
-        // That is how the library is told to switch a job off. It prints nothing.
-        std::panic::resume_unwind(Box::new(format!("`{}`: {message}", shared.name)));
+        // The library switches off a job that unwinds. Unlike `panic!`, this prints nothing.
+        std::panic::resume_unwind(Box::new(format!("`{name}`: {message}")));
     }
 }
 

@@ -4,9 +4,8 @@ use std::ffi::c_char;
 
 use playgraph::{BoundPoint, BoundValue, Error, JobSetup, Point, Value};
 
-use super::PgJob;
 use super::args::Args;
-use super::running::{Callback, Current, enter};
+use super::callback::{Callback, Current, PgJob, enter};
 use crate::status::{Fault, Outcome, PgStatus, call};
 
 /// What a job has bound, by the numbers that it was given for them.
@@ -18,7 +17,7 @@ pub(super) struct Bindings {
 
 pub(super) struct Binder<'a, 'b> {
     setup: &'a mut JobSetup<'b>,
-    /// Each with whether it has been asked for.
+    /// Each argument's name and value, and whether `set_up` has asked for it.
     args: Vec<(Args, Args, bool)>,
     bindings: Bindings,
 }
