@@ -57,12 +57,16 @@ pub unsafe extern "C" fn pg_local_transforms(
         static LOCALS: RefCell<Vec<Transform>> = RefCell::default();
     }
     call(|| {
-        // A job may ask the same of another crowd.
-        let mut locals = LOCALS.take();
-        character.write_shown(|shown| Ok(shown.local_transforms(&mut locals)?))?;
-        let filled = fill(room!(transforms, room), locals.iter().map(|&local| local.into()));
-        LOCALS.set(locals);
-        filled
+        character.write_shown(|shown| {
+            // Posing changes the character, so a bad array has to be refused before it.
+            let room = enough(room!(transforms, room), shown.rig().joint_count())?;
+            // The buffer is taken and not borrowed, since a job in this pose may call this on another crowd.
+            let mut locals = LOCALS.take();
+            shown.local_transforms(&mut locals)?;
+            let filled = fill(room, locals.iter().map(|&local| local.into()));
+            LOCALS.set(locals);
+            filled
+        })
     })
 }
 
