@@ -161,7 +161,7 @@ fn a_million_frames_keep_memory_flat_and_poses_finite() {
         .map(Result::unwrap);
     let mut crowd = Graph::new();
     crowd.spawn(&defs[0]);
-    let (dice, veteran) = (fastrand::Rng::with_seed(1), Character::new(&defs[1]));
+    let (dice, veteran) = (fastrand::Rng::with_seed(0), Character::new(&defs[1]));
     let mut game = Game {
         dice,
         saved: crowd.snapshot(),
@@ -171,7 +171,9 @@ fn a_million_frames_keep_memory_flat_and_poses_finite() {
         state: Vec::with_capacity(1 << 14),
         counts: [0; 8],
     };
-    let rounds: [_; ROUNDS] = std::array::from_fn(|_| {
+    let rounds: [_; ROUNDS] = std::array::from_fn(|round| {
+        // The second half has the first half's luck, so that a greater peak is growth and not chance.
+        game.dice.seed((round % (ROUNDS / 2)) as u64);
         let before = counting::bytes();
         let ((), usage) = counting::usage(|| (0..FRAMES_IN_A_ROUND).for_each(|_| game.frame().unwrap()));
         game.clear();

@@ -157,9 +157,14 @@ impl std::error::Error for Error {}
 
 /// The tail of a message about a wrong name: the nearest known name or, if none is near, the first few.
 pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const LISTED: usize = 8;
+    suggestion_among(name, known, 8)
+}
+
+/// As [`suggestion`], listing up to `listed` names.
+pub(crate) fn suggestion_among<'a>(name: &str, known: impl IntoIterator<Item = &'a str>, listed: usize) -> String {
     let fold = |text: &str| text.chars().take(80).collect::<String>().to_lowercase();
-    let (wanted, known) = (fold(name), known.into_iter().collect::<Vec<_>>());
+    let (wanted, mut known) = (fold(name), known.into_iter().collect::<Vec<_>>());
+    known.dedup();
     let likeness = |candidate: &str| {
         let candidate = fold(candidate);
         let edits = strsim::normalized_damerau_levenshtein(&wanted, &candidate);
@@ -177,7 +182,7 @@ pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str
         None => "; there are none".to_owned(),
         Some((score, nearest)) if score >= 0.5 => format!("; did you mean `{nearest}`?"),
         Some(_) => {
-            let more = known.len().saturating_sub(LISTED);
+            let more = known.len().saturating_sub(listed);
             let tail = if more > 0 { format!(" and {more} more") } else { String::new() };
             format!("; known: `{}`{tail}", known[..known.len() - more].join("`, `"))
         }

@@ -20,7 +20,9 @@ impl Character {
     /// gone. Live edits and jobs' states are lost. Handles to parameters and named nodes still fit, here and in every
     /// other character of `def`. So do those to joints, unless joints were added, removed, renamed or given other parents.
     pub fn reload(&mut self, def: &GraphDef) {
-        self.replace_graph(def, false);
+        // A matcher that has to start again fades there, as at any other of its jumps.
+        let seconds = self.logic.tree().fade_for_lost_take(&def.template().0.tables).unwrap_or(0.0);
+        self.smooth_over(seconds, |own| own.replace_graph(def, false));
     }
 
     /// Changes to the same graph [with other clips](GraphDef::with_clips), as on drawing another weapon. It goes on as

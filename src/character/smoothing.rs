@@ -152,6 +152,11 @@ impl Character {
     pub fn hide_jump<R>(&mut self, seconds: impl Into<f64>, change: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
         let seconds = seconds.into();
         check_range("the fade", seconds, 0.0..=limits::STEP_SECONDS)?;
+        self.smooth_over(seconds, change)
+    }
+
+    /// As [`hide_jump`](Self::hide_jump), over a time that is in range.
+    pub(super) fn smooth_over<R>(&mut self, seconds: f64, change: impl FnOnce(&mut Self) -> R) -> R {
         if seconds <= INSTANT || !self.shown.wants_pose() {
             return change(self);
         }

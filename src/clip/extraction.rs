@@ -11,7 +11,7 @@ use super::settings::{RootMotionSettings, Start};
 use crate::base::error::{Error, Result, check_range};
 use crate::base::limits::Limits;
 use crate::math::{JointMatrix, quat};
-use crate::rig::{Part, Rig};
+use crate::rig::{Body, Part, Rig};
 
 const LEVEL: Vec3 = Vec3::new(1.0, 0.0, 1.0);
 /// A cut that travels less than this fraction of the rig's size has no direction of travel.
@@ -31,6 +31,10 @@ pub(super) fn extract(
     check_range("`floor`", settings.floor_height().into(), -1e9..=1e9)?;
     let joint = rig.joint(&settings.joint)?.index();
     let chain: Vec<usize> = rig.hierarchy().upward(joint).collect();
+    if let Some(part) = source.body.and_then(|body| limb_above(body, &chain)) {
+        let cause = format!("is in the body's {}, and does not carry it; name the root or the hips", part.name());
+        source.warnings.push(format!("its root motion's joint `{}` {cause}", settings.joint));
+    }
     let mut keys = 0usize;
     let mut sample_times = |curves: &Curves, joints: &[usize]| {
         let times = sample_times(curves, joints, start, end);
@@ -61,6 +65,12 @@ pub(super) fn extract(
     }
     track.count_from_first_key();
     Ok(track)
+}
+
+/// The arm, leg or neck that a joint lies in, given the joint and its ancestors.
+fn limb_above(body: &Body, chain: &[usize]) -> Option<Part> {
+    let mut parts = chain.iter().filter_map(|&joint| body.part_of(joint));
+    parts.find(|&part| part.is_limb() || part == Part::Neck)
 }
 
 /// The joint's travel at these times, from where it is at the time `origin`.

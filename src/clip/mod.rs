@@ -84,6 +84,8 @@ struct Data {
     warnings: Vec<String>,
     /// How long it stands still at its start, because its first key is a frame late.
     stall: f64,
+    /// It was made with no `relative_to`. Only warnings ask, so a bundle does not keep it.
+    is_absolute: bool,
     /// The farthest that packing can have moved a point, in the rig's units.
     error: f32,
 }
@@ -179,6 +181,7 @@ impl Clip {
             meta: settings.meta.clone(),
             report: source.report,
             warnings: source.warnings,
+            is_absolute: settings.relative_to.is_none(),
             stall: source.late_first_key.map_or(0.0, |first| (first - start).max(0.0)),
         })))
     }
@@ -222,6 +225,7 @@ impl Clip {
             warnings,
             stall,
             error: 0.0,
+            is_absolute: false,
         }))
     }
 
@@ -286,6 +290,10 @@ impl Clip {
 
     pub(crate) fn stall(&self) -> f64 {
         self.0.stall
+    }
+
+    pub(crate) fn is_absolute(&self) -> bool {
+        self.0.is_absolute
     }
 
     pub(crate) fn syncs(&self) -> bool {

@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3};
 
 use super::raw::{Curve, Target};
 use super::seam::Seam;
+use crate::base::coder::{Coder, VAST};
 use crate::math::{JointMatrix, Transform, quat};
 
 /// A turn about +Y, then a move.
@@ -41,6 +42,16 @@ impl Travel {
             (self, count) = (self.then(self), count >> 1);
         }
         total
+    }
+
+    pub fn numbers(self) -> [f64; 4] {
+        self.translation.extend(self.yaw).to_array()
+    }
+
+    /// Writes or reads it as saved state. `what` names it in an error.
+    pub fn code(self, what: &'static str, coder: &mut impl Coder) -> Self {
+        let [x, y, z, yaw] = self.numbers().map(|number| coder.number(what, number, -VAST..=VAST));
+        Self { translation: DVec3::new(x, y, z), yaw }
     }
 
     pub(super) fn inverse_matrix(self) -> JointMatrix {

@@ -126,6 +126,7 @@ impl Clip {
             meta,
             report,
             warnings,
+            is_absolute: false,
             stall,
             error,
         })))

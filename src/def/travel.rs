@@ -9,6 +9,7 @@ use crate::param::Point;
 /// Bends root motion so that the character is on its target as a window closes. It converts into a [`NodeDef`].
 ///
 /// The target and the facing are in the character's frame as the step begins, so the host sets them before each step.
+/// One that reads no parameter is in its frame as the window opens.
 ///
 /// ```
 /// use playgraph::{NodeDef, WarpDef};

@@ -122,8 +122,10 @@ impl JobKinds {
         let make = self.known.get(&(role, name.clone())).cloned().or_else(|| {
             // What is one or two keys away from a known kind is a slip, and no job of the game's.
             let is_slip = || {
-                known()
-                    .any(|known| name.len() < 40 && strsim::damerau_levenshtein(known, &name) <= 2.min(name.len() / 4))
+                let written = name.to_lowercase();
+                known().any(|known| {
+                    name.len() < 40 && strsim::damerau_levenshtein(known, &written) <= 2.min(name.len() / 4)
+                })
             };
             let warning = format!(
                 "no registered {what} `{name}`, so it passes its first input through{}",

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{JobEnv, JobSetup, PoseView};
-use crate::base::error::{Error, Result, check_range};
+use crate::base::error::{Error, ErrorKind, Result, check_range};
 use crate::base::limits;
 use crate::param::{
     self, Entry, Expr, Param, Point, PointSource, Question, Scalar, Symbols, Type, Value, ValueSource, Vector,
@@ -62,6 +62,10 @@ impl JobSetup<'_> {
                 let joint = self.joint(&name)?;
                 self.asked.borrow_mut().joints.push(joint);
                 Source::Joint(joint, offset)
+            }
+            PointSource::Expression(name) if !self.has_param(&name) && self.joint(&name).is_ok() => {
+                let way_out = format!("a point on that joint is `Joint({name:?}, (0, 0, 0))`");
+                return Err(Error::new(ErrorKind::NotFound, format!("no parameter `{name}`; {way_out}")));
             }
             PointSource::Expression(name) if param::is_identifier(&name) => Source::Param(self.param(&name)?),
             PointSource::Expression(text) => {

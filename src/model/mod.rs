@@ -11,7 +11,7 @@ use crate::base::error::{Diagnostic, Error, ErrorKind, Result, check_range, sugg
 use crate::base::limits::Limits;
 use crate::clip::{Clip, ClipSettings, RawClip, Target};
 use crate::mesh::Mesh;
-use crate::retarget::Avatar;
+use crate::retarget::{Avatar, doubts};
 use crate::rig::{AvatarSettings, Names, Rig};
 
 pub use loops::FoundLoop;
@@ -135,7 +135,9 @@ impl Model {
     /// If a correction names no joint or makes no sense, or the rig is still not a humanoid.
     pub fn with_avatar(&self, settings: AvatarSettings) -> Result<Self> {
         let rig = self.rig().with_avatar(settings)?;
-        let model = Self(Arc::new(Data { rig, ..Data::clone(&self.0) }));
+        let doubt = |message| Diagnostic { file: Some(self.file().to_owned()), ..Diagnostic::new(message) };
+        let warnings = self.warnings().iter().cloned().chain(doubts(&rig).into_iter().map(doubt)).collect();
+        let model = Self(Arc::new(Data { rig, warnings, ..Data::clone(&self.0) }));
         model.avatar().map(|_| model)
     }
 

@@ -56,7 +56,7 @@ impl Chooser {
         (choice, options): (&Choice, &At<ChoiceOptions>),
         inputs: &[(Value, NodeDef)],
     ) -> Option<Kind> {
-        compiler.check(options, options.value.fade.check());
+        compiler.check_fade(&options.with(options.value.fade));
         let pick = match choice {
             Choice::Select(by) => Pick::Select(compiler.scalar(by)),
             // Sequences of draws start far apart, so that two such nodes do not choose alike.

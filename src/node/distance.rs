@@ -39,7 +39,12 @@ impl MatchDistance {
         if let Kind::Clip(input) = &compiler.tables[input].kind
             && input.clip.motion().is_none_or(|path| own.between(path.ends()) == 0.0)
         {
-            let cause = format!("clip `{}` has no `root_motion` that goes such a distance", input.clip.name());
+            let lack = match (input.clip.motion(), distance) {
+                (None, _) => "has no `root_motion`",
+                (_, Distance::Travelled | Distance::Remaining) => "has root motion that ends where it begins",
+                (_, Distance::Turned | Distance::TurnRemaining) => "has root motion that does not turn",
+            };
+            let cause = format!("clip `{}` {lack}, so there is no distance to match", input.clip.name());
             compiler.fail(&by.0, Error::invalid(cause));
         }
         Some(Kind::MatchDistance(own))
@@ -76,7 +81,8 @@ impl MatchDistance {
         }
         let ((time, has_arrived), left) =
             (self.wanted(step.tree().clip(input), step.params.cells()), step.dt - step.seconds);
-        let catching_up = if left > INSTANT { (time - playback.clock.time) / left } else { 0.0 };
+        // With no time left it keeps its pace, which is the velocity that an inertial fade takes over.
+        let catching_up = if left > INSTANT { (time - playback.clock.time) / left } else { playback.clock.rate };
         catching_up.max(if has_arrived { flow.speed } else { 0.0 }).min(limits::SPEED) + 0.0
     }
 }

@@ -65,6 +65,9 @@ impl JobNode {
             asked.warnings.into_iter().for_each(|warning| compiler.warn(factory, warning));
             job
         });
+        if let Some(kind) = factory.value.builtin_kind.filter(|_| inputs.is_empty()) {
+            compiler.warn(factory, format!("job `{kind}` has no `inputs`; to work on the rest pose, give it `[Rest]`"));
+        }
         inputs.iter().for_each(|input| _ = compiler.node(input, Some(node)));
         let source = compiler.is_editing().then(|| JobSource::of(&factory.value, compiler));
         Some(Kind::Job(Self {

@@ -57,7 +57,12 @@ impl Layers {
 
 impl Compiler<'_> {
     pub fn layer(&mut self, layer: &LayerDef, parent: Option<NodeIndex>) -> Option<NodeIndex> {
+        self.check_fraction("a layer's `weight`", &layer.weight);
         let input = self.weighted(&layer.weight, &layer.input, parent);
+        if let Some(input) = input.filter(|_| layer.combine == Combine::Add) {
+            let input = self.here().with(input);
+            self.lint_notes.iter_mut().for_each(|notes| notes.additive.push(input.clone()));
+        }
         let style = LayerStyle { combine: layer.combine, mask: self.mask(layer.mask.as_ref()) };
         self.tables[input?].layer = style;
         input

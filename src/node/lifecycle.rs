@@ -114,6 +114,12 @@ impl Step<'_> {
             self.run.free(input, &self.tables.pools);
         }
         let Record { state, node, flags, .. } = self.run[id];
+        if let (State::Job(_), Kind::Job(job)) = (state, &self.tables[node].kind) {
+            // A logic node sets these anew when it next starts.
+            for &input in self.tables.steered_inputs(node).iter().filter(|_| job.steers) {
+                [Note::Weight, Note::Speed].into_iter().for_each(|note| _ = self.run.notes.take(input, note));
+            }
+        }
         if let (State::Clip(playback), false) = (state, flags.has(Flags::EXTRA)) {
             if playback.was_sought {
                 self.run.notes.set(node, Note::StartSeconds, playback.clock.time);

@@ -124,6 +124,7 @@ impl<'a> Migration<'a> {
             let waiting = std::mem::replace(&mut self.new.run.root, root);
             self.new.run.free(waiting, &self.new.tables.pools);
         }
+        self.carry_draws();
         self.carry_commands();
         self.note_what_is_left();
         self.old.stop_all_loose();
@@ -144,6 +145,19 @@ impl<'a> Migration<'a> {
         }
     }
 
+    /// A random node that is not running keeps its place in its draws if it has a name.
+    fn carry_draws(&mut self) {
+        let (old, new) = (self.old.tables, self.new.tables);
+        let drawn: Vec<_> = self.old.run.notes.iter().filter(|(_, note, _)| *note == Note::Draws).collect();
+        for (node, _, bits) in drawn {
+            let named = old[node].name.as_ref().and_then(|name| new.names.get(name).copied());
+            if let Some(own) = named.filter(|&own| matches!(&new[own].kind, Kind::Chooser(one) if one.has_weights())) {
+                self.new.run.notes.set_bits(own, Note::Draws, bits);
+                self.old.run.notes.take_bits(node, Note::Draws);
+            }
+        }
+    }
+
     /// Notes that `what` of an old node has been lost.
     fn lose(&mut self, kind: LossKind, node: NodeIndex, what: &str) {
         let Node { name, kind: own, .. } = &self.old.tables[node];
@@ -152,8 +166,8 @@ impl<'a> Migration<'a> {
     }
 
     fn lose_play(&mut self, clip: &Clip) {
-        let message =
-            format!("a play of clip `{}` is cut short, as its slots or a clip in them are missing", clip.name());
+        let cause = "its slots have gone, or a clip in them is in neither the graph nor the `Catalog`";
+        let message = format!("a play of clip `{}` is cut short: {cause}", clip.name());
         self.losses.push(Loss::new(LossKind::Play, Some(clip.name()), message));
     }
 
@@ -183,8 +197,8 @@ impl<'a> Migration<'a> {
         for (node, note, _) in self.old.run.notes.iter().collect::<Vec<_>>() {
             let what = match note {
                 Note::Paused => "the pause",
-                Note::Speed => "the host's speed",
-                Note::Weight => "the host's weight",
+                Note::Speed => "the speed set in code",
+                Note::Weight => "the weight set in code",
                 Note::StartPhase | Note::StartSeconds => "the starting point",
                 Note::Draws => "the place in the random draws",
                 Note::LastSeconds => continue,

@@ -27,6 +27,7 @@ pub(crate) struct ScrubState {
 
 impl Scrub {
     pub(super) fn compile(compiler: &mut Compiler, clip: &ClipSource, by: &Value) -> Option<Kind> {
+        compiler.check_fraction("a scrub's `by`", by);
         let (clip, by) = (compiler.clip(clip), compiler.scalar(by));
         Some(Kind::Scrub(Self { clip: clip?, by }))
     }

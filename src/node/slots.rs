@@ -178,7 +178,7 @@ impl Step<'_> {
 
 impl Slots {
     pub(super) fn compile(compiler: &mut Compiler, node: NodeIndex, def: &SlotsDef) -> Option<Kind> {
-        compiler.check(&def.fade, def.fade.value.check());
+        compiler.check_fade(&def.fade);
         let (mask, rig_has_floats) = (compiler.mask(def.mask.as_ref()), compiler.rig_has_floats());
         compiler.node(&def.input, Some(node));
         let name = compiler.tables[node].name.clone().unwrap_or_default();

@@ -15,7 +15,7 @@ use super::{
     Step, Tree, state_of, state_or_default,
 };
 use crate::base::checksum::Checksum;
-use crate::base::coder::Coder;
+use crate::base::coder::{Coder, VAST};
 use crate::base::error::Error;
 use crate::base::timer::Work;
 use crate::clip::{Clip, Travel, Window};
@@ -45,6 +45,13 @@ pub(crate) struct Warp {
 pub(crate) struct WarpState {
     /// The turn that it has added in this window. The clip's path is not turned with it.
     turned: f64,
+    /// Its travel since the window opened, if it has a point that [stands still](is_fixed).
+    gone: Travel,
+}
+
+/// A point that reads no parameter is not set anew for each step, so it stays where it was as the window opened.
+fn is_fixed(point: &Option<Vector>) -> bool {
+    point.as_ref().is_some_and(|point| point.0.iter().all(|axis| axis.reads().is_empty()))
 }
 
 fn wrapped(radians: f64) -> f64 {
@@ -92,6 +99,9 @@ impl Warp {
         if compiler.has_all_clips() {
             let found = compiler.tables.check_window(std::iter::once(node), &def.window.value);
             compiler.check(&def.window, found.map_err(|error| error.context("in the warp's input")));
+        }
+        if let Some(notes) = &mut compiler.lint_notes {
+            notes.warps.push((node, def.window.clone()));
         }
         Some(Kind::Warp(Self::new(&compiler.tables.rig, &def.window.value, target, facing)))
     }
@@ -141,11 +151,14 @@ impl Behaviour for Warp {
 
         let facing = self.facing.as_ref().and_then(|facing| yaw_of(facing.evaluate(cells)));
         let translation = self.target.as_ref().map_or(DVec3::ZERO, |target| target.evaluate(cells));
-        let goal = step.travel.to(Travel { translation, yaw: facing.unwrap_or(0.0) - self.forward });
-        let goal = tree.through_mirrors(tree.tables.upward(node), goal);
+        let WarpState { turned, gone } = *state_of!(&tree.run[id].state, Warp);
+        let given = Travel { translation, yaw: facing.unwrap_or(0.0) - self.forward };
+        let mirrored = |travel| tree.through_mirrors(tree.tables.upward(node), travel);
+        let seen = |point| if is_fixed(point) { gone.to(mirrored(given)) } else { mirrored(step.travel.to(given)) };
+        let goal = Travel { translation: seen(&self.target).translation, yaw: seen(&self.facing).yaw };
 
         let turn = facing.map_or(0.0, |_| wrapped(goal.yaw - unbent.yaw) * share.z);
-        let turned = state_of!(&tree.run[id].state, Warp).turned;
+
         let translation = if self.target.is_some() {
             let [own, whole] = [motion.travel, unbent].map(|travel| Travel::turn(-turned, travel.translation));
             own + (goal.translation - whole) * DVec3::new(share.x, share.y, share.x)
@@ -153,8 +166,11 @@ impl Behaviour for Warp {
             Travel::turn(0.5 * turn, motion.travel.translation)
         };
         let turned = divided.map(|_| wrapped(turned + turn)).filter(|turned| turned.abs() <= TAU).unwrap_or(0.0);
-        step.run[id].state = State::Warp(WarpState { turned });
-        Motion { travel: Travel { translation, yaw: motion.travel.yaw + turn }, weight: 1.0, ..motion }
+        let travel = Travel { translation, yaw: motion.travel.yaw + turn };
+        let gone = divided.filter(|_| is_fixed(&self.target) || is_fixed(&self.facing)).map(|_| gone.then(travel));
+        let gone = gone.filter(|gone| gone.numbers().iter().all(|number| number.abs() <= VAST)).unwrap_or_default();
+        step.run[id].state = State::Warp(WarpState { turned, gone });
+        Motion { travel, weight: 1.0, ..motion }
     }
 
     fn plan<'a>(&'a self, id: RecordId, weight: f32, tree: Tree<'a>, plan: &mut Plan<'a>) {
@@ -170,8 +186,11 @@ impl Behaviour for Warp {
     }
 
     fn code(&self, state: State, coder: &mut impl Coder) -> State {
-        let WarpState { turned } = state_or_default!(state, Warp);
-        State::Warp(WarpState { turned: coder.number("a warp's turn", turned, -TAU..=TAU) })
+        let WarpState { turned, gone } = state_or_default!(state, Warp);
+        let turned = coder.number("a warp's turn", turned, -TAU..=TAU);
+        let [has_gone] = coder.flags([gone != Travel::default()]);
+        let gone = has_gone.then(|| gone.code("a warp's travel", coder)).unwrap_or_default();
+        State::Warp(WarpState { turned, gone })
     }
 
     fn likeness(&self) -> Option<Likeness<'_>> {
@@ -188,5 +207,6 @@ impl Behaviour for Warp {
 impl Running for WarpState {
     fn add_to(&self, sum: &mut Checksum) {
         sum.numbers(&[self.turned]);
+        sum.numbers(&self.gone.numbers());
     }
 }

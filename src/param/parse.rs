@@ -43,7 +43,9 @@ fn parse_as<T>(
     let whole = parser.binary(0).and_then(|typed| match parser.rest.trim_start() {
         "" => expect(typed),
         rest if rest.starts_with('=') => Err(Error::invalid("compare with `==`")),
-        rest if rest.starts_with(['&', '|']) => Err(Error::invalid("join conditions with `&&` or `||`")),
+        rest if rest.starts_with(['&', '|']) || rest.starts_with("and ") || rest.starts_with("or ") => {
+            Err(Error::invalid("join conditions with `&&` or `||`"))
+        }
         _ => Err(parser.unexpected("an operator")),
     });
     whole.map_err(|error| error.context(format_args!("in `{}`", shortened(text))))
@@ -229,6 +231,7 @@ impl<'a> Parser<'a> {
                 "" => Err(self.unexpected("a number, a name or `(`")),
                 "true" => Ok(Typed::Flag(Expr::Number(1.0))),
                 "false" => Ok(Typed::Flag(Expr::Number(0.0))),
+                "not" if !self.symbols.has_param("not") => Err(Error::invalid("write `!` for `not`")),
                 name if self.eat("(") => self.call(name),
                 name => self.name(name),
             }

@@ -260,11 +260,11 @@ impl ParamTable {
         if !T::fits(entry.def) {
             let (name, found) = (&entry.name, entry.def.type_name());
             let way_out = match entry.def {
-                ParamDef::Float(_) | ParamDef::Damped(..) => "give it an f32",
-                ParamDef::Int(_) => "give it an i32",
-                ParamDef::Bool(_) => "give it a bool",
-                ParamDef::Vec3(..) | ParamDef::DampedVec3(..) => "give it a Vec3 or [f32; 3]",
-                ParamDef::Trigger | ParamDef::Buffered(_) => "call `fire`",
+                ParamDef::Float(_) | ParamDef::Damped(..) => "it holds a number",
+                ParamDef::Int(_) => "it holds a whole number",
+                ParamDef::Bool(_) => "it holds true or false",
+                ParamDef::Vec3(..) | ParamDef::DampedVec3(..) => "it holds three numbers",
+                ParamDef::Trigger | ParamDef::Buffered(_) => "it holds nothing, and is set off by `fire`",
             };
             let message = format!("parameter `{name}` is of type {found}, and was used as {}; {way_out}", T::NAME);
             return Err(Error::invalid(message));

@@ -1,7 +1,7 @@
 //! Root motion on its way up the graph, and how mixes and layers weigh it.
 
 use crate::base::checksum::Checksum;
-use crate::base::coder::{Coder, VAST};
+use crate::base::coder::Coder;
 use crate::clip::Travel;
 use crate::pose::layer::Amount;
 
@@ -50,13 +50,11 @@ impl Motion {
 
     /// A joint that a rig of so many `joints` lacks is forgotten.
     pub fn code(self, joints: usize, coder: &mut impl Coder) -> Self {
-        let Travel { translation, yaw } = self.travel;
-        let [x, y, z, yaw] = [translation.x, translation.y, translation.z, yaw]
-            .map(|number| coder.number("a velocity of root motion", number, -VAST..=VAST));
+        let travel = self.travel.code("a velocity of root motion", coder);
         let weight = coder.single("root motion's weight", self.weight);
         let joint = coder.index("root motion's joint", self.joint.map_or(0, |joint| usize::from(joint) + 1), 1 << 16);
         let joint = joint.checked_sub(1).filter(|&joint| joint < joints).map(|joint| joint as u16);
-        Self { travel: Travel { translation: [x, y, z].into(), yaw }, weight, joint }
+        Self { travel, weight, joint }
     }
 
     pub fn add_to(&self, sum: &mut Checksum) {

@@ -162,7 +162,7 @@ impl GraphBuilder {
         tables.pools = Arc::new(Pools::new(Room::of(&tables, tables.root), &tables.rig));
 
         let notes = notes.unwrap_or_default();
-        let linted = lint::warnings(&notes, &self.params, &tables.params, &tables.rig);
+        let linted = lint::warnings(&notes, &self.params, &tables);
         let mended = lint::mended_by_matching(&notes);
         let of_clips =
             self.warnings.iter().filter(|own| !own.diagnostics().iter().all(|one| mended.contains(&one.message)));

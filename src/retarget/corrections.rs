@@ -76,3 +76,24 @@ pub(super) fn mapping(rig: &Rig, rest: &Stance, settings: &AvatarSettings) -> Re
         ))),
     }
 }
+
+/// What is probably wrong with the corrections that a rig carries, given the mapping that they led to.
+pub(crate) fn doubts(rig: &Rig) -> Vec<String> {
+    let settings = rig.avatar_settings();
+    let Some(body) = (*settings != AvatarSettings::new()).then(|| rig.body()).flatten() else { return Vec::new() };
+    let crossed = settings.joints.keys().filter(|part| part.mirrored() != **part).filter_map(|&part| {
+        let joint = body.joint(part)?;
+        let mut above = rig.hierarchy().upward(joint).filter_map(|joint| body.part_of(joint));
+        let other = above.find(|other| other.is_limb() && other.is_right() != part.is_right())?;
+        Some(format!(
+            "{} is given as `{}`, which lies below {}",
+            part.name(),
+            rig.joint_names().name(joint),
+            other.name()
+        ))
+    });
+    let is_upward = settings.facing.is_some_and(|facing| facing.with_y(0.0).length() < 1e-3 * facing.length());
+    crossed
+        .chain(is_upward.then(|| "`facing` points straight up or down; a character faces along the ground".into()))
+        .collect()
+}

@@ -21,6 +21,7 @@ mod travel;
 
 pub use avatar::Avatar;
 pub(crate) use body::range as standard_range;
+pub(crate) use corrections::doubts;
 pub(crate) use footsteps::Footstep;
 pub use human_clip::HumanClip;
 pub use human_pose::HumanPose;

@@ -45,7 +45,7 @@ pub(super) fn verify(bytes: &[u8]) -> Result<Reader<'_>> {
     };
     let mut reader = Reader::new(body);
     if reader.raw(MAGIC) != MAGIC {
-        return Err(Error::invalid("it is not saved state"));
+        return Err(Error::invalid("it is not saved state; a delta needs `apply_delta` first"));
     }
     match reader.raw([0]) {
         [VERSION] if crc32fast::hash(body).to_le_bytes() == *crc => Ok(reader),

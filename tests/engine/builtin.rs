@@ -205,6 +205,19 @@ fn feet_land_on_ground_given_after_the_advance() {
 }
 
 #[test]
+fn feet_that_remember_still_have_a_feet_state_and_go_by_their_kind() {
+    let foot = Foot::new("thigh.L", "shin.L", "foot.L", [0.0, 0.1, 0.0]);
+    let feet = PlantFeet::new("hips", [foot]).smoothing(0.1).over(NodeDef::rest());
+    let model = Model::load("assets/mannequin.glb").unwrap();
+    let mut character = Character::new(&GraphDef::builder(model.rig()).build(feet).unwrap());
+    character.step(0.1).unwrap();
+    let root = character.root();
+    assert_eq!(character.job_state::<FeetState>(root).unwrap().reached(0), Some(true));
+    assert_eq!(character.job_state::<SureFeetState>(root).unwrap().is_locked(0), Some(false));
+    assert!(character.report().to_string().contains("plant_feet"), "{}", character.report());
+}
+
+#[test]
 fn a_twist_joint_takes_its_share_and_the_hand_stays_put() {
     let (rig, hand) = (arm(scaled([3.0; 3]), 1.0, Quat::IDENTITY), turn(Vec3::Z, 30.0) * turn(Vec3::X, 120.0));
     let character = posed(&rig, Twist::new("j2", [("j1", 0.5)]).over(holding(&rig, 3, hand)));

@@ -186,3 +186,54 @@ fn the_manuals_graphs_load_and_run() {
     let whole = blocks.filter(|text| text.contains("mannequin.glb") || text.contains("hero.ron"));
     assert!(whole.map(run).count() >= 7);
 }
+
+#[test]
+fn a_slip_of_syntax_gives_one_message_with_its_field_what_was_found_and_an_example() {
+    for (fields, words) in [
+        ("root: Loop(clip: 'a')", r#"found `:`; an example is `Loop("idle")`"#),
+        (
+            "root: Blend1D(by: 1, points: [('0', Rest)])",
+            r#"in `points`: expected a number, found `"0"`; an example is `Blend1D("#,
+        ),
+        (
+            "root: Blend1D(by: 1, points: [(Rest, 0)])",
+            "in `points`: expected the name of a node, a field or a choice, found `0`",
+        ),
+        ("root: Layers([Loop('a')])", "found `Loop`; an example is `Layers([(input: "),
+        (
+            "root: Speed(by: 2, input: [Rest])",
+            r#"in `input`: expected the name of a node, a field or a choice, found `[`; an example is `input: Loop("#,
+        ),
+        ("root: Blend1D(points: [])", "this `Blend1D` is missing the field `by`"),
+        ("root: Rest, root: Rest", "the field `root` is given twice"),
+        ("# note\nroot: Rest", "a comment begins with `//`"),
+        ("root: Loop(“a”)", "straight double quotes"),
+        ("root: Rest)", "one closing bracket too many"),
+        ("scale: (1, 1, 1), root: Rest", "in `scale`: expected a number, found `(`"),
+        ("clips: {'a': (range: (0.1))}", "in `range`: expected 2 values, found 1; an example is `range: (0.5, 2)`"),
+        ("clips: {'a': (events: [('step', 0.5)])}", r#"found `0.5`; an example is `events: [(0.5, "step")]`"#),
+        ("clips: {'a': (sync: 'false')}", "in `sync`: expected `true` or `false`"),
+        ("clips: {'a': (root_motion: true)}", r#"found `true`; an example is `root_motion: (joint: "root")`"#),
+        ("clips: {'a': (loop: true)}", "`tolerance`, `storage`"),
+        (
+            "clips: {'a': 'a.glb'}",
+            r#"in `a`: expected values in round brackets, found `"a.glb"`; an example is `Graph("#,
+        ),
+        (
+            "root: Job(kind: 'spring', args: (root: 'spine', tip: 'arm', frequency: 'fast'))",
+            "in `frequency`: expected a number",
+        ),
+        ("root: Job(kind: 'look_at', args: (joints: [('spine', 9)], target: 'arm'))", r#"`Joint("arm", (0, 0, 0))`"#),
+        ("root: Mirror(by: 'p and q', input: Rest)", "`&&`"),
+        ("root: Mirror(by: 'not p', input: Rest)", "write `!`"),
+        (
+            "root: StateMachine(name: 'm', states: {'A': Rest}, transitions: [(from: 'any', to: 'A', when: 'p')])",
+            r#"`from: "*"`"#,
+        ),
+    ] {
+        let error = try_def(fields).expect_err(fields);
+        assert!(error.diagnostics().len() == 1 && error.to_string().contains(words), "{fields}: {error}");
+    }
+    refused(GraphDef::load("assets/mannequin.glb"), &["assets/mannequin.glb: this is a model"]);
+    refused(loader(&[("g.ron", "<!DOCTYPE html>")]).load("g.ron"), &["g.ron:1:1", "web page"]);
+}

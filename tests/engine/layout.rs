@@ -21,7 +21,8 @@ fn a_module_uses_only_those_that_the_architecture_lists_before_it() {
         page.lines().skip_while(|line| !line.starts_with("| Module |")).skip(2).take_while(|line| !line.is_empty());
     let order = Vec::from_iter(rows.flat_map(|row| words(row.split('|').nth(1).unwrap())));
     let place = |module: &str| order.iter().position(|listed| *listed == module);
-    for file in files_in("src".as_ref()).into_iter().filter(|file| !file.ends_with("lib.rs")) {
+    let is_module = |file: &PathBuf| file.extension() == Some("rs".as_ref()) && !file.ends_with("lib.rs");
+    for file in files_in("src".as_ref()).into_iter().filter(is_module) {
         let module = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
         let own = place(module).unwrap_or_else(|| panic!("`{module}` is not listed"));
         for line in read_to_string(&file).unwrap().lines().filter(|line| !line.trim_start().starts_with("//")) {

@@ -257,3 +257,19 @@ fn a_follower_poses_itself_once_a_reload_leaves_it_and_its_leader_on_different_r
         near([graph.shown(follower).unwrap().at("hand").x], [[0.25, 0.5][reloaded]], 1e-3);
     }
 }
+
+#[test]
+fn a_random_node_with_a_name_keeps_its_place_in_its_draws_while_it_is_not_running() {
+    let inputs = ["a", "b", "c", "d"].map(|clip| format!("(1, Loop('{clip}'))")).join(", ");
+    let root =
+        format!("root: Select(by: 'n', fade: 0, inputs: [Rest, Named(name: 'r', input: Random(inputs: [{inputs}]))])");
+    let mut pair = [character(&root), character(&root)];
+    for round in 0..24 {
+        reload(&mut pair[1], &root);
+        for one in &mut pair {
+            one.set("n", round % 2).unwrap();
+            one.run(1, 0.1);
+        }
+        assert_eq!(pair[1].pose_hash(), pair[0].pose_hash(), "in round {round}");
+    }
+}

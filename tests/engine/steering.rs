@@ -102,3 +102,15 @@ fn a_tool_can_pass_over_the_games_own_jobs_but_not_over_a_slip() {
     character.weighs(&[("a", 1.0)]);
     refused(load("Job(kind: 'look_att', inputs: [Rest])"), &["did you mean `look_at`"]);
 }
+
+#[test]
+fn a_logic_node_that_has_stopped_leaves_nothing_for_a_patch_to_lose() {
+    let choice = format!("Select(by: 'n', fade: 0, inputs: [{RELAY}, Rest])");
+    let (mut character, mut bytes) = (Character::new(&load(&choice).unwrap()), Vec::new());
+    assert!(character.run(2, 0.3).contains(&"logic handed".to_owned()));
+    character.set("n", 1).unwrap();
+    character.run(1, 0.1);
+    character.save_state(StateForm::Full, &mut bytes).unwrap();
+    let report = Character::new(&load(&format!("Mixer([(1, {choice})])")).unwrap()).load_state(&bytes).unwrap();
+    assert_eq!((report.is_exact(), report.losses()), (false, &[][..]));
+}

@@ -68,5 +68,7 @@ fn mistakes_in_a_timeline_are_listed_with_their_places() {
         \"z\": (clips: \"actor.ron\", cues: [(at: 0, clip: \"a\", start: 7)])})";
     let loaded = loader(&[("actor.ron", ACTOR), ("scene.ron", scene)]).load_timeline("scene.ron");
     refused(loaded, &["scene.ron:2", "did you mean `forward`", "scene.ron:3", "nobody.ron", "scene.ron:4", "`start`"]);
+    let late = r#"Timeline(tracks: {"x": (seconds: 1, events: [(2, "late")])})"#;
+    refused(loader(&[("scene.ron", late)]).load_timeline("scene.ron"), &["scene.ron:1:47", "past the end"]);
     refused(player().place("waker"), &["did you mean `walker`"]);
 }

@@ -86,3 +86,68 @@ fn a_loop_that_travels_meets_itself_only_with_root_motion() {
     );
     assert_eq!(load(r#"root_motion: (joint: "root")"#), []);
 }
+
+#[test]
+fn what_would_give_a_wrong_pose_is_pointed_out() {
+    let feet = |pelvis: &str, sides: [&str; 2]| {
+        let foot = |side| format!("(root: 'thigh.{side}', mid: 'shin.{side}', tip: 'foot.{side}', ground: (0, 0, 0))");
+        let feet = sides.map(foot).join(", ");
+        format!("root: Job(kind: 'plant_feet', args: (pelvis: '{pelvis}', feet: [{feet}]), inputs: [Rest])")
+    };
+    let added =
+        |clips: &str| format!("clips: {{{clips}}}, root: Layers([(input: Rest), (input: Once('punch'), mode: Add)])");
+    let warped = |settings: &str| {
+        let clips = format!("clips: {{'roll': (windows: [(0.1, 0.5, 'w')], {settings})}}");
+        format!("{clips}, root: Warp(window: 'w', target: (0, 0, 1), input: Once('roll'))")
+    };
+    let synced = |group| {
+        format!("root: Mixer([(1, Sync(group: 'legs', input: Rest)), (1, Sync(group: '{group}', input: Rest))])")
+    };
+    let carried_by = |joint| format!("clips: {{'roll': (root_motion: (joint: '{joint}'))}}, root: Rest");
+    let looking = |inputs| {
+        format!("root: Job(kind: 'look_at', args: (joints: [('head', 50)], target: (0, 1, 1)), inputs: [{inputs}])")
+    };
+    let layered = |weight| format!("root: Layers([(input: Rest, weight: {weight})])");
+    let scrubbed = |by| format!("root: Scrub(clip: 'aim', by: {by})");
+    let fading = |seconds| format!("root: Slots(name: 's', fade: {seconds}, input: Rest)");
+    let cued = |at| {
+        format!("clips: {{'x': (seconds: 2, cues: [(at: 0, clip: 'idle'), (at: {at}, clip: 'wave')])}}, root: Rest")
+    };
+    for (wrong, right, words) in [
+        (feet("head", ["L", "R"]), feet("hips", ["L", "R"]), "the `pelvis` `head` is not above `thigh.L`"),
+        (feet("hips", ["L", "L"]), feet("hips", ["R", "L"]), "foot `foot.L` is listed twice"),
+        (added(""), added("'punch': (relative_to: Frame('idle', 0))"), "`punch` is a whole pose"),
+        (warped(""), warped("root_motion: (joint: 'root')"), "`roll` travels, and has no `root_motion`"),
+        (synced("leg"), synced("legs"), "has no other member"),
+        (carried_by("hand.R"), carried_by("hips"), "`hand.R` is in the body's RightLowerArm"),
+        (looking(""), looking("Rest"), "job `look_at` has no `inputs`"),
+        (layered("50"), layered("0.5"), "50 counts as 1"),
+        (scrubbed("-45"), scrubbed("1"), "-45 counts as 0"),
+        (fading("200"), fading("2"), "lasts 200 seconds"),
+        (cued("3"), cued("1"), "this cue never plays"),
+    ] {
+        let [found, none] = [wrong, right].map(|fields| {
+            let text = format!("Graph(rig: 'assets/mannequin.glb', {fields})").replace('\'', "\"");
+            playgraph::Loader::new().load_str(&text, "g.ron").unwrap().warnings().to_vec()
+        });
+        assert!(found.iter().any(|one| one.message.contains(words) && one.place.is_some()), "{words}: {found:?}");
+        assert_eq!(none, [], "{words}");
+    }
+}
+
+#[test]
+fn an_avatar_that_crosses_its_sides_or_faces_upward_is_pointed_out() {
+    let load = |avatar: &'static str, fields: &str| {
+        let files =
+            move |path: &std::path::Path| if path.ends_with("a.ron") { Ok(avatar.into()) } else { std::fs::read(path) };
+        let text = format!(r#"Graph(rig: "assets/mannequin.glb", {fields}, root: Rest)"#);
+        format!("{:?}", playgraph::Loader::new().files(files).load_str(&text, "g.ron").unwrap().warnings())
+    };
+    let crossed = r#"Avatar(joints: {"LeftHand": "hand.R"})"#;
+    let of_clip = r#"clips: {"wave": (avatar: "a.ron", retarget: true)}"#;
+    for fields in [r#"avatar: "a.ron""#, of_clip] {
+        assert!(load(crossed, fields).contains("LeftHand is given as `hand.R`, which lies below RightLowerArm"));
+        assert!(load("Avatar(facing: (0, 1, 0))", fields).contains("straight up"));
+        assert_eq!(load(r#"Avatar(joints: {"LeftHand": "hand.L"}, facing: (0, 0, 1))"#, fields), "[]");
+    }
+}

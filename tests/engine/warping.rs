@@ -126,6 +126,8 @@ fn a_facing_alone_turns_a_character_in_place() {
 #[test]
 fn a_warp_that_could_do_nothing_is_refused() {
     refused(load("Warp(window: 'w', input: Once('arc'))"), &["test.ron:5", "`target`, a `facing` or both"]);
+    let over_cache = "Cache(name: 'c', pose: Once('arc'), input: Warp(window: 'w', target: 'to', input: Cached('c')))";
+    refused(load(over_cache), &["into the cache's `pose`"]);
     refused(load("Warp(window: 'seem', target: 'to', input: Once('forward'))"), &["did you mean `seam`"]);
     refused(load("Warp(window: 'w', target: Joint('hips', (0, 0, 0)), input: Once('arc'))"), &["joint"]);
 }
@@ -152,4 +154,48 @@ fn a_clip_keeps_level_with_a_distance_and_fires_its_events_on_the_way() {
     }
     refused(load("MatchDistance(clip: 'still', remaining: 'v')"), &["`still` has no `root_motion`"]);
     refused(load("MatchDistance(clip: 'arc')"), &["`travelled` or `remaining`"]);
+}
+
+#[test]
+fn plain_numbers_stay_where_they_were_as_the_window_opened_at_any_step_size() {
+    // The window opens half a metre along.
+    for (points, want) in [
+        ("target: (1, 0.5, 2), facing: (1, 0, 0)", [1.0, 0.5, 2.5, FRAC_PI_2]),
+        ("target: 'to', facing: (1, 0, 0)", [1.0, 0.5, 3.0, FRAC_PI_2]),
+        ("target: (1, 0.5, 2), facing: 'way'", [1.0, 0.5, 2.5, -1.0]),
+    ] {
+        for (is_mirrored, steps) in [(false, 1), (false, 7), (true, 180)] {
+            let warp = format!("Warp(window: 'w', {points}, input: Once('forward'))");
+            let mut walker = Walker::new(&format!("Mirror(by: '{is_mirrored}', input: {warp})"));
+            near(walker.walk(0.75, steps, |_| GOAL).place(), want.map(|number| number as f32), 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_save_in_mid_warp_remembers_where_the_window_opened() {
+    let root = "Warp(window: 'w', target: (1, 0.5, 2), input: Once('forward'))";
+    let (mut walker, mut bytes) = (Walker::new(root), Vec::new());
+    walker.walk(0.5, 5, |_| GOAL).character.save_state(StateForm::Logic, &mut bytes).unwrap();
+    walker.character = Walker::new(root).character;
+    assert!(walker.character.load_state(&bytes).unwrap().is_exact());
+    near(walker.walk(0.25, 5, |_| GOAL).place(), [1.0, 0.5, 2.5, 0.0], 1e-4);
+}
+
+#[test]
+fn swapping_to_the_same_clips_does_not_disturb_a_clip_that_keeps_level_with_a_distance() {
+    let text = r#"Graph(rig: "assets/action.glb", clips: {"start": (root_motion: (joint: "root"))},
+        params: {"v": Float(0)}, root: MatchDistance(clip: "start", travelled: "v"))"#;
+    let def = Loader::new().load_str(text, "test.ron").unwrap();
+    let mut pair = [(); 2].map(|()| Character::new(&def));
+    for frame in 1..30 {
+        if frame == 15 {
+            pair[1].swap_moveset(&def, 0.25).unwrap();
+        }
+        for character in &mut pair {
+            character.set("v", 0.02 * frame as f32).unwrap();
+            character.step(0.02).unwrap();
+        }
+        near(pair[1].at("foot.L").to_array(), pair[0].at("foot.L").to_array(), 1e-4);
+    }
 }

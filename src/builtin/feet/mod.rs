@@ -157,6 +157,15 @@ impl PlantFeet {
         };
         let pelvis = ancestry(setup, setup.joint(&self.pelvis)?);
         let legs: Vec<_> = self.feet.iter().map(leg).collect::<Result<_>>()?;
+        for (place, (foot, (limb, ..))) in self.feet.iter().zip(&legs).enumerate() {
+            let warnings = &mut setup.asked.borrow_mut().warnings;
+            if !limb.joints.starts_with(&pelvis) {
+                warnings
+                    .push(format!("the `pelvis` `{}` is not above `{}`, and cannot lower it", self.pelvis, foot.root));
+            } else if self.feet[..place].iter().any(|earlier| earlier.tip == foot.tip) {
+                warnings.push(format!("foot `{}` is listed twice", foot.tip));
+            }
+        }
         setup.uses_only(legs.iter().flat_map(|(limb, ..)| &limb.joints).chain(&pelvis).copied());
         let bound = Bound { pelvis, legs, max_offset: self.max_offset, weight: setup.value(&self.weight)? };
         let has_toes = self.feet.iter().any(|foot| foot.toe.is_some() || foot.toe_ground.is_some());

@@ -35,7 +35,7 @@ const STRETCH: f32 = 0.995;
 const MOST_CROUCH: f32 = 0.12;
 const MOST_HEEL_LIFT: f32 = 0.8;
 
-/// What [`PlantFeet`] keeps when it smooths, locks or has toes.  The job still has a [`FeetState`] too.
+/// What [`PlantFeet`] keeps when it smooths, locks or has toes. The job still has a [`FeetState`] too.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SureFeetState {
     found: FeetState,

@@ -54,6 +54,31 @@ impl ClipEntry {
         self.seconds.is_some() || self.has_cues() || (!has_rig && self.file.is_none())
     }
 
+    /// Messages about the first few of its marks and cues that lie outside the `clip` that was made from it.
+    pub fn left_out(&self, name: &Name, clip: &Clip) -> impl Iterator<Item = Error> {
+        let (clip_name, start, end) = (&name.value, clip.start(), clip.start() + clip.seconds());
+        let outside = self.marks.iter().filter(move |mark| {
+            mark.from.value.min(mark.to) > end + 1e-5 || mark.to.max(mark.from.value) < start - 1e-5
+        });
+        let outside = outside.map(move |Mark { what, from, .. }| {
+            let (time, start, end) = (from.value, start as f32, end as f32);
+            from.locate(Error::invalid(match self.settings.range {
+            None => format!("{time} s is past the end of clip `{clip_name}`, at {end} s, so this is left out"),
+            Some(_) => format!(
+                "{what} at {time} s is outside the range of clip `{clip_name}`, {start} to {end} s, so it is left out; \
+                 times are on the file's clock"
+            ),
+        }))
+        });
+        let late = self.cues.iter().filter(move |cue| cue.numbers[0] > end).map(move |cue| {
+            let (at, end) = (cue.numbers[0], end as f32);
+            cue.clip.locate(Error::invalid(format!(
+                "{at} s is past the end of `{clip_name}`, at {end} s, so this cue never plays"
+            )))
+        });
+        outside.chain(late).take(3)
+    }
+
     /// A clip of cues, which name some of `clips`, or else one of curves alone.
     pub fn made_here(&self, name: &Name, clips: &ClipSet, files: &Files) -> Result<Clip> {
         let settings = self.settings.clone().name(&name.value).limits(files.limits);

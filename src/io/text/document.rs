@@ -83,7 +83,7 @@ impl Document {
         self.bytes = self.bytes.saturating_add(bytes.len());
         let fits = loader.files.limits.on_text().check(self.bytes, "the graph and its includes have too many bytes");
         fits.map_err(|error| error.located(&name, None))?;
-        let source = decode(&name, bytes)?;
+        let source = decode(&name, bytes).map_err(|error| as_model(path).unwrap_or(error))?;
         let mut reader = Reader::new(&source, path);
         if let Some(graph) = reader.parse(|graph: &Graph| graph.version, r#"a graph is `Graph(rig: "..", root: ..)`"#) {
             self.open.push(tidy(path));
@@ -99,6 +99,8 @@ impl Document {
             }
             self.open.pop();
             self.merge(&mut reader, loader, &graph);
+        } else if let Some(error) = as_model(path) {
+            return Err(error);
         }
         Error::gather(reader.errors)
     }
@@ -215,6 +217,15 @@ impl Document {
         let bundled = self.bundled.curves.iter().map(|(name, rest)| (name, rest));
         bundled.chain(&self.curves).map(|(name, rest)| (name.as_str(), *rest)).chain(animated)
     }
+}
+
+/// A better error for a file that cannot be read as a graph, if its name is a model's.
+fn as_model(path: &Path) -> Option<Error> {
+    let extension = path.extension()?.to_str()?.to_lowercase();
+    let error = Error::invalid(r#"this is a model; a graph names one, as in `Graph(rig: "..", root: ..)`"#);
+    ["glb", "gltf", "vrm", "fbx", "bvh"]
+        .contains(&&*extension)
+        .then(|| error.located(&path.display().to_string(), None))
 }
 
 fn param_def(param: syntax::Param) -> ParamDef {

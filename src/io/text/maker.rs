@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::clips::{ClipEntry, Mark};
+use super::clips::ClipEntry;
 use super::document::Document;
 use super::sources::Sources;
 use crate::base::cache::{Digest, digest};
@@ -247,21 +247,7 @@ fn raw_clip<'m>(model: &'m Model, name: &Name, entry: &ClipEntry) -> Option<&'m 
 }
 
 fn oddities(name: &Name, entry: &ClipEntry, clip: &Clip) -> Vec<Error> {
-    let (clip_name, start, end) = (&name.value, clip.start(), clip.start() + clip.seconds());
-    let outside = entry
-        .marks
-        .iter()
-        .filter(|mark| mark.from.value.min(mark.to) > end + 1e-5 || mark.to.max(mark.from.value) < start - 1e-5);
-    let outside = outside.map(|Mark { what, from, .. }| {
-        let (time, start, end) = (from.value, start as f32, end as f32);
-        from.locate(Error::invalid(match entry.settings.range {
-            None => format!("{time} s is past the end of clip `{clip_name}`, at {end} s, so this is left out"),
-            Some(_) => format!(
-                "{what} at {time} s is outside the range of clip `{clip_name}`, {start} to {end} s, so it is left out; \
-                 times are on the file's clock"
-            ),
-        }))
-    });
+    let clip_name = &name.value;
     let own =
         clip.warnings().iter().map(|warning| name.locate(Error::invalid(format!("clip `{clip_name}`: {warning}"))));
     let unmatched = &clip.bind_report().unmatched;
@@ -273,5 +259,5 @@ fn oddities(name: &Name, entry: &ClipEntry, clip: &Clip) -> Vec<Error> {
             "clip `{clip_name}` animates {count} joints or channels that the rig lacks, such as `{first}`{hint}"
         )))
     });
-    outside.take(3).chain(unmatched).chain(own).collect()
+    entry.left_out(name, clip).chain(unmatched).chain(own).collect()
 }

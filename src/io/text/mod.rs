@@ -4,6 +4,7 @@ mod args;
 mod avatar;
 mod clips;
 mod document;
+mod examples;
 mod maker;
 mod matching;
 mod mistakes;
@@ -26,6 +27,7 @@ use crate::def::NodeDef;
 use crate::inspect::Recording;
 use crate::matching::Database;
 use crate::program::{GraphBuilder, GraphDef};
+use crate::retarget::doubts;
 use crate::rig::Rig;
 
 pub(super) use args::ArgsText;
@@ -84,6 +86,9 @@ impl Loader {
         let file = document.rig.as_ref().map_or_else(|| document.start.clone(), |file| file.with(()));
         let rig = rig.unwrap_or(model.rig()).with_curves(document.all_curves()).map_err(|error| file.locate(error))?;
         let mut builder = GraphDef::builder(&rig).limits(self.files.limits);
+        if let Some(avatar) = &document.avatar {
+            builder.warnings.extend(doubts(model.rig()).into_iter().map(|doubt| avatar.locate(Error::invalid(doubt))));
+        }
         ClipMaker::new(&sources, document, (&model, of_model), &rig).add_to(&mut builder, all)?;
         builder.model = self.keeps_models.then_some(model);
         Ok(builder)

@@ -27,6 +27,10 @@ impl Loader {
             .iter()
             .try_fold(model, |model, name| model.hiding(&name.value).map_err(|error| name.locate(error)))?;
         let Some(scale) = &document.scale else { return Ok((model, of_file)) };
+        if document.bundled_model.is_some() {
+            let cause = "an included bundle's rig and clips cannot be scaled; give its own graph the `scale`";
+            return Err(scale.locate(Error::invalid(cause)));
+        }
         let scaled = model.scaled(scale.value).map_err(|error| scale.locate(error))?;
         Ok((scaled, digest([&of_file.to_le_bytes()[..], &scale.value.to_le_bytes()])))
     }

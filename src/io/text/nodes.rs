@@ -97,7 +97,7 @@ impl<'a> NodeReader<'_, 'a> {
             Node::MatchDistance { clip, travelled, remaining, turning } => {
                 let (clip, by) = (reader.name(clip), travelled.xor(*remaining));
                 if by.is_none() {
-                    reader.fail(&clip, Error::invalid("it needs either `travelled` or `remaining`"));
+                    reader.fail(&clip, Error::invalid("it needs `travelled` or `remaining`, and not both"));
                 }
                 let distance = match (turning, travelled.is_some()) {
                     (false, true) => Distance::Travelled,

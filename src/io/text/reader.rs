@@ -63,11 +63,13 @@ pub(super) struct Reader<'a> {
     pub errors: Vec<Error>,
     /// The bytes of names, numbers and arguments read so far.
     pub bytes: usize,
+    /// Where the last value that could not be read begins. Its stand-in is no cause for another error.
+    unreadable: Option<usize>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(source: &'a Arc<Source>, path: &'a Path) -> Self {
-        Self { source, path, errors: Vec::new(), bytes: 0 }
+        Self { source, path, errors: Vec::new(), bytes: 0, unreadable: None }
     }
 
     /// Parses the whole file as a `T`, whose own version is `version_of` it. `example` is for one who left it empty.
@@ -119,7 +121,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn fail<T>(&mut self, at: &At<T>, error: Error) {
-        if self.errors.len() < MAX_DIAGNOSTICS {
+        let is_stand_in = at.origin.as_ref().is_some_and(|origin| Some(origin.offset) == self.unreadable);
+        if self.errors.len() < MAX_DIAGNOSTICS && !is_stand_in {
             self.errors.push(at.locate(error));
         }
     }
@@ -127,6 +130,7 @@ impl<'a> Reader<'a> {
     pub fn fail_within(&mut self, text: &str, error: &SpannedError) {
         let (before, rest) = self.source.text.split_at(self.offset_of(place_of(error, text)));
         self.fail(&self.at(rest, ()), explain(&error.code, before, rest));
+        self.unreadable = Some(self.offset_of(text));
     }
 
     pub fn get<T: Deserialize<'a> + Default>(&mut self, leaf: Leaf<'a>) -> At<T> {

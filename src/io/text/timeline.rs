@@ -68,7 +68,10 @@ impl Loader {
                 None => bare_clips(&entry),
             };
             match clips.and_then(|clips| entry.made_here(&name, &clips, &loader.files)) {
-                Ok(clip) => whole = whole.with_track(name.value, &clip, position, yaw),
+                Ok(clip) => {
+                    entry.left_out(&name, &clip).for_each(|error| reader.fail(&name, error));
+                    whole = whole.with_track(name.value, &clip, position, yaw);
+                }
                 Err(error) => reader.fail(&name, error),
             }
         }

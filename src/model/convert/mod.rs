@@ -6,7 +6,7 @@ mod names;
 
 use crate::base::error::{Error, Result, check_range};
 use crate::clip::{Clip, ClipSettings, Curves, RawClip, Source, range};
-use crate::retarget::{Avatar, Footstep, HumanClip, Mirror};
+use crate::retarget::{Avatar, Footstep, HumanClip, Mirror, doubts};
 use crate::rig::Rig;
 use crate::rig::words::other_side;
 
@@ -103,6 +103,7 @@ fn convert(
     }
     let from = Avatar::playing(own_rig, raw).map_err(|error| error.context("cannot retarget from its file's rig"))?;
     let to = Avatar::new(rig).map_err(|error| error.context("cannot retarget to the rig"))?;
+    source.warnings.extend(doubts(own_rig).into_iter().map(|doubt| format!("in its avatar, {doubt}")));
     pose(&to, &HumanClip::read(&from, raw, span, &limits)?, settings, source)
 }
 

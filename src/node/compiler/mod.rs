@@ -17,8 +17,9 @@ use crate::def::{ClipSource, StateMachineDef};
 use crate::matching::Database;
 use crate::node::machine::Table;
 use crate::node::{NodeIndex, Tables};
-use crate::param::{Expr, ParamTable, Question, Reader};
+use crate::param::{Expr, ParamTable, Question, Reader, Value};
 use crate::play::clock::Mode;
+use crate::play::fade::Fade;
 use crate::retarget::Mirror;
 use crate::rig::Mask;
 
@@ -61,6 +62,10 @@ pub(crate) struct Compiler<'a> {
 pub(crate) struct LintNotes {
     pub machines: Vec<(StateMachineDef, Arc<Table>)>,
     pub loops: Vec<At<Clip>>,
+    /// Each warp with its window, each additive layer's input, and each member of a sync group's group.
+    pub warps: Vec<(NodeIndex, Name)>,
+    pub additive: Vec<At<NodeIndex>>,
+    pub groups: Vec<Name>,
     /// The clips that motion matchers are given, and those that other nodes play.
     pub matched: Vec<Clip>,
     pub played: Vec<Clip>,
@@ -159,6 +164,21 @@ impl<'a> Compiler<'a> {
     pub(in crate::node) fn warn<U>(&mut self, at: &At<U>, message: String) {
         if let Some(notes) = self.lint_notes.as_mut().filter(|notes| notes.warnings.len() < MAX_DIAGNOSTICS) {
             notes.warnings.push(at.locate(Error::invalid(message)));
+        }
+    }
+
+    /// Refuses a fade that is out of range, and warns of one that looks like milliseconds or frames.
+    pub(in crate::node) fn check_fade(&mut self, fade: &At<Fade>) {
+        let seconds = fade.value.seconds;
+        if self.check(fade, fade.value.check()).is_some() && seconds >= 50.0 {
+            self.warn(fade, format!("this fade lasts {seconds} seconds; a fifth of a second is `0.2`"));
+        }
+    }
+
+    /// Warns of a number that will be clamped to a fraction, as one written in per cent or degrees would be.
+    pub(in crate::node) fn check_fraction(&mut self, what: &str, value: &Value) {
+        if let Some(number) = value.fixed().filter(|number| !(0.0..=1.0).contains(number)) {
+            self.warn(&value.0, format!("{what} goes from 0 to 1, so {number} counts as {}", number.clamp(0.0, 1.0)));
         }
     }
 

@@ -196,6 +196,7 @@ impl<'a> Compiler<'a> {
                 distance::MatchDistance::compile(self, node, (*distance, by), input)
             }
             Shape::Sync { group, leads, input } => {
+                self.lint_notes.iter_mut().for_each(|notes| notes.groups.push(group.clone()));
                 self.node(input, Some(node));
                 Some(Kind::Sync(sync::Member { group: group.value.as_str().into(), leads: *leads }))
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Machine, Rule, Table};
-use crate::base::error::{Error, Result, check_range};
+use crate::base::error::{Error, ErrorKind, Result, check_range};
 use crate::base::origin::{At, Name};
 use crate::def::{FromStates, StateMachineDef, Transition};
 use crate::node::{Compiler, Kind, NodeIndex, Tables};
@@ -31,7 +31,7 @@ pub(crate) fn check_window(rule: &Rule, tables: &Tables, machine: NodeIndex) -> 
 impl Tables {
     /// Refuses a window that no clip under these nodes has. Slots may play any clip, so they pass.
     pub(in crate::node) fn check_window(&self, tops: impl Iterator<Item = NodeIndex>, name: &str) -> Result<()> {
-        let mut known = Vec::new();
+        let (mut known, mut has_cached) = (Vec::new(), false);
         for node in tops.flat_map(|top| self.downward(top)) {
             match &self[node].kind {
                 Kind::Clip(node) if node.clip.marks().windows.iter().any(|window| *window.name == *name) => {
@@ -39,8 +39,13 @@ impl Tables {
                 }
                 Kind::Clip(node) => known.extend(node.clip.marks().windows.iter().map(|window| &*window.name)),
                 Kind::Slots(_) => return Ok(()),
+                Kind::Cached(_) => has_cached = true,
                 _ => {}
             }
+        }
+        if has_cached {
+            let cause = "a `Cached` shows none of its pose's windows; move this into the cache's `pose`";
+            return Err(Error::new(ErrorKind::NotFound, format!("no window `{name}`: {cause}")));
         }
         Err(Error::not_found("window", name, std::collections::BTreeSet::from_iter(known)))
     }
@@ -80,7 +85,14 @@ impl Machine {
 
 impl Compiler<'_> {
     fn state(&mut self, table: &Table, name: &Name) -> usize {
-        if self.has_given_up() { 0 } else { self.check(name, table.find_state(&name.value)).unwrap_or(0) }
+        if self.has_given_up() {
+            return 0;
+        }
+        let found = table.find_state(&name.value).map_err(|error| match name.value.to_lowercase().as_str() {
+            "any" | "anystate" | "any state" => error.context("any state is written `from: \"*\"`"),
+            _ => error,
+        });
+        self.check(name, found).unwrap_or(0)
     }
 
     pub fn rule(&mut self, machine: NodeIndex, table: &Table, def: &Transition) -> Rule {
@@ -100,7 +112,7 @@ impl Compiler<'_> {
         let after_passes = in_range("`after_passes`", &def.after_passes, f64::INFINITY);
         let before_passes = in_range("`before_passes`", &def.before_passes, f64::INFINITY);
         let at_phase = in_range("`at_phase`", &def.at_phase, 1.0);
-        self.check(&def.fade, def.fade.value.check());
+        self.check_fade(&def.fade);
         if let Some((at, phase)) = def.start_phase.as_ref().and_then(|phase| Some((&phase.0, phase.fixed()?))) {
             self.check(at, check_range("`start_phase`", phase, 0.0..=1.0));
         }

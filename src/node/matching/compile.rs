@@ -23,7 +23,7 @@ fn place_of(source: &ClipSource, otherwise: &At<String>) -> At<()> {
 impl Controls<Scalar> {
     fn compile(compiler: &mut Compiler, def: &MatchDef) -> Self {
         if def.velocity.is_some() == def.path.is_some() {
-            compiler.fail(&def.name, Error::invalid("it needs either a `velocity` or a `path`"));
+            compiler.fail(&def.name, Error::invalid("it needs either a `velocity` or a `path`, and not both"));
         }
         for (what, value, range) in [("`response`", &def.response, 0.01..=10.0), ("`steer`", &def.steer, 0.0..=10.0)] {
             if let Some(number) = value.fixed() {
@@ -202,7 +202,11 @@ impl Tables {
     pub(in crate::node) fn take_like(&self, choice: NodeIndex, (others, other): (&Self, NodeIndex)) -> Option<usize> {
         let mirror = others[other].parent.filter(|&parent| matches!(others[parent].kind, Kind::Mirror(_)));
         let wanted = others.take(mirror.unwrap_or(other))?;
-        let is_like = |own: TakeNode| (own.clip.name(), own.is_mirrored) == (wanted.clip.name(), wanted.is_mirrored);
+        let is_like = |own: TakeNode| {
+            // In a take that has been cut anew, the same phase is another frame.
+            (own.clip.name(), own.clip.seconds(), own.is_mirrored)
+                == (wanted.clip.name(), wanted.clip.seconds(), wanted.is_mirrored)
+        };
         self[choice].inputs.iter().position(|&input| self.take(input).is_some_and(is_like))
     }
 }

@@ -18,12 +18,13 @@ use std::sync::Arc;
 
 use super::migration::{Likeness, Migration, Pair, Place};
 use super::{
-    Behaviour, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Span, Start, State, Step, Tree, state_of,
-    state_or_default,
+    Behaviour, Details, Flow, Kind, Needs, NodeIndex, NodeKind, RecordId, Span, Start, State, Step, Tables, Tree,
+    state_of, state_or_default,
 };
 use crate::base::coder::Coder;
 use crate::base::timer::Work;
 use crate::builtin::Contacts;
+use crate::clip::Clip;
 use crate::matching::{Database, Moment};
 use crate::param::Scalar;
 use crate::plan::Plan;
@@ -90,6 +91,34 @@ impl Parts {
         {
             contacts.pass(motion.travel.into(), self.data.grips(Moment { seconds: now.seconds + clip_seconds, ..now }));
         }
+    }
+}
+
+impl Tree<'_> {
+    /// The fade of the first running matcher whose namesake in `new` lacks its present take, or has it cut differently.
+    pub fn fade_for_lost_take(self, new: &Tables) -> Option<f64> {
+        (0..self.run.records.len() as u32).map(RecordId).find_map(|id| {
+            let parts = self.node(id).kind.matcher()?;
+            let successor = new[*new.names.get(self.node(id).name.as_ref()?)?].kind.matcher()?;
+            let playing = &parts.data.takes[parts.playing(id, self)?.1.take].clip;
+            let is_same = |clip: &Clip| {
+                (clip.name(), clip.start(), clip.seconds()) == (playing.name(), playing.start(), playing.seconds())
+            };
+            (!successor.data.takes.iter().any(|take| is_same(&take.clip))).then_some(successor.controls.fade_seconds)
+        })
+    }
+}
+
+/// Other jobs start afresh after a reload. A matcher's foot lock is the engine's own, and goes on.
+fn keep_contacts(pair: Pair, migration: &mut Migration) {
+    let (old, new) = (&migration.old, &mut migration.new);
+    let (was, lock) = (old.tables[old.run[pair.old].node].inputs[0], new.tables[pair.node].inputs[0]);
+    if let (Kind::Job(old_job), Kind::Job(job)) = (&old.tables[was].kind, &new.tables[lock].kind)
+        && old.tables.rig.has_joints_of(&new.tables.rig)
+        && let Ok(&contacts) = old.jobs.get::<Contacts>(was.job_key(), &old_job.prototype)
+        && let Some(own) = new.jobs.get_mut::<Contacts>(lock.job_key(), &job.prototype)
+    {
+        *own = contacts;
     }
 }
 
@@ -165,6 +194,7 @@ impl Behaviour for Matcher {
         let (parts, old) = (self.0.as_ref()?, migration.old.tree());
         let playing = old.leading_clip(pair.old).map(|id| old.run[id].node)?;
         migration.new.tables.take_like(parts.choice, (old.tables, playing))?;
+        keep_contacts(pair, migration);
         let id = migration.add(pair.node, migration.old.run[pair.old].state);
         migration.add_inputs(id, pair.place);
         Some(id)

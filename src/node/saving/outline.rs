@@ -88,7 +88,7 @@ impl Tag {
 }
 
 impl Kind {
-    pub(super) fn clip(&self) -> Option<(&Clip, Mode)> {
+    pub fn clip(&self) -> Option<(&Clip, Mode)> {
         match self {
             Self::Clip(node) => Some((&node.clip, node.mode)),
             Self::Scrub(node) => Some((&node.clip, Mode::Once)),

@@ -1,24 +1,25 @@
 //! Warnings about a graph that is valid, and probably not what its author meant.
 
+mod clips;
 mod loops;
 mod rings;
 mod shadows;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::base::error::{Error, MAX_DIAGNOSTICS};
 use crate::base::origin::{At, Name};
 use crate::def::StateMachineDef;
-use crate::node::LintNotes;
 use crate::node::machine::Table;
+use crate::node::{LintNotes, Tables};
 use crate::param::{ParamDef, ParamTable};
-use crate::rig::Rig;
 
 /// The checks that compare transitions with each other stop after this many comparisons.
 const EFFORT: usize = 200_000;
 
 /// For a graph that compiled with no errors.
-pub(super) fn warnings(notes: &LintNotes, declared: &[(Name, ParamDef)], params: &ParamTable, rig: &Rig) -> Vec<Error> {
+pub(super) fn warnings(notes: &LintNotes, declared: &[(Name, ParamDef)], tables: &Tables) -> Vec<Error> {
+    let (params, rig) = (&*tables.params, &tables.rig);
     let is_unused = |name: &&Name| params.find(&name.value).is_some_and(|entry| !notes.read.contains(&entry.cell));
     let unused = declared.iter().map(|(name, _)| name).filter(is_unused);
     let unused = unused.map(|name| name.locate(Error::invalid(format!("nothing reads parameter `{}`", name.value))));
@@ -26,7 +27,17 @@ pub(super) fn warnings(notes: &LintNotes, declared: &[(Name, ParamDef)], params:
     let mut seen = HashSet::new();
     let loops = notes.loops.iter().filter(|clip| seen.insert(clip.value.name()));
     let loops = loops.filter_map(|clip| Some(clip.locate(Error::invalid(loops::loop_warning(rig, &clip.value)?))));
-    unused.chain(machines).chain(loops).take(MAX_DIAGNOSTICS).collect()
+    let others = lone_members(&notes.groups).chain(clips::warnings(notes, tables));
+    unused.chain(machines).chain(loops).chain(others).take(MAX_DIAGNOSTICS).collect()
+}
+
+/// `members` has each `Sync` node's group.
+fn lone_members(members: &[Name]) -> impl Iterator<Item = Error> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    members.iter().for_each(|group| *counts.entry(&group.value).or_default() += 1);
+    members.iter().filter(move |group| counts[&*group.value] == 1).map(|group| {
+        group.locate(Error::invalid(format!("sync group `{}` has no other member to keep in step with", group.value)))
+    })
 }
 
 /// `table` was compiled from `def`, with a rule for each transition.

@@ -133,3 +133,50 @@ fn characters_search_at_their_own_times() {
     }
     assert!(frames.iter().all(|count| (30..70).contains(count)), "{frames:?}");
 }
+
+/// A walker after a turn, and the farthest that a joint then moves in one of the frames after `change`.
+fn stride_after(change: impl FnOnce(&mut Character)) -> (Walker, f64) {
+    let joints = |walker: &Walker| ["foot.L", "foot.R", "hand.L", "head"].map(|joint| walker.in_world(joint));
+    let mut walker = Walker::with("velocity: 'velocity'");
+    walker.go(1, [0.0, 1.0]);
+    walker.go(1, [1.5, 0.0]);
+    change(&mut walker.character);
+    let (mut before, mut farthest) = (joints(&walker), 0.0_f64);
+    walker.watch(1, [1.5, 0.0], |walker| {
+        let now = joints(walker);
+        farthest = now.iter().zip(before).fold(farthest, |most, (now, before)| most.max(now.distance(before)));
+        before = now;
+    });
+    (walker, farthest)
+}
+
+#[test]
+fn reloading_the_same_graph_changes_no_bit_of_a_matcher_or_its_locked_feet() {
+    let same = load("root: Match(name: 'move', clips: [GAITS], velocity: 'velocity')").unwrap();
+    let ((reloaded, _), (untouched, _)) = (stride_after(|own| own.reload(&same)), stride_after(|_| {}));
+    assert_eq!(reloaded.position, untouched.position);
+    let (mut walker, mut other) = (untouched.clone(), untouched);
+    for _ in 0..30 {
+        walker.character.reload(&same);
+        [&mut walker, &mut other].into_iter().for_each(|one| one.step(DT));
+        assert_eq!(walker.character.pose_hash(), other.character.pose_hash());
+    }
+}
+
+#[test]
+fn a_matcher_fades_from_a_take_that_a_reload_has_removed_or_cut() {
+    let (walker, usual) = stride_after(|_| {});
+    assert_eq!(walker.playing().0, "walk");
+    let cut = "clips: {'walk': (range: (0.3, 0.95), root_motion: (joint: 'root'))},";
+    for (clips, takes) in [("", "'idle', 'run'"), (cut, "GAITS")] {
+        let patched =
+            load(&format!("{clips} root: Match(name: 'move', clips: [{takes}], velocity: 'velocity')")).unwrap();
+        let (_, farthest) = stride_after(|own| own.reload(&patched));
+        assert!(farthest < 2.0 * usual, "{farthest} m in a frame, where {usual} is usual");
+
+        let mut bytes = Vec::new();
+        walker.character.save_state(StateForm::Full, &mut bytes).unwrap();
+        let report = Character::new(&patched).load_state(&bytes).unwrap();
+        assert!(report.losses().iter().any(|loss| loss.name() == "move"), "{report:?}");
+    }
+}

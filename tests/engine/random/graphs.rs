@@ -176,7 +176,10 @@ impl Maker {
             }
             19 => {
                 let input = NodeDef::mixer([(0.6, inputs.remove(0)), (0.4, NodeDef::looping("roll"))]);
-                WarpDef::new("dodging", input).target(pick(dice, &["at", "at * 3 + ground"])).facing("at").into()
+                WarpDef::new("dodging", input)
+                    .target(pick(dice, &["at", "at * 3 + ground", "(1, 0, 2)"]))
+                    .facing("at")
+                    .into()
             }
             20 => {
                 let member = |input: NodeDef| match dice.u32(..4) {
