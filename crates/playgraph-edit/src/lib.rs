@@ -1,4 +1,6 @@
-//! Edits graph files in place, with no window. Each edit changes only the bytes that it must, in the file that holds them.
+//! The part of `playgraph-viewer` that edits graph files. Any release may change all of it, so do not depend on it.
+//!
+//! Each edit changes only the bytes that it must, in the file that holds them.
 //!
 //! A [`Project`] is a graph file with those that it includes. A [`View`] reads any value in it, an [`Edit`] changes some, and
 //! the [`schema`] says what each value may be.

@@ -75,7 +75,6 @@ impl fmt::Display for Place {
 
 /// A table of a graph, whose entries may be spread over its files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each is the field of that name")]
 pub enum Section {
     Clips,
@@ -86,7 +85,7 @@ pub enum Section {
 
 impl Section {
     /// Its field in a graph file.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Clips => "clips",
             Self::Params => "params",

@@ -1,4 +1,4 @@
-//! What each value of a graph file may be. An editor builds its forms from this, and renaming finds its names by it.
+//! What each value of a graph file may be. The viewer builds its forms from this, and renaming finds its names by it.
 
 mod files;
 mod jobs;
@@ -6,11 +6,10 @@ mod nodes;
 
 pub(crate) use files::{AVATAR, LAYOUT};
 pub use files::{CLIP, GRAPH, PARAMS};
-pub use nodes::{NODES, TRANSITION};
+pub use nodes::NODES;
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Type {
     /// One of [`NODES`].
     Node,
@@ -54,7 +53,6 @@ pub enum Type {
 
 /// A kind of thing that has a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each is what the manual calls so")]
 pub enum Symbol {
     Clip,
@@ -73,7 +71,6 @@ pub enum Symbol {
 
 /// A field of a struct or a tuple, or the items of a list or a table.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Field {
     /// As a file spells it, or as the manual calls it where a file does not.
     pub name: &'static str,
@@ -91,7 +88,6 @@ pub struct Field {
 
 /// A kind of node, or one of any other choice.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Kind {
     /// As a file spells it.
     pub word: &'static str,

@@ -22,7 +22,7 @@ const fn name(start: &'static str) -> Field {
 }
 
 /// An item of a machine's `transitions`.
-pub const TRANSITION: Type = Struct(&[
+const TRANSITION: Type = Struct(&[
     required("from", Sources, "\"*\"", "A state, several with commas between, or * for any."),
     optional(
         "except",
