@@ -37,5 +37,9 @@ pub use ground::Ground;
 pub use image::Image;
 pub use mesh::Mesh;
 pub use scene::Scene;
+
+// These serve the command and the viewer of the same release, and are no part of the API.
+#[doc(hidden)]
 pub use surface::{Alpha, Surface};
+#[doc(hidden)]
 pub use texture::{Texture, Wrap};

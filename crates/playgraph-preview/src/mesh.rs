@@ -4,7 +4,7 @@ use glam::{Mat4, Vec3};
 
 use crate::Surface;
 
-/// Triangles of one colour with both sides drawn, unless a [`Surface`] says otherwise.
+/// Triangles of one colour, with both sides drawn.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Mesh<'a> {
@@ -28,7 +28,8 @@ impl<'a> Mesh<'a> {
         Self { normals: Some(normals), ..self }
     }
 
-    /// Gives it textures, vertex colours, alpha or one side.
+    /// Gives it textures, vertex colours, alpha or one side. It serves the command, and is no part of the API.
+    #[doc(hidden)]
     pub fn with_surface(self, surface: Surface<'a>) -> Self {
         Self { surface, ..self }
     }

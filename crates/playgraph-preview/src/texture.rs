@@ -7,7 +7,7 @@ use glam::{Vec2, Vec4};
 
 use crate::Error;
 
-/// A picture in 8-bit RGBA, with its origin at the top left. It is filtered linearly, and repeats.
+/// A picture in 8-bit RGBA, with its origin at the top left. It is filtered linearly.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Texture {
     width: u32,
