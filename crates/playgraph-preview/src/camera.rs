@@ -105,6 +105,11 @@ impl View {
         (self.middle + Vec2::new(view_position.x, -view_position.y) * self.scale * weight, weight)
     }
 
+    /// The direction from a point to the viewer, in view space and of any length.
+    pub fn toward_eye(&self, view_position: Vec3) -> Vec3 {
+        if self.perspective { -view_position } else { Vec3::Z }
+    }
+
     /// World origin and direction of the ray through a sample. One step along it is one unit of depth.
     pub fn ray(&self, sample: Vec2) -> (Vec3, Vec3) {
         let offset = (sample - self.middle) / self.scale;

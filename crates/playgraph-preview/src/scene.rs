@@ -166,9 +166,10 @@ fn faces<'a>(mesh: &'a Mesh, view: &View) -> impl Iterator<Item = Face<'a>> {
 impl Face<'_> {
     fn draw(&self, view: &View, light: Vec3, band: &Band, samples: &mut [Sample]) {
         let (surface, [a, b, c]) = (&self.mesh.surface, self.positions);
-        let flat = (b - a).cross(c - a).normalize_or(Vec3::Z);
-        let [a, b, c] = [a, b, c].map(|position| view.project(position).0);
-        let facing = -(b - a).perp_dot(c - a).signum();
+        let across = (b - a).cross(c - a);
+        let flat = across.normalize_or(Vec3::Z);
+        // The winding in the picture would be reversed by a corner that lies behind the camera.
+        let facing = across.dot(view.toward_eye(a)).signum();
         if facing < 0.0 && !surface.is_double_sided {
             return;
         }

@@ -36,6 +36,20 @@ fn a_single_sided_surface_is_not_seen_from_behind() {
 }
 
 #[test]
+fn a_single_sided_floor_that_passes_the_camera_is_seen_from_above_only() {
+    let floor = [Vec3::new(-9.0, 0.0, -9.0), Vec3::new(0.0, 0.0, 90.0), Vec3::new(9.0, 0.0, -9.0)];
+    let mut surface = Surface::default();
+    (surface.is_double_sided, surface.is_unlit) = (false, true);
+    let nearest_pixel = |triangle: [u32; 3]| {
+        let scene = Scene::new([Mesh::new(&floor, &triangle, Vec3::X).with_surface(surface)]);
+        let camera = Camera::perspective(Bounds::of(CORNERS), Vec3::Z, 60.0);
+        let image = scene.with_ground(None).with_background(Vec3::ZERO).render(&camera, 16, 16).unwrap();
+        image.pixels()[15 * 16 + 8]
+    };
+    assert_eq!([[0, 1, 2], [2, 1, 0]].map(nearest_pixel), [[255, 0, 0], [0, 0, 0]]);
+}
+
+#[test]
 fn clear_surfaces_are_mixed_from_back_to_front_in_any_order() {
     let clear = |color| card(color, |own| (own.alpha, own.opacity) = (Alpha::Blend, 0.5));
     let near = clear(Vec3::X).with_transform(playgraph_preview::glam::Mat4::from_translation(Vec3::Z * 0.1));
