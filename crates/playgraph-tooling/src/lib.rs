@@ -2,6 +2,7 @@
 
 pub mod clip_files;
 pub mod figure;
+pub mod file;
 pub mod materials;
 pub mod terminal;
 

@@ -3,8 +3,8 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use playgraph::save::{self, Mode};
 use playgraph::{Error, Result};
+use playgraph_tooling::save::{self, Mode};
 
 use super::file::{self, File, Role, failure, identity};
 use super::history::History;

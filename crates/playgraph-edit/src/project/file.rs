@@ -4,7 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
-use playgraph::{Error, Limits, real_path};
+use playgraph::{Error, Limits};
+use playgraph_tooling::file::read_bounded;
+use playgraph_tooling::real_path;
 
 use crate::schema::{self, Type};
 use crate::text::tree::{Fault, Value, parse};
@@ -47,17 +49,8 @@ pub fn beside(file: &Path, written: &str) -> PathBuf {
     file.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/"))
 }
 
-/// The bytes of a plain file. Opening a pipe would wait for its writer.
-pub fn read_bytes(path: &Path, most: usize) -> io::Result<Vec<u8>> {
-    match path.metadata()? {
-        metadata if !metadata.is_file() => Err(io::Error::other("it is not a plain file")),
-        metadata if metadata.len() > most as u64 => Err(io::Error::other(format!("it is over {most} bytes"))),
-        _ => std::fs::read(path),
-    }
-}
-
 pub fn read(path: &Path) -> io::Result<(String, &'static Encoding)> {
-    let bytes = read_bytes(path, Limits::default().text_bytes)?;
+    let bytes = read_bounded(path, Limits::default().text_bytes)?;
     let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
     let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
     Ok((

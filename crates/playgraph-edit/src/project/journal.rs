@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use playgraph::save::{self, Mode};
 use playgraph::{Error, Limits, Result};
+use playgraph_tooling::file::read_bounded;
+use playgraph_tooling::save::{self, Mode};
 use serde::{Deserialize, Serialize};
 
 use super::Project;
 use super::disk::relative;
-use super::file::{beside, failure, read_bytes};
+use super::file::{beside, failure};
 
 const VERSION: u32 = 1;
 const ENDING: &str = ".unsaved";
@@ -68,7 +69,7 @@ impl Journal {
         paths.sort();
         paths.into_iter().rev().find_map(|path| {
             // On Windows a lock keeps its own holder from opening the file again.
-            let bytes = read_bytes(&path, Limits::default().file_bytes);
+            let bytes = read_bounded(&path, Limits::default().file_bytes);
             Some((Self { lock: Some(locked(&path)?), path }, bytes))
         })
     }

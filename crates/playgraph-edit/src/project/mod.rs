@@ -10,6 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use playgraph::{Diagnostic, Error, Limits, Result};
+use playgraph_tooling::file::read_bounded;
 
 use crate::{Edit, Place, Section, View};
 pub use disk::Side;
@@ -46,7 +47,7 @@ impl Unsaved {
     /// If it cannot be read, is not a plain file, or is past the library's limit.
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let edited = self.0.get(&identity(path)).map(|text| Ok(text.clone().into()));
-        edited.unwrap_or_else(|| file::read_bytes(path, Limits::default().file_bytes))
+        edited.unwrap_or_else(|| read_bounded(path, Limits::default().file_bytes))
     }
 }
 

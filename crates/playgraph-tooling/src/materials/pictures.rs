@@ -8,23 +8,21 @@ use std::sync::Arc;
 use image::{ImageFormat, ImageReader, RgbaImage, imageops};
 use playgraph_preview::{Texture, Wrap};
 
+use crate::file::read_bounded;
+
 /// Of one file, and of all the pictures that are kept: four of 8192 by 8192 pixels.
-const MOST_BYTES: u64 = 1 << 30;
+const MOST_BYTES: usize = 1 << 30;
 
 pub(super) struct Pictures<'a> {
     model: &'a Path,
     longest_side: u32,
     known: HashMap<(usize, [u8; 2]), Option<Arc<Texture>>>,
-    bytes: u64,
+    bytes: usize,
     pub warnings: BTreeSet<String>,
 }
 
 pub(super) fn read_file(path: &Path) -> Result<Vec<u8>, String> {
-    match path.metadata() {
-        Ok(metadata) if !metadata.is_file() => Err("it is not a plain file".into()),
-        Ok(metadata) if metadata.len() > MOST_BYTES => Err("it is over a gigabyte".into()),
-        _ => std::fs::read(path).map_err(|error| error.to_string()),
-    }
+    read_bounded(path, MOST_BYTES).map_err(|error| error.to_string())
 }
 
 impl<'a> Pictures<'a> {
@@ -72,7 +70,7 @@ impl<'a> Pictures<'a> {
         while picture.width().max(picture.height()) > self.longest_side.max(1) {
             picture = half_of(&picture);
         }
-        self.bytes += picture.len() as u64;
+        self.bytes += picture.len();
         texture_of(picture)
     }
 }
