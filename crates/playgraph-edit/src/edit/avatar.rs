@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use playgraph::{Error, Part, Result};
 
 use super::{Edit, unused};
-use crate::project::disk::relative;
-use crate::project::file::{Role, identity};
+use crate::project::file::Role;
+use crate::project::paths::{identity, relative};
 use crate::{Place, Project, Section, quoted};
 
 /// Whose humanoid mapping it is.

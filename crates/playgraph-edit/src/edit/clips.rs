@@ -7,7 +7,7 @@ use playgraph::{Avatar, Error, GraphDef, Model, Part, Result, StarterGraph};
 use super::template::travelling_joint;
 use super::{Edit, unused};
 use crate::project::MAIN;
-use crate::project::file::identity;
+use crate::project::paths::identity;
 use crate::schema::{Symbol, Type};
 use crate::{Place, Project, Section, View, quoted, time};
 

@@ -93,11 +93,11 @@ impl Edit<'_> {
             return self.set(&place, &text).map(|()| place);
         }
         let place = self.insert(holder, usize::MAX, &text)?;
-        if holder.name() == Some("points") { self.settle_point(place) } else { Ok(place) }
+        if holder.name() == Some("points") { self.sort_last_point(place) } else { Ok(place) }
     }
 
     /// Moves a blend's last point off any other, and back among those of a line until they are in order.
-    fn settle_point(&mut self, mut point: Place) -> Result<Place> {
+    fn sort_last_point(&mut self, mut point: Place) -> Result<Place> {
         let numbers =
             |point: &View| Vec::from_iter(point.item(0).iter().flat_map(View::all).filter_map(|axis| axis.number()));
         let (points, _) = split(&point)?;
@@ -151,21 +151,17 @@ impl Edit<'_> {
     /// Deletes a node, with its blend point or its layer. A state takes its transitions along. Where there has to be a
     /// node, `Rest` is left.
     pub fn remove_node(&mut self, node: &Place) -> Result<()> {
-        self.take_node(node, "")
-    }
-
-    fn take_node(&mut self, node: &Place, moved: &str) -> Result<()> {
         let has_others = |seat: &Place| {
             seat.parent().and_then(|list| self.get(&list)).is_some_and(|list| list.value.items().len() > 1)
         };
         let Some(seat) = self.seat(node).filter(|seat| has_others(seat) || seat.steps.len() == 2) else {
-            return self.replace(node, "Rest", moved);
+            return self.set(node, "Rest");
         };
         let machine = seat.parent().filter(|states| states.name() == Some("states")).and_then(|states| states.parent());
         if let Some((machine, state)) = machine.zip(seat.name()) {
             self.forget_state(&machine, state)?;
         }
-        self.take_out(&seat, moved)
+        self.remove(&seat)
     }
 
     fn forget_state(&mut self, machine: &Place, state: &str) -> Result<()> {

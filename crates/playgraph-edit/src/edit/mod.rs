@@ -10,7 +10,7 @@ use std::ops::Deref;
 
 use playgraph::{Error, Result};
 
-use crate::project::history::Change;
+use crate::project::history::{self, Change};
 use crate::schema::Type;
 use crate::text::splice::{Splice, Splicer, apply};
 use crate::text::tree::{Group, parse};
@@ -28,8 +28,8 @@ pub use clips::is_footstep;
 /// the place is not there or not of the right type.
 #[derive(Debug)]
 pub struct Edit<'a> {
-    pub(crate) project: &'a mut Project,
-    pub(crate) changes: Vec<Change>,
+    project: &'a mut Project,
+    changes: Vec<Change>,
 }
 
 impl Deref for Edit<'_> {
@@ -37,6 +37,37 @@ impl Deref for Edit<'_> {
 
     fn deref(&self) -> &Project {
         self.project
+    }
+}
+
+impl Project {
+    /// Makes changes that are undone together. `label` says what they are, for a menu.
+    ///
+    /// # Errors
+    /// Those of `change`, and nothing has changed then.
+    pub fn edit<T>(&mut self, label: &str, change: impl FnOnce(&mut Edit) -> Result<T>) -> Result<T> {
+        self.edit_within(None, label, change)
+    }
+
+    /// As [`edit`](Self::edit). Edits in a row that have the same `gesture`, such as those of one drag, are undone together.
+    ///
+    /// # Errors
+    /// Those of `change`, and nothing has changed then.
+    pub fn edit_within<T>(
+        &mut self,
+        gesture: Option<u64>,
+        label: &str,
+        change: impl FnOnce(&mut Edit) -> Result<T>,
+    ) -> Result<T> {
+        let mut edit = Edit { project: self, changes: Vec::new() };
+        let (result, changes) = (change(&mut edit), edit.changes);
+        if result.is_ok() {
+            self.history.record(label, gesture, changes);
+        } else {
+            history::revert(&mut self.files, changes);
+            self.changed();
+        }
+        result
     }
 }
 
@@ -137,13 +168,9 @@ impl Edit<'_> {
 
     /// Takes out a field, an entry or an item, if it is there. An optional list or table that it leaves empty goes too.
     pub fn remove(&mut self, place: &Place) -> Result<()> {
-        self.take_out(place, "")
-    }
-
-    fn take_out(&mut self, place: &Place, moved: &str) -> Result<()> {
         let (holder, step) = split(place)?;
         let Some(index) = self.get(&holder).and_then(|holder| holder.index_of(step)) else { return Ok(()) };
-        self.splice(&holder, |splicer, holder| Ok(splicer.remove(group(&holder)?, index, moved)))?;
+        self.splice(&holder, |splicer, holder| Ok(splicer.remove(group(&holder)?, index)))?;
         let view = self.require(&holder)?;
         let is_empty = matches!(view.ty, Type::List(_) | Type::Table(..)) && view.value.items().is_empty();
         // An empty `hide` replaces that of an included file.

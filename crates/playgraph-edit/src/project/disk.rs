@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use playgraph::{Error, Result};
 use playgraph_tooling::save::{self, Mode};
 
-use super::file::{self, File, Role, failure, identity};
-use super::history::History;
-use super::{LAYOUT, MAIN, Project, layout_path};
+use super::file::{self, File, Role, failure};
+use super::history::{Change, History};
+use super::paths::{free_name, identity, layout_path, relative};
+use super::{LAYOUT, MAIN, Project};
 use crate::quoted;
 use crate::schema::Type;
 use crate::text::tree::parse;
@@ -58,12 +59,6 @@ fn put_back(file: &File) {
     };
 }
 
-/// Such as `hero.ron.conflict1`.
-fn free_name(path: &Path, word: &str) -> PathBuf {
-    let mut names = (1..).map(|number| PathBuf::from(format!("{}.{word}{number}", path.display())));
-    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
-}
-
 impl Project {
     fn unsaved_files(&self) -> impl Iterator<Item = &File> {
         // A file that has been deleted under us is not saved either.
@@ -111,8 +106,7 @@ impl Project {
     }
 
     pub(super) fn set_texts(&mut self, label: &str, texts: Vec<(usize, String)>) {
-        let changes =
-            texts.into_iter().filter_map(|(file, text)| super::history::Change::make(&mut self.files, file, text));
+        let changes = texts.into_iter().filter_map(|(file, text)| Change::make(&mut self.files, file, text));
         self.history.record(label, None, changes.collect());
         self.changed();
     }
@@ -237,14 +231,4 @@ impl Project {
         self.is_draft = false;
         Ok(())
     }
-}
-
-/// How `holder` has to spell the path of `file`.
-pub(crate) fn relative(file: &Path, holder: &Path) -> Result<String> {
-    // Links among the folders are resolved, because `..` leads out of the real one.
-    let [folder, from] = [file, holder].map(|path| identity(&path.with_file_name(".")));
-    let file = folder.join(file.file_name().unwrap_or_default());
-    let path = pathdiff::diff_paths(&file, from).unwrap_or(file);
-    let text = path.to_str().ok_or_else(|| Error::invalid(format!("a graph file cannot name {path:?}")))?;
-    Ok(text.trim_start_matches(r"\\?\").replace('\\', "/"))
 }

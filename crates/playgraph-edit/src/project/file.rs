@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use playgraph::{Error, Limits};
 use playgraph_tooling::file::read_bounded;
-use playgraph_tooling::real_path;
 
+use super::paths::identity;
 use crate::schema::{self, Type};
 use crate::text::tree::{Fault, Value, parse};
 
@@ -37,16 +37,6 @@ pub struct File {
     pub is_made_here: bool,
     /// What the disk has, while that cannot be merged.
     pub theirs: Option<String>,
-}
-
-pub fn identity(path: &Path) -> PathBuf {
-    let in_real_folder = || Some(real_path(&path.with_file_name(".")).ok()?.join(path.file_name()?));
-    real_path(path).ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
-}
-
-/// The path that `written` means inside `file`, as the library has it.
-pub fn beside(file: &Path, written: &str) -> PathBuf {
-    file.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/"))
 }
 
 pub fn read(path: &Path) -> io::Result<(String, &'static Encoding)> {

@@ -13,8 +13,8 @@ use playgraph_tooling::save::{self, Mode};
 use serde::{Deserialize, Serialize};
 
 use super::Project;
-use super::disk::relative;
-use super::file::{beside, failure};
+use super::file::failure;
+use super::paths::{beside, relative};
 
 const VERSION: u32 = 1;
 const ENDING: &str = ".unsaved";

@@ -181,8 +181,8 @@ impl<'a> Splicer<'a> {
         }
     }
 
-    /// `moved` is as much of the item as has been put somewhere else.
-    pub fn remove(&self, group: &Group, index: usize, moved: &str) -> Vec<Splice> {
+    /// Takes out an item with its comma, and with its line if nothing else is on that.
+    pub fn remove(&self, group: &Group, index: usize) -> Vec<Splice> {
         let (item, text) = (&group.items[index], self.text);
         let (start, end) = (item.span.start, item.end());
         let (after_spaces, is_last) = (end + leading_spaces(&text[end..]).len(), index + 1 == group.items.len());
@@ -198,7 +198,7 @@ impl<'a> Splicer<'a> {
             None if is_last && index > 0 => before_spaces..end,
             None => start..after_spaces,
         };
-        vec![self.rescue(start..end, &[moved]), (gone, String::new())]
+        vec![self.rescue(start..end, &[]), (gone, String::new())]
     }
 
     /// Two items change places. Where each has its lines to itself, the comments at their ends go along.

@@ -69,6 +69,23 @@ fn a_conflict_stops_a_save_and_keeps_both_versions() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_conflict_is_resolved_in_a_folder_whose_name_is_not_utf_8() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let folder = Folder::new();
+    let inner = folder.path("").join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    let graph = inner.join("a.ron");
+    fs::create_dir(&inner).unwrap();
+    fs::write(&graph, "Graph(scale: 1)").unwrap();
+    let mut project = Project::open(&graph).unwrap();
+    set(&mut project, "scale", "2");
+    fs::write(&graph, "Graph(scale: 3)").unwrap();
+    project.refresh().unwrap();
+    assert_eq!(project.resolve(&graph, Side::Edited).unwrap(), inner.join("a.ron.conflict1"));
+}
+
 #[test]
 fn a_file_that_is_no_longer_text_is_not_written_over() {
     let folder = Folder::new();
