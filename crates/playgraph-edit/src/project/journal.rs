@@ -3,18 +3,19 @@
 //! Each open project has a journal of its own, which it keeps locked. So one that is not locked was left by a crash.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use playgraph::{Error, Limits, Result};
+use playgraph::{Limits, Result};
 use playgraph_tooling::file::read_bounded;
 use playgraph_tooling::save::{self, Mode};
 use serde::{Deserialize, Serialize};
 
-use super::Project;
 use super::file::failure;
 use super::paths::{beside, relative};
+use super::{LAYOUT, MAIN, Project};
 
 const VERSION: u32 = 1;
 const ENDING: &str = ".unsaved";
@@ -42,6 +43,19 @@ struct Entry {
     text: String,
 }
 
+fn entries(bytes: &[u8]) -> io::Result<Vec<Entry>> {
+    /// It is read alone first, since a later version may have other fields.
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+    match serde_json::from_slice::<Header>(bytes)?.version {
+        VERSION => Ok(serde_json::from_slice::<Contents>(bytes)?.files),
+        version => Err(io::Error::other(format!("it is of version {version}; this reads {VERSION}"))),
+    }
+}
+
+/// What the names of a graph's journals begin with.
 fn beginning(graph: &Path) -> String {
     format!(".{}.", graph.file_name().unwrap_or_default().to_string_lossy())
 }
@@ -60,7 +74,7 @@ impl Journal {
     }
 
     /// The newest that nobody holds, with its bytes.
-    fn abandoned(graph: &Path) -> Option<(Self, std::io::Result<Vec<u8>>)> {
+    fn abandoned(graph: &Path) -> Option<(Self, io::Result<Vec<u8>>)> {
         let beginning = beginning(graph);
         let is_journal = |name: &str| name.strip_prefix(&beginning)?.strip_suffix(ENDING).map(|own| !own.contains('.'));
         let entries = fs::read_dir(graph.with_file_name(".")).ok()?.flatten();
@@ -109,27 +123,28 @@ impl Project {
     /// just after opening. Returns whether there were any; [`undo`](Self::undo) takes them back.
     ///
     /// # Errors
-    /// If their file is damaged. It is left where it is.
+    /// If their file is damaged, or of a later version. It is left where it is.
     pub fn recover(&mut self) -> Result<bool> {
         let Some((journal, bytes)) = Journal::abandoned(self.path()) else { return Ok(false) };
-        let contents = bytes.and_then(|bytes| Ok(serde_json::from_slice::<Contents>(&bytes)?));
-        let Contents { version, files } = contents.map_err(|error| failure(&journal.path, "read", &error))?;
-        if version != VERSION {
-            return Err(Error::invalid(format!(
-                "{} is of version {version}; this reads {VERSION}",
-                journal.path.display()
-            )));
-        }
+        let files = bytes.and_then(|bytes| entries(&bytes)).map_err(|error| failure(&journal.path, "read", &error))?;
         self.journal = journal;
         for Entry { path, saved, text } in files {
-            // Only a file that the graph names is touched, wherever a journal came from.
-            let Some(index) = self.index_of(&beside(self.path(), &path)) else { continue };
+            let index = self.index_of(&beside(self.path(), &path));
+            let Some(index) = index.filter(|&index| self.is_recoverable(index)) else { continue };
             self.files[index].saved = saved;
             self.set_texts("the recovered edits", vec![(index, text)]);
         }
         let refreshed = self.refresh();
         self.history.join("the recovered edits");
         refreshed.map(|()| self.is_unsaved())
+    }
+
+    /// A journal may have come with someone else's folder, and its text can name any path as an avatar file. So a file
+    /// other than the graph and its layout has to be RON already, by its name or its contents.
+    fn is_recoverable(&self, index: usize) -> bool {
+        let file = &self.files[index];
+        let is_named_ron = file.identity.extension().is_some_and(|own| own.eq_ignore_ascii_case("ron"));
+        matches!(index, MAIN | LAYOUT) || is_named_ron || file.tree().is_ok()
     }
 
     /// Closes it without its unsaved edits. Merely dropping it keeps those that were [protected](Self::protect).

@@ -3,8 +3,9 @@
 use std::fs;
 
 use playgraph_edit::{Mapped, Project, Side};
+use serde_json::json;
 
-use crate::{Folder, at, load, sample};
+use crate::{Folder, JOURNAL_V1, LAYOUT_V1, at, load, sample};
 
 fn set(project: &mut Project, path: &str, value: &str) {
     let place = at(project, path);
@@ -141,7 +142,7 @@ fn a_file_that_became_utf_16_is_saved_with_its_mark() {
 }
 
 #[test]
-fn a_journal_of_the_first_version_is_read_and_touches_only_the_graphs_files() {
+fn a_journal_touches_only_the_graphs_files_and_stays_if_it_is_damaged() {
     let folder = Folder::new();
     let files = r#"[{"path": "a.ron", "saved": "Graph()", "text": "Graph(scale: 2)"}, {"path": "other.txt", "saved": "", "text": "x"}]"#;
     folder.write(".a.ron.1-2-3.unsaved", format!(r#"{{"version": 1, "files": {files}}}"#));
@@ -151,6 +152,33 @@ fn a_journal_of_the_first_version_is_read_and_touches_only_the_graphs_files() {
     assert!(folder.read("a.ron") == "Graph(scale: 2)" && !folder.path("other.txt").exists());
     folder.write(".a.ron.1-2-3.unsaved", "{\"vers");
     assert!(project.recover().unwrap_err().to_string().contains(".a.ron.1-2-3.unsaved") && hidden_files(&folder) == 1);
+}
+
+#[test]
+fn a_journal_cannot_write_any_file_by_calling_it_an_avatar() {
+    for old in [None, Some("echo mine")] {
+        let folder = Folder::new();
+        if let Some(old) = old {
+            folder.write("start.sh", old);
+        }
+        let files = json!([
+            {"path": "a.ron", "saved": "Graph()", "text": r#"Graph(avatar: "start.sh")"#},
+            {"path": "start.sh", "saved": old.unwrap_or(""), "text": "echo theirs"},
+        ]);
+        folder.write(".a.ron.1-2-3.unsaved", json!({"version": 1, "files": files}).to_string());
+        let mut project = folder.open("a.ron", "Graph()");
+        assert!(project.recover().unwrap());
+        project.save().unwrap();
+        assert_eq!(fs::read_to_string(folder.path("start.sh")).ok().as_deref(), old);
+    }
+}
+
+#[test]
+fn a_journal_of_a_later_version_says_so_whatever_its_fields() {
+    let folder = Folder::new();
+    folder.write(".a.ron.1-2-3.unsaved", r#"{"version": 2, "patches": []}"#);
+    let error = folder.open("a.ron", "Graph()").recover().unwrap_err();
+    assert!(error.to_string().contains("of version 2") && hidden_files(&folder) == 1, "{error}");
 }
 
 #[test]
@@ -207,8 +235,21 @@ fn a_graph_that_is_saved_over_is_kept_and_comes_back_if_the_save_fails() {
 }
 
 #[test]
+fn a_journal_of_the_first_version_is_read() {
+    let folder = Folder::new();
+    folder.write(".a.ron.1-2-3.unsaved", JOURNAL_V1);
+    let mut project = folder.open("a.ron", "Graph(\n    scale: 1,\n)\n");
+    assert!(project.recover().unwrap());
+    assert_eq!(project.text(), "Graph(\n    scale: 2,\n    avatar: \"a.avatar.ron\",\n)\n");
+    assert_eq!(project.corrections(&Mapped::Rig), [(playgraph::Part::Neck, None)]);
+    assert_eq!(project.canvas("body")["move"], [10.0, -20.0]);
+}
+
+#[test]
 fn a_layout_of_the_first_version_is_read() {
     let folder = Folder::new();
-    folder.write("a.ron.layout", "// Where nodes sit.\n{\n    \"body\": {\n        \"move\": (10, -20),\n    },\n}\n");
-    assert_eq!(Vec::from_iter(folder.open("a.ron", "Graph()").canvas("body")), [("move".into(), [10.0, -20.0])]);
+    folder.write("a.ron.layout", LAYOUT_V1);
+    let project = folder.open("a.ron", "Graph()");
+    assert_eq!(Vec::from_iter(project.canvas("body")), [("*".into(), [-150.0, 0.0]), ("move".into(), [10.0, -20.0])]);
+    assert_eq!(Vec::from_iter(project.canvas("root")), [("/input".into(), [0.0, 44.0])]);
 }

@@ -13,6 +13,9 @@ use playgraph::{GraphDef, Loader, Result};
 use playgraph_edit::{Edit, Place, Project};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+// Files as a release wrote them. They are never edited.
+const JOURNAL_V1: &str = include_str!("../samples/edits-v1.unsaved");
+const LAYOUT_V1: &str = include_str!("../samples/canvas-v1.layout");
 
 /// A folder with the mannequin.
 struct Folder(tempfile::TempDir);
