@@ -10,6 +10,7 @@ pub(crate) mod paths;
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use playgraph::{Limits, Result};
 use playgraph_tooling::file::read_bounded;
@@ -95,7 +96,7 @@ impl Project {
         self.is_draft
     }
 
-    /// A number that rises whenever any text changes.
+    /// A number above 0 that rises whenever any text changes. No two projects share one, so it can be a cache's key.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -133,9 +134,10 @@ impl Project {
         has_moved
     }
 
-    /// Opens the files that the text now names.
+    /// Begins a new revision, and opens the files that the text now names.
     pub(crate) fn changed(&mut self) {
-        self.revision += 1;
+        static REVISIONS: AtomicU64 = AtomicU64::new(1);
+        self.revision = REVISIONS.fetch_add(1, Relaxed);
         self.order.clear();
         self.follow_includes(MAIN, &mut vec![MAIN]);
         let holders = self.graphs().flat_map(|graph| [graph.children_of("clips"), vec![graph]].concat());

@@ -162,7 +162,14 @@ impl Document {
     }
 
     fn adopt(&mut self, project: Result<Project>) {
-        let Ok(mut project) = project else { return };
+        let mut project = match project {
+            Ok(project) => project,
+            Err(error) => {
+                // The load reports a graph that is missing, but knows nothing of its layout.
+                self.news = self.path.exists().then(|| format!("The graph cannot be edited. {error}"));
+                return;
+            }
+        };
         self.news = match project.recover() {
             Ok(has_any) => {
                 has_any.then(|| "Recovered the edits that were not saved last time. Undo takes them back.".into())
@@ -322,6 +329,27 @@ mod tests {
         save(&inner, text("walk"));
         let def = settle(&mut document, false).unwrap();
         assert!(def.rig().accepts(load::model_of(&def).rig()), "the meshes are scaled as the graph is");
+    }
+
+    #[test]
+    fn a_graph_whose_layout_cannot_be_read_plays_and_says_why_it_cannot_be_edited() {
+        let folder = tempfile::tempdir().unwrap();
+        save(&folder.path().join("a.ron"), format!("Graph(rig: {MANNEQUIN:?}, root: Rest)"));
+        save(&folder.path().join("a.ron.layout"), b"// caf\xe9");
+        let mut document = Document::open(folder.path().join("a.ron"), &Context::default());
+        assert!(settle(&mut document, false).is_some());
+        assert!(document.news.unwrap().contains("a.ron.layout: cannot be read"));
+    }
+
+    #[test]
+    fn a_model_that_is_saved_again_gets_a_starter_of_another_revision() {
+        let mut document = Document::open(MANNEQUIN.into(), &Context::default());
+        let [first, second] = [(); 2].map(|()| {
+            document.read_disk();
+            settle(&mut document, false);
+            document.project.as_ref().unwrap().revision()
+        });
+        assert_ne!(first, second, "the panels would go on showing the old starter");
     }
 
     #[test]
