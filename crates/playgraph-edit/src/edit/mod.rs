@@ -11,7 +11,7 @@ use std::ops::Deref;
 use playgraph::{Error, Result};
 
 use crate::project::history::{self, Change};
-use crate::schema::Type;
+use crate::schema::{Field, Type};
 use crate::text::splice::{Splice, Splicer, apply};
 use crate::text::tree::{Group, parse};
 use crate::view::Step;
@@ -173,11 +173,8 @@ impl Edit<'_> {
         self.splice(&holder, |splicer, holder| Ok(splicer.remove(group(&holder)?, index)))?;
         let view = self.require(&holder)?;
         let is_empty = matches!(view.ty, Type::List(_) | Type::Table(..)) && view.value.items().is_empty();
-        // An empty `hide` replaces that of an included file.
-        let field = split(&holder).ok().and_then(|(above, step)| self.get(&above)?.field_at(step));
-        if is_empty
-            && field.is_some_and(|field| !field.is_required && (field.name != "hide" || self.graphs().count() == 1))
-        {
+        let may_go = |field: &Field| !field.is_required && (!field.overrides || self.graphs().count() == 1);
+        if is_empty && self.schema_of(&holder).is_some_and(may_go) {
             self.remove(&holder)?;
         }
         Ok(())

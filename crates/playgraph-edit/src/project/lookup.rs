@@ -7,6 +7,7 @@ use playgraph::{Diagnostic, Error, Result};
 
 use super::paths::beside;
 use super::{LAYOUT, MAIN, Project};
+use crate::schema::Field;
 use crate::view::{Place, Section, View};
 
 impl Project {
@@ -20,6 +21,11 @@ impl Project {
         let file = self.files.get(place.file).ok_or_else(missing)?;
         let top = View { place: Place::top(place.file), ty: file.ty(), value: file.tree()?, text: file.text() };
         place.steps.iter().try_fold(top, |view, step| view.at(step)).ok_or_else(missing)
+    }
+
+    /// The field of a struct or a tuple that a place is, whether or not it has a value.
+    pub fn schema_of(&self, place: &Place) -> Option<&'static Field> {
+        self.get(&place.parent()?)?.field_at(place.steps.last()?)
     }
 
     /// The path of the file that holds a place.

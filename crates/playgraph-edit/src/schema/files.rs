@@ -12,7 +12,8 @@ pub const GRAPH: Type = Struct(&[
     optional("rig", Path, "", "The character's model."),
     optional("scale", Number, "1", "Resizes the model."),
     optional("avatar", Path, "", "A file of corrections to the humanoid mapping."),
-    optional("hide", List(&required("mesh", Mention(Symbol::Mesh), "<mesh>", "")), "", "Meshes not to draw."),
+    optional("hide", List(&required("mesh", Mention(Symbol::Mesh), "<mesh>", "")), "", "Meshes not to draw.")
+        .overriding(),
     ROOT_MOTION,
     TOLERANCE,
     STORAGE,
@@ -31,7 +32,7 @@ pub const GRAPH: Type = Struct(&[
 
 const TOLERANCE: Field = optional("tolerance", Number, "0.0001", "Metres of error allowed, on a 1.8 m rig.");
 const STORAGE: Field =
-    optional("storage", Word(&["Fast", "Compact"]), "Fast", "Compact is smaller, and slower to sample.");
+    optional("storage", Word(&["Fast", "Compact"]), "Fast", "Compact is smaller, and slower to sample.").overriding();
 const ROOT_MOTION: Field = optional(
     "root_motion",
     Struct(&[
@@ -107,7 +108,7 @@ const LAG: Field = required("seconds", Number, "0.1", "The time constant with wh
 pub const PARAMS: &[Kind] = &[
     kind("Float", "A number.", Tuple(&[FIRST])),
     kind("Damped", "A number that moves toward the value set.", Tuple(&[FIRST, LAG])),
-    kind("Int", "A whole number.", Tuple(&[FIRST])),
+    kind("Int", "A whole number.", Tuple(&[FIRST.whole()])),
     kind("Bool", "True or false.", Tuple(&[required("first value", Flag, "false", "")])),
     kind("Trigger", "True for one instant.", Tuple(&[])),
     kind(

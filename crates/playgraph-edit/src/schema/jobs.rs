@@ -7,8 +7,8 @@ pub const WEIGHT: Field = optional("weight", Value, "1", "How much of it shows."
 pub const SHOULDER: Field = required("root", JOINT, "<joint LeftUpperArm>", "The top of the limb.");
 pub const ELBOW: Field = required("mid", JOINT, "<joint LeftLowerArm>", "The joint that bends.");
 pub const HAND: Field = required("tip", JOINT, "<joint LeftHand>", "The joint that reaches.");
-pub const REACH: Field = required("target", Point, "<param reach <point LeftHand>>", "In model space.");
-pub const POLE: Field = optional("pole", Point, "", "A point that the limb bends toward.");
+pub const REACH: Field = required("target", Point, "<param reach <point LeftHand>>", "In model space.").position();
+pub const POLE: Field = optional("pole", Point, "", "A point that the limb bends toward.").position();
 pub const ROTATION: Field = optional("rotation", Point, "", "The tip's, as an axis times radians.");
 pub const SOFT: Field = optional("soft", Number, "0", "Eases the limb into being straight.");
 const PELVIS: Field = required("pelvis", JOINT, "<joint Hips>", "");
@@ -27,10 +27,10 @@ const FOOT: Type = Struct(&[
     LEG[0],
     LEG[1],
     LEG[2],
-    required("ground", Point, "(0, 0, 0)", "The ground under it."),
+    required("ground", Point, "(0, 0, 0)", "The ground under it.").position(),
     optional("normal", Point, "", "The ground's slope."),
     optional("toe", JOINT, "", "Stays flat when the heel lifts."),
-    optional("toe_ground", Point, "", "A second point of the ground."),
+    optional("toe_ground", Point, "", "A second point of the ground.").position(),
 ]);
 const FEET: &str = "[
     (root: <joint LeftUpperLeg>, mid: <joint LeftLowerLeg>, tip: <joint LeftFoot>, ground: <param left_ground <ground LeftFoot>>),
@@ -71,12 +71,12 @@ const TURNING: Type =
 
 pub const LOOK_AT: Type = Struct(&[
     required("joints", List(&required("joint", TURNING, "", "")), "", "From the lowest up."),
-    required("target", Point, "<param look <ahead Head>>", "In model space."),
+    required("target", Point, "<param look <ahead Head>>", "In model space.").position(),
     optional("forward", Tuple(&[X, Y, Z]), "", "The way that the body faces."),
     WEIGHT,
 ]);
 
-pub const CHAIN_IK: Type = Struct(&[SHOULDER, HAND, REACH, optional("iterations", Number, "", ""), WEIGHT]);
+pub const CHAIN_IK: Type = Struct(&[SHOULDER, HAND, REACH, optional("iterations", Number, "", "").whole(), WEIGHT]);
 
 const TWISTING: Type =
     Tuple(&[required("joint", JOINT, "<joint LeftLowerArm>", ""), required("share", Number, "0.5", "")]);
@@ -107,7 +107,7 @@ pub const SPRING: Type = Struct(&[
 
 pub const VRM: Type = Struct(&[
     optional("expressions", Table(&Text, &required("weight", Value, "1", "")), "", "Added to what the clips give."),
-    optional("gaze", Point, "", "A point for the eyes to follow."),
+    optional("gaze", Point, "", "A point for the eyes to follow.").position(),
     VELOCITY,
     optional("wind", Point, "", "Added to every spring bone's gravity."),
     optional("springs", Value, "1", "How much the spring bones show."),

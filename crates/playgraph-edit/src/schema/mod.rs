@@ -82,6 +82,12 @@ pub struct Field {
     pub about: &'static str,
     /// What leaving it out means, if that is a value.
     pub default: &'static str,
+    /// Whether its number has no fraction.
+    pub is_whole: bool,
+    /// Whether its point is a position that a handle can move, and not a direction.
+    pub is_position: bool,
+    /// Whether its default, or an empty list, has to be written out to override the graph's or an included file's value.
+    pub overrides: bool,
     /// The template of a new one: RON, with the holes that `edit::template` fills. If it is empty, the type gives it.
     pub(crate) start: &'static str,
 }
@@ -138,16 +144,26 @@ impl Type {
 }
 
 const fn required(name: &'static str, ty: Type, start: &'static str, about: &'static str) -> Field {
-    Field { name, ty, is_required: true, about, default: "", start }
+    Field { is_required: true, ..usual(name, ty, start, about) }
 }
 
 const fn optional(name: &'static str, ty: Type, default: &'static str, about: &'static str) -> Field {
-    Field { name, ty, is_required: false, about, default, start: default }
+    Field { default, ..usual(name, ty, default, about) }
 }
 
 /// One that may be left out, and that a new node has.
 const fn usual(name: &'static str, ty: Type, start: &'static str, about: &'static str) -> Field {
-    Field { name, ty, is_required: false, about, default: "", start }
+    Field {
+        name,
+        ty,
+        is_required: false,
+        about,
+        default: "",
+        is_whole: false,
+        is_position: false,
+        overrides: false,
+        start,
+    }
 }
 
 const fn kind(word: &'static str, about: &'static str, contents: Type) -> Kind {
@@ -155,6 +171,18 @@ const fn kind(word: &'static str, about: &'static str, contents: Type) -> Kind {
 }
 
 impl Field {
+    const fn whole(self) -> Self {
+        Self { is_whole: true, ..self }
+    }
+
+    const fn position(self) -> Self {
+        Self { is_position: true, ..self }
+    }
+
+    const fn overriding(self) -> Self {
+        Self { overrides: true, ..self }
+    }
+
     /// Whether a new struct has it.
     pub(crate) fn is_usual(&self) -> bool {
         self.is_required || self.start != self.default

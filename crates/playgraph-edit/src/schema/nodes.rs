@@ -192,7 +192,7 @@ pub const NODES: &[Kind] = &[
             FADE,
             EASE,
             optional("repeat", Flag, "false", "Draws again after each pass."),
-            optional("seed", Number, "", "From 0 to 65,535."),
+            optional("seed", Number, "", "From 0 to 65,535.").whole(),
             WEIGHTED,
         ]),
     ),
@@ -214,7 +214,7 @@ pub const NODES: &[Kind] = &[
         "Bends root motion to a target.",
         Struct(&[
             required("window", Mention(Symbol::Window), "<window>", "It arrives as this closes."),
-            usual("target", Point, "<param mark Vec3(0, 0, 2)>", "In the character's frame."),
+            usual("target", Point, "<param mark Vec3(0, 0, 2)>", "In the character's frame.").position(),
             optional("facing", Point, "", "The way to face there."),
             INPUT,
         ]),

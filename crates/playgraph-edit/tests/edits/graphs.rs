@@ -303,3 +303,12 @@ fn a_mesh_is_hidden_and_shown_again_with_no_trace() {
     assert_eq!(diff(text, &hidden), [r#"+hide: ["axe", "bow"],"#]);
     assert_eq!(edited(&hidden, "rig", |edit, _| edit.show_mesh("axe", true).and(edit.show_mesh("bow", true))), text);
 }
+
+#[test]
+fn an_empty_list_stays_where_it_overrides_an_included_one() {
+    let folder = Folder::new();
+    folder.write("base.ron", r#"Graph(hide: ["axe"])"#);
+    let mut project = folder.open("top.ron", r#"Graph(include: ["base.ron"], hide: ["bow"])"#);
+    project.edit("", |edit| edit.show_mesh("bow", true)).unwrap();
+    assert_eq!(project.text(), r#"Graph(include: ["base.ron"], hide: [])"#);
+}

@@ -10,9 +10,6 @@ use super::{Out, theme};
 use crate::play::input::Input;
 use crate::scene::Scene;
 
-/// The fields that hold a place, and not a direction.
-const FIELDS: [&str; 5] = ["target", "pole", "gaze", "ground", "toe_ground"];
-
 #[derive(PartialEq)]
 pub enum Target {
     /// A word of an expression, which may be a vector's name. A warp's is a place in the world.
@@ -22,10 +19,11 @@ pub enum Target {
 }
 
 pub fn find(project: &Project) -> Vec<Target> {
-    let (values, mut targets) = (project.values(), Vec::new());
-    for view in values
-        .filter(|view| matches!(view.ty, Type::Point) && view.place.name().is_some_and(|name| FIELDS.contains(&name)))
-    {
+    let is_position = |view: &View| {
+        matches!(view.ty, Type::Point) && project.schema_of(&view.place).is_some_and(|field| field.is_position)
+    };
+    let mut targets = Vec::new();
+    for view in project.values().filter(is_position) {
         let is_warp = view.place.parent().and_then(|node| project.get(&node)).is_some_and(|node| node.word() == "Warp");
         let words = view.text().unwrap_or_default().split(|letter: char| !letter.is_alphanumeric() && letter != '_');
         for target in words.map(|name| Target::Param { name: name.into(), is_warp }) {

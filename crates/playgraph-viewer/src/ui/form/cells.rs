@@ -48,7 +48,7 @@ impl Form<'_> {
     /// A value that is the field's default is left out of the file.
     fn choose(&mut self, slot: &Slot, value: &str) {
         let (label, place, value) = (format!("changing `{}`", slot.field.name), slot.place.clone(), value.to_owned());
-        let is_default = !slot.field.is_required && value == slot.field.default && slot.field.name != "storage";
+        let is_default = !slot.field.is_required && value == slot.field.default && !slot.field.overrides;
         self.out.edit(&label, move |edit, _| {
             if is_default || value.is_empty() { edit.remove(&place) } else { edit.set(&place, &value) }
         });

@@ -6,7 +6,7 @@ mod typed;
 
 use eframe::egui::{CursorIcon, Frame, Label, RichText, Sense, Stroke, Ui, vec2};
 use playgraph::GraphDef;
-use playgraph_edit::schema::{Field, Type};
+use playgraph_edit::schema::{Field, Symbol, Type};
 use playgraph_edit::{Names, Place, Project, View, number};
 
 use super::{Out, note, theme};
@@ -118,10 +118,8 @@ impl Form<'_> {
         }
         let moved = label.total_drag_delta().filter(|_| ui.input(|input| input.pointer.is_decidedly_dragging()));
         if let Some((moved, first)) = moved.zip(ui.data(|data| data.get_temp::<f64>(label.id))) {
-            let holder = slot.place.parent().and_then(|holder| self.project.get(&holder));
-            let is_whole =
-                matches!(slot.field.name, "seed" | "iterations") || holder.is_some_and(|holder| holder.word() == "Int");
-            // A hundred points double it.
+            let is_whole = slot.field.is_whole;
+            // A drag of a hundred points adds `scale`.
             let scale = if is_whole {
                 10.0
             } else if first == 0.0 {
@@ -192,7 +190,7 @@ impl Form<'_> {
     fn add_item_button(&mut self, ui: &mut Ui, holder: &Place, ty: Type) {
         let place = holder.clone();
         let clip = match ty {
-            Type::List(item) if ty.holds_nodes() || item.name == "clip" => {
+            Type::List(item) if ty.holds_nodes() || matches!(item.ty, Type::Mention(Symbol::Clip)) => {
                 self.clip_menu(ui, format!("add {holder}"), "+ clip").map(Some)
             }
             _ => self.out.button(ui, format!("add {holder}"), "+", "Add one").then_some(None),
