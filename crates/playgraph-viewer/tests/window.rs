@@ -145,6 +145,10 @@ fn a_bundle_plays_and_is_not_edited() {
     let Some(mut desk) = Desk::new() else { return };
     desk.open(&format!("{ROOT}/tests/samples/bundle-v1.playgraph"));
     desk.until("the character", |status| number(&status["scene"]["step"]) > 0.0);
+    for tab in ["tab Body", "tab Clips", "tab Graph"] {
+        desk.xdotool(&format!("mousemove {}", desk.place(tab, 0.5)));
+        desk.place(&format!("{tab}: A bundle cannot be edited. Open the .ron graph that it was made from."), 0.5);
+    }
     desk.click("tab Graph");
     let status = desk.settle();
     assert_eq!(json!([status["tab"], status["text"], status["errors"]]), json!(["Play", null, []]));

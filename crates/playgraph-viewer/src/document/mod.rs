@@ -70,8 +70,12 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
+pub fn is_bundle(path: &Path) -> bool {
+    has_extension(path, "playgraph")
+}
+
 pub fn is_graph(path: &Path) -> bool {
-    has_extension(path, "ron") || has_extension(path, "playgraph")
+    has_extension(path, "ron") || is_bundle(path)
 }
 
 impl Document {

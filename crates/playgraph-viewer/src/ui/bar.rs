@@ -9,14 +9,13 @@ use playgraph_tooling::terminal::counted;
 
 use super::browser::Purpose;
 use super::{Out, Tab, Wish, file_name, theme, viewport};
-use crate::document::Document;
+use crate::document::{Document, is_bundle};
 use crate::scene::Scene;
 
 pub struct Bar<'a> {
     pub document: Option<&'a Document>,
     pub scene: Option<&'a mut Scene>,
     pub tab: Tab,
-
     pub is_busy: bool,
 }
 
@@ -35,6 +34,11 @@ impl Bar<'_> {
             self.document.into_iter().for_each(|document| file(ui, document, out));
             ui.separator();
             let can_edit = self.scene.is_some() && self.document.is_some_and(|document| document.project.is_some());
+            let refusal = if self.document.is_some_and(|document| is_bundle(&document.path)) {
+                "A bundle cannot be edited. Open the .ron graph that it was made from."
+            } else {
+                "Open a model or a .ron graph to edit it."
+            };
             for (tab, hint) in [
                 (Tab::Play, "Drive the character, and see why it does what it does"),
                 (Tab::Graph, "Edit states, transitions, blends, parameters and masks"),
@@ -44,9 +48,9 @@ impl Bar<'_> {
             ] {
                 let button = Button::selectable(tab == self.tab, RichText::new(format!("{tab:?}")).size(14.0));
                 let button = ui.add_enabled(can_edit || matches!(tab, Tab::Play | Tab::Game), button);
-                let button = button
-                    .on_hover_text(hint)
-                    .on_disabled_hover_text("Open a model or a .ron graph. A bundle cannot be edited.");
+                let button = button.on_hover_text(hint).on_disabled_hover_ui(|ui| {
+                    out.name(format!("tab {tab:?}: {refusal}"), ui.label(refusal));
+                });
                 if out.name(format!("tab {tab:?}"), button).clicked() {
                     out.wishes.push(Wish::Tab(tab));
                 }
