@@ -47,6 +47,16 @@ impl Place {
         Some(Self { file: self.file, steps: self.steps.split_last()?.1.to_vec() })
     }
 
+    /// This place and each that holds it, innermost first.
+    pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), Self::parent)
+    }
+
+    /// How many steps it lies below the top of its file: 1 for `root`, and 2 for an entry such as `params/speed`.
+    pub fn depth(&self) -> usize {
+        self.steps.len()
+    }
+
     /// Its field's name or its key. None for an item.
     pub fn name(&self) -> Option<&str> {
         if let Step::Name(name) = self.steps.last()? { Some(name) } else { None }

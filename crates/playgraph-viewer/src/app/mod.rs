@@ -15,7 +15,7 @@ use eframe::egui_wgpu::RenderState;
 use playgraph_tooling::save;
 use playgraph_tooling::terminal::plain;
 
-use crate::Args;
+use crate::args::Args;
 use crate::document::Document;
 use crate::document::import::Dropped;
 use crate::document::load::{Loaded, Problem};

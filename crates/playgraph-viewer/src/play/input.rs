@@ -1,9 +1,7 @@
 //! What a person can do to a character.
 
-use playgraph::glam::DVec3;
+use playgraph::glam::{DVec3, Vec3};
 use playgraph::{Character, PlayOptions, Result};
-
-use super::session::Stick;
 
 const JUMP_FADE_SECONDS: f64 = 0.15;
 
@@ -30,6 +28,15 @@ pub enum Input {
         machine: String,
         state: String,
     },
+}
+
+/// What the keys hold. The character is given directions in its own frame, before each step.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stick {
+    /// Parameters, each with a direction in the world.
+    pub directions: Vec<(String, Vec3)>,
+    /// Radians a second, to the left.
+    pub turn: f64,
 }
 
 impl Input {

@@ -8,7 +8,7 @@ use playgraph::{Character, GraphDef, Result};
 use playgraph_attach::wire::Activity;
 
 use super::history::{History, Moment, STEP_SECONDS};
-use super::input::Input;
+use super::input::{Input, Stick};
 
 #[derive(Clone)]
 pub struct Live {
@@ -22,15 +22,6 @@ pub struct Live {
     pub stick: Stick,
     /// Those given since the step.
     inputs: Vec<Input>,
-}
-
-/// What the keys hold. The character is given directions in its own frame, before each step.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Stick {
-    /// Parameters, each with a direction in the world.
-    pub directions: Vec<(String, Vec3)>,
-    /// Radians a second, to the left.
-    pub turn: f64,
 }
 
 impl Moment<Live> {

@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, Painter, Pos2, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
 use playgraph_attach::wire::MachineView;
 
-use super::{Out, machine, text, theme};
+use super::{Out, text, theme, transition};
 use crate::layout::Layout;
 use crate::play::history::History;
 use crate::play::input::Input;
@@ -43,7 +43,7 @@ pub fn show<T>(
     let near = pointer.into_iter().flat_map(|at| routes.iter().map(move |route| distance(route, at)).enumerate());
     let near = near.filter(|(_, away)| *away < 7.0).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index);
     for (index, arrow) in layout.arrows.iter().enumerate() {
-        let inks = || arrow.transitions.iter().map(|&index| machine::color(&report.transitions[index]));
+        let inks = || arrow.transitions.iter().map(|&index| transition::color(&report.transitions[index]));
         let leaves_here = Some(arrow.from) == current || arrow.from == any;
         let ink = [theme::GREEN, theme::AMBER].into_iter().find(|ink| leaves_here && inks().any(|own| own == *ink));
         let mut stroke = Stroke::new(1.3, ink.unwrap_or(theme::LINE));
@@ -89,7 +89,7 @@ pub fn show<T>(
     let lit = near.map(|index| layout.arrows[index].transitions.clone()).unwrap_or_default();
     if !lit.is_empty() {
         response.on_hover_ui_at_pointer(|ui| {
-            lit.iter().for_each(|&index| machine::explain(ui, &report.transitions[index]))
+            lit.iter().for_each(|&index| transition::explain(ui, &report.transitions[index]))
         });
     }
     lit

@@ -5,8 +5,7 @@ use playgraph::glam::Vec3;
 use playgraph::{BlendAxisReport, MatchReport, NodeReport, ParamDef};
 
 use super::Out;
-use crate::play::input::Input;
-use crate::play::session::Stick;
+use crate::play::input::{Input, Stick};
 use crate::scene::Scene;
 
 /// The share of its clips' top speed that a motion matcher goes at, and with Shift.

@@ -1,8 +1,9 @@
 //! A state machine: its diagram, and why each transition is not being taken.
 
-use eframe::egui::{Align2, Color32, RichText, Sense, Ui, vec2};
-use playgraph_attach::wire::{MachineView, TransitionView};
+use eframe::egui::{Align2, Sense, Ui, vec2};
+use playgraph_attach::wire::MachineView;
 
+use super::transition::{color, explain, short_title};
 use super::{Out, diagram, note, section, text, theme};
 use crate::play::history::History;
 
@@ -52,46 +53,4 @@ pub fn show<T>(ui: &mut Ui, history: &History<T>, machine: &MachineView, out: &m
             response.on_hover_ui_at_pointer(|ui| explain(ui, transition));
         }
     });
-}
-
-pub fn color(transition: &TransitionView) -> Color32 {
-    match (transition.is_blocked, transition.is_tried) {
-        (false, _) => theme::GREEN,
-        (true, true) => theme::AMBER,
-        (true, false) => theme::LINE,
-    }
-}
-
-fn title(transition: &TransitionView) -> String {
-    let from = match transition.from.join(", ") {
-        except if transition.from_any && !except.is_empty() => format!("any but {except}"),
-        _ if transition.from_any => "any".to_owned(),
-        from => from,
-    };
-    format!("{from} › {}", transition.to)
-}
-
-/// Of several states that it leaves from, one is named, so that the target is not cut off.
-fn short_title(transition: &TransitionView, current: Option<&String>) -> String {
-    match &transition.from[..] {
-        [first, others @ ..] if !transition.from_any && !others.is_empty() => {
-            let named = current.filter(|current| transition.from.contains(current)).unwrap_or(first);
-            format!("{named} +{} › {}", others.len(), transition.to)
-        }
-        _ => title(transition),
-    }
-}
-
-pub fn explain(ui: &mut Ui, transition: &TransitionView) {
-    ui.set_max_width(ui.available_width().clamp(180.0, 420.0));
-    let heading = format!("{}, over {:.2} s", title(transition), transition.fade_seconds);
-    ui.label(RichText::new(heading).color(theme::BRIGHT));
-    for condition in &transition.conditions {
-        let (verdict, ink) = if condition.holds { ("holds  ", theme::GREEN) } else { ("not yet", theme::AMBER) };
-        ui.horizontal_wrapped(|ui| {
-            ui.label(RichText::new(format!("{verdict} {}", condition.text)).monospace().color(ink));
-            ui.colored_label(theme::FAINT, &condition.values);
-        });
-    }
-    ui.label(format!("{}{}", if transition.is_blocked { "Why not: " } else { "" }, transition.why_not));
 }

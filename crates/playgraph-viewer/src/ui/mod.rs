@@ -23,6 +23,7 @@ pub mod slots;
 pub mod targets;
 pub mod theme;
 pub mod timeline;
+pub mod transition;
 pub mod transport;
 pub mod tree;
 pub mod viewport;

@@ -7,9 +7,9 @@ use playgraph_edit::Place;
 use playgraph_edit::schema::Symbol;
 
 use super::ClipsTab;
+use crate::document::load::Problem;
 use crate::ui::browser::Purpose;
 use crate::ui::form::Form;
-use crate::ui::graph::upward;
 use crate::ui::{Wish, note, search, theme};
 
 impl ClipsTab {
@@ -18,7 +18,7 @@ impl ClipsTab {
             form.out.wishes.push(Wish::Browse(Purpose::AddClips));
         }
         let is_found = search(ui, "find a clip", &mut self.typed, "Find a clip", form.out);
-        let faulty = |problems: &[crate::document::load::Problem]| {
+        let faulty = |problems: &[Problem]| {
             BTreeSet::from_iter(problems.iter().filter_map(|problem| clip_at(problem.place.as_ref()?)))
         };
         let (wrong, odd) = (faulty(&form.document.errors), faulty(&form.document.warnings));
@@ -49,7 +49,7 @@ impl ClipsTab {
 
 /// The clip whose entry holds a place.
 pub fn clip_at(place: &Place) -> Option<String> {
-    match &Vec::from_iter(upward(place))[..] {
+    match &Vec::from_iter(place.ancestors())[..] {
         [.., entry, table, _] if table.name() == Some("clips") => entry.name().map(Into::into),
         _ => None,
     }

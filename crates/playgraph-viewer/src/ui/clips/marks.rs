@@ -1,10 +1,12 @@
 //! A lane each for a clip's events, markers, windows and curves, on which they are added, dragged and removed.
 
-use eframe::egui::{Align2, Button, Pos2, Rangef, Rect, Response, Sense, Shape, Stroke, Ui, pos2, remap, vec2};
+use eframe::egui::{
+    Align2, Button, Color32, Pos2, Rangef, Rect, Response, Sense, Shape, Stroke, Ui, pos2, remap, vec2,
+};
 use playgraph_edit::{Place, Project, View, is_footstep, number, time};
 
 use super::ClipsTab;
-use super::tracks::{LANE, NAMES_WIDTH, Scale, dragged};
+use super::scale::{LANE, NAMES_WIDTH, Scale, dragged};
 use crate::ui::form::Form;
 use crate::ui::{steady, text, theme};
 
@@ -25,7 +27,7 @@ fn number_at(mark: &View, index: usize) -> Option<f64> {
     mark.item(index)?.number().filter(|number| number.is_finite())
 }
 
-fn diamond(scale: &Scale, at: Pos2, fill: eframe::egui::Color32, edge: eframe::egui::Color32) {
+fn diamond(scale: &Scale, at: Pos2, fill: Color32, edge: Color32) {
     let corners = [vec2(0.0, -6.0), vec2(5.0, 0.0), vec2(0.0, 6.0), vec2(-5.0, 0.0)].map(|corner| at + corner);
     scale.painter.add(Shape::convex_polygon(corners.into(), fill, Stroke::new(1.0, edge)));
 }

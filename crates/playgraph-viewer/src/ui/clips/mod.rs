@@ -3,6 +3,7 @@
 mod list;
 mod marks;
 mod preview;
+mod scale;
 mod settings;
 mod tracks;
 

@@ -4,23 +4,20 @@ use std::collections::HashMap;
 
 use eframe::egui::emath::TSTransform;
 use eframe::egui::{
-    Align, Align2, Color32, Key, Layout, Painter, PointerButton, Popup, PopupCloseBehavior, Pos2, Rect, Response,
-    Sense, Stroke, StrokeKind, Ui, Vec2, vec2,
+    Align, Key, Layout, PointerButton, Popup, PopupCloseBehavior, Pos2, Rect, Response, Sense, Ui, Vec2, vec2,
 };
 use playgraph::NodeReport;
 use playgraph_edit::{Place, Project};
 
-use super::sheet::{Card, HEADER, Sheet};
-use super::{Page, machine_of, machine_page, tree_page, upward};
+use super::board::{Board, LEAST_READABLE};
+use super::sheet::{Sheet, placing};
+use super::{Page, machine_of, machine_page, tree_page};
 use crate::ui::form::Form;
-use crate::ui::{Wish, hint, note, text_of_size, theme, transport};
+use crate::ui::{Wish, hint, note, theme, transport};
 
 const ZOOMS: std::ops::RangeInclusive<f32> = 0.08..=1.6;
-/// Below this zoom, cards have no text.
-const LEAST_READABLE: f32 = 0.45;
-
 #[derive(Clone, Copy)]
-pub enum Drag {
+enum Drag {
     Pan,
     /// A card, and how far it has come on the sheet.
     Card(usize, Vec2),
@@ -38,85 +35,6 @@ pub struct Canvas {
     pub wanted_in_sight: Option<Place>,
 }
 
-/// One frame of the canvas.
-pub struct Board<'a> {
-    pub sheet: &'a Sheet,
-    pub painter: Painter,
-    pub to_screen: TSTransform,
-    /// Each card's, on the screen.
-    pub rects: Vec<Rect>,
-    pub selected: Option<&'a Place>,
-    pub pointer: Option<Pos2>,
-    pub hovered: Option<usize>,
-    /// The card that a wire is being drawn from, and whether it has just been let go.
-    pub wire: Option<(usize, bool)>,
-    /// Whether there has been a click beside every card.
-    pub is_clicked: bool,
-}
-
-impl Board<'_> {
-    pub fn zoom(&self) -> f32 {
-        self.to_screen.scaling
-    }
-
-    pub fn is_selected(&self, card: usize) -> bool {
-        self.selected.is_some() && self.sheet.cards[card].place.as_ref() == self.selected
-    }
-
-    /// The dot that wires are drawn from.
-    pub fn knob(&self, card: usize) -> Pos2 {
-        let rect = self.rects[card];
-        rect.right_top() + vec2(0.0, rect.height().min(HEADER * self.zoom()) / 2.0)
-    }
-
-    fn card_at(&self, at: Pos2) -> Option<usize> {
-        (0..self.rects.len()).rfind(|&card| self.rects[card].contains(at) || self.is_on_knob(card, at))
-    }
-
-    fn is_on_knob(&self, card: usize, at: Pos2) -> bool {
-        self.zoom() >= LEAST_READABLE && self.knob(card).distance(at) < 10.0
-    }
-
-    pub fn text(&self, at: Pos2, anchor: Align2, words: &str, (size, width): (f32, f32), color: Color32) {
-        if self.zoom() >= LEAST_READABLE {
-            // Each size of text takes room in the font's atlas.
-            text_of_size(&self.painter, (at, anchor), words, ((size * self.zoom()).round().max(8.0), width), color);
-        }
-    }
-
-    /// `edge` is its outline's colour, unless it is selected or wrong.
-    pub fn draw_card(&self, index: usize, fill: Color32, edge: Color32, form: &mut Form) {
-        let (Card { key, place, title, detail, ports, .. }, rect) = (&self.sheet.cards[index], self.rects[index]);
-        if !self.painter.clip_rect().intersects(rect) {
-            return;
-        }
-        let mut errors = form.document.errors.iter().filter_map(|error| error.place.as_ref());
-        let is_own = |at: &Place| !ports.iter().any(|port| port.card.is_some() && port.place.contains(at));
-        let stroke = match place {
-            Some(place) if errors.any(|at| place.contains(at) && is_own(at)) => Stroke::new(2.0, theme::RED),
-            _ if self.is_selected(index) => Stroke::new(2.0, theme::BLUE),
-            _ => Stroke::new(1.0, if self.hovered == Some(index) { theme::BRIGHT } else { edge }),
-        };
-        let (zoom, room) = (self.zoom(), rect.width() - 10.0);
-        self.painter.rect(rect, if place.is_some() { 6.0 } else { 14.0 } * zoom, fill, stroke, StrokeKind::Inside);
-        let header = rect.with_max_y(rect.bottom().min(rect.top() + HEADER * zoom));
-        let rise = if detail.is_empty() { 0.0 } else { 8.0 * zoom };
-        self.text(header.center() - vec2(0.0, rise), Align2::CENTER_CENTER, title, (14.0, room), theme::BRIGHT);
-        self.text(header.center() + vec2(0.0, rise), Align2::CENTER_CENTER, detail, (11.0, room), theme::TEXT);
-        form.out.controls.push((format!("card {key}"), header.intersect(self.painter.clip_rect())));
-        if zoom >= LEAST_READABLE {
-            let is_lit = self.hovered == Some(index) || self.is_selected(index);
-            self.painter.circle(
-                self.knob(index),
-                if is_lit { 6.0 } else { 3.5 },
-                theme::DEEP_BLUE,
-                Stroke::new(1.0, theme::BLUE),
-            );
-            form.out.controls.push((format!("knob {key}"), Rect::from_center_size(self.knob(index), vec2(4.0, 4.0))));
-        }
-    }
-}
-
 fn fitting(bounds: Rect, room: Vec2) -> TSTransform {
     let zoom = (room / (bounds.size() + vec2(70.0, 90.0))).min_elem().clamp(*ZOOMS.start(), 1.0);
     TSTransform::new(-bounds.center().to_vec2() * zoom, zoom)
@@ -125,12 +43,12 @@ fn fitting(bounds: Rect, room: Vec2) -> TSTransform {
 /// The pages that lead to one, outermost first, each with its title.
 fn trail(project: &Project, page: &Page) -> Vec<(Page, String)> {
     let mut pages = Vec::new();
-    for view in upward(page.place()).filter_map(|place| project.get(&place)).filter(|view| view.ty.is_node()) {
+    for view in page.place().ancestors().filter_map(|place| project.get(&place)).filter(|view| view.ty.is_node()) {
         let is_machine = view.is_machine();
         if is_machine && *page != Page::Tree(view.place.clone()) {
             pages.push((Page::Machine(view.place.clone()), view.text_of("name").unwrap_or_default().into()));
         }
-        let is_top = upward(&view.place).count() <= 3
+        let is_top = view.place.depth() <= 2
             && view.place.parent().and_then(|own| project.get(&own)).is_some_and(|own| !own.ty.is_node());
         if (is_top || machine_of(project, &view.place).is_some())
             && (!is_machine || *page == Page::Tree(view.place.clone()))
@@ -290,21 +208,5 @@ impl Canvas {
             None => None,
         };
         turned
-    }
-}
-
-/// An edit that stores one card's place. On a machine's page it stores those that are not stored too, or they would be
-/// laid out differently the next time.
-pub fn placing(
-    project: &Project,
-    sheet: &Sheet,
-) -> impl FnOnce(&mut playgraph_edit::Edit, &str, Pos2) -> playgraph::Result<()> + use<> {
-    let (page, stored) = (sheet.name.clone(), project.canvas(&sheet.name));
-    let loose =
-        sheet.cards.iter().filter(|card| matches!(sheet.page, Page::Machine(_)) && !stored.contains_key(&card.key));
-    let loose = Vec::from_iter(loose.map(|card| (card.key.clone(), card.rect.center())));
-    move |edit, key, at| {
-        let others = loose.iter().map(|(own, at)| (own.as_str(), *at)).filter(|(own, _)| *own != key);
-        edit.put_on_canvas(&page, others.chain([(key, at)]).map(|(key, at)| (key, at.into())))
     }
 }

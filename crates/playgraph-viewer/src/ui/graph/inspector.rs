@@ -10,7 +10,8 @@ use super::sheet::ends;
 use super::{GraphTab, Page, blend, machine_of};
 use crate::play::input::Input;
 use crate::ui::form::Form;
-use crate::ui::{Wish, file_name, machine, note, theme};
+use crate::ui::transition::explain;
+use crate::ui::{Wish, file_name, note, theme};
 
 const MOST_TRANSITIONS: usize = 60;
 
@@ -21,7 +22,7 @@ fn heading(ui: &mut Ui, words: &str) {
 /// Deletes a node, a state with its transitions, a transition or an entry. A node that has one input leaves that.
 pub fn delete(form: &mut Form, place: &Place) {
     let (Some(view), place) = (form.project.get(place), place.clone()) else { return };
-    if super::upward(&place).count() == 3 && place.parent().is_some_and(|table| table.name() != Some("root")) {
+    if place.depth() == 2 && place.parent().is_some_and(|table| table.name() != Some("root")) {
         return form.out.remove_unused(form.project, &place);
     }
     let is_state = machine_of(form.project, &place).is_some();
@@ -217,6 +218,6 @@ fn transition(ui: &mut Ui, form: &mut Form, view: &View, report: &NodeReport) {
         running.filter(|_| form.document.errors.is_empty()).and_then(|own| own.transitions.get(view.place.index()?))
     {
         ui.separator();
-        ui.scope(|ui| machine::explain(ui, &TransitionView::of(own)));
+        ui.scope(|ui| explain(ui, &TransitionView::of(own)));
     }
 }

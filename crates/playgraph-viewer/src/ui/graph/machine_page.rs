@@ -3,14 +3,15 @@
 use eframe::egui::{Align, Align2, Label, Layout, Pos2, Rect, Response, Stroke, Ui, Vec2, vec2};
 use playgraph::NodeReport;
 use playgraph_attach::wire::TransitionView;
+use playgraph_edit::Place;
 use playgraph_edit::schema::NODES;
 
-use super::canvas::{Board, placing};
-use super::sheet::{ANY, STATE, Sheet};
+use super::board::Board;
+use super::sheet::{ANY, STATE, Sheet, placing};
 use crate::layout::Arrow;
 use crate::ui::diagram::{draw_arrow, route};
 use crate::ui::form::Form;
-use crate::ui::{Wish, machine, note, theme};
+use crate::ui::{Wish, note, theme, transition};
 
 /// With more states than this, arrows go straight, and those that do not concern the selection are faint.
 const MOST_ROUTED: usize = 24;
@@ -33,7 +34,7 @@ pub fn show(board: &Board, form: &mut Form, report: &NodeReport, response: &Resp
         Vec::from_iter(arrow.transitions.iter().filter_map(|&index| transitions.get(index)).map(TransitionView::of))
     };
     if let Some(arrow) = arrows(board, form, current, &views) {
-        response.clone().on_hover_ui_at_pointer(|ui| views(arrow).iter().for_each(|own| machine::explain(ui, own)));
+        response.clone().on_hover_ui_at_pointer(|ui| views(arrow).iter().for_each(|own| transition::explain(ui, own)));
     }
 
     let shares = running.zip(machine).into_iter().flat_map(|(node, machine)| machine.states.iter().zip(&node.inputs));
@@ -60,7 +61,7 @@ fn arrows<'a>(
     let (sheet, list) = (board.sheet, board.sheet.page.place().field("transitions"));
     let (is_large, any) = (sheet.cards.len() > MOST_ROUTED, sheet.cards.len().saturating_sub(1));
     let selected = board.selected.filter(|own| own.parent().as_ref() == Some(&list)).and_then(|own| own.index());
-    let errors = form.document.errors.iter().filter_map(|error| error.place.as_ref()).flat_map(super::upward);
+    let errors = form.document.errors.iter().filter_map(|error| error.place.as_ref()).flat_map(Place::ancestors);
     let wrong = Vec::from_iter(errors.filter(|own| own.parent().as_ref() == Some(&list)).filter_map(|own| own.index()));
     let in_sight = sheet
         .arrows
@@ -85,7 +86,7 @@ fn arrows<'a>(
         let is_near_selection =
             [arrow.from, arrow.to].into_iter().any(|card| board.is_selected(card) || board.hovered == Some(card));
         let inks = if Some(arrow.from) == current || arrow.from == any {
-            Vec::from_iter(views(arrow).iter().map(machine::color))
+            Vec::from_iter(views(arrow).iter().map(transition::color))
         } else {
             Vec::new()
         };

@@ -1,6 +1,7 @@
 //! The Graph tab: a canvas of nodes or of states, an outline, and the fields of what is selected.
 
 mod blend;
+mod board;
 mod canvas;
 mod inspector;
 mod machine_page;
@@ -8,8 +9,6 @@ mod mask;
 mod outline;
 mod sheet;
 mod tree_page;
-
-use std::iter::successors;
 
 use eframe::egui::Ui;
 use playgraph::NodeReport;
@@ -44,11 +43,6 @@ fn is_entry_of(place: &Place, table: &str) -> bool {
     place.name().is_some() && place.parent().is_some_and(|own| own.name() == Some(table))
 }
 
-/// It and each place that holds it, innermost first.
-pub fn upward(place: &Place) -> impl Iterator<Item = Place> {
-    successors(Some(place.clone()), Place::parent)
-}
-
 /// The machine that a node is a state of.
 fn machine_of(project: &Project, state: &Place) -> Option<Place> {
     state
@@ -67,15 +61,15 @@ impl Page {
     /// The one that has a card or an arrow for a node or a transition.
     fn showing(project: &Project, place: &Place) -> Option<Self> {
         let is_node = |own: &Place| project.get(own).is_some_and(|view| view.ty.is_node());
-        let node = upward(place).find(is_node)?;
+        let node = place.ancestors().find(is_node)?;
         if node != *place && project.get(&node)?.is_machine() {
             return Some(Self::Machine(node));
         }
         let top = || {
-            upward(&node)
+            node.ancestors()
                 .filter(is_node)
                 .find(|own| machine_of(project, own).is_some())
-                .or(upward(&node).filter(is_node).last())
+                .or(node.ancestors().filter(is_node).last())
         };
         machine_of(project, &node).map(Self::Machine).or_else(|| top().map(Self::Tree))
     }
@@ -87,7 +81,7 @@ impl Page {
             .item(0)
             .filter(|_| view.word() == "Use")
             .and_then(|name| project.entry(playgraph_edit::Section::Subgraphs, name.text()?));
-        let is_top = used.is_some() || machine_of(project, node).is_some() || upward(node).count() <= 3;
+        let is_top = used.is_some() || machine_of(project, node).is_some() || node.depth() <= 2;
         let view = used.unwrap_or(view);
         if view.is_machine() { Some(Self::Machine(view.place)) } else { is_top.then_some(Self::Tree(view.place)) }
     }
@@ -105,11 +99,11 @@ impl GraphTab {
         let is_whole = |own: &Place| {
             let is_transition =
                 own.index().is_some() && own.parent().is_some_and(|list| list.name() == Some("transitions"));
-            let is_entry = upward(own).count() == 3 && (is_entry_of(own, "params") || is_entry_of(own, "masks"));
+            let is_entry = own.depth() == 2 && (is_entry_of(own, "params") || is_entry_of(own, "masks"));
             own.parent().is_none()
                 || project.get(own).is_some_and(|view| view.ty.is_node() || is_transition || is_entry)
         };
-        let place = upward(place).find(is_whole).unwrap_or_default();
+        let place = place.ancestors().find(is_whole).unwrap_or_default();
         if self.page.as_ref().is_none_or(|page| *page.place() != place || !page.is_in(project)) {
             self.page = Page::showing(project, &place).or(self.page.take());
         }
@@ -145,7 +139,7 @@ impl GraphTab {
 
     /// The mask that is selected, which takes the canvas's place.
     pub fn mask(&self) -> Option<&Place> {
-        self.selected.as_ref().filter(|place| is_entry_of(place, "masks") && upward(place).count() == 3)
+        self.selected.as_ref().filter(|place| is_entry_of(place, "masks") && place.depth() == 2)
     }
 
     pub fn canvas(&mut self, ui: &mut Ui, form: &mut Form, report: &NodeReport) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use eframe::egui::{Pos2, Rect, Vec2, pos2, vec2};
 use playgraph_edit::schema::Type;
-use playgraph_edit::{Place, Project, View};
+use playgraph_edit::{Edit, Place, Project, View};
 
 use super::Page;
 use crate::layout::{Arrow, Ends, Layout, arrows};
@@ -175,6 +175,22 @@ impl Sheet {
             ports,
         });
         (self.cards.len() - 1, bottom)
+    }
+}
+
+/// An edit that stores one card's place. On a machine's page it stores those that are not stored too, or they would be
+/// laid out differently the next time.
+pub fn placing(
+    project: &Project,
+    sheet: &Sheet,
+) -> impl FnOnce(&mut Edit, &str, Pos2) -> playgraph::Result<()> + use<> {
+    let (page, stored) = (sheet.name.clone(), project.canvas(&sheet.name));
+    let loose =
+        sheet.cards.iter().filter(|card| matches!(sheet.page, Page::Machine(_)) && !stored.contains_key(&card.key));
+    let loose = Vec::from_iter(loose.map(|card| (card.key.clone(), card.rect.center())));
+    move |edit, key, at| {
+        let others = loose.iter().map(|(own, at)| (own.as_str(), *at)).filter(|(own, _)| *own != key);
+        edit.put_on_canvas(&page, others.chain([(key, at)]).map(|(key, at)| (key, at.into())))
     }
 }
 

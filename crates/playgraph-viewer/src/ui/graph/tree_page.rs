@@ -3,7 +3,7 @@
 use eframe::egui::epaint::CubicBezierShape;
 use eframe::egui::{Align2, Color32, Pos2, Rect, Stroke, vec2};
 
-use super::canvas::Board;
+use super::board::Board;
 use super::sheet::{HEADER, PORT, Port};
 use crate::ui::form::Form;
 use crate::ui::theme;
