@@ -56,6 +56,12 @@ impl Overlay {
         }
     }
 
+    pub fn dot(&self, at: Vec3, radius: f32, color: Color32) {
+        if let Some(at) = self.project(at) {
+            self.painter.circle_filled(at, radius, color);
+        }
+    }
+
     pub fn path(&self, points: impl IntoIterator<Item = Vec3>, stroke: Stroke) {
         points.into_iter().reduce(|from, to| {
             self.line(from, to, stroke);

@@ -49,7 +49,7 @@ pub fn picture(ui: &mut Ui, stage: &mut Stage, shot: &Shot, camera: &mut Camera,
 }
 
 /// From the character's model space to the picture's world.
-pub fn world(shot: &Shot, at: Vec3) -> Vec3 {
+fn world(shot: &Shot, at: Vec3) -> Vec3 {
     let place = shot.place();
     place.rotation * at + place.translation
 }
@@ -104,7 +104,7 @@ fn future(overlay: &Overlay, shot: &Shot, path: &[PathPoint], color: Color32) {
         let at = turn * Vec3::from(point.position);
         overlay.line(std::mem::replace(&mut from, at), at, Stroke::new(1.5, color));
         overlay.line(at, at + turn * Vec3::from(point.facing) * 0.1 * shot.figure.size, Stroke::new(3.0, color));
-        overlay.project(at).into_iter().for_each(|at| _ = overlay.painter.circle_filled(at, 4.0, color));
+        overlay.dot(at, 4.0, color);
     }
 }
 

@@ -39,7 +39,7 @@ impl Player {
     }
 
     /// That of its root motion or, if it has none, of its body.
-    fn path(&mut self, clip: &Clip, figure: &Figure) -> Vec<Vec3> {
+    fn path(&mut self, clip: &Clip, figure: &Figure) -> &[Vec3] {
         if self.path.is_empty() || self.playing.as_ref().is_none_or(|(own, _)| own != clip) {
             let count = (clip.seconds() * PATH_RATE).clamp(1.0, MOST_PATH_POINTS).ceil();
             let mut at = |seconds| match clip.has_root_motion() {
@@ -50,7 +50,7 @@ impl Player {
             self.pose(clip, 0.0);
             self.path = path;
         }
-        self.path.clone()
+        &self.path
     }
 }
 
@@ -77,8 +77,7 @@ impl ClipsTab {
             let shot = Shot::new(figure, rest, DVec3::ZERO, 0.0);
             return viewport::picture(ui, stage, &shot, &mut scene.camera, out).plain_skeleton(&shot, options, out);
         };
-        let (path, travel) =
-            (self.player.path(clip, figure), clip.root_motion_between(0.0, seconds.clamp(0.0, clip.seconds())));
+        let travel = clip.root_motion_between(0.0, seconds.clamp(0.0, clip.seconds()));
         // The floor goes on under a loop, so that a jump at its seam shows.
         let laps =
             clip.root_motion_between(0.0, clip.seconds()).translation.with_y(0.0).as_dvec3() * f64::from(self.laps);
@@ -87,6 +86,7 @@ impl ClipsTab {
         let picture = viewport::picture(ui, stage, &shot, &mut scene.camera, out);
         picture.plain_skeleton(&shot, options, out);
         if options.trail {
+            let path = self.player.path(clip, figure);
             let index = |seconds: f64| {
                 ((seconds / clip.seconds().max(1e-6)).clamp(0.0, 1.0) * (path.len() - 1) as f64).round() as usize
             };
@@ -100,11 +100,7 @@ impl ClipsTab {
             let stretch = |from: usize, to: usize| path.get(from..=to).unwrap_or_default().iter().map(|at| *at - under);
             picture.overlay.path(stretch(near, far), Stroke::new(1.0, theme::FAINT));
             picture.overlay.path(stretch(near.max(first), far.min(last)), Stroke::new(2.5, theme::AMBER));
-            picture
-                .overlay
-                .project(path[first] - under)
-                .into_iter()
-                .for_each(|at| _ = picture.overlay.painter.circle_filled(at, 5.0, theme::GREEN));
+            picture.overlay.dot(path[first] - under, 5.0, theme::GREEN);
         }
         let whose = if clip.has_root_motion() { "its root's path" } else { "the body's path" };
         let what = if is_cut { "The clip, as the game will have it" } else { "The whole take, as it was recorded" };
