@@ -31,6 +31,7 @@ struct Viewer {
     link: Link,
     /// None until it has spoken, and it is sent nothing until then.
     request: Option<Request>,
+    /// The frames since it connected, or since its last request.
     frames: u32,
     /// The rig that it was last sent.
     rig: Option<Rig>,
@@ -64,20 +65,25 @@ impl Server {
         characters: impl IntoIterator<Item = (N, &'a Character)>,
     ) {
         self.seconds += Some(seconds.into()).filter(|seconds| seconds.is_finite() && *seconds > 0.0).unwrap_or(0.0);
-        if let Some((stream, _)) = self.listener.accept().ok().filter(|_| self.viewers.len() < MOST_VIEWERS) {
-            let link = Link::new(stream, MOST_REQUEST_BYTES);
-            self.viewers.extend(link.map(|link| Viewer { link, request: None, frames: 0, rig: None }));
+        // A connection past the limit is accepted too, so that dropping it closes it.
+        if let Ok((stream, _)) = self.listener.accept()
+            && self.viewers.len() < MOST_VIEWERS
+            && let Ok(link) = Link::new(stream, MOST_REQUEST_BYTES)
+        {
+            self.viewers.push(Viewer { link, request: None, frames: 0, rig: None });
         }
         self.viewers.retain_mut(|viewer| viewer.listen().is_ok());
         if self.viewers.is_empty() {
             return;
         }
-        let lists = self.viewers.iter().any(Viewer::wants_names);
+        let wants_names = self.viewers.iter().any(Viewer::wants_names);
         let (mut name, mut names) = (String::new(), Vec::new());
         for (own, character) in characters {
             name.clear();
             _ = write!(name, "{own}");
-            names.extend((lists && names.len() < MOST_NAMES).then(|| name.clone()));
+            if wants_names && names.len() < MOST_NAMES {
+                names.push(name.clone());
+            }
             let watches =
                 |viewer: &&mut Viewer| viewer.request.as_ref().is_some_and(|own| own.name.as_ref() == Some(&name));
             self.viewers.iter_mut().filter(watches).for_each(|viewer| viewer.show(character, self.seconds));

@@ -52,7 +52,7 @@ pub(crate) fn defined<'a>(view: &View<'a>) -> Vec<(Symbol, &'a str)> {
 }
 
 impl Names {
-    /// Those in the project's text, and those of the model and the clips of `def`, which may be of an earlier version.
+    /// The names in the project's text, and in the model and the clips of `def`, which may be of an earlier version.
     pub fn new(project: &Project, def: Option<&GraphDef>) -> Self {
         let mut names = Self::default();
         for view in project.values() {
@@ -79,7 +79,7 @@ impl Names {
         self.all.entry(symbol).or_default().extend(names.into_iter().map(str::to_owned));
     }
 
-    /// In order. States are those of the innermost machine that holds `place`.
+    /// The names of one kind, sorted. States are those of the innermost machine that holds `place`.
     pub fn of(&self, symbol: Symbol, place: &Place) -> impl Iterator<Item = &str> + use<'_> {
         let machine = || self.machines.iter().rfind(|(own, ..)| own.contains(place)).map(|(.., states)| states);
         let names = if symbol == Symbol::State { machine() } else { self.all.get(&symbol) };

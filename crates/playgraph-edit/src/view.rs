@@ -113,7 +113,7 @@ pub struct View<'a> {
     /// What it is meant to be.
     pub ty: Type,
     pub(crate) value: &'a Value,
-    /// That of its whole file.
+    /// The text of its whole file.
     pub(crate) text: &'a str,
 }
 

@@ -86,7 +86,7 @@ impl<'a> Scene<'a> {
         Ok(image)
     }
 
-    /// What is opaque, and then the rest from back to front.
+    /// Draws the opaque and masked faces, and then the blended ones from back to front.
     fn draw(&self, view: &View, band: &Band, samples: &mut [Sample]) {
         let (light, mut clear) = (view.axes.transpose() * shade::key_light(view), Vec::new());
         for mesh in &self.meshes {

@@ -7,10 +7,10 @@ use crate::Texture;
 /// How a surface's alpha shows, as glTF's `alphaMode`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Alpha {
-    /// It does not.
+    /// Alpha is ignored.
     #[default]
     Opaque,
-    /// There is a hole wherever it is below this.
+    /// There is a hole wherever alpha is below this.
     Mask(f32),
     /// What lies behind shows through.
     Blend,
@@ -32,7 +32,7 @@ pub struct Surface<'a> {
     pub normal_scale: f32,
     /// Multiplies the alpha of the texture and the vertices.
     pub opacity: f32,
-    /// How that shows.
+    /// How the resulting alpha shows.
     pub alpha: Alpha,
     /// Whether it shows from behind too. It does by default.
     pub is_double_sided: bool,

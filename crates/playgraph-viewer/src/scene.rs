@@ -36,7 +36,7 @@ pub enum Command {
 
 /// It is measured in its first pose, so that an edit during a roll does not move the floor.
 fn figure_of(Loaded { def, look, .. }: &Loaded, fresh: &Session) -> Result<Figure> {
-    Figure::new(def.rig(), model_of(def).meshes(), look.2.clone(), (&fresh.now().character).into())
+    Figure::new(def.rig(), model_of(def).meshes(), look.materials.clone(), (&fresh.now().character).into())
 }
 
 impl Scene {
@@ -52,7 +52,7 @@ impl Scene {
         let (old, new) = (self.session.def(), &loaded.def);
         let vertices = |def| model_of(def).meshes().iter().map(|mesh| mesh.positions().as_ptr());
         let is_same = vertices(old).eq(vertices(new))
-            && Arc::ptr_eq(&self.figure.materials, &loaded.look.2)
+            && Arc::ptr_eq(&self.figure.materials, &loaded.look.materials)
             && old.rig().accepts(new.rig())
             && new.rig().accepts(old.rig());
         let figure = (!is_same).then(|| figure_of(&loaded, &Session::new(new)?)).transpose()?;

@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Its last byte changes whenever a message does.
+/// Begins every message. Change its last byte whenever a message's fields change.
 const MARK: [u8; 4] = *b"pga1";
 /// With more than this still to send, the other side is not keeping up.
 const BEHIND_BYTES: usize = 1 << 20;
@@ -66,7 +66,8 @@ impl Link {
             messages.push(postcard::from_bytes(bytes).map_err(|_| stranger())?);
             rest = after;
         }
-        self.incoming = rest.to_vec();
+        let taken = self.incoming.len() - rest.len();
+        self.incoming.drain(..taken);
         if has_ended && messages.is_empty() {
             return Err(io::Error::new(ErrorKind::ConnectionAborted, "the other side has closed the connection"));
         }

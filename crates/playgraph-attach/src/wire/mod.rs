@@ -24,7 +24,7 @@ pub enum Message {
     Names(Vec<String>),
     /// Answers a request. The frames that follow are of this character.
     Watching(Option<String>),
-    /// That of the frames that follow.
+    /// The rig of the frames that follow.
     Skeleton(Skeleton),
     Frame(Box<Frame>),
 }
@@ -87,7 +87,7 @@ pub struct Frame {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Activity {
     pub states: Vec<RunningState>,
-    pub events: Vec<Happening>,
+    pub events: Vec<EventView>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -97,16 +97,16 @@ pub struct RunningState {
     pub is_fading_in: bool,
 }
 
-/// An event.
+/// An event, with its names as text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Happening {
+pub struct EventView {
     /// As [`EventKind::as_str`] has it.
     pub kind: String,
     pub name: String,
     pub node: Option<String>,
 }
 
-impl Happening {
+impl EventView {
     pub fn is(&self, kind: EventKind) -> bool {
         self.kind == kind.as_str()
     }
@@ -119,7 +119,7 @@ impl Activity {
             state: state.into(),
             is_fading_in: character.machine(machine).ok().flatten().is_some_and(|status| status.fade.is_some()),
         });
-        let events = character.events().iter().map(|event| Happening {
+        let events = character.events().iter().map(|event| EventView {
             kind: event.kind().as_str().into(),
             name: event.name().into(),
             node: event.node_name().map(Into::into),

@@ -44,7 +44,7 @@ impl Project {
     /// Makes changes that are undone together. `label` says what they are, for a menu.
     ///
     /// # Errors
-    /// Those of `change`, and nothing has changed then.
+    /// If `change` fails. Nothing has changed then.
     pub fn edit<T>(&mut self, label: &str, change: impl FnOnce(&mut Edit) -> Result<T>) -> Result<T> {
         self.edit_within(None, label, change)
     }
@@ -52,7 +52,7 @@ impl Project {
     /// As [`edit`](Self::edit). Edits in a row that have the same `gesture`, such as those of one drag, are undone together.
     ///
     /// # Errors
-    /// Those of `change`, and nothing has changed then.
+    /// If `change` fails. Nothing has changed then.
     pub fn edit_within<T>(
         &mut self,
         gesture: Option<u64>,
@@ -88,7 +88,7 @@ fn split(place: &Place) -> Result<(Place, &Step)> {
     place.parent().zip(place.steps.last()).ok_or_else(|| Error::invalid("that is the whole of a file"))
 }
 
-/// Whether each of its items gets a line, when it gets its first.
+/// Whether an empty list, table or struct is to have its items on lines of their own.
 fn is_block(holder: &View) -> bool {
     let lists_structs = matches!(holder.shape(), Type::List(item) if matches!(item.ty, Type::Struct(_)));
     let is_section = holder.place.steps.len() <= 1 && !matches!(holder.ty, Type::List(_));

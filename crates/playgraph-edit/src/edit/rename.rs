@@ -18,13 +18,13 @@ struct Thing {
     name: String,
     /// For a state, its machine's name, with the place of each machine of that name. A file may replace an included one.
     machine: Option<(Vec<Place>, String)>,
-    /// Those of every `Prefixed` node.
+    /// The `by` of every `Prefixed` node in the project.
     prefixes: Vec<String>,
     is_vector: bool,
 }
 
 impl Thing {
-    /// The one that a key or a node's `name` gives its name to.
+    /// The thing that a key or a node's `name` gives its name to.
     fn at(project: &Project, place: &Place) -> Result<Self> {
         let (view, holder) = (project.require(place)?, project.require(&split(place)?.0)?);
         let (symbol, name) = match (view.ty, holder.ty, view.text(), place.name()) {

@@ -150,7 +150,7 @@ impl<'a> Filler<'a> {
         }
     }
 
-    /// One that is there already is used, if it is of a like type.
+    /// The quoted name of a hole's parameter. One that the graph has is used if it is of a like type.
     fn param(&mut self, hole: &str) -> String {
         let (wanted, value) = hole.split_once(' ').unwrap_or((hole, ""));
         let fits = |name: &str| match value.split('(').next() {

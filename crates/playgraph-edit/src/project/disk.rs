@@ -23,7 +23,7 @@ pub enum Side {
     Disk,
 }
 
-/// None if both changed the same lines, or the result is not RON.
+/// A file's edits merged with the disk's new text. None if both changed the same lines, or the result is not RON.
 fn merged(file: &File, theirs: &str) -> Option<String> {
     if !file.is_edited() {
         return Some(theirs.into());

@@ -23,7 +23,7 @@ pub enum Role {
 pub struct File {
     /// As the library's loader spells it.
     pub path: PathBuf,
-    /// The same for every spelling.
+    /// A path that is the same for every spelling of the file.
     pub identity: PathBuf,
     pub role: Role,
     /// With its byte order mark. It is empty for a file that is still to be made.
@@ -54,7 +54,7 @@ pub fn failure(path: &Path, cannot: &str, error: &io::Error) -> Error {
 }
 
 impl File {
-    /// One that is not on the disk.
+    /// A file that is not on the disk.
     pub fn new(path: PathBuf, role: Role, text: String) -> Self {
         let (identity, tree, saved) = (identity(&path), parse(&text), text.clone());
         Self {

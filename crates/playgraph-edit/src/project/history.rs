@@ -50,7 +50,7 @@ struct Step {
 pub struct History {
     done: Vec<Step>,
     undone: Vec<Step>,
-    /// That of the last step, while more can be added to it.
+    /// The last step's gesture, while more can be added to that step.
     gesture: Option<u64>,
 }
 

@@ -73,7 +73,7 @@ impl Journal {
         Self { path: graph.with_file_name(name), lock: None }
     }
 
-    /// The newest that nobody holds, with its bytes.
+    /// The newest journal of a graph that nobody holds, with its bytes.
     fn abandoned(graph: &Path) -> Option<(Self, io::Result<Vec<u8>>)> {
         let beginning = beginning(graph);
         let is_journal = |name: &str| name.strip_prefix(&beginning)?.strip_suffix(ENDING).map(|own| !own.contains('.'));

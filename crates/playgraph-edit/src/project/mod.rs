@@ -81,7 +81,7 @@ impl Project {
         Ok(project)
     }
 
-    /// That of the graph file itself.
+    /// The path of the graph file itself.
     pub fn path(&self) -> &Path {
         &self.files[MAIN].path
     }
@@ -161,7 +161,7 @@ impl Project {
         self.order.push(file);
     }
 
-    /// None if it cannot be read, which a load reports.
+    /// The index of a file, which is read if it is new. None if it cannot be read, which a load reports.
     pub(crate) fn open_file(&mut self, path: PathBuf, role: Role) -> Option<usize> {
         let index = self.index_of(&path).or_else(|| {
             self.files.push(File::open(path, role).ok()?);

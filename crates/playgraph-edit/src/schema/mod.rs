@@ -124,7 +124,7 @@ impl Type {
         }
     }
 
-    /// Those of a struct or a tuple.
+    /// The fields of a struct or a tuple.
     pub fn fields(self) -> &'static [Field] {
         if let Self::Struct(fields) | Self::Tuple(fields) = self { fields } else { &[] }
     }
@@ -151,7 +151,7 @@ const fn optional(name: &'static str, ty: Type, default: &'static str, about: &'
     Field { default, ..usual(name, ty, default, about) }
 }
 
-/// One that may be left out, and that a new node has.
+/// A field that may be left out, and that a new node has.
 const fn usual(name: &'static str, ty: Type, start: &'static str, about: &'static str) -> Field {
     Field {
         name,

@@ -64,7 +64,7 @@ fn first(rest: &str) -> Option<(Token, usize)> {
     })
 }
 
-/// They nest.
+/// The length of a block comment, with those nested in it. None if it is not closed.
 fn block_comment(bytes: &[u8]) -> Option<usize> {
     let (mut depth, mut at) = (1, 2);
     while depth > 0 {

@@ -71,7 +71,7 @@ pub fn parse(text: &str) -> Result<Value, Fault> {
 struct Parser<'a, I: Iterator> {
     text: &'a str,
     tokens: Peekable<I>,
-    /// Of the last token taken.
+    /// The offset after the last token taken.
     end: usize,
 }
 

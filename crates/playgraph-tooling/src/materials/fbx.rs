@@ -10,7 +10,7 @@ use super::{Material, PLAIN};
 
 const MOST_BYTES: usize = 1 << 30;
 
-/// None for a file of another format.
+/// Empty for a file of another format.
 pub(super) fn materials(bytes: &[u8], pictures: &mut Pictures) -> Vec<Material> {
     let allocator = || ufbx::AllocatorOpts { memory_limit: MOST_BYTES, ..Default::default() };
     let options = ufbx::LoadOpts {
@@ -50,7 +50,7 @@ fn material(own: &ufbx::Material, pictures: &mut Pictures) -> Material {
         normal_texture: normal.and_then(|normal| texture(normal, pictures)),
         to_texture: base.or(normal).map_or(Affine2::IDENTITY, to_texture),
         alpha: if is_cut_out || opacity < 1.0 { Alpha::Blend } else { Alpha::Opaque },
-        // Beside a texture, they are mostly masks for a game's shaders.
+        // Beside a texture, vertex colours are mostly masks for a game's shaders.
         uses_vertex_colors: base.is_none(),
         color_texture,
         ..PLAIN.clone()

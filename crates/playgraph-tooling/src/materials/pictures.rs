@@ -10,7 +10,7 @@ use playgraph_preview::{Texture, Wrap};
 
 use crate::file::read_bounded;
 
-/// Of one file, and of all the pictures that are kept: four of 8192 by 8192 pixels.
+/// The limit on one file, and on all the decoded pictures that are kept: four of 8192 by 8192 pixels.
 const MOST_BYTES: usize = 1 << 30;
 
 pub(super) struct Pictures<'a> {

@@ -94,12 +94,18 @@ impl App<'_> {
         (self.gesture.count, &label).hash(&mut hasher);
         let result =
             project.edit_within(is_gradual.then(|| hasher.finish()), &label, |edit| apply(edit, scene.session.def()));
-        self.edited_at = (project.unsaved() != before).then_some(start).or(self.edited_at);
+        if project.unsaved() != before {
+            self.edited_at = Some(start);
+        }
         match (result, field) {
             (Ok(selected), _) => {
                 // What was said of an earlier edit no longer holds.
-                self.notice.take_if(|_| !is_gradual);
-                selected.into_iter().for_each(|place| self.select(&place));
+                if !is_gradual {
+                    self.notice = None;
+                }
+                if let Some(place) = selected {
+                    self.select(&place);
+                }
             }
             (Err(error), Some(field)) => self.panels.refusal = Some((field, error.to_string())),
             (Err(error), None) => self.tell(error),
@@ -140,7 +146,9 @@ impl App<'_> {
                 };
                 _ = if is_undo { project.undo() } else { project.redo() };
                 (self.panels.refusal, self.edited_at) = (None, Some(Instant::now()));
-                done.into_iter().for_each(|done| self.tell(done));
+                if let Some(done) = done {
+                    self.tell(done);
+                }
             }
             (Wish::Fade { .. }, _) if has_errors => {
                 self.tell("Mend the mistake first. The timeline is of an older version.")

@@ -81,7 +81,9 @@ impl App<'_> {
             "Saved, with a mistake that will keep a game from loading it"
         });
         self.retitle();
-        then.into_iter().for_each(|leaving| self.leave(leaving));
+        if let Some(leaving) = then {
+            self.leave(leaving);
+        }
     }
 
     fn add_clips(&mut self, paths: Vec<PathBuf>) {
@@ -118,7 +120,9 @@ impl App<'_> {
     }
 
     fn import(&mut self, import: Import, out: &mut Out) {
-        out.wishes.extend((!import.warnings.is_empty()).then(|| Wish::Tell(import.warnings.join("\n"))));
+        if !import.warnings.is_empty() {
+            out.wishes.push(Wish::Tell(import.warnings.join("\n")));
+        }
         out.changes.push(import.into_change());
     }
 
@@ -137,7 +141,7 @@ impl App<'_> {
             Question { title, words, diff: "", answers, dismissal: Some(Answer::Cancel) }.ask(context, out)
         };
         match self.dialog.take() {
-            None => self.settle_conflict(out),
+            None => self.ask_about_conflict(out),
             Some(Dialog::Browser(browser, then)) => self.browse(browser, then, out),
             Some(Dialog::Unsaved(leaving)) => {
                 match ask(format!("Save the edits to {name}?"), "They have not been written yet.", ["Save", "Discard"])
@@ -145,11 +149,9 @@ impl App<'_> {
                     None => self.dialog = Some(Dialog::Unsaved(leaving)),
                     Some(Answer::Yes) => self.save(Some(leaving)),
                     Some(Answer::No) => {
-                        self.document
-                            .take()
-                            .and_then(|document| document.project)
-                            .into_iter()
-                            .for_each(|project| project.discard());
+                        if let Some(project) = self.document.take().and_then(|document| document.project) {
+                            project.discard();
+                        }
                         self.leave(leaving);
                     }
                     Some(Answer::Cancel) => {}
@@ -192,7 +194,7 @@ impl App<'_> {
         }
     }
 
-    fn settle_conflict(&mut self, out: &mut Out) {
+    fn ask_about_conflict(&mut self, out: &mut Out) {
         let Some(document) = &mut self.document else { return };
         let Some((path, diff)) = &document.conflict else { return };
         let question = Question {

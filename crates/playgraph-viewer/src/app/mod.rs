@@ -64,7 +64,7 @@ impl<'a> App<'a> {
             stage: Stage::new(gpu),
             document: None,
             scene: None,
-            tab: Tab::Play,
+            tab: if args.attach.is_some() { Tab::Game } else { Tab::Play },
             panels: Panels::default(),
             game: GameTab::new(args.attach.flatten().unwrap_or(playgraph_attach::PORT)),
             view: Default::default(),
@@ -79,8 +79,9 @@ impl<'a> App<'a> {
             status: args.status,
             failure,
         };
-        app.tab = if args.attach.is_some() { Tab::Game } else { Tab::Play };
-        args.file.into_iter().for_each(|file| app.open(file));
+        if let Some(file) = args.file {
+            app.open(file);
+        }
         app
     }
 
@@ -107,12 +108,16 @@ impl<'a> App<'a> {
         let (loaded, news) =
             (document.poll(self.scene.as_ref().map(|scene| scene.session.def())), document.news.take());
         let is_saved_elsewhere = document.disk_changes != disk_changes && self.notice.is_none();
-        news.or(is_saved_elsewhere.then(|| "Reloaded".into())).into_iter().for_each(|news| self.tell(news));
+        if let Some(news) = news.or(is_saved_elsewhere.then(|| "Reloaded".into())) {
+            self.tell(news);
+        }
         let mut result = loaded.map_or(Ok(()), |loaded| self.show(loaded));
         if let Some(scene) =
             self.scene.as_mut().filter(|scene| !scene.session.is_paused && matches!(self.tab, Tab::Play | Tab::Graph))
         {
-            result = result.and(scene.tick(real_seconds).inspect_err(|_| scene.session.is_paused = true));
+            let ticked = scene.tick(real_seconds);
+            scene.session.is_paused = ticked.is_err();
+            result = result.and(ticked);
             self.context.request_repaint();
         }
         if let Some((document, error)) = self.document.as_mut().zip(result.err()) {
@@ -121,11 +126,11 @@ impl<'a> App<'a> {
     }
 
     fn show(&mut self, loaded: Loaded) -> playgraph::Result<()> {
-        let is_new = match &mut self.scene {
-            Some(scene) => scene.reload(loaded)?,
-            empty => empty.replace(Scene::new(loaded)?).is_none(),
+        let (has_new_figure, scene) = match &mut self.scene {
+            Some(scene) => (scene.reload(loaded)?, scene),
+            empty => (true, empty.insert(Scene::new(loaded)?)),
         };
-        self.scene.iter().filter(|_| is_new).try_for_each(|scene| self.stage.dress(&scene.figure))
+        if has_new_figure { self.stage.set_meshes(&scene.figure) } else { Ok(()) }
     }
 
     fn bar(&mut self, ui: &mut Ui, out: &mut Out) {
@@ -135,13 +140,10 @@ impl<'a> App<'a> {
         }
         // A spinner that came with every key would only flicker.
         let is_busy = self.is_busy() && self.edited_at.is_none_or(|at| at.elapsed().as_millis() > 300);
-        let exposure = self.document.as_ref().and_then(|document| document.exposure.as_ref());
-        self.notice
-            .as_ref()
-            .map(|(words, _)| words)
-            .or(exposure)
-            .into_iter()
-            .for_each(|words| ui::bar::notice(ui.ctx(), words));
+        let journal_failure = self.document.as_ref().and_then(|document| document.journal_failure.as_ref());
+        if let Some(words) = self.notice.as_ref().map(|(words, _)| words).or(journal_failure) {
+            ui::bar::notice(ui.ctx(), words);
+        }
         let bar = ui::bar::Bar { document: self.document.as_ref(), scene: self.scene.as_mut(), tab: self.tab, is_busy };
         Panel::top("bar").frame(theme::panel()).show(ui, |ui| bar.show(ui, &mut self.view, out));
     }

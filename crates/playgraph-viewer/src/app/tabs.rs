@@ -27,7 +27,7 @@ pub struct Panels {
     slots: ui::slots::Picker,
     morph_search: String,
     held: ui::drive::Held,
-    /// With the project's revision when they were found.
+    /// The project's revision, and the targets that it had then.
     targets: (u64, Vec<ui::targets::Target>),
 }
 
@@ -103,7 +103,7 @@ impl Window<'_> {
         ui::problems::errors(ui.ctx(), area.response.rect, &document.errors, Some(document.meanwhile()));
     }
 
-    /// This and the next return the space between the panels.
+    /// Returns the space between the panels.
     fn graph(self, ui: &mut Ui, project: &Project, out: &mut Out) -> Rect {
         let Self { stage, scene, document, view, panels: Panels { graph, typing, refusal, held, targets, .. } } = self;
         let (report, def) = (scene.session.now().character.report(), &scene.session.def().clone());
@@ -147,7 +147,7 @@ impl Window<'_> {
         middle.response.rect
     }
 
-    /// The Body tab has the same list and playhead.
+    /// The Clips tab, or the Body tab, which shares its list and playhead. Returns the space between the panels.
     fn clips(self, ui: &mut Ui, project: &Project, is_body: bool, real_seconds: f64, out: &mut Out) -> Rect {
         let Self { stage, scene, document, view, panels: Panels { clips, body, typing, refusal, .. } } = self;
         let def = &scene.session.def().clone();

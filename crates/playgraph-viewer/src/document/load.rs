@@ -16,7 +16,12 @@ const LONGEST_TEXTURE_SIDE: u32 = 2048;
 pub const SCRATCH: &str = "(the viewer's own graph)";
 
 /// A model's materials, with its file's name and stamp when they were read.
-pub type Look = (String, Stamp, Arc<Materials>);
+#[derive(Clone)]
+pub struct Look {
+    file: String,
+    stamp: Stamp,
+    pub materials: Arc<Materials>,
+}
 
 pub struct Loaded {
     pub def: GraphDef,
@@ -39,10 +44,12 @@ pub struct Problem {
     pub place: Option<Place>,
 }
 
-pub struct Order {
+/// All that one load needs, to be sent to its thread.
+pub struct LoadRequest {
     pub loader: Loader,
     pub graph: PathBuf,
     pub rig: Option<PathBuf>,
+    /// The last load's materials, which are kept if the model's file has not changed.
     pub look: Option<Look>,
     /// Whether to load the rig at rest if the graph fails, so that there is something to mend it with.
     pub needs_stand_in: bool,
@@ -60,7 +67,7 @@ pub fn model_of(def: &GraphDef) -> &Model {
     def.model().expect("the viewer's loader keeps models")
 }
 
-impl Order {
+impl LoadRequest {
     /// What there is to show, and the errors.
     pub fn load(self) -> (Option<Loaded>, Vec<Diagnostic>) {
         let resting = self.rig.and_then(|rig| at_rest(&self.loader, &rig).ok());
@@ -71,9 +78,12 @@ impl Order {
         let loaded = def.map(|def| {
             let model = model_of(&def);
             let (file, now) = (model.file().to_owned(), stamp(Path::new(model.file())));
-            let look = self.look.filter(|look| look.0 == file && look.1 == now);
-            let look =
-                look.unwrap_or_else(|| (file, now, Materials::of(model, &self.loader, LONGEST_TEXTURE_SIDE).into()));
+            let look = self.look.filter(|look| look.file == file && look.stamp == now);
+            let look = look.unwrap_or_else(|| Look {
+                file,
+                stamp: now,
+                materials: Materials::of(model, &self.loader, LONGEST_TEXTURE_SIDE).into(),
+            });
             Loaded { def, look, unchanged_model: resting.map(|resting| model_of(&resting).clone()) }
         });
         (loaded, errors)

@@ -13,10 +13,10 @@ use playgraph::{Diagnostic, GraphDef, Loader, Result, StarterGraph};
 use playgraph_edit::{Edit, Names, Place, Project, Side, Unsaved};
 
 use crate::task::Task;
-use load::{Loaded, Look, Order, Problem};
+use load::{LoadRequest, Loaded, Look, Problem};
 use watch::Watch;
 
-/// So many are looked up in the text. The panels show fewer.
+/// This many problems are looked up in the text. The panels show fewer.
 const MOST_PROBLEMS: usize = 40;
 
 /// An edit that a panel asks for. It returns what to select afterwards.
@@ -37,7 +37,7 @@ pub struct Document {
     /// None for a bundle, and until there is text.
     pub project: Option<Project>,
     pub names: Names,
-    /// Those of the last load. While there are any, the graph that is running is an older one.
+    /// The errors of the last load. While there are any, the graph that is running is an older one.
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
     /// Whether no version has loaded yet, so that only the rig is shown.
@@ -45,7 +45,7 @@ pub struct Document {
     /// A file that cannot be merged, and how the disk's version differs.
     pub conflict: Option<(PathBuf, String)>,
     /// Why unsaved edits would not survive a crash.
-    pub exposure: Option<String>,
+    pub journal_failure: Option<String>,
     /// Something for the user to hear of.
     pub news: Option<String>,
     /// How many times a file has changed on the disk.
@@ -53,7 +53,7 @@ pub struct Document {
     context: Context,
     loader: Loader,
     watch: Watch,
-    /// The model is kept for the load that follows.
+    /// Writes a bare model's starter graph. It returns the model at rest too, for `model_for_load`.
     starter: Option<Task<Result<(String, GraphDef)>>>,
     load: Option<Task<(Option<Loaded>, Vec<Diagnostic>)>>,
     /// The edits that the newest load has. None if another is due whatever they are.
@@ -63,6 +63,7 @@ pub struct Document {
     named_revision: u64,
     protected_revision: u64,
     look: Option<Look>,
+    /// Keeps a starter's model in the loader's cache until the load that follows has it.
     model_for_load: Option<GraphDef>,
 }
 
@@ -88,7 +89,7 @@ impl Document {
             warnings: Vec::new(),
             is_standing_in: false,
             conflict: None,
-            exposure: None,
+            journal_failure: None,
             news: None,
             disk_changes: 0,
             context: context.clone(),
@@ -226,9 +227,9 @@ impl Document {
         let edits = Some(self.unsaved());
         if edits != self.loaded_edits {
             let graph = self.project.as_ref().map_or(&*self.path, Project::path).to_owned();
-            let order =
-                Order { loader: self.loader(), graph, rig: self.rig(), look: self.look.clone(), needs_stand_in };
-            (self.load, self.loaded_edits) = (Some(Task::start(&self.context, || order.load())), edits);
+            let request =
+                LoadRequest { loader: self.loader(), graph, rig: self.rig(), look: self.look.clone(), needs_stand_in };
+            (self.load, self.loaded_edits) = (Some(Task::start(&self.context, || request.load())), edits);
         }
         self.load.is_some()
     }
@@ -243,7 +244,7 @@ impl Document {
         let loaded = loaded?;
         self.is_standing_in = !errors.is_empty();
         self.warnings = self.problems(&[loaded.def.warnings(), load::model_of(&loaded.def).warnings()].concat());
-        self.warnings.extend(loaded.look.2.warnings.iter().map(Problem::plain));
+        self.warnings.extend(loaded.look.materials.warnings.iter().map(Problem::plain));
         self.look = Some(loaded.look.clone());
         Some(loaded)
     }
@@ -262,7 +263,7 @@ impl Document {
     pub fn protect(&mut self) {
         if let Some(project) = self.project.as_mut().filter(|project| project.revision() != self.protected_revision) {
             self.protected_revision = project.revision();
-            self.exposure =
+            self.journal_failure =
                 project.protect().err().map(|error| format!("A crash would lose the unsaved edits. {error}"));
         }
     }

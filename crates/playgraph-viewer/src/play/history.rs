@@ -20,7 +20,7 @@ pub struct Moment<T> {
     pub position: DVec3,
     pub yaw: f64,
     pub activity: Activity,
-    /// Those of the inputs given since the step.
+    /// The labels of the inputs given since the step.
     pub labels: Vec<String>,
     pub body: T,
 }

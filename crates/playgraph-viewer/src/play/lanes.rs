@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use playgraph::EventKind;
-use playgraph_attach::wire::Happening;
+use playgraph_attach::wire::EventView;
 
 use super::history::Moment;
 
@@ -27,7 +27,7 @@ pub struct MachineLanes<'a> {
 pub struct Lanes<'a> {
     pub machines: Vec<MachineLanes<'a>>,
     pub windows: Vec<Span<'a>>,
-    pub events: Vec<(&'a Happening, Span<'a>)>,
+    pub events: Vec<(&'a EventView, Span<'a>)>,
     pub inputs: Vec<Span<'a>>,
 }
 
@@ -42,7 +42,7 @@ pub fn lanes<T>(moments: &VecDeque<Moment<T>>) -> Lanes<'_> {
                 lanes.machines.len() - 1
             });
             let MachineLanes { name, states, fades } = &mut lanes.machines[lane];
-            let entered = |event: &Happening| event.is(EventKind::Enter) && event.node.as_deref() == Some(name);
+            let entered = |event: &EventView| event.is(EventKind::Enter) && event.node.as_deref() == Some(name);
             match states.last_mut().filter(|span| span.to == step) {
                 Some(span) if span.label == running.state && !activity.events.iter().any(entered) => span.to += 1,
                 left => {

@@ -22,6 +22,7 @@ pub struct Seen {
     pub matrices: Vec<JointMatrix>,
 }
 
+#[derive(Default)]
 pub struct Remote {
     pub port: u16,
     link: Option<Link>,
@@ -42,20 +43,7 @@ pub struct Remote {
 
 impl Remote {
     pub fn new(port: u16) -> Self {
-        let (link, connecting, last_try, failure, names, picked, rig) = Default::default();
-        Self {
-            port,
-            link,
-            connecting,
-            last_try,
-            failure,
-            names,
-            picked,
-            is_answered: false,
-            rig,
-            history: None,
-            seconds: 0.0,
-        }
+        Self { port, ..Self::default() }
     }
 
     pub fn is_connected(&self) -> bool {
@@ -69,7 +57,9 @@ impl Remote {
 
     pub fn pick(&mut self, name: Option<String>) {
         (self.picked, self.is_answered) = (name, false);
-        self.link.iter_mut().for_each(|link| link.send(&Request { name: self.picked.clone() }));
+        if let Some(link) = &mut self.link {
+            link.send(&Request { name: self.picked.clone() });
+        }
     }
 
     /// Call it every frame. It keeps trying until there is a game.

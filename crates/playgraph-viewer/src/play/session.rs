@@ -20,7 +20,7 @@ pub struct Live {
     /// Points of the world that parameters are held to.
     pub pins: BTreeMap<String, DVec3>,
     pub stick: Stick,
-    /// Those given since the step.
+    /// The inputs given since the step, which a reload gives again.
     inputs: Vec<Input>,
 }
 

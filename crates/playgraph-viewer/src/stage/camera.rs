@@ -19,7 +19,7 @@ pub struct Camera {
     pub yaw: f32,
     pub pitch: f32,
     pub distance: f32,
-    /// Of the figure, to which zooming is limited.
+    /// The figure's size, which sets the limits of zooming.
     size: f32,
 }
 

@@ -92,7 +92,7 @@ impl Stage {
     }
 
     /// Replaces the meshes. If that fails, there are none.
-    pub fn dress(&mut self, figure: &Figure) -> Result<()> {
+    pub fn set_meshes(&mut self, figure: &Figure) -> Result<()> {
         self.batch = None;
         if !figure.meshes.meshes().is_empty() {
             let (device, queue) = (&self.gpu.device, &self.gpu.queue);
@@ -112,7 +112,7 @@ impl Stage {
         })
     }
 
-    /// Sends the poses of the next picture. A figure that has meshes has to be the one that it was dressed with.
+    /// Sends the poses of the next picture. A figure that has meshes has to be the one last given to `set_meshes`.
     pub fn pose(&mut self, shot: &Shot) -> Result<()> {
         let (room, size) = (self.room(), shot.figure.size);
         let Some((batch, _)) = self.batch.as_mut().filter(|_| !shot.figure.meshes.meshes().is_empty()) else {
@@ -233,7 +233,9 @@ impl Target {
         let picture = texture(COLOR, 1, wgpu::TextureUsages::TEXTURE_BINDING);
         let [samples, depth] = [COLOR, DEPTH].map(|format| texture(format, SAMPLES, wgpu::TextureUsages::empty()));
         let mut renderer = gpu.renderer.write();
-        old.iter().for_each(|old| renderer.free_texture(&old.id));
+        if let Some(old) = old {
+            renderer.free_texture(&old.id);
+        }
         let id = renderer.register_native_texture(&gpu.device, &picture, wgpu::FilterMode::Linear);
         Self { size, id, picture, samples, depth }
     }

@@ -31,7 +31,9 @@ impl Bar<'_> {
             {
                 out.wishes.push(Wish::Browse(Purpose::Open));
             }
-            self.document.into_iter().for_each(|document| file(ui, document, out));
+            if let Some(document) = self.document {
+                file(ui, document, out);
+            }
             ui.separator();
             let can_edit = self.scene.is_some() && self.document.is_some_and(|document| document.project.is_some());
             let refusal = if self.document.is_some_and(|document| is_bundle(&document.path)) {

@@ -59,7 +59,9 @@ fn pad(ui: &mut Ui, now: &Moment<Live>, node: &NodeReport, blend: &BlendReport, 
         let near = points.iter().copied().find(|point| (to_screen * *point).distance(pointer) < SNAP);
         let at = near.unwrap_or(to_screen.inverse() * rect.clamp(pointer));
         for (name, value) in free.into_iter().zip([at.x, at.y]) {
-            name.into_iter().for_each(|name| out.give(Input::Number(name.clone(), value)));
+            if let Some(name) = name {
+                out.give(Input::Number(name.clone(), value));
+            }
         }
     }
 }

@@ -147,7 +147,9 @@ impl Browser {
                         .filter(|path| out.button(ui, "replace", format!("Replace {}", file_name(path)), hint));
                     is_cancelled = ui.button("Cancel").clicked();
                 });
-                self.error.iter().for_each(|error| drop(out.name("refusal", ui.colored_label(theme::RED, error))));
+                if let Some(error) = &self.error {
+                    out.name("refusal", ui.colored_label(theme::RED, error));
+                }
             });
         if is_cancelled || modal.should_close() {
             return Some(Choice::Cancel);

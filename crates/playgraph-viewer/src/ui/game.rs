@@ -15,8 +15,8 @@ use crate::stage::{Shot, Stage, trail};
 pub struct GameTab {
     pub remote: Remote,
     typed: String,
-    /// For the game's rig.
-    bones: Option<(Figure, Camera)>,
+    /// The skeleton of the game's rig, and the camera that frames it.
+    bones: Option<(Camera, Figure)>,
 }
 
 /// Whether a figure's meshes can show the poses of a rig.
@@ -68,7 +68,9 @@ impl GameTab {
         if port != remote.port {
             *remote = Remote::new(port);
         }
-        remote.failure.iter().for_each(|failure| note(ui, failure));
+        if let Some(failure) = &remote.failure {
+            note(ui, failure);
+        }
         section(ui, &format!("Characters ({})", remote.names.len()), "", true, |ui| {
             let is_found = search(ui, "find a character", &mut self.typed, "Find a character", out);
             let (found, mut picked) = (Vec::from_iter(remote.names.iter().filter(|name| is_found(name))), None);
@@ -107,13 +109,10 @@ impl GameTab {
         let Some((rig, history)) = self.remote.rig.as_ref().zip(self.remote.history.as_ref()) else {
             return self.advice(ui);
         };
-        if self.bones.as_ref().is_none_or(|(bones, _)| !bones.rig.accepts(rig)) {
-            self.bones = Figure::of_bones(rig)
-                .ok()
-                .map(|bones| (Camera::framing(&bones), bones))
-                .map(|(camera, bones)| (bones, camera));
+        if self.bones.as_ref().is_none_or(|(_, bones)| !bones.rig.accepts(rig)) {
+            self.bones = Figure::of_bones(rig).ok().map(|bones| (Camera::framing(&bones), bones));
         }
-        let Some((bones, camera)) = &mut self.bones else { return };
+        let Some((camera, bones)) = &mut self.bones else { return };
         let (now, dressed) = (history.now(), open.filter(|figure| fits(figure, rig)));
         let (figure, pose) = (dressed.unwrap_or(bones), Pose { joints: &now.matrices, floats: &now.frame.floats });
         let trail = if options.trail { trail::triangles(history, figure) } else { Vec::new() };

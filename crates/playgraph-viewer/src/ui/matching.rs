@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, report: &NodeReport) {
     }
 }
 
-/// A column for each, and a row for each feature.
+/// A column for each candidate, and a row for each feature.
 fn candidates(ui: &mut Ui, own: &MatchReport) {
     let Some(playing) = own.candidates.first() else { return };
     let cell = |text: String, place: usize| {

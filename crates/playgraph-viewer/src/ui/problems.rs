@@ -16,7 +16,9 @@ pub fn errors(context: &Context, area: Rect, errors: &[Problem], meanwhile: Opti
     Area::new(Id::unique("errors")).fixed_pos(area.min + vec2(10.0, 10.0)).show(context, |ui| {
         theme::card(theme::RED).show(ui, |ui| {
             ui.set_width((area.width() - 42.0).clamp(200.0, 900.0));
-            meanwhile.into_iter().for_each(|words| _ = ui.colored_label(theme::FAINT, words));
+            if let Some(words) = meanwhile {
+                ui.colored_label(theme::FAINT, words);
+            }
             let height = 0.36 * area.height();
             ScrollArea::vertical()
                 .min_scrolled_height(height)

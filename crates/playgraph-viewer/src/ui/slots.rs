@@ -1,9 +1,9 @@
 //! Buttons that play clips in slots.
 
-use eframe::egui::{Button, TextEdit, Ui};
+use eframe::egui::{Button, Ui};
 use playgraph::{GraphDef, NodeKind, NodeReport};
 
-use super::{Out, section, theme};
+use super::{Out, search, section, theme};
 use crate::play::input::Input;
 
 /// With more clips than this, there is a search field.
@@ -38,18 +38,14 @@ impl Picker {
                     out.give(Input::Stop(slots.clone()));
                 }
             });
-            if def.clips().iter().len() > FEW || !self.search.is_empty() {
-                out.name(
-                    "search",
-                    ui.add(
-                        TextEdit::singleline(&mut self.search).hint_text("Find a clip").desired_width(f32::INFINITY),
-                    ),
-                );
+            let mut clips = Vec::from_iter(def.clips().iter());
+            if clips.len() > FEW || !self.search.is_empty() {
+                let is_found = search(ui, "search", &mut self.search, "Find a clip", out);
+                clips.retain(|(name, _)| is_found(name));
             }
-            let search = self.search.to_lowercase();
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
-                for (name, clip) in def.clips().iter().filter(|(name, _)| name.to_lowercase().contains(&search)) {
+                for (name, clip) in clips {
                     let playing = node.clips.last().filter(|playing| playing.name == clip.name());
                     // Exporters put the armature's name before every clip's.
                     let button = Button::new(name.rsplit('|').next().unwrap_or(name)).selected(playing.is_some());

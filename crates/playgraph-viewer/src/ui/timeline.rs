@@ -4,7 +4,7 @@ use eframe::egui::{
     Align2, Color32, CursorIcon, Key, Painter, Panel, Rect, RichText, Sense, Shape, Stroke, Ui, pos2, vec2,
 };
 use playgraph::EventKind;
-use playgraph_attach::wire::{Happening, Overview};
+use playgraph_attach::wire::{EventView, Overview};
 
 use super::transport::{self, Pressed};
 use super::{Out, Wish, text, theme};
@@ -69,7 +69,7 @@ fn show<T>(ui: &mut Ui, history: &History<T>, overview: &Overview, owner: Owner,
         track.fades(ui, middle(2 * lane + 2), own, owner, out);
     }
     lanes.windows.iter().for_each(|span| track.span(middle(names.len() - 2), span));
-    let ink = |event: &Happening| {
+    let ink = |event: &EventView| {
         if event.is(EventKind::Clip) {
             theme::AMBER
         } else if event.is(EventKind::Interrupted) {

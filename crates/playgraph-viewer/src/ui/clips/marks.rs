@@ -93,11 +93,13 @@ impl ClipsTab {
                 "windows" => self.windows(ui, form, &lane, added),
                 _ => self.moments(ui, form, &lane, &name),
             };
-            added.into_iter().for_each(|seconds| lane.add(form, seconds, rest.clone()));
+            if let Some(seconds) = added {
+                lane.add(form, seconds, rest);
+            }
         }
     }
 
-    /// Events or markers. This and the next two return what follows the time of a new mark.
+    /// A lane of events or markers. Returns the RON that follows the time of a new one.
     fn moments(&mut self, ui: &Ui, form: &mut Form, lane: &Lane, list: &str) -> String {
         let (scale, y) = (lane.scale, lane.rect.center().y);
         let written =
@@ -159,6 +161,7 @@ impl ClipsTab {
         }
     }
 
+    /// The lane of windows. Returns the RON that follows the start of a new one.
     fn windows(&mut self, ui: &Ui, form: &mut Form, lane: &Lane, added: Option<f64>) -> String {
         let (scale, y, (start, end)) = (lane.scale, lane.rect.center().y, self.range(form.project, form.def));
         for (window, from, to) in
@@ -209,6 +212,7 @@ impl ClipsTab {
         format!("{}, \"window\"", time(scale.on_frame(added.unwrap_or(0.0) + (0.2 * (end - start)).min(0.5))))
     }
 
+    /// A curve's lane. Returns the value of a new key.
     fn curve(&mut self, ui: &Ui, form: &mut Form, lane: &Lane, pointer: Option<Pos2>) -> String {
         let keys = Vec::from_iter(
             lane.marks.iter().filter_map(|key| Some((key, number_at(key, 0)?, number_at(key, 1)? as f32))),

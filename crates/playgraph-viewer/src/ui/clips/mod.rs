@@ -112,7 +112,9 @@ impl ClipsTab {
                 self.load(context, document, None);
             }
         }
-        self.loops = Task::finish(&mut self.finding).unwrap_or_else(|| std::mem::take(&mut self.loops));
+        if let Some(loops) = Task::finish(&mut self.finding) {
+            self.loops = loops;
+        }
         if !self.is_paused {
             self.play(project, def, real_seconds.min(0.25) * self.speed.unwrap_or(1.0));
             context.request_repaint();
@@ -124,7 +126,9 @@ impl ClipsTab {
         self.loading =
             self.recipe.clone().map(|recipe| Task::start(context, move || recipe.load(&loader, earlier, excerpt)));
         // An excerpt is quick, and can show in this very frame.
-        self.loading.iter_mut().filter(|_| excerpt.is_some()).for_each(|loading| _ = loading.wait(PATIENCE));
+        if let Some(loading) = self.loading.as_mut().filter(|_| excerpt.is_some()) {
+            loading.wait(PATIENCE);
+        }
     }
 
     /// Inside the range it goes round that, and elsewhere round the take.
@@ -136,7 +140,7 @@ impl ClipsTab {
         self.seconds = start + (self.seconds + seconds - start) % (end - start).max(1e-6);
     }
 
-    /// That of the whole take.
+    /// The length of the whole take, in seconds.
     fn length(&self, def: &GraphDef) -> f64 {
         let own = || def.clips().get(self.clip.as_ref()?).ok();
         self.take.as_ref().map(|take| &take.original).or_else(own).map_or(0.0, |clip| clip.seconds())

@@ -38,7 +38,7 @@ impl Player {
         character
     }
 
-    /// That of its root motion or, if it has none, of its body.
+    /// The path of a clip's root motion or, if it has none, of its body.
     fn path(&mut self, clip: &Clip, figure: &Figure) -> &[Vec3] {
         if self.path.is_empty() || self.playing.as_ref().is_none_or(|(own, _)| own != clip) {
             let count = (clip.seconds() * PATH_RATE).clamp(1.0, MOST_PATH_POINTS).ceil();

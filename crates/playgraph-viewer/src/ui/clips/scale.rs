@@ -33,7 +33,7 @@ impl Scale {
         ((seconds * self.frames_a_second).round() / self.frames_a_second).clamp(0.0, self.length)
     }
 
-    /// That of the nearest frame.
+    /// The time of the frame that is nearest to `x`.
     pub fn seconds(&self, x: f32) -> f64 {
         self.on_frame(self.exact_seconds(x))
     }

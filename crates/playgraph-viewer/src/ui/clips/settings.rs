@@ -18,7 +18,7 @@ impl ClipsTab {
         let Some(name) = self.clip.clone() else { return };
         let (entry, take) = (form.project.clip(&name), self.take.as_ref().map(|take| take.name.clone()));
         let has_entry = form.project.get(&entry).is_some();
-        // Both have to know the take's name.
+        // Renaming and duplicating have to know the take's name.
         ui.add_enabled_ui(self.loading.is_none() || take.is_some(), |ui| {
             ui.horizontal(|ui| {
                 let (old, own) = (name.clone(), take.clone());
@@ -54,7 +54,9 @@ impl ClipsTab {
                 ),
             );
         }
-        self.failure.iter().for_each(|failure| _ = ui.colored_label(theme::RED, failure));
+        if let Some(failure) = &self.failure {
+            ui.colored_label(theme::RED, failure);
+        }
         form.problems(ui, &entry, false);
         let clip = form.def.clips().get(&name).ok();
         if let Some(clip) = clip {

@@ -7,25 +7,25 @@ use playgraph_edit::schema::{Symbol, Type};
 use playgraph_edit::{Edit, Place, View};
 
 use super::field::Line;
-use super::{Form, Slot, slots, typed};
+use super::{Binding, Form, bindings, typed};
 use crate::ui::{RENAMING, Wish, note, theme};
 
 /// What a new parameter can be made as, from the field that mentions it.
 const NEW_PARAMS: [&str; 5] = ["Trigger", "Bool(false)", "Float(0)", "Damped(0, 0.1)", "Vec3(0, 0, 0)"];
 
 /// A tuple's values lie side by side. So do a choice's, and those of a node that is only a name.
-fn flattened<'a>(slot: &Slot<'a>) -> Vec<Slot<'a>> {
-    let shape = slot.view.as_ref().map_or(slot.ty, View::shape);
-    let is_inline = matches!(shape, Type::Tuple(_)) && !(slot.ty.is_node() && shape.holds_nodes());
-    let inner = if is_inline { slots(&slot.place, shape, slot.view.as_ref()) } else { Vec::new() };
-    let own = (!matches!(slot.ty, Type::Tuple(_))).then(|| slot.clone());
+fn flattened<'a>(binding: &Binding<'a>) -> Vec<Binding<'a>> {
+    let shape = binding.view.as_ref().map_or(binding.ty, View::shape);
+    let is_inline = matches!(shape, Type::Tuple(_)) && !(binding.ty.is_node() && shape.holds_nodes());
+    let inner = if is_inline { bindings(&binding.place, shape, binding.view.as_ref()) } else { Vec::new() };
+    let own = (!matches!(binding.ty, Type::Tuple(_))).then(|| binding.clone());
     own.into_iter().chain(inner.iter().flat_map(flattened)).collect()
 }
 
 impl Form<'_> {
-    pub(super) fn cells(&mut self, ui: &mut Ui, slot: &Slot, room: f32) {
-        let cells = flattened(slot);
-        let share = |cell: &Slot| match cell.ty {
+    pub(super) fn cells(&mut self, ui: &mut Ui, binding: &Binding, room: f32) {
+        let cells = flattened(binding);
+        let share = |cell: &Binding| match cell.ty {
             Type::Number | Type::Flag | Type::Other => 1.0,
             Type::Node | Type::Choice(_) | Type::Value => 1.3,
             _ => 2.0,
@@ -46,33 +46,34 @@ impl Form<'_> {
     }
 
     /// A value that is the field's default is left out of the file.
-    fn choose(&mut self, slot: &Slot, value: &str) {
-        let (label, place, value) = (format!("changing `{}`", slot.field.name), slot.place.clone(), value.to_owned());
-        let is_default = !slot.field.is_required && value == slot.field.default && !slot.field.overrides;
+    fn choose(&mut self, binding: &Binding, value: &str) {
+        let (label, place, value) =
+            (format!("changing `{}`", binding.field.name), binding.place.clone(), value.to_owned());
+        let is_default = !binding.field.is_required && value == binding.field.default && !binding.field.overrides;
         self.out.edit(&label, move |edit, _| {
             if is_default || value.is_empty() { edit.remove(&place) } else { edit.set(&place, &value) }
         });
     }
 
-    fn flag(&mut self, ui: &mut Ui, slot: &Slot) {
-        let mut value = slot.view.as_ref().map_or(slot.field.default, View::word) == "true";
-        if self.out.name(format!("flag {}", slot.place), ui.checkbox(&mut value, "")).changed() {
-            self.choose(slot, &value.to_string());
+    fn flag(&mut self, ui: &mut Ui, binding: &Binding) {
+        let mut value = binding.view.as_ref().map_or(binding.field.default, View::word) == "true";
+        if self.out.name(format!("flag {}", binding.place), ui.checkbox(&mut value, "")).changed() {
+            self.choose(binding, &value.to_string());
         }
     }
 
-    fn word(&mut self, ui: &mut Ui, slot: &Slot, words: &[&str], width: f32) {
-        let now = slot.view.as_ref().map_or(slot.field.default, View::word);
-        let unset = (!slot.field.is_required && slot.field.default.is_empty()).then_some("");
+    fn word(&mut self, ui: &mut Ui, binding: &Binding, words: &[&str], width: f32) {
+        let now = binding.view.as_ref().map_or(binding.field.default, View::word);
+        let unset = (!binding.field.is_required && binding.field.default.is_empty()).then_some("");
         let title = |word| if str::is_empty(word) { "automatic" } else { word };
-        let menu = ComboBox::from_id_salt(&slot.place).width(width).selected_text(title(now)).show_ui(ui, |ui| {
+        let menu = ComboBox::from_id_salt(&binding.place).width(width).selected_text(title(now)).show_ui(ui, |ui| {
             for word in unset.into_iter().chain(words.iter().copied()) {
                 if self.out.name(format!("word {word}"), ui.selectable_label(word == now, title(word))).clicked() {
-                    self.choose(slot, word);
+                    self.choose(binding, word);
                 }
             }
         });
-        self.out.name(format!("words {}", slot.place), menu.response);
+        self.out.name(format!("words {}", binding.place), menu.response);
     }
 
     fn is_wrong(&self, place: &Place) -> bool {
@@ -80,7 +81,7 @@ impl Form<'_> {
         places.chain(self.refusal.as_ref().map(|(own, _)| own)).any(|own| place.contains(own))
     }
 
-    fn text(&mut self, ui: &mut Ui, Slot { place, field, ty, view }: &Slot, width: f32) {
+    fn text(&mut self, ui: &mut Ui, Binding { place, field, ty, view }: &Binding, width: f32) {
         let (shown, hint) = (
             view.as_ref().map(typed::shown).unwrap_or_default(),
             if place.index().is_some() { field.name } else { field.default },
@@ -153,13 +154,13 @@ impl Form<'_> {
     }
 
     /// A node that has fields of its own is selected, to show those.
-    fn choice(&mut self, ui: &mut Ui, slot: &Slot, width: f32) {
-        let Some(view) = &slot.view else { return };
-        if slot.ty.is_node() && (view.shape().holds_nodes() || matches!(view.shape(), Type::Struct(_))) {
+    fn choice(&mut self, ui: &mut Ui, binding: &Binding, width: f32) {
+        let Some(view) = &binding.view else { return };
+        if binding.ty.is_node() && (view.shape().holds_nodes() || matches!(view.shape(), Type::Struct(_))) {
             let title = [view.title(), view.text_of("name").or(view.first_clip()).unwrap_or("")].join(" ");
             let button = ui.add_sized([width, 20.0], Button::new(RichText::new(title).color(theme::BLUE)).truncate());
-            if self.out.name(format!("select {}", slot.place), button).clicked() {
-                self.out.wishes.push(Wish::Select(slot.place.clone()));
+            if self.out.name(format!("select {}", binding.place), button).clicked() {
+                self.out.wishes.push(Wish::Select(binding.place.clone()));
             }
         } else {
             self.kind_menu(ui, view, width);

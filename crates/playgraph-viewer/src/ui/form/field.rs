@@ -16,7 +16,7 @@ pub struct Typing {
     text: String,
     /// What Escape goes back to.
     before: String,
-    /// Until then, every name is suggested.
+    /// Whether anything has been typed. Until then, every name is suggested.
     is_touched: bool,
     /// The suggestion that the arrow keys have picked.
     picked: Option<usize>,

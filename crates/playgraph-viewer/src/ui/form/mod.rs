@@ -35,7 +35,7 @@ pub struct Form<'a> {
 
 /// A value, or the place where an optional one would be.
 #[derive(Clone)]
-struct Slot<'a> {
+struct Binding<'a> {
     place: Place,
     field: &'static Field,
     ty: Type,
@@ -43,58 +43,61 @@ struct Slot<'a> {
 }
 
 /// The fields of a struct or a tuple.
-fn slots<'a>(place: &Place, ty: Type, view: Option<&View<'a>>) -> Vec<Slot<'a>> {
-    let slot = |(index, field): (usize, &'static Field)| {
+fn bindings<'a>(place: &Place, ty: Type, view: Option<&View<'a>>) -> Vec<Binding<'a>> {
+    let binding = |(index, field): (usize, &'static Field)| {
         let (place, own) = match ty {
             Type::Tuple(_) => (place.item(index), view.and_then(|view| view.item(index))),
             _ => (place.field(field.name), view.and_then(|view| view.field(field.name))),
         };
         let args = view.and_then(View::kind).map(|kind| kind.args).filter(|_| matches!(field.ty, Type::Args));
-        Slot { place, field, ty: args.unwrap_or(field.ty), view: own }
+        Binding { place, field, ty: args.unwrap_or(field.ty), view: own }
     };
-    ty.fields().iter().enumerate().map(slot).collect()
+    ty.fields().iter().enumerate().map(binding).collect()
 }
 
 impl Form<'_> {
     /// A row for each field of the struct or the tuple at `place`, which need not be there yet, but for those in `skipped`.
     pub fn fields(&mut self, ui: &mut Ui, place: &Place, ty: Type, skipped: &[&str]) {
         let view = self.project.get(place);
-        let slots =
-            slots(place, view.as_ref().filter(|view| view.kind().is_some()).map_or(ty, View::shape), view.as_ref());
-        slots.iter().filter(|slot| !skipped.contains(&slot.field.name)).for_each(|slot| self.row(ui, slot));
+        let bindings =
+            bindings(place, view.as_ref().filter(|view| view.kind().is_some()).map_or(ty, View::shape), view.as_ref());
+        bindings
+            .iter()
+            .filter(|binding| !skipped.contains(&binding.field.name))
+            .for_each(|binding| self.row(ui, binding));
     }
 
-    fn row(&mut self, ui: &mut Ui, slot: &Slot) {
-        let is_there = slot.view.as_ref().is_some_and(|view| view.word() != "None");
-        let is_nested = matches!(slot.ty, Type::Struct(_) | Type::List(_) | Type::Table(..));
-        let is_compound = matches!(slot.ty, Type::Struct(_) | Type::Tuple(_) | Type::Choice(_));
-        if matches!(slot.field.ty, Type::Args) && is_nested {
-            return self.fields(ui, &slot.place, slot.ty, &[]);
+    fn row(&mut self, ui: &mut Ui, binding: &Binding) {
+        let is_there = binding.view.as_ref().is_some_and(|view| view.word() != "None");
+        let is_nested = matches!(binding.ty, Type::Struct(_) | Type::List(_) | Type::Table(..));
+        let is_compound = matches!(binding.ty, Type::Struct(_) | Type::Tuple(_) | Type::Choice(_));
+        if matches!(binding.field.ty, Type::Args) && is_nested {
+            return self.fields(ui, &binding.place, binding.ty, &[]);
         }
         ui.horizontal(|ui| {
-            self.label(ui, slot);
-            let can_go = is_compound && is_there && !slot.field.is_required;
-            match slot.ty {
-                Type::List(_) | Type::Table(..) => self.add_item_button(ui, &slot.place, slot.ty),
+            self.label(ui, binding);
+            let can_go = is_compound && is_there && !binding.field.is_required;
+            match binding.ty {
+                Type::List(_) | Type::Table(..) => self.add_item_button(ui, &binding.place, binding.ty),
                 _ if is_compound && !is_there => {
-                    if self.out.button(ui, format!("add {}", slot.place), "+", slot.field.about) {
-                        let place = slot.place.clone();
-                        self.out.edit(&format!("adding `{}`", slot.field.name), move |edit, def| {
+                    if self.out.button(ui, format!("add {}", binding.place), "+", binding.field.about) {
+                        let place = binding.place.clone();
+                        self.out.edit(&format!("adding `{}`", binding.field.name), move |edit, def| {
                             edit.add_field(&place, def)
                         });
                     }
                 }
                 Type::Struct(_) => {}
-                _ => self.cells(ui, slot, ui.available_width() - BUTTON_WIDTH * f32::from(can_go)),
+                _ => self.cells(ui, binding, ui.available_width() - BUTTON_WIDTH * f32::from(can_go)),
             }
-            if can_go && self.out.button(ui, format!("remove {}", slot.place), "×", "Remove") {
-                self.out.remove(&format!("removing `{}`", slot.field.name), &slot.place);
+            if can_go && self.out.button(ui, format!("remove {}", binding.place), "×", "Remove") {
+                self.out.remove(&format!("removing `{}`", binding.field.name), &binding.place);
             }
         });
-        self.problems(ui, &slot.place, !is_nested);
-        match (slot.ty, &slot.view) {
+        self.problems(ui, &binding.place, !is_nested);
+        match (binding.ty, &binding.view) {
             (Type::Struct(_), _) if is_there => {
-                drop(ui.indent(&slot.place, |ui| self.fields(ui, &slot.place, slot.ty, &[])))
+                drop(ui.indent(&binding.place, |ui| self.fields(ui, &binding.place, binding.ty, &[])))
             }
             (Type::List(_) | Type::Table(..), Some(view)) => self.items(ui, view),
             _ => {}
@@ -102,15 +105,17 @@ impl Form<'_> {
     }
 
     /// A number's label can be dragged to change it.
-    fn label(&mut self, ui: &mut Ui, slot: &Slot) {
-        let value = slot.view.as_ref().map_or(slot.field.default.parse().ok(), View::number);
-        let value = value.filter(|_| matches!(slot.ty, Type::Number | Type::Value));
-        let words = RichText::new(slot.field.name).color(if slot.view.is_some() { theme::TEXT } else { theme::FAINT });
+    fn label(&mut self, ui: &mut Ui, binding: &Binding) {
+        let value = binding.view.as_ref().map_or(binding.field.default.parse().ok(), View::number);
+        let value = value.filter(|_| matches!(binding.ty, Type::Number | Type::Value));
+        let words =
+            RichText::new(binding.field.name).color(if binding.view.is_some() { theme::TEXT } else { theme::FAINT });
         let label = ui.allocate_ui(vec2(LABEL_WIDTH, 20.0), |ui| {
             ui.set_min_width(LABEL_WIDTH);
             ui.add(Label::new(words).truncate().sense(if value.is_some() { Sense::drag() } else { Sense::hover() }))
         });
-        let label = if slot.field.about.is_empty() { label.inner } else { label.inner.on_hover_text(slot.field.about) };
+        let label =
+            if binding.field.about.is_empty() { label.inner } else { label.inner.on_hover_text(binding.field.about) };
         let Some(value) = value else { return };
         let label = label.on_hover_cursor(CursorIcon::ResizeHorizontal);
         if label.drag_started() {
@@ -118,7 +123,7 @@ impl Form<'_> {
         }
         let moved = label.total_drag_delta().filter(|_| ui.input(|input| input.pointer.is_decidedly_dragging()));
         if let Some((moved, first)) = moved.zip(ui.data(|data| data.get_temp::<f64>(label.id))) {
-            let is_whole = slot.field.is_whole;
+            let is_whole = binding.field.is_whole;
             // A drag of a hundred points adds `scale`.
             let scale = if is_whole {
                 10.0
@@ -129,7 +134,7 @@ impl Form<'_> {
             };
             let decimals = if is_whole { 0 } else { 2 - scale.log10().floor().min(0.0) as i32 };
             let dragged = number(first + f64::from(moved.x) * scale / 100.0, decimals);
-            self.out.set(&format!("dragging `{}`", slot.field.name), slot.place.clone(), dragged);
+            self.out.set(&format!("dragging `{}`", binding.field.name), binding.place.clone(), dragged);
         }
     }
 
@@ -138,8 +143,8 @@ impl Form<'_> {
         let (Type::List(field) | Type::Table(_, field)) = holder.ty else { return };
         let items = holder.children();
         for (index, view) in items.iter().enumerate().take(MOST_ITEMS) {
-            let slot = Slot { place: view.place.clone(), field, ty: view.ty, view: Some(view.clone()) };
-            let is_nested = matches!(slot.ty, Type::Struct(_) | Type::List(_));
+            let binding = Binding { place: view.place.clone(), field, ty: view.ty, view: Some(view.clone()) };
+            let is_nested = matches!(binding.ty, Type::Struct(_) | Type::List(_));
             let frame = if is_nested {
                 Frame::NONE.stroke(Stroke::new(1.0, theme::RAISED)).corner_radius(4).inner_margin(4)
             } else {
@@ -149,23 +154,23 @@ impl Form<'_> {
                 ui.horizontal(|ui| {
                     let room = ui.available_width() - 2.0 * BUTTON_WIDTH;
                     let key_width = if let Type::Table(&keys, _) = holder.ty {
-                        self.key(ui, &slot.place, keys, 0.55 * room)
+                        self.key(ui, &binding.place, keys, 0.55 * room)
                     } else {
                         0.0
                     };
-                    match slot.ty {
+                    match binding.ty {
                         Type::Struct(_) => drop(ui.add_sized(
                             [room - key_width - 6.0, 20.0],
                             Label::new(format!("{} {}", field.name, index + 1)),
                         )),
-                        Type::List(_) => self.add_item_button(ui, &slot.place, slot.ty),
-                        _ => self.cells(ui, &slot, room - key_width),
+                        Type::List(_) => self.add_item_button(ui, &binding.place, binding.ty),
+                        _ => self.cells(ui, &binding, room - key_width),
                     }
-                    self.item_buttons(ui, &slot.place, index > 0 && holder.place.name() != Some("points"));
+                    self.item_buttons(ui, &binding.place, index > 0 && holder.place.name() != Some("points"));
                 });
-                self.problems(ui, &slot.place, !is_nested);
-                match slot.ty {
-                    Type::Struct(_) => self.fields(ui, &slot.place, slot.ty, &[]),
+                self.problems(ui, &binding.place, !is_nested);
+                match binding.ty {
+                    Type::Struct(_) => self.fields(ui, &binding.place, binding.ty, &[]),
                     _ => self.items(ui, view),
                 }
             });

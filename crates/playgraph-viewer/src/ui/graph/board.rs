@@ -16,7 +16,7 @@ pub struct Board<'a> {
     pub sheet: &'a Sheet,
     pub painter: Painter,
     pub to_screen: TSTransform,
-    /// Each card's, on the screen.
+    /// Where each card is on the screen.
     pub rects: Vec<Rect>,
     pub selected: Option<&'a Place>,
     pub pointer: Option<Pos2>,

@@ -133,7 +133,7 @@ impl Canvas {
         turned
     }
 
-    /// The page's, after this frame's scrolling.
+    /// The page's pan and zoom, after this frame's scrolling.
     fn view(&mut self, ui: &Ui, response: &Response, sheet: &Sheet) -> TSTransform {
         let (room, wheel) =
             (response.rect.size(), ui.input(|input| (input.smooth_scroll_delta.y / 300.0).exp() * input.zoom_delta()));

@@ -165,7 +165,9 @@ impl GraphTab {
         if let Some(machine) = machine_of(form.project, &node.place).and_then(|own| form.project.get(&own)) {
             transitions(ui, form, &machine, node.place.name());
         }
-        turned.into_iter().for_each(|page| self.turn_to(page));
+        if let Some(page) = turned {
+            self.turn_to(page);
+        }
     }
 }
 
@@ -174,7 +176,7 @@ fn title(transition: &View) -> String {
     format!("{} › {to}", from.map_or("any state".into(), |from| from.join(", ")))
 }
 
-/// Those of a machine, or only those that leave one state.
+/// Lists the transitions of a machine, or only those that leave one state.
 fn transitions(ui: &mut Ui, form: &mut Form, machine: &View, state: Option<&str>) {
     let leaves = |own: &&View| state.is_none_or(|state| ends(own).0.is_none_or(|from| from.contains(&state)));
     let all = machine.children_of("transitions");

@@ -51,7 +51,7 @@ pub fn show(board: &Board, form: &mut Form, report: &NodeReport, response: &Resp
     "Drag from a state's dot to another for a transition · double-click to open · right-click for more · scroll to zoom"
 }
 
-/// Draws them, and returns the one under the pointer.
+/// Draws the arrows, and returns the one under the pointer.
 fn arrows<'a>(
     board: &Board<'a>,
     form: &mut Form,

@@ -34,7 +34,7 @@ pub struct GraphTab {
     pub selected: Option<Place>,
     typed: String,
     canvas: Canvas,
-    /// That of the page, with the project's revision when it was made.
+    /// The page's sheet, with the project's revision when it was made.
     sheet: Option<(u64, Sheet)>,
     outline: Option<(u64, Vec<outline::Row>)>,
 }
@@ -58,7 +58,7 @@ impl Page {
         place
     }
 
-    /// The one that has a card or an arrow for a node or a transition.
+    /// The page that has a card or an arrow for a node or a transition.
     fn showing(project: &Project, place: &Place) -> Option<Self> {
         let is_node = |own: &Place| project.get(own).is_some_and(|view| view.ty.is_node());
         let node = place.ancestors().find(is_node)?;
@@ -74,7 +74,7 @@ impl Page {
         machine_of(project, &node).map(Self::Machine).or_else(|| top().map(Self::Tree))
     }
 
-    /// The one that a double click on a node leads to.
+    /// The page that a double click on a node leads to.
     fn inside(project: &Project, node: &Place) -> Option<Self> {
         let view = project.get(node)?;
         let used = view
@@ -145,6 +145,8 @@ impl GraphTab {
     pub fn canvas(&mut self, ui: &mut Ui, form: &mut Form, report: &NodeReport) {
         let Some((_, sheet)) = &self.sheet else { return };
         let turned = self.canvas.show(ui, form, sheet, self.selected.as_ref(), report);
-        turned.into_iter().for_each(|page| self.turn_to(page));
+        if let Some(page) = turned {
+            self.turn_to(page);
+        }
     }
 }
