@@ -1,12 +1,19 @@
 //! A game and a viewer in one process.
 
-use std::io::Write;
-use std::net::{Ipv4Addr, TcpStream};
+#[allow(dead_code, reason = "it is the library's, and this uses a part")]
+#[path = "../../../tests/hostile/dice.rs"]
+mod dice;
+#[allow(dead_code, reason = "it is the library's, and this uses a part")]
+#[path = "../../../tests/hostile/mutate.rs"]
+mod mutate;
+
+use std::io::{Read, Write};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
 use playgraph::{Character, GraphDef};
 use playgraph_attach::Server;
-use playgraph_attach::wire::{Link, Message, Request};
+use playgraph_attach::wire::{Frame, Link, Message, Request, Skeleton};
 
 fn heroes() -> [Character; 2] {
     let def = GraphDef::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../../graphs/hero.ron")).unwrap();
@@ -97,4 +104,59 @@ fn a_viewer_that_stalls_misses_frames_and_then_catches_up() {
 fn a_port_that_is_taken_is_named() {
     let server = Server::listen(0).unwrap();
     assert!(Server::listen(server.port()).unwrap_err().to_string().contains(&format!("port {}", server.port())));
+}
+
+/// Both ends of a new connection.
+fn pair(listener: &TcpListener) -> (TcpStream, TcpStream) {
+    let near = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    (near, listener.accept().unwrap().0)
+}
+
+/// The bytes that a link sends for these messages.
+fn encoded(messages: &[impl serde::Serialize]) -> Vec<u8> {
+    let (mut near, far) = pair(&TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap());
+    let (mut link, mut bytes) = (Link::new(far, 0).unwrap(), Vec::new());
+    messages.iter().for_each(|message| link.send(message));
+    link.flush().unwrap();
+    drop(link);
+    near.read_to_end(&mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn a_games_damaged_messages_are_read_or_refused() {
+    let ([hero, _], listener) = (heroes(), TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap());
+    let messages = [
+        Message::Watching(Some("ann".into())),
+        Message::Skeleton(Skeleton::of(hero.rig())),
+        Message::Frame(Box::new(Frame::of(&hero, 1.0))),
+        Message::Names(vec!["ann".into(), "bob".into()]),
+    ];
+    let whole = encoded(&messages);
+    dice::campaign("messages", 300, |dice| {
+        let ((viewer, mut game), mut bytes) = (pair(&listener), whole.clone());
+        mutate::bytes(dice, &mut bytes);
+        game.write_all(&bytes).unwrap();
+        drop(game);
+        let (mut link, mut usable) = (Link::new(viewer, 1 << 24).unwrap(), 0);
+        while let Ok(told) = link.receive::<Message>() {
+            usable += told.iter().filter(|own| !matches!(own, Message::Skeleton(own) if own.to_rig().is_err())).count();
+        }
+        usable == messages.len()
+    });
+}
+
+#[test]
+fn a_damaged_request_is_answered_or_dropped() {
+    let (mut server, heroes) = (Server::listen(0).unwrap(), heroes());
+    let whole = encoded(&[Some("ann"), None, Some("bob")].map(|name| Request { name: name.map(Into::into) }));
+    dice::campaign("requests", 100, |dice| {
+        let (mut stream, mut bytes) = (connect(&server), whole.clone());
+        mutate::bytes(dice, &mut bytes);
+        stream.write_all(&bytes).unwrap();
+        stream.shutdown(Shutdown::Write).unwrap();
+        let (mut link, mut is_answered) = (Link::new(stream, 1 << 24).unwrap(), false);
+        until(&mut server, &heroes, || link.receive::<Message>().map(|told| is_answered |= !told.is_empty()).err());
+        is_answered
+    });
 }

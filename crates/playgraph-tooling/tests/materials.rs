@@ -1,11 +1,21 @@
 //! Materials, from the files that hold them.
 
+#[allow(dead_code, reason = "it is the library's, and this uses a part")]
+#[path = "../../../tests/hostile/dice.rs"]
+mod dice;
+#[allow(dead_code, reason = "it is the library's, and this uses a part")]
+#[path = "../../../tests/hostile/mutate.rs"]
+mod mutate;
+
 use std::fs;
+use std::io::Cursor;
 use std::path::Path;
 
+use dice::{Dice, campaign};
+use image::ImageFormat;
 use playgraph::glam::Vec2;
 use playgraph::{Loader, Model};
-use playgraph_tooling::materials::{Alpha, Materials, Wrap};
+use playgraph_tooling::materials::{Alpha, Materials, Wrap, halved};
 use serde_json::{Value, json};
 
 fn read(path: &Path, text: &str) -> (Model, Materials) {
@@ -125,4 +135,62 @@ fn an_fbx_finds_its_texture_by_name_and_has_its_colour_until_then() {
         (material.color_of(mesh), material.alpha, material.normal_texture.is_some()),
         (Some([1.0; 4]), Alpha::Blend, true)
     );
+}
+
+/// Whether the model's first mesh has a texture, which is then of a size that can be drawn.
+fn has_texture(model: &Model) -> bool {
+    let (materials, mesh) = (Materials::of(model, &Loader::new(), 8), &model.meshes()[0]);
+    let material = materials.of_mesh(mesh);
+    assert_eq!(material.tex_coords_of(mesh).len(), mesh.tex_coords().len());
+    let levels = Vec::from_iter(std::iter::successors(material.color_texture.as_deref().cloned(), halved));
+    assert!(levels.len() <= 4 && levels.last().is_none_or(|last| last.size() == [1, 1]), "{levels:?}");
+    !levels.is_empty()
+}
+
+#[test]
+fn damaged_materials_are_drawn_or_left_plain() {
+    let folder = tempfile::tempdir().unwrap();
+    save_picture(&folder.path().join("Skin.tga"));
+    // Materials are read from the file again, so a model that has loaded takes any damage to their reader.
+    let ((gltf, _), (fbx, _)) = (card(folder.path(), |_| ()), read(&folder.path().join("card.fbx"), FBX));
+    campaign("materials", 400, |dice| {
+        let (model, mut bytes) = if dice.bool() {
+            let mut json: Value = serde_json::from_str(include_str!("card.gltf")).unwrap();
+            let transform = json!({"scale": [2, 1], "rotation": 1, "offset": [0.5, 0], "texCoord": 0});
+            json["materials"][0]["normalTexture"] =
+                json!({"index": 0, "scale": 2, "extensions": {"KHR_texture_transform": transform}});
+            if dice.one_in(4) {
+                json["images"][0] = json!({"bufferView": 0});
+            }
+            mutate::json(dice, &mut json);
+            (&gltf, json.to_string().into_bytes())
+        } else {
+            (&fbx, mutate::text(dice, FBX).into_bytes())
+        };
+        if dice.one_in(10) {
+            mutate::bytes(dice, &mut bytes);
+        }
+        fs::write(model.file(), bytes).unwrap();
+        has_texture(model)
+    });
+}
+
+#[test]
+fn damaged_pictures_are_drawn_or_left_out() {
+    let folder = tempfile::tempdir().unwrap();
+    // TGA is the one format that is told by its name.
+    let (model, _) = card(folder.path(), |json| json["images"][0]["uri"] = "skin.tga".into());
+    let picture = image::RgbImage::from_fn(12, 9, |x, y| image::Rgb([20 * x as u8, 25 * y as u8, 7]));
+    let formats = [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP, ImageFormat::Tga, ImageFormat::Bmp];
+    let files = formats.map(|format| {
+        let mut file = Cursor::new(Vec::new());
+        picture.write_to(&mut file, format).unwrap();
+        file.into_inner()
+    });
+    campaign("pictures", 400, |dice| {
+        let mut bytes = dice.pick(&files);
+        mutate::bytes(dice, &mut bytes);
+        fs::write(folder.path().join("skin.tga"), bytes).unwrap();
+        has_texture(&model)
+    });
 }

@@ -1,10 +1,18 @@
 //! Edits, as the text that they leave.
 
+mod damage;
 mod disk;
 mod graphs;
 mod properties;
 mod schema;
 mod splicing;
+
+#[allow(dead_code, reason = "it is the library's, and this uses a part")]
+#[path = "../../../../tests/hostile/dice.rs"]
+mod dice;
+#[allow(dead_code, reason = "it is the library's, and this uses a part")]
+#[path = "../../../../tests/hostile/mutate.rs"]
+mod mutate;
 
 use std::fs;
 use std::path::PathBuf;

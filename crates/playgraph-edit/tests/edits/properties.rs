@@ -10,7 +10,7 @@ use playgraph_edit::{Edit, Place, View, quoted};
 use crate::{Folder, load, sample};
 
 /// Puts numbered comments after some of the brackets and commas that are in no string or comment.
-fn littered(text: &str, dice: &mut Rng, count: &mut usize) -> String {
+pub fn littered(text: &str, dice: &mut Rng, count: &mut usize) -> String {
     let mut result = String::new();
     for line in text.lines() {
         let ((code, comment), mut is_quoted) = (line.split_at(line.find("//").unwrap_or(line.len())), false);
@@ -34,7 +34,7 @@ fn littered(text: &str, dice: &mut Rng, count: &mut usize) -> String {
 }
 
 /// Returns which kind of edit it was.
-fn random_edit(edit: &mut Edit, dice: &mut Rng, def: &GraphDef) -> Result<u8> {
+pub fn random_edit(edit: &mut Edit, dice: &mut Rng, def: &GraphDef) -> Result<u8> {
     let values = Vec::from_iter(edit.values().filter(|view| view.place.parent().is_some()));
     let values = Vec::from_iter(values.iter().filter(|view| !view.place.to_string().starts_with("include")));
     let mut pick = |fits: &dyn Fn(&View) -> bool| -> Place {
