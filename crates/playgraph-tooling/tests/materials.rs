@@ -79,6 +79,16 @@ fn a_picture_that_cannot_be_had_is_named_and_left_out() {
     }
 }
 
+#[test]
+fn a_picture_of_over_a_gigabyte_is_refused_by_its_header() {
+    let folder = tempfile::tempdir().unwrap();
+    // A grey TGA of 20,000 by 20,000 pixels.
+    let header = [0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x20, 0x4e, 0x20, 0x4e, 8, 0];
+    fs::write(folder.path().join("huge.tga"), header).unwrap();
+    let (_, materials) = card(folder.path(), |json| json["images"][0]["uri"] = "huge.tga".into());
+    assert!(materials.warnings[0].contains("20000x20000 pixels"), "{:?}", materials.warnings);
+}
+
 const FBX: &str = r#"; FBX 7.4.0 project file
 FBXHeaderExtension: { FBXVersion: 7400 }
 Objects: {

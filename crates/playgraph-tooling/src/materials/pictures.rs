@@ -63,10 +63,13 @@ impl<'a> Pictures<'a> {
         }
         let format = image::guess_format(bytes).or_else(|_| ImageFormat::from_path(name));
         let format = format.map_err(|_| "it is not PNG, JPEG, WebP, TGA or BMP")?;
-        let mut picture = ImageReader::with_format(Cursor::new(bytes), format)
-            .decode()
-            .map_err(|error| error.to_string())?
-            .into_rgba8();
+        let reader = || ImageReader::with_format(Cursor::new(bytes), format);
+        // The decoder's own limit counts the file's channels, and a grey picture then grows fourfold.
+        let (width, height) = reader().into_dimensions().map_err(|error| error.to_string())?;
+        if u64::from(width) * u64::from(height) > MOST_BYTES as u64 / 4 {
+            return Err(format!("its {width}x{height} pixels would take over a gigabyte"));
+        }
+        let mut picture = reader().decode().map_err(|error| error.to_string())?.into_rgba8();
         while picture.width().max(picture.height()) > self.longest_side.max(1) {
             picture = half_of(&picture);
         }
