@@ -87,6 +87,11 @@ impl Project {
     pub fn canvas(&self, page: &str) -> BTreeMap<String, [f32; 2]> {
         let nodes = self.get(&Place::top(LAYOUT).field(page)).map(|page| page.children()).unwrap_or_default();
         let axis = |node: &View, axis| node.item(axis)?.number().filter(|at| at.abs() < 1e7).map(|at| at as f32);
-        nodes.iter().filter_map(|node| Some((node.place.name()?.into(), [axis(node, 0)?, axis(node, 1)?]))).collect()
+        // Of two entries with one name, as a merge may leave, the first counts, since that is the one that edits change.
+        nodes
+            .iter()
+            .rev()
+            .filter_map(|node| Some((node.place.name()?.into(), [axis(node, 0)?, axis(node, 1)?])))
+            .collect()
     }
 }

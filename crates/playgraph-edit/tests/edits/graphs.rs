@@ -211,6 +211,15 @@ fn the_canvas_has_a_file_of_its_own_that_follows_renames() {
 }
 
 #[test]
+fn a_node_that_its_layout_lists_twice_can_be_moved() {
+    let folder = Folder::new();
+    folder.write("a.ron.layout", r#"{"body": {"jab": (1, 1), "jab": (2, 2)}}"#);
+    let mut project = folder.open("a.ron", "Graph()");
+    project.edit("", |edit| edit.put_on_canvas("body", [("jab", [3.0, 4.0])])).unwrap();
+    assert_eq!(project.canvas("body")["jab"], [3.0, 4.0]);
+}
+
+#[test]
 fn an_error_is_traced_to_its_field_through_wide_letters_and_windows_line_ends() {
     let folder = Folder::new();
     let text = "\u{feff}Graph(\r\n rig: \"mannequin.glb\",\r\n /* é漢 */ root: Speed(by: \"fats\", input: Rest))";
