@@ -216,6 +216,12 @@ impl Loader {
         import::gltf::unpack(bytes, &self.files.afresh(), path)
     }
 
+    /// For the command and the viewer, which read textures: a file, under this loader's confinement and limits.
+    #[doc(hidden)]
+    pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        self.files.afresh().read(path, NamedBy::Graph, self.files.limits.on_file())
+    }
+
     /// A loader for one load.
     fn afresh(&self) -> Self {
         Self { files: self.files.afresh(), ..self.clone() }

@@ -18,7 +18,7 @@ use crate::inputs::Inputs;
 use crate::output::{Object, Output, complain, plain};
 use crate::picture::{Figure, Moment};
 use crate::progress;
-use crate::save::write_with;
+use crate::save::{spare_inputs, write_with};
 
 const MOST_PICTURES: u64 = 3000;
 const MOST_STRIP_PIXELS: u64 = 1 << 26;
@@ -82,6 +82,7 @@ pub fn main(args: &Args, written: &ArgMatches, loader: &Loader, out: &mut Output
     // A texture is sampled with no mipmap, so it is shrunk to about the samples that a picture has.
     let materials =
         if args.bones { Materials::default() } else { Materials::of(model, loader, 2 * args.size[1].max(256)) };
+    spare_inputs("--out", &args.out, &materials.files)?;
     materials.warnings.iter().for_each(|warning| complain("warning", warning));
     let figure = Figure { rig: def.rig(), meshes: shown_meshes(args, model)?, materials: &materials };
     let (moments, captions) = run(args, written, Character::new(&def), dt, count)?;

@@ -46,6 +46,18 @@ fn a_gltf_material_has_its_texture_shrunk_and_its_vertex_colours() {
 }
 
 #[test]
+fn a_texture_is_listed_and_is_not_read_from_outside_a_loaders_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let inner = folder.path().join("in");
+    fs::create_dir(&inner).unwrap();
+    save_picture(&folder.path().join("skin.png"));
+    let (model, free) = card(&inner, |json| json["images"][0]["uri"] = "../skin.png".into());
+    assert!(free.warnings.is_empty() && free.files.contains(&inner.join("../skin.png")), "{free:?}");
+    let confined = Materials::of(&model, &Loader::new().confine_to(&inner), 8);
+    assert!(confined.of_mesh(&model.meshes()[0]).color_texture.is_none() && confined.warnings[0].contains("outside"));
+}
+
+#[test]
 fn a_texture_transform_scales_turns_and_then_shifts() {
     let transform = json!({"KHR_texture_transform": {"scale": [2, 1], "rotation": std::f32::consts::FRAC_PI_2, "offset": [0.5, 0]}});
     let folder = tempfile::tempdir().unwrap();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use playgraph::glam::{Affine2, Vec2};
 use playgraph_preview::{Alpha, Texture, Wrap};
 
-use super::pictures::{Pictures, read_file};
+use super::pictures::Pictures;
 use super::{Material, PLAIN};
 
 const MOST_BYTES: usize = 1 << 30;
@@ -81,6 +81,6 @@ fn texture(texture: &ufbx::Texture, pictures: &mut Pictures) -> Option<Arc<Textu
         let folders = ["", &format!("{}.fbm/", pictures.model_stem()), "textures/", "Textures/"];
         let mut places = [written.to_owned()].into_iter().chain(folders.map(|folder| format!("{folder}{name}")));
         let found = places.find_map(|place| pictures.beside(&place).filter(|path| path.is_file()));
-        read_file(&found.ok_or("there is no such file; put it beside the model")?)
+        pictures.read_file(found.ok_or("there is no such file; put it beside the model")?)
     })
 }

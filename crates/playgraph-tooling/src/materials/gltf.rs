@@ -7,7 +7,7 @@ use playgraph::glam::{Affine2, Vec2};
 use playgraph_preview::{Alpha, Texture, Wrap};
 use serde_json::Value;
 
-use super::pictures::{Pictures, read_file};
+use super::pictures::Pictures;
 use super::{Material, PLAIN};
 
 pub(super) fn materials(json: &Value, buffers: &[Vec<u8>], pictures: &mut Pictures) -> Vec<Material> {
@@ -87,7 +87,7 @@ impl Reader<'_, '_> {
         self.pictures.texture((source, &name), wraps, |pictures| match (file, image["uri"].as_str()) {
             (Some(file), _) => {
                 let file = percent_encoding::percent_decode_str(file).decode_utf8_lossy();
-                read_file(&pictures.beside(&file).ok_or("its path is not relative to the model")?)
+                pictures.read_file(pictures.beside(&file).ok_or("its path is not relative to the model")?)
             }
             (None, Some(data)) => {
                 let text = data.split_once(',').map_or("", |(_, text)| text);

@@ -4,7 +4,7 @@ mod fbx;
 mod gltf;
 mod pictures;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use playgraph::glam::{Affine2, Vec2};
@@ -55,6 +55,8 @@ pub struct Materials {
     all: Vec<Material>,
     /// What is not drawn as the file has it, and why. Each begins with the file's name.
     pub warnings: Vec<String>,
+    /// The files that they were looked for in.
+    pub files: Vec<PathBuf>,
 }
 
 impl Materials {
@@ -64,8 +66,8 @@ impl Materials {
         if model.meshes().iter().all(|mesh| mesh.material().is_none()) {
             return Self::default();
         }
-        let mut pictures = Pictures::new(path, longest_side);
-        let read = pictures::read_file(path).and_then(|bytes| {
+        let mut pictures = Pictures::new(loader, path, longest_side);
+        let read = pictures.read_file(path.to_owned()).and_then(|bytes| {
             match loader.unpack_gltf(&bytes, path).map_err(|error| error.to_string())? {
                 Some((json, buffers)) => Ok(gltf::materials(&json, &buffers, &mut pictures)),
                 None => Ok(fbx::materials(&bytes, &mut pictures)),
@@ -73,7 +75,7 @@ impl Materials {
         });
         pictures.warnings.extend(read.as_ref().err().map(|cause| format!("left out its textures: {cause}")));
         let warnings = pictures.warnings.iter().map(|warning| format!("{}: {warning}", model.file())).collect();
-        Self { all: read.unwrap_or_default(), warnings }
+        Self { all: read.unwrap_or_default(), warnings, files: pictures.files }
     }
 
     /// The material that a mesh of that model has.

@@ -6,28 +6,32 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use image::{ImageFormat, ImageReader, RgbaImage, imageops};
+use playgraph::Loader;
 use playgraph_preview::{Texture, Wrap};
 
-use crate::file::read_bounded;
-
-/// The limit on one file, and on all the decoded pictures that are kept: four of 8192 by 8192 pixels.
+/// The limit on all the decoded pictures that are kept: four of 8192 by 8192 pixels.
 const MOST_BYTES: usize = 1 << 30;
 
 pub(super) struct Pictures<'a> {
+    loader: &'a Loader,
     model: &'a Path,
     longest_side: u32,
     known: HashMap<(usize, [u8; 2]), Option<Arc<Texture>>>,
     bytes: usize,
     pub warnings: BTreeSet<String>,
-}
-
-pub(super) fn read_file(path: &Path) -> Result<Vec<u8>, String> {
-    read_bounded(path, MOST_BYTES).map_err(|error| error.to_string())
+    pub files: Vec<PathBuf>,
 }
 
 impl<'a> Pictures<'a> {
-    pub fn new(model: &'a Path, longest_side: u32) -> Self {
-        Self { model, longest_side, known: HashMap::new(), bytes: 0, warnings: BTreeSet::new() }
+    pub fn new(loader: &'a Loader, model: &'a Path, longest_side: u32) -> Self {
+        let (known, bytes, warnings, files) = Default::default();
+        Self { loader, model, longest_side, known, bytes, warnings, files }
+    }
+
+    pub fn read_file(&mut self, path: PathBuf) -> Result<Vec<u8>, String> {
+        let bytes = self.loader.read_bytes(&path).map_err(|error| error.to_string());
+        self.files.push(path);
+        bytes
     }
 
     /// The path that the model means. None if that is not relative, since it could name another machine.
@@ -46,7 +50,7 @@ impl<'a> Pictures<'a> {
         &mut self,
         (index, name): (usize, &str),
         wraps: [Wrap; 2],
-        read: impl FnOnce(&Self) -> Result<Vec<u8>, String>,
+        read: impl FnOnce(&mut Self) -> Result<Vec<u8>, String>,
     ) -> Option<Arc<Texture>> {
         let key = (index, wraps.map(|wrap| wrap as u8));
         if !self.known.contains_key(&key) {
