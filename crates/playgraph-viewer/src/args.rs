@@ -8,7 +8,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(version)]
 pub struct Args {
-    /// A graph (.ron), or a glTF, GLB, VRM, FBX or BVH model; one can be dropped on the window too
+    /// A graph (.ron), a bundle, or a glTF, GLB, VRM, FBX or BVH model; one can be dropped on the window too
     pub file: Option<PathBuf>,
     /// Watch a running game that calls `playgraph_attach::serve`, on this port of this machine or the usual one
     #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true)]

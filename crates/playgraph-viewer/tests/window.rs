@@ -155,6 +155,19 @@ fn a_bundle_plays_and_is_not_edited() {
 }
 
 #[test]
+fn a_graph_that_includes_a_bundle_says_what_cannot_be_edited() {
+    let Some(mut desk) = Desk::new() else { return };
+    fs::copy(format!("{ROOT}/tests/samples/bundle-v1.playgraph"), desk.path("base.playgraph")).unwrap();
+    fs::write(desk.path("top.ron"), r#"Graph(include: ["base.playgraph"], params: {"mine": Float(0)})"#).unwrap();
+    desk.open("top.ron");
+    desk.until("the character", |status| number(&status["scene"]["step"]) > 0.0);
+    for (tab, notice) in [("tab Graph", "bundled nodes"), ("tab Clips", "bundled clip")] {
+        desk.click(tab);
+        desk.until(notice, |status| status["controls"][notice].is_array());
+    }
+}
+
+#[test]
 fn the_keys_drive_and_the_picture_has_handles() {
     let Some(mut desk) = Desk::new() else { return };
     let reach = r#"TwoBoneIk(root: "upper_arm.L", mid: "forearm.L", tip: "hand.L", target: "cup", pole: (0.6, 1, -0.4), input: Use("body"))"#;

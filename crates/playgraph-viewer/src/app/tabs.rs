@@ -153,7 +153,9 @@ impl Window<'_> {
         let def = &scene.session.def().clone();
         clips.catch_up(ui.ctx(), (document, project), def, real_seconds);
         let form = &mut Form { document, project, names: &document.names, def, typing, refusal, out };
-        Panel::bottom("tracks").frame(theme::panel()).show(ui, |ui| clips.tracks(ui, form, !is_body));
+        Panel::bottom("tracks")
+            .frame(theme::panel())
+            .show(ui, |ui| clips.tracks(ui, form, !is_body && !clips.is_bundled(form)));
         theme::side(Panel::left("clips"), 230.0, ui, |ui| clips.list(ui, form));
         let middle = if is_body {
             body.catch_up(project, scene, clips);

@@ -14,8 +14,18 @@ const MOST_LOOPS: usize = 6;
 const MARKS: [&str; 4] = ["events", "markers", "windows", "curves"];
 
 impl ClipsTab {
+    /// Whether the clip has neither an entry nor a take in the rig's file, and so came with an included bundle.
+    pub fn is_bundled(&self, form: &Form) -> bool {
+        let has_entry = |name| form.project.get(&form.project.clip(name)).is_some();
+        self.clip.as_deref().is_some_and(|name| !has_entry(name) && model_of(form.def).raw_clip(name).is_err())
+    }
+
     pub fn settings(&mut self, ui: &mut Ui, form: &mut Form) {
         let Some(name) = self.clip.clone() else { return };
+        if self.is_bundled(form) {
+            let words = format!("`{name}` comes from a bundle. Edit it in the graph that the bundle was made from.");
+            return drop(form.out.name("bundled clip", ui.label(words)));
+        }
         let (entry, take) = (form.project.clip(&name), self.take.as_ref().map(|take| take.name.clone()));
         let has_entry = form.project.get(&entry).is_some();
         // Renaming and duplicating have to know the take's name.

@@ -144,6 +144,10 @@ impl GraphTab {
 
     pub fn canvas(&mut self, ui: &mut Ui, form: &mut Form, report: &NodeReport) {
         let Some((_, sheet)) = &self.sheet else { return };
+        if form.project.get(sheet.page.place()).is_none() && form.document.errors.is_empty() {
+            let words = "The nodes come from a bundle. Edit them in the graph that it was made from.";
+            return drop(form.out.name("bundled nodes", ui.centered_and_justified(|ui| ui.label(words)).inner));
+        }
         let turned = self.canvas.show(ui, form, sheet, self.selected.as_ref(), report);
         if let Some(page) = turned {
             self.turn_to(page);
