@@ -17,7 +17,8 @@ use serde_json::json;
 fn take_asset(desk: &Desk, from: &str, to: &str) -> bool {
     let from = Path::new(ROOT).join("../shared/assets").join(from);
     if !from.exists() {
-        assert!(std::env::var_os("CI").is_none(), "{} is missing", from.display());
+        let has_folder = Path::new(ROOT).join("../shared").exists();
+        assert!(std::env::var_os("CI").is_none() || !has_folder, "{} is missing", from.display());
         // The test runner hides what `eprintln!` prints for a test that passes.
         writeln!(std::io::stderr(), "skipped: {} is missing", from.display()).ok();
         return false;

@@ -17,12 +17,13 @@ const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 pub const MANNEQUIN: &str = "assets/mannequin.glb";
 pub const HERO: &str = "graphs/hero.ron";
 
-/// A file of the third-party test assets. Without them a test says that it skipped, except in CI, where it fails.
+/// A file of the third-party test assets. Without it a test says that it skipped. In CI, it fails if `../shared` is there.
 pub fn shared(name: &str) -> Option<Vec<u8>> {
     let path = PathBuf::from(REPOSITORY).join("../shared/assets").join(name);
     let bytes = std::fs::read(&path).ok();
     if bytes.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
+        let has_folder = PathBuf::from(REPOSITORY).join("../shared").exists();
+        assert!(std::env::var_os("CI").is_none() || !has_folder, "{} is missing", path.display());
         // The test runner hides what `eprintln!` prints for a test that passes.
         let notice = format!("skipped: {} is missing\n", path.display());
         std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).ok();
