@@ -189,7 +189,7 @@ impl Behaviour for Warp {
         let WarpState { turned, gone } = state_or_default!(state, Warp);
         let turned = coder.number("a warp's turn", turned, -TAU..=TAU);
         let [has_gone] = coder.flags([gone != Travel::default()]);
-        let gone = has_gone.then(|| gone.code("a warp's travel", coder)).unwrap_or_default();
+        let gone = if has_gone { gone.code("a warp's travel", coder) } else { Travel::default() };
         State::Warp(WarpState { turned, gone })
     }
 

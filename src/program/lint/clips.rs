@@ -60,7 +60,7 @@ fn stays_far_from_rest(clip: &Clip) -> bool {
     let poses = [0.0, 0.5, 1.0].map(|share| sampler.at(share * clip.seconds()).0.to_vec());
     let is_turned = |&joint: &usize| {
         let rest = local(rig.rest_matrices(), joint);
-        poses.iter().all(|pose| local(pose, joint).dot(rest).abs() < libm::cosf(0.5 * POSED))
+        poses.iter().all(|pose| quat::dot(local(pose, joint), rest).abs() < libm::cosf(0.5 * POSED))
     };
     bones(rig).filter(is_turned).count() >= 2
 }
