@@ -162,43 +162,41 @@ fn descend<S: Simd>(
             apply_scale(&mut local, scale);
         }
         let ([x, y, z], [tx, ty, tz]) = (local, translation);
-        let Some(parent_slot) = parent_slot else {
-            for row in 0..3 {
-                let entries = [local[row][0], local[row][1], local[row][2], translation[row]];
-                put_row(entries, row, &mut slots[usize::from(slot)], &mut outs, joint);
-            }
-            continue;
-        };
-        for row in 0..3 {
-            let Quats { x: a, y: b, z: c, w: d } = Quats::load(simd, &slots[usize::from(parent_slot)][row]);
-            let entries = [
-                (x[0] * a + y[0] * b) + z[0] * c,
-                (x[1] * a + y[1] * b) + z[1] * c,
-                (x[2] * a + y[2] * b) + z[2] * c,
-                (tx * a + ty * b) + (tz * c + d),
-            ];
-            put_row(entries, row, &mut slots[usize::from(slot)], &mut outs, joint);
+        let mut rows = [[zero; 4]; 3];
+        for (row, turned) in rows.iter_mut().enumerate() {
+            let entries = match parent_slot {
+                None => [local[row][0], local[row][1], local[row][2], translation[row]],
+                Some(parent) => {
+                    let Quats { x: a, y: b, z: c, w: d } = Quats::load(simd, &slots[usize::from(parent)][row]);
+                    [
+                        (x[0] * a + y[0] * b) + z[0] * c,
+                        (x[1] * a + y[1] * b) + z[1] * c,
+                        (x[2] * a + y[2] * b) + z[2] * c,
+                        (tx * a + ty * b) + (tz * c + d),
+                    ]
+                }
+            };
+            slots[usize::from(slot)][row].iter_mut().zip(entries).for_each(|(kept, entry)| kept.store(entry));
+            *turned = transpose_halves(entries);
         }
+        write_matrices(rows, &mut outs, joint);
         // Joints mostly come in the order of their indices.
         outs.iter().for_each(|out| prefetch::line(out.as_ptr().addr() + (joint + 4) * size_of::<JointMatrix>()));
     }
 }
 
-/// Keeps one row of a joint's matrices in its slot, and writes each character's out.
+/// Writes each character's matrix of one joint. `rows[row][lane]` has that row of characters `lane` and `lane + 4`.
+/// Two rows go in one store, since stores are what this kernel waits for.
 #[inline(always)]
-fn put_row<S: Simd>(
-    entries: [f32x8<S>; 4],
-    row: usize,
-    slot: &mut [[Row; 4]; 3],
-    outs: &mut [&mut [JointMatrix]; LANES],
-    joint: usize,
-) {
-    let [x, y, z, w] = entries;
-    Quats { x, y, z, w }.store(&mut slot[row]);
-    for (lane, pair) in transpose_halves(entries).into_iter().enumerate() {
-        let (low, high) = pair.split();
-        low.store_array(&mut outs[lane][joint].rows[row]);
-        high.store_array(&mut outs[lane + 4][joint].rows[row]);
+fn write_matrices<S: Simd>(rows: [[f32x8<S>; 4]; 3], outs: &mut [&mut [JointMatrix]; LANES], joint: usize) {
+    for lane in 0..4 {
+        let (top, middle, bottom) = (rows[0][lane].split(), rows[1][lane].split(), rows[2][lane].split());
+        let [upper @ .., last] = &mut outs[lane][joint].rows;
+        top.0.combine(middle.0).store_array(bytemuck::cast_mut(upper));
+        bottom.0.store_array(last);
+        let [first, lower @ ..] = &mut outs[lane + 4][joint].rows;
+        top.1.store_array(first);
+        middle.1.combine(bottom.1).store_array(bytemuck::cast_mut(lower));
     }
 }
 
