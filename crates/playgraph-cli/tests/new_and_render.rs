@@ -1,6 +1,7 @@
 //! `playgraph new` and `playgraph render`, in an empty folder.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -16,6 +17,19 @@ fn studio() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::copy(format!("{ROOT}/assets/mannequin.glb"), folder.path().join("man.glb")).unwrap();
     folder
+}
+
+/// Other people's files, beside the checkout. CI fails only if that folder is there and lacks this path.
+fn shared(name: &str) -> Option<PathBuf> {
+    let folder = Path::new(ROOT).join("../shared");
+    let path = folder.join(name);
+    if path.exists() {
+        return Some(path);
+    }
+    assert!(std::env::var_os("CI").is_none() || !folder.exists(), "{} is missing", path.display());
+    // The test runner hides what `eprintln!` prints for a test that passes.
+    std::io::stderr().write_all(format!("skipped: what needs ../shared/{name}\n").as_bytes()).unwrap();
+    None
 }
 
 fn playgraph(folder: &Path, args: &str) -> Output {
@@ -106,11 +120,8 @@ fn a_name_full_of_syntax_stays_a_name() {
 
 #[test]
 fn every_shared_model_gets_a_graph_that_draws() {
-    let mut paths = vec![PathBuf::from(format!("{ROOT}/../shared/assets"))];
-    if !paths[0].is_dir() {
-        assert!(std::env::var_os("CI").is_none(), "../shared/assets is missing");
-        return eprintln!("skipped: ../shared/assets is missing");
-    }
+    let Some(assets) = shared("assets") else { return };
+    let mut paths = vec![assets];
     let (folder, mut casts) = (tempfile::tempdir().unwrap(), json!({}));
     while let Some(path) = paths.pop() {
         if path.ends_with("mocap") {
