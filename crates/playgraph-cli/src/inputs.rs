@@ -12,8 +12,8 @@ use crate::output::complain;
 
 #[derive(clap::Args)]
 pub struct Inputs {
-    /// Seconds in a step; 1/60 if left out
-    #[arg(long, allow_negative_numbers = true)]
+    /// Seconds in a step, as a decimal or a fraction; 1/60 if left out
+    #[arg(long, allow_negative_numbers = true, value_parser = crate::seconds::parse)]
     dt: Option<f64>,
     /// The seed of every character
     #[arg(long, default_value_t = 0)]

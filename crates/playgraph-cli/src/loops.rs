@@ -17,10 +17,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
     /// The shortest loop, in seconds
-    #[arg(long, value_name = "S", default_value_t = 0.5)]
+    #[arg(long, value_name = "S", default_value_t = 0.5, value_parser = crate::seconds::parse)]
     min: f64,
     /// The longest loop, in seconds
-    #[arg(long, value_name = "S", default_value_t = 4.0)]
+    #[arg(long, value_name = "S", default_value_t = 4.0, value_parser = crate::seconds::parse)]
     max: f64,
 }
 

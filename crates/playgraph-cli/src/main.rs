@@ -23,6 +23,7 @@ mod replay;
 mod run;
 mod sample;
 mod save;
+mod seconds;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long)]
     clip: Option<String>,
     /// Seconds into the clip, which holds at its end
-    #[arg(long, default_value_t = 0.0, allow_negative_numbers = true)]
+    #[arg(long, default_value_t = 0.0, allow_negative_numbers = true, value_parser = crate::seconds::parse)]
     time: f64,
     /// Also give every mesh's vertices, morphed and skinned
     #[arg(long)]

@@ -31,6 +31,17 @@ fn inspect_and_sample_describe_a_model() {
 }
 
 #[test]
+fn a_time_may_be_a_fraction() {
+    for command in ["run graphs/hero.ron --frames 2 --dt", "sample assets/mannequin.glb --clip roll --time"] {
+        assert_eq!(lines(&format!("{command} 1/8")), lines(&format!("{command} 0.125")));
+        let refused = playgraph(&format!("{command} 16ms")).output().unwrap();
+        let said = String::from_utf8(refused.stderr).unwrap();
+        assert!(refused.status.code() == Some(2) && said.contains("such as 0.02 or 1/60"), "{said}");
+    }
+    assert_eq!(playgraph("run graphs/hero.ron --frames 2 --dt 1/0").output().unwrap().status.code(), Some(1));
+}
+
+#[test]
 fn run_gives_inputs_before_their_frames() {
     let frames = lines("run graphs/talker.ron --frames 3 --set 1:talking=true --play 2:gesture=wave --stop 2:gesture");
     assert_eq!(frames.iter().map(|frame| &frame["states"]["body"]).collect::<Vec<_>>(), ["idle", "talk", "talk"]);
