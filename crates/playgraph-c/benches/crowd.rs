@@ -47,14 +47,14 @@ fn through_rust(def: &GraphDef, names: [&CStr; 2], count: usize) -> impl FnMut(u
 }
 
 fn through_c(path: &str, names: [&'static CStr; 2], count: usize) -> impl FnMut(usize) -> usize {
-    let ok = |status| assert_eq!(status, PgStatus::Ok);
+    let ok = |status| assert_eq!(status, PG_STATUS_OK);
     let (mut graph, mut crowd, mut dice) = (PgGraph { id: 0 }, PgCrowd { id: 0 }, fastrand::Rng::with_seed(1));
     let (mut characters, path) = (vec![PgCharacter { id: 0 }; count], CString::new(path).unwrap());
     let (mut table, mut events) = (vec![[0.0; 2]; count], Vec::<PgEvent>::with_capacity(8 * count));
     // SAFETY: each pointer is to what its function takes.
     unsafe {
         ok(pg_graph_load(PgLoader { id: 0 }, path.as_ptr(), &mut graph));
-        ok(pg_crowd_create(&PgThreads { user: std::ptr::null_mut(), spread: None }, &mut crowd));
+        ok(pg_crowd_create(&PgThreads { count: 1, ..PgThreads::default() }, &mut crowd));
         characters.iter_mut().for_each(|character| ok(pg_character_create(crowd, graph, character)));
     }
     // SAFETY: as above.

@@ -79,7 +79,7 @@ static void hear(Hero *hero) {
     size_t count = 0;
     check(pg_events(hero->character, events, MOST_EVENTS, &count));
     for (size_t i = 0; i < count; i++) {
-        hero->footsteps += events[i].kind == PG_EVENT_KIND_CLIP && TextIsEqual(events[i].name, "step");
+        hero->footsteps += events[i].kind == PG_EVENT_CLIP && TextIsEqual(events[i].name, "step");
     }
 }
 

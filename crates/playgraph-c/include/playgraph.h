@@ -6,6 +6,11 @@
  *   Arrays that are written may not overlap those that are read. Only callbacks and their `user` pointers are kept.
  * - Text is UTF-8 and ends in a zero. A name that the library returns lasts as long as the process.
  * - Any thread may make any call. A callback may not unwind or jump out of the library.
+ *
+ * How it grows: no struct ever changes its size, and no field moves. Each but the handles and the plain maths ends in
+ * `reserved`, from which later releases take new fields. Start a struct that you pass from its `pg_default_` function or,
+ * if it has none, from zeros, and set fields by name. One that was started in another way is refused. Each kind of
+ * number, such as `PgStatus`, may gain values.
  */
 
 #ifndef PLAYGRAPH_H
@@ -15,99 +20,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The version of the binary interface that this header describes. Later releases only add functions and numbers to it.
+// The version of the binary interface that this header describes. It rises with each release that adds to it.
 #define PG_ABI_VERSION 1
 
 // Stands for no joint or node.
 #define PG_NONE 4294967295
 
-// What a call returns. Unless it is `PG_STATUS_OK`, `pg_last_error` says why.
-enum PgStatus
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // It did as it was asked.
-  PG_STATUS_OK,
-  // A pointer or a handle is null.
-  PG_STATUS_NULL,
-  // A handle has been destroyed, is of another kind, or is for another rig or crowd.
-  PG_STATUS_HANDLE,
-  // A name is unknown.
-  PG_STATUS_NOT_FOUND,
-  // A value, or a file's contents, make no sense.
-  PG_STATUS_INVALID,
-  // A file cannot be read.
-  PG_STATUS_IO,
-  // Input is past one of the limits.
-  PG_STATUS_LIMIT,
-  // An array has too little room. Nothing was written in it.
-  PG_STATUS_TOO_SMALL,
-  // Another thread, or a call that has not returned, is using the crowd.
-  PG_STATUS_BUSY,
-  // A job failed, and is switched off for its character. The step was completed.
-  PG_STATUS_JOB_FAILED,
-  // The library has a fault. A crowd that the call was changing can only be destroyed.
-  PG_STATUS_PANIC,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum PgStatus PgStatus;
-#else
+// What a call returns: one of the `PG_STATUS_` numbers. Unless it is `PG_STATUS_OK`, `pg_last_error` says why.
 typedef uint32_t PgStatus;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// The types of parameter.
-enum PgParamType
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  PG_PARAM_TYPE_FLOAT,
-  PG_PARAM_TYPE_INT,
-  PG_PARAM_TYPE_BOOL,
-  PG_PARAM_TYPE_VEC3,
-  PG_PARAM_TYPE_TRIGGER,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum PgParamType PgParamType;
-#else
-typedef uint32_t PgParamType;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// The kinds of event. Later releases may add some.
-enum PgEventKind
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  // A clip has passed one of its events.
-  PG_EVENT_KIND_CLIP,
-  // A clip has entered one of its windows.
-  PG_EVENT_KIND_OPEN,
-  // It has left one.
-  PG_EVENT_KIND_CLOSE,
-  // A machine has entered a state.
-  PG_EVENT_KIND_ENTER,
-  // It has left one.
-  PG_EVENT_KIND_EXIT,
-  // A play in a slot has reached its end.
-  PG_EVENT_KIND_FINISHED,
-  // It was stopped or replaced before that.
-  PG_EVENT_KIND_INTERRUPTED,
-  // A logic node has sent it.
-  PG_EVENT_KIND_LOGIC,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum PgEventKind PgEventKind;
-#else
-typedef uint32_t PgEventKind;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
 
 // Files from the host, as from an archive. Several threads may call these at once.
 typedef struct PgFiles {
@@ -117,7 +37,35 @@ typedef struct PgFiles {
   const uint8_t *(*open)(void *user, const char *path, size_t *length);
   // Takes back what `open` returned. It may be null.
   void (*close)(void *user, const uint8_t *bytes, size_t length);
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgFiles;
+
+// The most that a load accepts. Each that is 0 keeps its default, which docs/limits.md lists.
+typedef struct PgLimits {
+  // The length of a clip.
+  double clip_seconds;
+  // The size of one model file or buffer.
+  size_t file_bytes;
+  // The size of a graph file, together with its includes.
+  size_t text_bytes;
+  // All that one load reads, decodes and builds.
+  size_t decoded_bytes;
+  // The joints of a model, and likewise its morph weights.
+  size_t joints;
+  // The keys of one clip.
+  size_t keys;
+  // The nodes of a character.
+  size_t nodes;
+  // How deep nodes lie inside one another.
+  size_t nesting;
+  // The files that a graph file includes.
+  size_t includes;
+  // The events that one step reports.
+  size_t events;
+  // Room for later fields.
+  uint64_t reserved[8];
+} PgLimits;
 
 // What a job's callback is given. Each block is aligned to 16 bytes, and starts as zeros.
 typedef struct PgJob {
@@ -131,6 +79,8 @@ typedef struct PgJob {
   void *pose_state;
   // The seconds of this step or, for `pose`, since it was last posed.
   double dt;
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgJob;
 
 // A job of the host's. The callbacks run on any of a crowd's threads, many at once.
@@ -150,17 +100,21 @@ typedef struct PgJobKind {
   size_t pose_state_size;
   // Reads the node's arguments with the `pg_job_bind_` functions, once. It may also set the state that the job has
   // whenever it starts. Any callback may be null.
-  uint32_t (*set_up)(const struct PgJob *job);
+  PgStatus (*set_up)(const struct PgJob *job);
   // Called in every step that ends with the node running.
-  uint32_t (*logic)(const struct PgJob *job);
+  PgStatus (*logic)(const struct PgJob *job);
   // Called when the character is posed and the node has weight. The pose starts as its first input's.
-  uint32_t (*pose)(const struct PgJob *job);
+  PgStatus (*pose)(const struct PgJob *job);
+  // Room for later fields.
+  uint64_t reserved[8];
 } PgJobKind;
 
 // How a loader works. Start from all zeros.
 typedef struct PgLoaderSettings {
   // Where files come from.
   struct PgFiles files;
+  // The most that a load accepts.
+  struct PgLimits limits;
   // If not null, no file outside this folder is read.
   const char *confine_to;
   // The host's jobs, which graphs name as `Job(kind: "..")`.
@@ -171,6 +125,10 @@ typedef struct PgLoaderSettings {
   bool no_meshes;
   // A job that the loader lacks shows its first input, with a warning, and is no error.
   bool pass_unknown_jobs;
+  // A model's buffers may lie outside its folder.
+  bool buffers_anywhere;
+  // Room for later fields.
+  uint64_t reserved[8];
 } PgLoaderSettings;
 
 // Reads files. What it loads twice, it shares. Wherever one is taken, a null one stands for the default settings.
@@ -191,7 +149,7 @@ typedef struct PgPack {
   uint32_t id;
 } PgPack;
 
-// How many of each thing a graph has.
+// How many of each thing a graph or a pack has.
 typedef struct PgCounts {
   uint32_t joints;
   // Morph weights and named curves.
@@ -200,7 +158,17 @@ typedef struct PgCounts {
   uint32_t clips;
   uint32_t meshes;
   uint32_t warnings;
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgCounts;
+
+// A clip of a graph or a pack.
+typedef struct PgClip {
+  double seconds;
+  const char *name;
+  // Room for later fields.
+  uint64_t reserved[4];
+} PgClip;
 
 // A point or a direction. Space is glTF's: right-handed, +Y up, facing +Z, in metres.
 typedef struct PgVec3 {
@@ -234,6 +202,8 @@ typedef struct PgJoint {
   uint32_t file_node;
   // Its rest transform, relative to its parent.
   struct PgTransform rest;
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgJoint;
 
 // A float channel of a rig.
@@ -244,27 +214,40 @@ typedef struct PgChannel {
   uint32_t joint;
   // Its value where no clip animates it.
   float rest;
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgChannel;
+
+// The type of a parameter: one of the `PG_PARAM_` numbers.
+typedef uint32_t PgParamType;
 
 // A parameter of a graph.
 typedef struct PgParam {
+  // It is unique in the graph.
   const char *name;
-  PgParamType kind;
+  // Which function sets it.
+  PgParamType type;
+  // The value that it starts with. Only a vector uses more than the first number, and a flag is 0 or 1.
+  double initial[3];
+  // The time constant of a damped one, or how long a buffered trigger waits. Otherwise 0.
+  float seconds;
+  // It follows an expression, and so cannot be set.
+  bool is_read_only;
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgParam;
 
-// A clip of a graph.
-typedef struct PgClip {
-  double seconds;
-  const char *name;
-} PgClip;
-
-// The host's job system.
+// The threads that a crowd is spread over. All zeros stands for the library's own, one for each core.
 typedef struct PgThreads {
   // Passed to `spread`.
   void *user;
   // Calls `work(task)` once on each of as many threads as it likes, this one among them or not, and returns once all
-  // those calls have. They share the work between them. Null keeps all work on the calling thread.
+  // those calls have. They share the work between them. Set this to use the host's job system.
   void (*spread)(void *user, void (*work)(void *task), void *task);
+  // Without `spread`: 1 keeps all work on the calling thread, and more gives the crowd so many threads of its own.
+  uint32_t count;
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgThreads;
 
 // Characters that are stepped together, of any mix of graphs. Any number of threads may read one at once, or one may
@@ -303,6 +286,10 @@ typedef struct PgPlayOptions {
   bool looping;
   // It holds its last frame until it is stopped.
   bool hold;
+  // Set by `pg_default_play_options`.
+  uint32_t mark;
+  // Room for later fields.
+  uint64_t reserved[8];
 } PgPlayOptions;
 
 // What is playing in a node of slots.
@@ -313,6 +300,8 @@ typedef struct PgPlaying {
   double seconds;
   // Null if nothing is playing.
   const char *clip;
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgPlaying;
 
 // Where a state machine is.
@@ -323,7 +312,12 @@ typedef struct PgMachine {
   const char *state;
   // How far the fade into that state has got, from 0 to 1. It is 1 with no fade.
   float fade;
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgMachine;
+
+// A kind of event: one of the `PG_EVENT_` numbers. Pass over one that you do not know.
+typedef uint32_t PgEventKind;
 
 // Something that happened in the last step.
 typedef struct PgEvent {
@@ -347,7 +341,24 @@ typedef struct PgEvent {
   float weight;
   // Whether its node is fading out.
   bool is_outgoing;
+  // Room for later fields.
+  uint64_t reserved[2];
 } PgEvent;
+
+// The type of a value in an event's data: one of the `PG_VALUE_` numbers.
+typedef uint32_t PgValueType;
+
+// A value in an event's data.
+typedef struct PgValue {
+  // A number, a flag as 0 or 1, or 0 for text.
+  double number;
+  // Null unless it is text.
+  const char *text;
+  // Which it is.
+  PgValueType type;
+  // Room for later fields.
+  uint64_t reserved[4];
+} PgValue;
 
 // How far a step's clips would move their character. The library never moves it.
 typedef struct PgRootMotion {
@@ -381,6 +392,10 @@ typedef struct PgMesh {
   const struct PgVec3 *normals;
   // Two for each vertex, or null.
   const float *tex_coords;
+  // Four for each vertex, as glTF has them, or null.
+  const float *tangents;
+  // Four for each vertex, as linear RGBA, or null.
+  const float *vertex_colors;
   // Four for each vertex: the entries of its skin that pull on it hardest.
   const uint16_t *influences;
   // Their four weights, which sum to 1.
@@ -397,12 +412,20 @@ typedef struct PgMesh {
   uint32_t triangle_count;
   // The entries of its skin.
   uint32_t skin_count;
+  // The index of its node in its file, or `PG_NONE`.
+  uint32_t file_node;
+  // Its place among that node's primitives.
+  uint32_t primitive;
   // Its material's index in its file, or `PG_NONE`.
   uint32_t material;
   // That material's base colour, as linear RGBA.
   float color[4];
   // Whether its triangles' backs are to be drawn.
   bool is_double_sided;
+  // False for a rigid mesh, which one joint carries.
+  bool is_skinned;
+  // Room for later fields.
+  uint64_t reserved[8];
 } PgMesh;
 
 // A box in model space.
@@ -414,7 +437,7 @@ typedef struct PgBounds {
 // Which joints get new matrices, while the others keep their last: one of the `PG_JOINTS_` numbers.
 typedef uint32_t PgJoints;
 
-// One level of detail.
+// One level of detail. Start from `pg_default_detail`.
 typedef struct PgDetail {
   // The joints that `joints` speaks of.
   const uint32_t *listed;
@@ -426,6 +449,10 @@ typedef struct PgDetail {
   uint32_t pose_every;
   // In a policy, the distance beyond which it applies.
   float distance;
+  // Set by `pg_default_detail`.
+  uint32_t mark;
+  // Room for later fields.
+  uint64_t reserved[4];
 } PgDetail;
 
 // Levels of detail, chosen by distance.
@@ -445,30 +472,105 @@ typedef struct PgNode {
   const char *source;
   // The name by which later calls find it, or null.
   const char *name;
+  // Room for later fields.
+  uint64_t reserved[8];
 } PgNode;
+
+// Whose transitions may interrupt a fade: one of the `PG_INTERRUPT_` numbers.
+typedef uint32_t PgInterrupt;
 
 // A transition to add. Start from `pg_default_transition`. It is taken once all its conditions hold.
 typedef struct PgTransition {
-  // The passes that the state has to have made, or negative.
-  double after_passes;
-  // The length of its fade.
-  double fade_seconds;
   // A state, or null for any.
   const char *from;
+  // With a null `from`, the states that it is not taken from.
+  const char *const *except;
+  // How many of those there are.
+  size_t except_count;
   // A state.
   const char *to;
   // An expression, or null.
   const char *when;
   // A window that has to be open, or null.
   const char *in_window;
+  // An expression for the length of its fade, or null for `fade_seconds`.
+  const char *fade_by;
+  // An expression for the phase that the new state starts at, or null.
+  const char *start_phase;
+  // The passes that the state has to have made, or negative.
+  double after_passes;
+  // The passes that the state may not yet have made, or negative.
+  double before_passes;
+  // The phase that the state has to be arriving at, or negative.
+  double at_phase;
+  // The length of its fade.
+  double fade_seconds;
   // How it fades.
   PgEase ease;
+  // What may interrupt the fade.
+  PgInterrupt interrupt;
   // The new state starts at the old one's phase.
   bool sync;
+  // The new state starts at the frame that best fits the pose.
+  bool match_pose;
+  // It is taken even if its target is the current state, which then starts afresh.
+  bool restart;
+  // Set by `pg_default_transition`.
+  uint32_t mark;
+  // Room for later fields.
+  uint64_t reserved[8];
 } PgTransition;
 
 // How much is saved: one of the `PG_STATE_` numbers.
 typedef uint32_t PgStateForm;
+
+// It did as it was asked.
+#define PG_STATUS_OK 0
+
+// A pointer or a handle is null.
+#define PG_STATUS_NULL 1
+
+// A handle has been destroyed, is of another kind, or is for another rig or crowd.
+#define PG_STATUS_HANDLE 2
+
+// A name is unknown.
+#define PG_STATUS_NOT_FOUND 3
+
+// A value, or a file's contents, make no sense.
+#define PG_STATUS_INVALID 4
+
+// A file cannot be read.
+#define PG_STATUS_IO 5
+
+// Input is past one of the limits.
+#define PG_STATUS_LIMIT 6
+
+// An array has too little room. Nothing was written in it, and `pg_last_room_needed` says how much it needs.
+#define PG_STATUS_TOO_SMALL 7
+
+// Another thread, or a call that has not returned, is using the crowd.
+#define PG_STATUS_BUSY 8
+
+// A job failed, and is switched off for its character. The step was completed.
+#define PG_STATUS_JOB_FAILED 9
+
+// The library has a fault. A crowd that the call was changing can only be destroyed.
+#define PG_STATUS_PANIC 10
+
+// For `pg_set_float`.
+#define PG_PARAM_FLOAT 0
+
+// For `pg_set_int`.
+#define PG_PARAM_INT 1
+
+// For `pg_set_bool`.
+#define PG_PARAM_BOOL 2
+
+// For `pg_set_vec3`.
+#define PG_PARAM_VEC3 3
+
+// For `pg_fire`.
+#define PG_PARAM_TRIGGER 4
 
 // At an even pace.
 #define PG_EASE_LINEAR 0
@@ -478,6 +580,39 @@ typedef uint32_t PgStateForm;
 
 // It cuts, and lets the difference die away.
 #define PG_EASE_INERTIAL 2
+
+// A clip has passed one of its events.
+#define PG_EVENT_CLIP 0
+
+// A clip has entered one of its windows.
+#define PG_EVENT_OPEN 1
+
+// A clip has left one of its windows.
+#define PG_EVENT_CLOSE 2
+
+// A machine has entered a state.
+#define PG_EVENT_ENTER 3
+
+// A machine has left a state.
+#define PG_EVENT_EXIT 4
+
+// A clip that plays once has reached its end, in a slot or anywhere else in the graph.
+#define PG_EVENT_FINISHED 5
+
+// A play in a slot was stopped or replaced before its end.
+#define PG_EVENT_INTERRUPTED 6
+
+// A logic node has sent it.
+#define PG_EVENT_LOGIC 7
+
+// A number.
+#define PG_VALUE_NUMBER 0
+
+// True or false.
+#define PG_VALUE_FLAG 1
+
+// Text.
+#define PG_VALUE_TEXT 2
 
 // Every one.
 #define PG_JOINTS_ALL 0
@@ -509,6 +644,21 @@ typedef uint32_t PgStateForm;
 // A copy of one of the graph's subgraphs, which can be any nodes at all.
 #define PG_NODE_SUBGRAPH 5
 
+// The target state's.
+#define PG_INTERRUPT_TARGET 0
+
+// No state's own.
+#define PG_INTERRUPT_NEVER 1
+
+// The source state's, if they come before this one.
+#define PG_INTERRUPT_SOURCE 2
+
+// Both states', and the source's are tried first.
+#define PG_INTERRUPT_SOURCE_THEN_TARGET 3
+
+// Both states', and the target's are tried first.
+#define PG_INTERRUPT_TARGET_THEN_SOURCE 4
+
 // All that later steps and poses depend on.
 #define PG_STATE_FULL 0
 
@@ -525,6 +675,9 @@ uint32_t pg_abi_version(void);
 // Why this thread's latest failed call failed, or "". The text lasts until its next one fails.
 const char *pg_last_error(void);
 
+// The `room` that this thread's latest call to give `PG_STATUS_TOO_SMALL` needed.
+size_t pg_last_room_needed(void);
+
 // Makes a loader.
 PgStatus pg_loader_create(const struct PgLoaderSettings *settings, struct PgLoader *loader);
 
@@ -537,11 +690,20 @@ PgStatus pg_graph_load(struct PgLoader loader, const char *path, struct PgGraph 
 // Reads a bundle that is in memory. The bytes are not kept.
 PgStatus pg_graph_load_bytes(struct PgLoader loader, const uint8_t *bytes, size_t length, struct PgGraph *graph);
 
-// Reads a clip pack, or a bundle's clips, for a graph's rig.
+// Reads a clip pack, or a bundle's clips, for a graph's rig. A pack that fits the rig badly loads with warnings.
 PgStatus pg_pack_load(struct PgLoader loader, const char *path, struct PgGraph graph, struct PgPack *pack);
 
 // Unloads a pack. A clip that is playing stays until it has faded out.
 PgStatus pg_pack_destroy(struct PgPack pack);
+
+// Counts a pack's clips and warnings. The other counts are 0.
+PgStatus pg_pack_counts(struct PgPack pack, struct PgCounts *counts);
+
+// Describes one of a pack's clips. They are in order of name.
+PgStatus pg_pack_clip(struct PgPack pack, uint32_t index, struct PgClip *clip);
+
+// Gives one of the things that are odd about a pack's clips, such as joints that the rig lacks.
+PgStatus pg_pack_warning(struct PgPack pack, uint32_t index, const char **warning);
 
 // Destroys a graph. Its characters go on, and keep what they need of it.
 PgStatus pg_graph_destroy(struct PgGraph graph);
@@ -576,8 +738,16 @@ PgStatus pg_crowd_create(const struct PgThreads *threads, struct PgCrowd *crowd)
 // Destroys a crowd and its characters.
 PgStatus pg_crowd_destroy(struct PgCrowd crowd);
 
-// Adds a character at the end of a crowd. Its seed is the number of those that the crowd has made before.
+// Adds a character at the end of a crowd. Its seed is the number of those that the crowd has made before, so the first
+// characters of two crowds make the same random choices unless `pg_set_seed` parts them.
 PgStatus pg_character_create(struct PgCrowd crowd, struct PgGraph graph, struct PgCharacter *character);
+
+// Chooses the draws of a character's `Random` nodes, and the value of `seed` in its expressions. Call it before the
+// character's first step, which makes the first draws.
+PgStatus pg_set_seed(struct PgCharacter character, uint64_t seed);
+
+// Gives a character's seed.
+PgStatus pg_get_seed(struct PgCharacter character, uint64_t *seed);
 
 // Destroys a character. The last of its crowd moves into its place.
 PgStatus pg_character_destroy(struct PgCharacter character);
@@ -600,8 +770,12 @@ PgStatus pg_crowd_pose(struct PgCrowd crowd);
 // Advances and poses one character, and no other.
 PgStatus pg_step(struct PgCharacter character, double seconds);
 
-// Moves each character that is from `old` over to `edited`, a later version of it, and keeps what state it can.
-PgStatus pg_crowd_reload(struct PgCrowd crowd, struct PgGraph old, struct PgGraph edited);
+// Moves each character that is from `old` over to `edited`, a later version of it, and keeps what state it can. `count`,
+// unless it is null, gets how many there were.
+PgStatus pg_crowd_reload(struct PgCrowd crowd,
+                         struct PgGraph old,
+                         struct PgGraph edited,
+                         size_t *count);
 
 // Sets a float. A damped one starts to move toward the value.
 PgStatus pg_set_float(struct PgCharacter character, const char *name, float value);
@@ -634,9 +808,10 @@ PgStatus pg_get_bool(struct PgCharacter character, const char *name, bool *value
 PgStatus pg_get_vec3(struct PgCharacter character, const char *name, struct PgVec3 *value);
 
 // Sets the named parameters of every character. `values` has a row for each character, with a number for each name, or
-// three for a vector. Any but 0 sets a flag or fires a trigger.
+// three for a vector. Any but 0 sets a flag or fires a trigger, and a whole number may have no fraction.
 //
-// The types are those of the first character. If another refuses a value, the rest are still set.
+// The types are those of the first character. If a value is refused, the rest are still set, and the message names the
+// first character that refused one by its place in the crowd.
 PgStatus pg_crowd_set(struct PgCrowd crowd,
                       const char *const *names,
                       size_t name_count,
@@ -680,27 +855,24 @@ PgStatus pg_machine(struct PgCharacter character, const char *name, struct PgMac
 // Sends a state machine to any of its states.
 PgStatus pg_fade_to(struct PgCharacter character, const char *machine, const char *state, double seconds, PgEase ease);
 
-// Says whether any clip has a window of this name open.
+// Says whether any clip has a window of this name open. A name that neither the character's graph nor any pack that has
+// been loaded has is `PG_STATUS_NOT_FOUND`.
 PgStatus pg_in_window(struct PgCharacter character, const char *name, bool *is_open);
 
 // Lists a character's events, in order of time. `count` is set even if there is too little room.
 PgStatus pg_events(struct PgCharacter character, struct PgEvent *events, size_t room, size_t *count);
 
-// Lists every character's events, as `pg_events` does.
+// Lists every character's events, as `pg_events` does. After `pg_step`, it leaves out those that it listed before that.
 PgStatus pg_crowd_events(struct PgCrowd crowd, struct PgEvent *events, size_t room, size_t *count);
 
-// Reads a value of an event's data, until the next step. Text goes in `text`. A number, or a flag as 0 or 1, goes in
-// `number`, and `text` is then null.
-PgStatus pg_event_value(struct PgCharacter character,
-                        uint32_t index,
-                        const char *key,
-                        double *number,
-                        const char **text);
+// Reads a value of the data that a graph file gives an event. `character` and `index` are the `PgEvent`'s, and are good
+// until that character is next stepped, reloaded or given saved state. A key that it lacks is `PG_STATUS_NOT_FOUND`.
+PgStatus pg_event_value(struct PgCharacter character, uint32_t index, const char *key, struct PgValue *value);
 
 // Gives a character's root motion.
 PgStatus pg_root_motion(struct PgCharacter character, struct PgRootMotion *motion);
 
-// Gives every character's root motion.
+// Gives every character's root motion. After `pg_step`, it gives zeros for a motion that it gave before that.
 PgStatus pg_crowd_root_motions(struct PgCrowd crowd, struct PgRootMotion *motions, size_t room);
 
 // Gives every joint's matrix in model space, by its index.
@@ -709,8 +881,12 @@ PgStatus pg_joint_matrices(struct PgCharacter character, struct PgMatrix *matric
 // Gives one joint's matrix in model space, as for a socket.
 PgStatus pg_joint_matrix(struct PgCharacter character, uint32_t joint, struct PgMatrix *matrix);
 
-// Gives that matrix of one joint for every character.
-PgStatus pg_crowd_joint_matrix(struct PgCrowd crowd, uint32_t joint, struct PgMatrix *matrices, size_t room);
+// Gives one joint's matrix in model space for every character. They all have to have the rig of `graph`.
+PgStatus pg_crowd_joint_matrix(struct PgCrowd crowd,
+                               struct PgGraph graph,
+                               uint32_t joint,
+                               struct PgMatrix *matrices,
+                               size_t room);
 
 // Gives every joint's transform relative to its parent, for an engine that has its own hierarchy. It costs a pose, and so
 // counts as changing the crowd. No time passes in that for jobs, so a graph with springs has to be stepped, where
@@ -720,10 +896,10 @@ PgStatus pg_local_transforms(struct PgCharacter character,
                              size_t room);
 
 // Gives every float channel's value, by its index.
-PgStatus pg_floats(struct PgCharacter character, float *floats, size_t room);
+PgStatus pg_channels(struct PgCharacter character, float *values, size_t room);
 
 // Gives every character's float channels, in rows of `width`. A row that its character does not fill ends in zeros.
-PgStatus pg_crowd_floats(struct PgCrowd crowd, size_t width, float *floats, size_t room);
+PgStatus pg_crowd_channels(struct PgCrowd crowd, size_t width, float *values, size_t room);
 
 // Holds a float channel at a value, whatever the clips say, as for lip sync.
 PgStatus pg_set_channel(struct PgCharacter character, uint32_t channel, float value);
@@ -760,11 +936,19 @@ PgStatus pg_skin_mesh(struct PgCharacter character,
                       struct PgVec3 *normals,
                       size_t room);
 
-// Gives a box that holds all of a graph's meshes in a character's pose, for culling. It touches no vertex.
+// Gives a box that holds all of a graph's meshes in a character's pose, for culling. It touches no vertex. A graph
+// with no meshes is `PG_STATUS_NOT_FOUND`.
 PgStatus pg_bounds(struct PgCharacter character, struct PgGraph graph, struct PgBounds *bounds);
+
+// Full detail: every joint, on every step.
+struct PgDetail pg_default_detail(void);
 
 // Gives a character a level of detail.
 PgStatus pg_set_detail(struct PgCharacter character, const struct PgDetail *detail);
+
+// Says whether the last step posed a character. At a lower rate, there is no need to read its pose after the others,
+// unless it glides.
+PgStatus pg_was_posed(struct PgCharacter character, bool *was_posed);
 
 // Has a character glide between the poses of a lower rate.
 PgStatus pg_set_interpolation(struct PgCharacter character, bool interpolates);
@@ -838,8 +1022,8 @@ PgStatus pg_seek(struct PgCharacter character, const char *node, double seconds)
 // Starts a node afresh at a phase from 0 to 1. Restarting each root at its own keeps a crowd from marching in step.
 PgStatus pg_restart(struct PgCharacter character, const char *node, double phase);
 
-// Adds a parameter of a `PgParamType`, which starts at 0, for the nodes and transitions that are added after it.
-PgStatus pg_add_param(struct PgCharacter character, const char *name, uint32_t kind);
+// Adds a parameter, which starts at 0, for the nodes and transitions that are added after it.
+PgStatus pg_add_param(struct PgCharacter character, const char *name, PgParamType type);
 
 // Adds a state to a machine.
 PgStatus pg_add_state(struct PgCharacter character, const char *machine, const char *state, const struct PgNode *node);
@@ -853,7 +1037,7 @@ struct PgTransition pg_default_transition(void);
 // Adds a transition to a machine, after those that it has.
 PgStatus pg_add_transition(struct PgCharacter character, const char *machine, const struct PgTransition *transition);
 
-// Removes a machine's transitions from one state, or from "*", to another.
+// Removes a machine's transitions from one state to another. With a null `from`, it removes those from any state.
 PgStatus pg_remove_transitions(struct PgCharacter character, const char *machine, const char *from, const char *to);
 
 // Saves a character's state. `length` is set even if there is too little room.
@@ -861,14 +1045,17 @@ PgStatus pg_save_state(struct PgCharacter character, PgStateForm form, uint8_t *
 
 // Loads state that any host saved, whole or not at all. `packs` have the clips that it plays and its graph lacks.
 //
-// Over a graph that has changed since, some of it may be lost. `losses`, unless it is null, gets how many things were,
-// and `pg_last_error` then lists them.
+// Over a graph that has changed since, some of it may be lost. `loss_count`, unless it is null, gets how many things
+// were, and `pg_state_loss` describes each.
 PgStatus pg_load_state(struct PgCharacter character,
                        const uint8_t *bytes,
                        size_t length,
                        const struct PgPack *packs,
                        size_t pack_count,
-                       size_t *losses);
+                       size_t *loss_count);
+
+// Describes one of the things that a character's latest `pg_load_state` to succeed had no place for.
+PgStatus pg_state_loss(struct PgCharacter character, uint32_t index, const char **loss);
 
 // Writes what it takes to get from one saved state to a later one. `length` is set even if there is too little room.
 PgStatus pg_write_delta(const uint8_t *base,
@@ -926,9 +1113,9 @@ PgStatus pg_job_local(const struct PgJob *job, uint32_t input, uint32_t joint, s
 PgStatus pg_job_model(const struct PgJob *job, uint32_t input, uint32_t joint, struct PgMatrix *matrix);
 
 // Gives a float channel's value.
-PgStatus pg_job_float(const struct PgJob *job, uint32_t input, uint32_t channel, float *value);
+PgStatus pg_job_channel(const struct PgJob *job, uint32_t input, uint32_t channel, float *value);
 
-// Sets a joint's transform relative to its parent.
+// Sets a joint's transform relative to its parent. Here and below, a rotation has to be of unit length.
 PgStatus pg_job_set_local(const struct PgJob *job, uint32_t joint, const struct PgTransform *local);
 
 // Moves a joint, and all below it, to a position in model space.
@@ -938,7 +1125,7 @@ PgStatus pg_job_set_model_position(const struct PgJob *job, uint32_t joint, cons
 PgStatus pg_job_set_model_rotation(const struct PgJob *job, uint32_t joint, const struct PgQuat *rotation);
 
 // Sets a float channel's value.
-PgStatus pg_job_set_float(const struct PgJob *job, uint32_t channel, float value);
+PgStatus pg_job_set_channel(const struct PgJob *job, uint32_t channel, float value);
 
 // Mixes another input into the pose being made.
 PgStatus pg_job_mix_in(const struct PgJob *job, uint32_t input, float weight);

@@ -1,14 +1,17 @@
 //! Crowds, their characters, and stepping them.
 
-use std::sync::{Arc, RwLock, TryLockError};
+use std::sync::{Arc, Mutex, RwLock, TryLockError};
 
-use playgraph::{Character, CharacterId, Graph, GraphId, Scheduler};
+use playgraph::{Character, CharacterId, Graph, GraphId, Rig, Scheduler};
 
 use crate::graph::PgGraph;
 use crate::handles::{self, Object};
 use crate::pointers::fill;
-use crate::status::{Fault, Outcome, PgStatus, call};
-use crate::threads::PgThreads;
+use crate::status::{
+    Fault, Outcome, PG_STATUS_BUSY, PG_STATUS_HANDLE, PG_STATUS_JOB_FAILED, PG_STATUS_PANIC, PgStatus, call,
+};
+use crate::threads::{PgThreads, Workers};
+use crate::unread::Unread;
 
 /// Characters that are stepped together, of any mix of graphs. Any number of threads may read one at once, or one may
 /// change it.
@@ -32,8 +35,9 @@ pub(crate) struct Crowd {
     graph: GraphId,
     /// The handles of the graph's characters, in their order.
     pub handles: Vec<PgCharacter>,
-    /// None for the library's own.
-    threads: Option<PgThreads>,
+    pub workers: Workers,
+    pub unread_events: Unread,
+    pub unread_motions: Unread,
 }
 
 impl Crowd {
@@ -50,19 +54,35 @@ impl Crowd {
         self.graph().iter().map(|(id, own)| self.graph().shown(id).unwrap_or(own))
     }
 
-    /// Calls `work` on each of the crowd's threads, and perhaps on none.
-    pub fn spread(&self, work: &(dyn Fn() + Sync)) {
-        match self.threads {
-            Some(threads) => threads.spread(work),
-            #[cfg(feature = "threads")]
-            None => playgraph::rayon::in_place_scope(|scope| {
-                (1..playgraph::rayon::current_num_threads()).for_each(|_| scope.spawn(|_| work()));
-                work();
-            }),
-            #[cfg(not(feature = "threads"))]
-            None => {}
+    /// Refuses a crowd in which a joint's index would not mean the same for every character. `owner` has the rig.
+    pub fn check_rigs(&self, rig: &Rig, owner: &str) -> Outcome {
+        match self.shown().position(|shown| !shown.rig().accepts(rig)) {
+            Some(place) => Err(another_rig(owner).of_character(place)),
+            None => Ok(()),
         }
     }
+
+    fn unread(&mut self) -> [&mut Unread; 2] {
+        [&mut self.unread_events, &mut self.unread_motions]
+    }
+
+    /// Runs a pass that advances every character.
+    fn advance(&mut self, pass: impl FnOnce(&mut Scheduler) -> playgraph::Result<()>) -> Outcome {
+        let outcome = pass(&mut self.scheduler).map_err(Fault::from);
+        if has_stepped(&outcome) {
+            self.unread().into_iter().for_each(Unread::note_crowd_step);
+        }
+        outcome
+    }
+}
+
+/// A step in which a job has failed is still completed.
+fn has_stepped(outcome: &Outcome) -> bool {
+    outcome.as_ref().err().is_none_or(|fault| fault.status == PG_STATUS_JOB_FAILED)
+}
+
+pub(crate) fn another_rig(owner: &str) -> Fault {
+    Fault::new(PG_STATUS_HANDLE, format!("the {owner} is for another rig"))
 }
 
 impl Object for RwLock<Crowd> {
@@ -73,6 +93,8 @@ impl Object for RwLock<Crowd> {
 pub(crate) struct Member {
     pub crowd: Arc<RwLock<Crowd>>,
     pub id: CharacterId,
+    /// What its latest load of state had no place for.
+    pub losses: Mutex<Vec<String>>,
 }
 
 impl Object for Member {
@@ -84,10 +106,10 @@ impl<T> From<TryLockError<T>> for Fault {
     fn from(error: TryLockError<T>) -> Self {
         match error {
             TryLockError::WouldBlock => {
-                Self::new(PgStatus::Busy, "the crowd is in use by another thread, or by a call that has not returned")
+                Self::new(PG_STATUS_BUSY, "the crowd is in use by another thread, or by a call that has not returned")
             }
             TryLockError::Poisoned(_) => {
-                Self::new(PgStatus::Panic, "an earlier call panicked in this crowd; destroy it")
+                Self::new(PG_STATUS_PANIC, "an earlier call panicked in this crowd; destroy it")
             }
         }
     }
@@ -105,7 +127,7 @@ impl PgCrowd {
 
 /// For a character that another thread has destroyed since its handle was looked up.
 fn destroyed() -> Fault {
-    Fault::new(PgStatus::Handle, "the character has been destroyed")
+    Fault::new(PG_STATUS_HANDLE, "the character has been destroyed")
 }
 
 impl PgCharacter {
@@ -139,13 +161,12 @@ impl PgCharacter {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_crowd_create(threads: *const PgThreads, crowd: *mut PgCrowd) -> PgStatus {
     call(|| {
-        let (threads, crowd) = (if threads.is_null() { None } else { Some(*input!(threads)) }, output!(crowd));
-        let mut scheduler = match threads {
-            Some(threads) => Scheduler::new().with_threads(move |work| threads.spread(work)),
-            None => Scheduler::new(),
-        };
+        let crowd = output!(crowd);
+        let workers = Workers::new(if threads.is_null() { PgThreads::default() } else { *input!(threads) })?;
+        let mut scheduler = workers.scheduler();
         let graph = scheduler.add(Graph::new());
-        let id = handles::add(RwLock::new(Crowd { scheduler, graph, handles: Vec::new(), threads }));
+        let (handles, unread_events, unread_motions) = Default::default();
+        let id = handles::add(RwLock::new(Crowd { scheduler, graph, handles, workers, unread_events, unread_motions }));
         crowd.write(PgCrowd { id });
         Ok(())
     })
@@ -163,16 +184,36 @@ pub extern "C" fn pg_crowd_destroy(crowd: PgCrowd) -> PgStatus {
     })
 }
 
-/// Adds a character at the end of a crowd. Its seed is the number of those that the crowd has made before.
+/// Adds a character at the end of a crowd. Its seed is the number of those that the crowd has made before, so the first
+/// characters of two crowds make the same random choices unless `pg_set_seed` parts them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_character_create(crowd: PgCrowd, graph: PgGraph, character: *mut PgCharacter) -> PgStatus {
     call(|| {
         let (held, graph, character) = (handles::get::<RwLock<Crowd>>(crowd.id)?, graph.get()?, output!(character));
         let mut crowd = held.try_write()?;
-        let id = handles::add(Member { crowd: held.clone(), id: crowd.graph_mut().spawn(&graph.def) });
+        let id = crowd.graph_mut().spawn(&graph.def);
+        let id = handles::add(Member { crowd: held.clone(), id, losses: Mutex::default() });
         crowd.handles.push(*character.write(PgCharacter { id }));
         Ok(())
     })
+}
+
+/// Chooses the draws of a character's `Random` nodes, and the value of `seed` in its expressions. Call it before the
+/// character's first step, which makes the first draws.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_set_seed(character: PgCharacter, seed: u64) -> PgStatus {
+    call(|| {
+        character.write(|character| {
+            character.set_seed(seed);
+            Ok(())
+        })
+    })
+}
+
+/// Gives a character's seed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_get_seed(character: PgCharacter, seed: *mut u64) -> PgStatus {
+    call(|| character.read(|character| Ok(output!(seed).write(character.seed()))).map(drop))
 }
 
 /// Destroys a character. The last of its crowd moves into its place.
@@ -206,13 +247,13 @@ pub unsafe extern "C" fn pg_crowd_characters(crowd: PgCrowd, characters: *mut Pg
 /// Advances and poses every character.
 #[unsafe(no_mangle)]
 pub extern "C" fn pg_crowd_step(crowd: PgCrowd, seconds: f64) -> PgStatus {
-    call(|| crowd.write(|crowd| Ok(crowd.scheduler.update(seconds)?)))
+    call(|| crowd.write(|crowd| crowd.advance(|scheduler| scheduler.update(seconds))))
 }
 
 /// The first half of a step: clocks, transitions, events and root motion. A server needs no more.
 #[unsafe(no_mangle)]
 pub extern "C" fn pg_crowd_advance(crowd: PgCrowd, seconds: f64) -> PgStatus {
-    call(|| crowd.write(|crowd| Ok(crowd.scheduler.advance(seconds)?)))
+    call(|| crowd.write(|crowd| crowd.advance(|scheduler| scheduler.advance(seconds))))
 }
 
 /// The second half of a step: the matrices.
@@ -224,11 +265,27 @@ pub extern "C" fn pg_crowd_pose(crowd: PgCrowd) -> PgStatus {
 /// Advances and poses one character, and no other.
 #[unsafe(no_mangle)]
 pub extern "C" fn pg_step(character: PgCharacter, seconds: f64) -> PgStatus {
-    call(|| character.write(|character| Ok(character.step(seconds)?)))
+    call(|| {
+        let member = handles::get::<Member>(character.id)?;
+        let mut crowd = member.crowd.try_write()?;
+        let outcome = crowd.graph_mut().get_mut(member.id).ok_or_else(destroyed)?.step(seconds).map_err(Fault::from);
+        if has_stepped(&outcome) {
+            crowd.unread().into_iter().for_each(|unread| unread.note_step(character.id));
+        }
+        outcome
+    })
 }
 
-/// Moves each character that is from `old` over to `edited`, a later version of it, and keeps what state it can.
+/// Moves each character that is from `old` over to `edited`, a later version of it, and keeps what state it can. `count`,
+/// unless it is null, gets how many there were.
 #[unsafe(no_mangle)]
-pub extern "C" fn pg_crowd_reload(crowd: PgCrowd, old: PgGraph, edited: PgGraph) -> PgStatus {
-    call(|| crowd.write(|crowd| Ok(crowd.graph_mut().reload(&old.get()?.def, &edited.get()?.def))).map(drop))
+pub unsafe extern "C" fn pg_crowd_reload(crowd: PgCrowd, old: PgGraph, edited: PgGraph, count: *mut usize) -> PgStatus {
+    call(|| {
+        let (old, edited, count) = (old.get()?, edited.get()?, optional_output!(count));
+        let reloaded = crowd.write(|crowd| Ok(crowd.graph_mut().reload(&old.def, &edited.def)))?;
+        if let Some(count) = count {
+            count.write(reloaded);
+        }
+        Ok(())
+    })
 }

@@ -7,9 +7,10 @@ use playgraph::{LodPolicy, Output, PoseRate, Rig};
 
 use crate::crowd::{Member, PgCharacter, PgCrowd};
 use crate::graph::PgGraph;
+use crate::growth::{MARK, check_start};
 use crate::handles::{self, Object};
 use crate::indices::joint_at;
-use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::status::{Fault, Outcome, PG_STATUS_HANDLE, PG_STATUS_INVALID, PgStatus, call};
 
 /// Which joints get new matrices, while the others keep their last: one of the `PG_JOINTS_` numbers.
 pub type PgJoints = u32;
@@ -22,7 +23,7 @@ pub const PG_JOINTS_LISTED: PgJoints = 2;
 /// Every one, but those below the listed ones are at rest, as for dropping the fingers.
 pub const PG_JOINTS_RIGID_BELOW: PgJoints = 3;
 
-/// One level of detail.
+/// One level of detail. Start from `pg_default_detail`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct PgDetail {
@@ -36,11 +37,16 @@ pub struct PgDetail {
     pub pose_every: u32,
     /// In a policy, the distance beyond which it applies.
     pub distance: f32,
+    /// Set by `pg_default_detail`.
+    pub mark: u32,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 impl PgDetail {
     unsafe fn get(&self, rig: &Rig) -> Outcome<(f32, PoseRate, Output)> {
-        let &Self { listed, listed_count, joints, pose_every, distance } = self;
+        let &Self { listed, listed_count, joints, pose_every, distance, mark, reserved } = self;
+        check_start("PgDetail", "pg_default_detail", mark, &reserved)?;
         let listed =
             list!(listed, listed_count).iter().map(|&joint| joint_at(rig, joint)).collect::<Outcome<Vec<_>>>()?;
         let output = match joints {
@@ -66,6 +72,20 @@ impl Object for LodPolicy {
     const KIND: &str = "policy";
 }
 
+/// Full detail: every joint, on every step.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_default_detail() -> PgDetail {
+    PgDetail {
+        listed: std::ptr::null(),
+        listed_count: 0,
+        joints: PG_JOINTS_ALL,
+        pose_every: 1,
+        distance: 0.0,
+        mark: MARK,
+        reserved: [0; _],
+    }
+}
+
 /// Gives a character a level of detail.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_set_detail(character: PgCharacter, detail: *const PgDetail) -> PgStatus {
@@ -76,6 +96,13 @@ pub unsafe extern "C" fn pg_set_detail(character: PgCharacter, detail: *const Pg
             Ok(character.set_pose_rate(rate).and_then(|()| character.set_output(&output))?)
         })
     })
+}
+
+/// Says whether the last step posed a character. At a lower rate, there is no need to read its pose after the others,
+/// unless it glides.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_was_posed(character: PgCharacter, was_posed: *mut bool) -> PgStatus {
+    call(|| character.shown(|shown| Ok(output!(was_posed).write(shown.was_posed()))).map(drop))
 }
 
 /// Has a character glide between the poses of a lower rate.
@@ -96,7 +123,7 @@ pub extern "C" fn pg_set_leader(character: PgCharacter, leader: PgCharacter) -> 
         let follower = handles::get::<Member>(character.id)?;
         let leader = (leader.id != 0).then(|| handles::get::<Member>(leader.id)).transpose()?;
         if leader.as_ref().is_some_and(|leader| !Arc::ptr_eq(&leader.crowd, &follower.crowd)) {
-            return Err(Fault::new(PgStatus::Handle, "the leader is in another crowd"));
+            return Err(Fault::new(PG_STATUS_HANDLE, "the leader is in another crowd"));
         }
         Ok(follower.crowd.try_write()?.graph_mut().set_leader(follower.id, leader.map(|leader| leader.id))?)
     })
@@ -139,16 +166,17 @@ pub unsafe extern "C" fn pg_crowd_apply_policy(
     call(|| {
         let (policy, distances) = (handles::get::<LodPolicy>(policy.id)?, list!(distances, count));
         crowd.write(|crowd| {
-            let (characters, mut applied) = (crowd.graph_mut().characters_mut(), Ok(0));
+            let (characters, mut applied) = (crowd.graph_mut().characters_mut(), Ok(()));
             if characters.len() != count {
                 let message = format!("there are {count} distances for {} characters", characters.len());
-                return Err(Fault::new(PgStatus::Invalid, message));
+                return Err(Fault::new(PG_STATUS_INVALID, message));
             }
-            for (character, &distance) in characters.iter_mut().zip(distances) {
+            for (place, (character, &distance)) in characters.iter_mut().zip(distances).enumerate() {
                 let is_culled = distance < 0.0;
-                applied = applied.and(policy.apply(character, (!is_culled).then_some(distance)));
+                let outcome = policy.apply(character, (!is_culled).then_some(distance));
+                applied = applied.and(outcome.map(drop).map_err(|error| Fault::from(error).of_character(place)));
             }
-            Ok(applied.map(drop)?)
+            applied
         })
     })
 }
@@ -158,7 +186,7 @@ pub unsafe extern "C" fn pg_crowd_apply_policy(
 pub extern "C" fn pg_crowd_set_budget(crowd: PgCrowd, seconds: f64) -> PgStatus {
     call(|| {
         let budget = Duration::try_from_secs_f64(seconds)
-            .map_err(|_| Fault::new(PgStatus::Invalid, format!("the budget is {seconds} s")))?;
+            .map_err(|_| Fault::new(PG_STATUS_INVALID, format!("the budget is {seconds} s; it must be 0 or more")))?;
         crowd.write(|crowd| {
             crowd.scheduler.set_budget(Some(budget).filter(|budget| !budget.is_zero()));
             Ok(())

@@ -2,11 +2,11 @@
 
 use std::ffi::c_char;
 
-use playgraph::{Character, LayerDef, NodeDef, NodeRef, ParamDef, Transition, Value};
+use playgraph::{Character, LayerDef, NodeDef, NodeRef, ParamDef, Value};
 
 use crate::crowd::PgCharacter;
-use crate::graph::{PgGraph, PgParamType};
-use crate::plays::{PG_EASE_LINEAR, PgEase, fade, given};
+use crate::graph::{PgGraph, PgParamType, param_type};
+use crate::growth::check_reserved;
 use crate::status::{Fault, Outcome, PgStatus, call};
 
 /// A kind of node to add: one of the `PG_NODE_` numbers.
@@ -25,7 +25,7 @@ pub const PG_NODE_LAYERS: PgNodeKind = 4;
 pub const PG_NODE_SUBGRAPH: PgNodeKind = 5;
 
 /// A node to add.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct PgNode {
     /// What it is.
@@ -34,11 +34,14 @@ pub struct PgNode {
     pub source: *const c_char,
     /// The name by which later calls find it, or null.
     pub name: *const c_char,
+    /// Room for later fields.
+    pub reserved: [u64; 8],
 }
 
 impl PgNode {
     unsafe fn get(&self) -> Outcome<NodeDef> {
-        let &Self { kind, source, name } = self;
+        let &Self { kind, source, name, reserved } = self;
+        check_reserved("PgNode", &reserved)?;
         let node = match kind {
             PG_NODE_LOOP => NodeDef::looping(text!(source)),
             PG_NODE_ONCE => NodeDef::once(text!(source)),
@@ -52,30 +55,8 @@ impl PgNode {
     }
 }
 
-/// A transition to add. Start from `pg_default_transition`. It is taken once all its conditions hold.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct PgTransition {
-    /// The passes that the state has to have made, or negative.
-    pub after_passes: f64,
-    /// The length of its fade.
-    pub fade_seconds: f64,
-    /// A state, or null for any.
-    pub from: *const c_char,
-    /// A state.
-    pub to: *const c_char,
-    /// An expression, or null.
-    pub when: *const c_char,
-    /// A window that has to be open, or null.
-    pub in_window: *const c_char,
-    /// How it fades.
-    pub ease: PgEase,
-    /// The new state starts at the old one's phase.
-    pub sync: bool,
-}
-
 /// The node of this name, or the root for null.
-unsafe fn find<'a>(character: &Character, node: *const c_char) -> Outcome<NodeRef<'a>> {
+pub(crate) unsafe fn find<'a>(character: &Character, node: *const c_char) -> Outcome<NodeRef<'a>> {
     Ok(optional_text!(node).map_or(character.root().into(), NodeRef::from))
 }
 
@@ -204,9 +185,9 @@ pub unsafe extern "C" fn pg_restart(character: PgCharacter, node: *const c_char,
     call(|| character.write(|own| Ok(own.restart(find(own, node)?, phase)?)))
 }
 
-/// Adds a parameter of a `PgParamType`, which starts at 0, for the nodes and transitions that are added after it.
+/// Adds a parameter, which starts at 0, for the nodes and transitions that are added after it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pg_add_param(character: PgCharacter, name: *const c_char, kind: u32) -> PgStatus {
+pub unsafe extern "C" fn pg_add_param(character: PgCharacter, name: *const c_char, r#type: PgParamType) -> PgStatus {
     call(|| {
         let defs = [
             ParamDef::Float(0.0),
@@ -215,8 +196,9 @@ pub unsafe extern "C" fn pg_add_param(character: PgCharacter, name: *const c_cha
             ParamDef::Vec3(0.0, 0.0, 0.0),
             ParamDef::Trigger,
         ];
-        let def = defs.into_iter().find(|&def| PgParamType::from(def) as u32 == kind);
-        character.write(|own| Ok(own.add_param(text!(name), def.ok_or_else(|| Fault::unknown("PgParamType", kind))?)?))
+        let def = defs.into_iter().find(|&def| param_type(def) == r#type);
+        character
+            .write(|own| Ok(own.add_param(text!(name), def.ok_or_else(|| Fault::unknown("PgParamType", r#type))?)?))
     })
 }
 
@@ -239,49 +221,4 @@ pub unsafe extern "C" fn pg_remove_state(
     state: *const c_char,
 ) -> PgStatus {
     call(|| character.write(|own| Ok(own.remove_state(find(own, machine)?, text!(state))?)))
-}
-
-/// From any state, with no condition yet, and a graph file's default fade.
-#[unsafe(no_mangle)]
-pub extern "C" fn pg_default_transition() -> PgTransition {
-    let (none, fade_seconds) = (std::ptr::null(), playgraph::Fade::default().seconds());
-    PgTransition {
-        after_passes: -1.0,
-        fade_seconds,
-        from: none,
-        to: none,
-        when: none,
-        in_window: none,
-        ease: PG_EASE_LINEAR,
-        sync: false,
-    }
-}
-
-/// Adds a transition to a machine, after those that it has.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pg_add_transition(
-    character: PgCharacter,
-    machine: *const c_char,
-    transition: *const PgTransition,
-) -> PgStatus {
-    call(|| {
-        let &PgTransition { after_passes, fade_seconds, from, to, when, in_window, ease, sync } = input!(transition);
-        let to = text!(to);
-        let mut made = optional_text!(from).map_or_else(|| Transition::from_any(to), |from| Transition::new(from, to));
-        made = given(after_passes).into_iter().fold(made.fade(fade(fade_seconds, ease)?), Transition::after_passes);
-        made = optional_text!(when).into_iter().fold(made, Transition::when);
-        made = optional_text!(in_window).into_iter().fold(made, Transition::in_window);
-        character.write(|own| Ok(own.add_transition(find(own, machine)?, if sync { made.sync() } else { made })?))
-    })
-}
-
-/// Removes a machine's transitions from one state, or from "*", to another.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pg_remove_transitions(
-    character: PgCharacter,
-    machine: *const c_char,
-    from: *const c_char,
-    to: *const c_char,
-) -> PgStatus {
-    call(|| character.write(|own| Ok(own.remove_transitions(find(own, machine)?, text!(from), text!(to))?)))
 }

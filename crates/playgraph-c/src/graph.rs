@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::sync::{Arc, OnceLock};
 
-use playgraph::{GraphDef, ParamDef};
+use playgraph::{Character, ClipSet, GraphDef, ParamDef};
 
 use crate::handles::{self, Object};
 use crate::indices::{channel_at, index_or_none, joint_at, nth};
@@ -47,7 +47,7 @@ impl PgGraph {
     }
 }
 
-/// How many of each thing a graph has.
+/// How many of each thing a graph or a pack has.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -59,6 +59,8 @@ pub struct PgCounts {
     pub clips: u32,
     pub meshes: u32,
     pub warnings: u32,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// A joint of a rig. Parents come before their children.
@@ -73,6 +75,8 @@ pub struct PgJoint {
     pub file_node: u32,
     /// Its rest transform, relative to its parent.
     pub rest: PgTransform,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// A float channel of a rig.
@@ -85,48 +89,85 @@ pub struct PgChannel {
     pub joint: u32,
     /// Its value where no clip animates it.
     pub rest: f32,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
-/// The types of parameter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u32)]
-#[allow(missing_docs, reason = "the names say it")]
-pub enum PgParamType {
-    Float,
-    Int,
-    Bool,
-    Vec3,
-    Trigger,
-}
+/// The type of a parameter: one of the `PG_PARAM_` numbers.
+pub type PgParamType = u32;
+/// For `pg_set_float`.
+pub const PG_PARAM_FLOAT: PgParamType = 0;
+/// For `pg_set_int`.
+pub const PG_PARAM_INT: PgParamType = 1;
+/// For `pg_set_bool`.
+pub const PG_PARAM_BOOL: PgParamType = 2;
+/// For `pg_set_vec3`.
+pub const PG_PARAM_VEC3: PgParamType = 3;
+/// For `pg_fire`.
+pub const PG_PARAM_TRIGGER: PgParamType = 4;
 
-impl From<ParamDef> for PgParamType {
-    fn from(def: ParamDef) -> Self {
-        match def {
-            ParamDef::Int(_) => Self::Int,
-            ParamDef::Bool(_) => Self::Bool,
-            ParamDef::Vec3(..) | ParamDef::DampedVec3(..) => Self::Vec3,
-            ParamDef::Trigger | ParamDef::Buffered(_) => Self::Trigger,
-            _ => Self::Float,
-        }
+pub(crate) fn param_type(def: ParamDef) -> PgParamType {
+    match def {
+        ParamDef::Int(_) => PG_PARAM_INT,
+        ParamDef::Bool(_) => PG_PARAM_BOOL,
+        ParamDef::Vec3(..) | ParamDef::DampedVec3(..) => PG_PARAM_VEC3,
+        ParamDef::Trigger | ParamDef::Buffered(_) => PG_PARAM_TRIGGER,
+        _ => PG_PARAM_FLOAT,
     }
 }
 
 /// A parameter of a graph.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-#[allow(missing_docs, reason = "the names say it")]
 pub struct PgParam {
+    /// It is unique in the graph.
     pub name: *const c_char,
-    pub kind: PgParamType,
+    /// Which function sets it.
+    pub r#type: PgParamType,
+    /// The value that it starts with. Only a vector uses more than the first number, and a flag is 0 or 1.
+    pub initial: [f64; 3],
+    /// The time constant of a damped one, or how long a buffered trigger waits. Otherwise 0.
+    pub seconds: f32,
+    /// It follows an expression, and so cannot be set.
+    pub is_read_only: bool,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
-/// A clip of a graph.
+impl PgParam {
+    fn new(graph: &GraphDef, name: &str, def: ParamDef) -> Self {
+        let one = |number: f64| [number, 0.0, 0.0];
+        let (initial, seconds) = match def {
+            ParamDef::Float(value) => (one(value.into()), 0.0),
+            ParamDef::Damped(value, seconds) => (one(value.into()), seconds),
+            ParamDef::Int(value) => (one(value.into()), 0.0),
+            ParamDef::Bool(value) => (one(u8::from(value).into()), 0.0),
+            ParamDef::Vec3(x, y, z) => ([x, y, z].map(f64::from), 0.0),
+            ParamDef::DampedVec3(x, y, z, seconds) => ([x, y, z].map(f64::from), seconds),
+            ParamDef::Buffered(seconds) => (one(0.0), seconds),
+            _ => (one(0.0), 0.0),
+        };
+        let r#type = param_type(def);
+        // Only a character can say this.
+        let is_read_only = r#type == PG_PARAM_FLOAT && Character::new(graph).follows_expression(name) == Ok(true);
+        Self { name: lasting(name), r#type, initial, seconds, is_read_only, reserved: [0; _] }
+    }
+}
+
+/// A clip of a graph or a pack.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct PgClip {
     pub seconds: f64,
     pub name: *const c_char,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
+}
+
+pub(crate) fn clip_at(clips: &ClipSet, index: u32) -> Outcome<PgClip> {
+    let (name, clip) = nth("clip", clips.iter(), index)?;
+    Ok(PgClip { seconds: clip.seconds(), name: lasting(name), reserved: [0; _] })
 }
 
 /// Destroys a graph. Its characters go on, and keep what they need of it.
@@ -147,6 +188,7 @@ pub unsafe extern "C" fn pg_graph_counts(graph: PgGraph, counts: *mut PgCounts) 
             clips: def.clips().len() as u32,
             meshes: def.model().map_or(0, |model| model.meshes().len() as u32),
             warnings: def.warnings().len() as u32,
+            reserved: [0; _],
         });
         Ok(())
     })
@@ -165,6 +207,7 @@ pub unsafe extern "C" fn pg_graph_joint(graph: PgGraph, index: u32, joint: *mut 
             parent,
             file_node,
             rest: raw.rest.into(),
+            reserved: [0; _],
         });
         Ok(())
     })
@@ -186,7 +229,7 @@ pub unsafe extern "C" fn pg_graph_channel(graph: PgGraph, index: u32, channel: *
         let graph = graph.get()?;
         let (rig, found) = (graph.def.rig(), channel_at(graph.def.rig(), index)?);
         let (name, raw) = (lasting(rig.channel_name(found)), rig.raw_channel(found));
-        output!(channel).write(PgChannel { name, joint: index_or_none(raw.joint), rest: raw.rest });
+        output!(channel).write(PgChannel { name, joint: index_or_none(raw.joint), rest: raw.rest, reserved: [0; _] });
         Ok(())
     })
 }
@@ -206,7 +249,7 @@ pub unsafe extern "C" fn pg_graph_param(graph: PgGraph, index: u32, param: *mut 
     call(|| {
         let graph = graph.get()?;
         let (name, def) = nth("parameter", graph.def.params(), index)?;
-        output!(param).write(PgParam { name: lasting(name), kind: def.into() });
+        output!(param).write(PgParam::new(&graph.def, name, def));
         Ok(())
     })
 }
@@ -215,9 +258,7 @@ pub unsafe extern "C" fn pg_graph_param(graph: PgGraph, index: u32, param: *mut 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_graph_clip(graph: PgGraph, index: u32, clip: *mut PgClip) -> PgStatus {
     call(|| {
-        let graph = graph.get()?;
-        let (name, found) = nth("clip", graph.def.clips().iter(), index)?;
-        output!(clip).write(PgClip { seconds: found.seconds(), name: lasting(name) });
+        output!(clip).write(clip_at(graph.get()?.def.clips(), index)?);
         Ok(())
     })
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::{Arc, PoisonError, RwLock};
 
-use crate::status::{Fault, Outcome, PgStatus};
+use crate::status::{Fault, Outcome, PG_STATUS_HANDLE, PG_STATUS_NULL, PgStatus};
 
 /// What a kind of handle stands for.
 pub(crate) trait Object: Any + Send + Sync {
@@ -58,14 +58,14 @@ fn add_held(object: Held) -> u32 {
 }
 
 pub(crate) fn get<T: Object>(id: u32) -> Outcome<Arc<T>> {
-    find(id, T::KIND)?.downcast().map_err(|_| refusal(PgStatus::Handle, T::KIND, "is of another kind"))
+    find(id, T::KIND)?.downcast().map_err(|_| refusal(PG_STATUS_HANDLE, T::KIND, "is of another kind"))
 }
 
 fn find(id: u32, kind: &str) -> Outcome<Held> {
     let found = TABLE.read().unwrap_or_else(PoisonError::into_inner).objects.get(&id).cloned();
     found.ok_or_else(|| match id {
-        0 => refusal(PgStatus::Null, kind, "is null"),
-        _ => refusal(PgStatus::Handle, kind, "has been destroyed, or was never made"),
+        0 => refusal(PG_STATUS_NULL, kind, "is null"),
+        _ => refusal(PG_STATUS_HANDLE, kind, "has been destroyed, or was never made"),
     })
 }
 

@@ -17,12 +17,16 @@ mod status;
 
 mod loader;
 
+mod limits;
+mod packs;
+
 mod graph;
 mod indices;
 
 mod crowd;
 mod params;
 mod plays;
+mod windows;
 
 mod events;
 mod pose;
@@ -32,18 +36,25 @@ mod meshes;
 
 mod detail;
 mod edits;
+
+mod transitions;
+
 mod state;
 
 mod job;
 
+mod growth;
 mod handles;
 mod math;
 mod mesh_arrays;
 mod names;
 mod threads;
+mod unread;
 /// cbindgen:ignore
 #[cfg(target_family = "wasm")]
 mod web;
+mod wording;
 
-pub use {crowd::*, detail::*, edits::*, events::*, graph::*, indices::*, job::*, loader::*, math::*};
-pub use {meshes::*, params::*, plays::*, pose::*, skin::*, state::*, status::*, threads::*};
+pub use {crowd::*, detail::*, edits::*, events::*, graph::*, indices::*, job::*, limits::*, loader::*, math::*};
+pub use {meshes::*, packs::*, params::*, plays::*, pose::*, skin::*, state::*, status::*, threads::*};
+pub use {transitions::*, windows::*};

@@ -1,14 +1,16 @@
-//! Loaders, and loading graphs and clip packs.
+//! Loaders, and loading graphs.
 
 use std::ffi::{c_char, c_void};
 use std::io;
 use std::path::Path;
 
-use playgraph::{ClipSet, Loader};
+use playgraph::Loader;
 
 use crate::graph::{Def, PgGraph};
+use crate::growth::check_reserved;
 use crate::handles::{self, Object};
 use crate::job::{PgJobKind, register};
+use crate::limits::PgLimits;
 use crate::names::c_string;
 use crate::status::{Outcome, PgStatus, call};
 
@@ -20,24 +22,12 @@ pub struct PgLoader {
     pub id: u32,
 }
 
-/// Clips that are loaded apart from a graph, to be played in slots.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct PgPack {
-    /// 0 for none.
-    pub id: u32,
-}
-
 impl Object for Loader {
     const KIND: &str = "loader";
 }
 
-impl Object for ClipSet {
-    const KIND: &str = "pack";
-}
-
 /// Files from the host, as from an archive. Several threads may call these at once.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct PgFiles {
     /// Passed to both.
@@ -46,6 +36,8 @@ pub struct PgFiles {
     pub open: Option<unsafe extern "C" fn(user: *mut c_void, path: *const c_char, length: *mut usize) -> *const u8>,
     /// Takes back what `open` returned. It may be null.
     pub close: Option<unsafe extern "C" fn(user: *mut c_void, bytes: *const u8, length: usize)>,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 // SAFETY: the host is told that any thread may call them.
@@ -58,7 +50,7 @@ impl PgFiles {
         let (path, mut length) = (c_string(&path.to_string_lossy()), 0);
         let start = self.open.map_or(std::ptr::null(), |open| open(self.user, path.as_ptr(), &mut length));
         if start.is_null() {
-            return Err(io::ErrorKind::NotFound.into());
+            return Err(io::Error::new(io::ErrorKind::NotFound, "there is no such file"));
         }
         let bytes = std::slice::from_raw_parts(start, length).to_vec();
         self.close.inspect(|close| close(self.user, start, length));
@@ -67,11 +59,13 @@ impl PgFiles {
 }
 
 /// How a loader works. Start from all zeros.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct PgLoaderSettings {
     /// Where files come from.
     pub files: PgFiles,
+    /// The most that a load accepts.
+    pub limits: PgLimits,
     /// If not null, no file outside this folder is read.
     pub confine_to: *const c_char,
     /// The host's jobs, which graphs name as `Job(kind: "..")`.
@@ -82,6 +76,10 @@ pub struct PgLoaderSettings {
     pub no_meshes: bool,
     /// A job that the loader lacks shows its first input, with a warning, and is no error.
     pub pass_unknown_jobs: bool,
+    /// A model's buffers may lie outside its folder.
+    pub buffers_anywhere: bool,
+    /// Room for later fields.
+    pub reserved: [u64; 8],
 }
 
 impl PgLoader {
@@ -94,9 +92,15 @@ impl PgLoader {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_loader_create(settings: *const PgLoaderSettings, loader: *mut PgLoader) -> PgStatus {
     call(|| {
-        let (&PgLoaderSettings { files, confine_to, jobs, job_count, no_meshes, pass_unknown_jobs }, loader) =
-            (input!(settings), output!(loader));
-        let mut made = optional_text!(confine_to).into_iter().fold(Loader::new(), Loader::confine_to);
+        let (settings, loader) = (input!(settings), output!(loader));
+        let &PgLoaderSettings { files, confine_to, jobs, job_count, no_meshes, pass_unknown_jobs, .. } = settings;
+        check_reserved("PgLoaderSettings", &settings.reserved)?;
+        check_reserved("PgFiles", &files.reserved)?;
+        let mut made = Loader::new().limits(settings.limits.get()?);
+        made = optional_text!(confine_to).into_iter().fold(made, Loader::confine_to);
+        if settings.buffers_anywhere {
+            made = made.buffers_anywhere();
+        }
         if files.open.is_some() {
             made = made.files(move |path| files.read(path));
         }
@@ -140,25 +144,4 @@ pub unsafe extern "C" fn pg_graph_load_bytes(
         output!(graph).write(Def::add(loader.get()?.open_bundle_bytes(list!(bytes, length))?.graph()?));
         Ok(())
     })
-}
-
-/// Reads a clip pack, or a bundle's clips, for a graph's rig.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pg_pack_load(
-    loader: PgLoader,
-    path: *const c_char,
-    graph: PgGraph,
-    pack: *mut PgPack,
-) -> PgStatus {
-    call(|| {
-        let pack = output!(pack);
-        pack.write(PgPack { id: handles::add(loader.get()?.load_pack_for(text!(path), graph.get()?.def.rig())?) });
-        Ok(())
-    })
-}
-
-/// Unloads a pack. A clip that is playing stays until it has faded out.
-#[unsafe(no_mangle)]
-pub extern "C" fn pg_pack_destroy(pack: PgPack) -> PgStatus {
-    call(|| handles::remove::<ClipSet>(pack.id))
 }

@@ -11,7 +11,7 @@ use crate::math::{PgMatrix, PgVec3};
 use crate::mesh_arrays::{Meshes, Part};
 use crate::names::lasting;
 use crate::pointers::{enough, zeroed};
-use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::status::{Fault, Outcome, PG_STATUS_HANDLE, PG_STATUS_NOT_FOUND, PgStatus, call};
 
 /// One of a graph's meshes. Its arrays last until the graph is destroyed.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +25,10 @@ pub struct PgMesh {
     pub normals: *const PgVec3,
     /// Two for each vertex, or null.
     pub tex_coords: *const f32,
+    /// Four for each vertex, as glTF has them, or null.
+    pub tangents: *const f32,
+    /// Four for each vertex, as linear RGBA, or null.
+    pub vertex_colors: *const f32,
     /// Four for each vertex: the entries of its skin that pull on it hardest.
     pub influences: *const u16,
     /// Their four weights, which sum to 1.
@@ -41,12 +45,20 @@ pub struct PgMesh {
     pub triangle_count: u32,
     /// The entries of its skin.
     pub skin_count: u32,
+    /// The index of its node in its file, or `PG_NONE`.
+    pub file_node: u32,
+    /// Its place among that node's primitives.
+    pub primitive: u32,
     /// Its material's index in its file, or `PG_NONE`.
     pub material: u32,
     /// That material's base colour, as linear RGBA.
     pub color: [f32; 4],
     /// Whether its triangles' backs are to be drawn.
     pub is_double_sided: bool,
+    /// False for a rigid mesh, which one joint carries.
+    pub is_skinned: bool,
+    /// Room for later fields.
+    pub reserved: [u64; 8],
 }
 
 /// A box in model space.
@@ -58,12 +70,20 @@ pub struct PgBounds {
     pub max: PgVec3,
 }
 
-/// A graph's meshes, if `character` has their rig.
+fn floats_or_null<T>(vectors: &[T]) -> *const f32 {
+    if vectors.is_empty() { std::ptr::null() } else { vectors.as_ptr().cast() }
+}
+
+/// A graph's meshes, if it has any and `character` has their rig.
 fn meshes_for<'a>(graph: &'a Def, character: &Character) -> Outcome<&'a Meshes> {
-    match character.rig().accepts(graph.def.rig()) {
-        true => Ok(graph.meshes()),
-        false => Err(Fault::new(PgStatus::Handle, "the graph's meshes are for another rig")),
+    if !character.rig().accepts(graph.def.rig()) {
+        return Err(Fault::new(PG_STATUS_HANDLE, "the graph's meshes are for another rig"));
     }
+    if graph.meshes().parts.is_empty() {
+        let causes = "its model has none, or it was bundled with `--no-meshes` or loaded with `no_meshes`";
+        return Err(Fault::new(PG_STATUS_NOT_FOUND, format!("the graph has no meshes: {causes}")));
+    }
+    Ok(graph.meshes())
 }
 
 /// Describes a mesh.
@@ -76,7 +96,9 @@ pub unsafe extern "C" fn pg_graph_mesh(graph: PgGraph, index: u32, mesh: *mut Pg
             name: lasting(mesh.name()),
             positions: mesh.positions().as_ptr().cast(),
             normals: mesh.normals().as_ptr().cast(),
-            tex_coords: if mesh.tex_coords().is_empty() { std::ptr::null() } else { mesh.tex_coords().as_ptr().cast() },
+            tex_coords: floats_or_null(mesh.tex_coords()),
+            tangents: floats_or_null(mesh.tangents()),
+            vertex_colors: floats_or_null(mesh.vertex_colors()),
             influences: influences.as_ptr().cast(),
             weights: weights.as_ptr().cast(),
             triangles: mesh.triangles().as_ptr(),
@@ -85,9 +107,13 @@ pub unsafe extern "C" fn pg_graph_mesh(graph: PgGraph, index: u32, mesh: *mut Pg
             vertex_count: mesh.positions().len() as u32,
             triangle_count: (mesh.triangles().len() / 3) as u32,
             skin_count: skin_joints.len() as u32,
+            file_node: index_or_none(mesh.file_node()),
+            primitive: mesh.primitive() as u32,
             material: index_or_none(mesh.material()),
             color: mesh.color(),
             is_double_sided: mesh.is_double_sided(),
+            is_skinned: mesh.is_skinned(),
+            reserved: [0; _],
         });
         Ok(())
     })
@@ -119,7 +145,8 @@ pub unsafe extern "C" fn pg_skin_mesh(
     })
 }
 
-/// Gives a box that holds all of a graph's meshes in a character's pose, for culling. It touches no vertex.
+/// Gives a box that holds all of a graph's meshes in a character's pose, for culling. It touches no vertex. A graph
+/// with no meshes is `PG_STATUS_NOT_FOUND`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_bounds(character: PgCharacter, graph: PgGraph, bounds: *mut PgBounds) -> PgStatus {
     call(|| {

@@ -7,9 +7,9 @@ use playgraph::{Character, Error, Param, Trigger};
 use smallvec::SmallVec;
 
 use crate::crowd::{PgCharacter, PgCrowd};
-use crate::graph::PgParamType;
+use crate::graph::{PG_PARAM_BOOL, PG_PARAM_INT, PG_PARAM_TRIGGER, PG_PARAM_VEC3, param_type};
 use crate::math::PgVec3;
-use crate::status::{Fault, PgStatus, call};
+use crate::status::{Fault, PG_STATUS_INVALID, PgStatus, call};
 
 /// Sets a float. A damped one starts to move toward the value.
 #[unsafe(no_mangle)]
@@ -83,12 +83,12 @@ enum Column {
 
 impl Column {
     fn of(character: &Character, name: &str) -> playgraph::Result<Self> {
-        Ok(match character.params().find(|(own, _)| *own == name).map(|(_, def)| def.into()) {
-            Some(PgParamType::Int) => Self::Int(character.param(name)?),
-            Some(PgParamType::Bool) => Self::Bool(character.param(name)?),
-            Some(PgParamType::Vec3) => Self::Vec3(character.param(name)?),
-            Some(PgParamType::Trigger) => Self::Trigger(character.param(name)?),
-            Some(PgParamType::Float) | None => Self::Float(character.param(name)?),
+        Ok(match character.params().find(|(own, _)| *own == name).map(|(_, def)| param_type(def)) {
+            Some(PG_PARAM_INT) => Self::Int(character.param(name)?),
+            Some(PG_PARAM_BOOL) => Self::Bool(character.param(name)?),
+            Some(PG_PARAM_VEC3) => Self::Vec3(character.param(name)?),
+            Some(PG_PARAM_TRIGGER) => Self::Trigger(character.param(name)?),
+            _ => Self::Float(character.param(name)?),
         })
     }
 
@@ -97,13 +97,17 @@ impl Column {
     }
 
     #[inline]
-    fn set(self, character: &mut Character, numbers: &[f32]) -> playgraph::Result<()> {
+    fn set(self, character: &mut Character, name: &str, numbers: &[f32]) -> playgraph::Result<()> {
         match self {
-            Self::Int(_) | Self::Bool(_) | Self::Trigger(_) if !numbers[0].is_finite() => {
-                Err(Error::invalid(format!("a whole number, a flag or a trigger cannot be {}", numbers[0])))
+            // A cast saturates, so the way back shows a fraction, a NaN and a number that is too large alike.
+            Self::Int(_) if f64::from(numbers[0] as i32) != f64::from(numbers[0]) => {
+                Err(Error::invalid(format!("parameter `{name}` is a whole number, and cannot be {}", numbers[0])))
+            }
+            Self::Bool(_) | Self::Trigger(_) if !numbers[0].is_finite() => {
+                Err(Error::invalid(format!("parameter `{name}` is a flag or a trigger, and cannot be {}", numbers[0])))
             }
             Self::Float(param) => character.set(param, numbers[0]),
-            Self::Int(param) => character.set(param, numbers[0].round() as i32),
+            Self::Int(param) => character.set(param, numbers[0] as i32),
             Self::Bool(param) => character.set(param, numbers[0] != 0.0),
             Self::Vec3(param) => character.set(param, Vec3::from_slice(numbers)),
             Self::Trigger(param) if numbers[0] != 0.0 => character.fire(param),
@@ -113,9 +117,10 @@ impl Column {
 }
 
 /// Sets the named parameters of every character. `values` has a row for each character, with a number for each name, or
-/// three for a vector. Any but 0 sets a flag or fires a trigger.
+/// three for a vector. Any but 0 sets a flag or fires a trigger, and a whole number may have no fraction.
 ///
-/// The types are those of the first character. If another refuses a value, the rest are still set.
+/// The types are those of the first character. If a value is refused, the rest are still set, and the message names the
+/// first character that refused one by its place in the crowd.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_crowd_set(
     crowd: PgCrowd,
@@ -127,26 +132,26 @@ pub unsafe extern "C" fn pg_crowd_set(
     call(|| {
         crowd.write(|crowd| {
             let (characters, mut values) = (crowd.graph_mut().characters_mut(), list!(values, value_count));
-            let mut columns = SmallVec::<[Column; 16]>::new();
+            let mut columns = SmallVec::<[(Column, &str); 16]>::new();
             for &name in list!(names, name_count) {
                 let name = text!(name);
-                columns.extend(characters.first().map(|first| Column::of(first, name)).transpose()?);
+                columns.extend(characters.first().map(|first| Column::of(first, name)).transpose()?.zip(Some(name)));
             }
-            let (rows, width) = (characters.len(), columns.iter().map(|column| column.width()).sum::<usize>());
+            let (rows, width) = (characters.len(), columns.iter().map(|(column, _)| column.width()).sum::<usize>());
             if value_count != rows * width {
                 let message = format!("there are {value_count} values for {rows} characters with {width} each");
-                return Err(Fault::new(PgStatus::Invalid, message));
+                return Err(Fault::new(PG_STATUS_INVALID, message));
             }
             let mut refused = None;
-            for character in characters {
-                for column in &columns {
-                    if let Err(error) = column.set(character, values) {
-                        refused.get_or_insert(error);
+            for (place, character) in characters.iter_mut().enumerate() {
+                for (column, name) in &columns {
+                    if let Err(error) = column.set(character, name, values) {
+                        refused.get_or_insert((place, error));
                     }
                     values = &values[column.width()..];
                 }
             }
-            refused.map_or(Ok(()), |error| Err(error.into()))
+            refused.map_or(Ok(()), |(place, error)| Err(Fault::from(error).of_character(place)))
         })
     })
 }

@@ -6,10 +6,11 @@ use std::num::NonZeroU64;
 use playgraph::{ClipSet, Ease, Fade, PlayId, PlayOptions};
 
 use crate::crowd::PgCharacter;
+use crate::growth::{MARK, check_start};
 use crate::handles;
-use crate::loader::PgPack;
 use crate::names::lasting_or_null;
-use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::packs::PgPack;
+use crate::status::{Fault, Outcome, PG_STATUS_NULL, PgStatus, call};
 
 /// How a fade goes: one of the `PG_EASE_` numbers.
 pub type PgEase = u32;
@@ -56,10 +57,15 @@ pub struct PgPlayOptions {
     pub looping: bool,
     /// It holds its last frame until it is stopped.
     pub hold: bool,
+    /// Set by `pg_default_play_options`.
+    pub mark: u32,
+    /// Room for later fields.
+    pub reserved: [u64; 8],
 }
 
 impl PgPlayOptions {
     fn get(&self) -> Outcome<PlayOptions> {
+        check_start("PgPlayOptions", "pg_default_play_options", self.mark, &self.reserved)?;
         fade(0.0, self.ease)?;
         let mut options = PlayOptions::new().speed(self.speed);
         if let Some(seconds) = given(self.start_seconds) {
@@ -89,6 +95,8 @@ pub struct PgPlaying {
     pub seconds: f64,
     /// Null if nothing is playing.
     pub clip: *const c_char,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 /// Where a state machine is.
@@ -101,6 +109,8 @@ pub struct PgMachine {
     pub state: *const c_char,
     /// How far the fade into that state has got, from 0 to 1. It is 1 with no fade.
     pub fade: f32,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
 pub(crate) fn play_number(play: Option<PlayId>) -> u64 {
@@ -108,7 +118,7 @@ pub(crate) fn play_number(play: Option<PlayId>) -> u64 {
 }
 
 fn play_id(play: u64) -> Outcome<PlayId> {
-    NonZeroU64::new(play).map(PlayId::from).ok_or_else(|| Fault::new(PgStatus::Null, "`play` is 0"))
+    NonZeroU64::new(play).map(PlayId::from).ok_or_else(|| Fault::new(PG_STATUS_NULL, "`play` is 0"))
 }
 
 /// A clip plays once, with the slots' fades.
@@ -124,6 +134,8 @@ pub extern "C" fn pg_default_play_options() -> PgPlayOptions {
         pack: PgPack { id: 0 },
         looping: false,
         hold: false,
+        mark: MARK,
+        reserved: [0; _],
     }
 }
 
@@ -138,13 +150,16 @@ pub unsafe extern "C" fn pg_play(
 ) -> PgStatus {
     call(|| {
         let options = if options.is_null() { pg_default_play_options() } else { *input!(options) };
-        let (slots, clip, play) = (text!(slots), text!(clip), room!(play, usize::from(!play.is_null())));
-        let pack = (options.pack.id != 0).then(|| handles::get::<ClipSet>(options.pack.id)).transpose()?;
+        let (slots, clip, play) = (text!(slots), text!(clip), optional_output!(play));
+        let (pack, options) = (options.pack.id, options.get()?);
+        let pack = (pack != 0).then(|| handles::get::<ClipSet>(pack)).transpose()?;
         let id = character.write(|character| match &pack {
-            Some(pack) => Ok(character.play_with(slots, pack.get(clip)?, options.get()?)?),
-            None => Ok(character.play_with(slots, clip, options.get()?)?),
+            Some(pack) => Ok(character.play_with(slots, pack.get(clip)?, options)?),
+            None => Ok(character.play_with(slots, clip, options)?),
         })?;
-        play.iter_mut().for_each(|play| _ = play.write(play_number(Some(id))));
+        if let Some(play) = play {
+            play.write(play_number(Some(id)));
+        }
         Ok(())
     })
 }
@@ -170,6 +185,7 @@ pub unsafe extern "C" fn pg_playing(character: PgCharacter, slots: *const c_char
                 play: play_number(found.as_ref().map(|found| found.id)),
                 seconds: found.as_ref().map_or(0.0, |found| found.seconds),
                 clip: lasting_or_null(found.map(|found| found.clip.name())),
+                reserved: [0; _],
             });
             Ok(())
         })
@@ -221,6 +237,7 @@ pub unsafe extern "C" fn pg_machine(character: PgCharacter, name: *const c_char,
                 progress: found.as_ref().map_or(0.0, |found| found.progress),
                 fade: found.as_ref().and_then(|found| found.fade).unwrap_or(1.0),
                 state: lasting_or_null(found.map(|found| found.state)),
+                reserved: [0; _],
             });
             Ok(())
         })
@@ -237,10 +254,4 @@ pub unsafe extern "C" fn pg_fade_to(
     ease: PgEase,
 ) -> PgStatus {
     call(|| character.write(|character| Ok(character.fade_to(text!(machine), text!(state), fade(seconds, ease)?)?)))
-}
-
-/// Says whether any clip has a window of this name open.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn pg_in_window(character: PgCharacter, name: *const c_char, is_open: *mut bool) -> PgStatus {
-    call(|| character.read(|character| Ok(output!(is_open).write(character.in_window(text!(name))))).map(drop))
 }

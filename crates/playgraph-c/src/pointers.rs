@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
-use crate::status::{Fault, Outcome, PgStatus};
+use crate::status::{Fault, Outcome, PG_STATUS_INVALID, PG_STATUS_NULL, PgStatus};
 
 /// A string that has to be there.
 macro_rules! text {
@@ -48,18 +48,25 @@ macro_rules! output {
     };
 }
 
+/// One value to write, unless the pointer is null.
+macro_rules! optional_output {
+    ($pointer:expr) => {
+        room!($pointer, usize::from(!$pointer.is_null())).first_mut()
+    };
+}
+
 pub(crate) fn uninit<T>(pointer: *mut T) -> *mut MaybeUninit<T> {
     pointer.cast()
 }
 
 pub(crate) fn checked<T>(pointer: *mut T, count: usize, name: &str) -> Outcome<NonNull<[T]>> {
     let Some(start) = NonNull::new(pointer).or((count == 0).then(NonNull::dangling)) else {
-        return Err(refusal(PgStatus::Null, name, "is null"));
+        return Err(refusal(PG_STATUS_NULL, name, "is null"));
     };
     if !start.is_aligned() {
-        Err(refusal(PgStatus::Invalid, name, "is not aligned for its type"))
+        Err(refusal(PG_STATUS_INVALID, name, "is not aligned for its type"))
     } else if count > isize::MAX as usize / size_of::<T>() {
-        Err(refusal(PgStatus::Invalid, name, "is said to be longer than any array"))
+        Err(refusal(PG_STATUS_INVALID, name, "is said to be longer than any array"))
     } else {
         Ok(NonNull::slice_from_raw_parts(start, count))
     }
@@ -72,14 +79,13 @@ fn refusal(status: PgStatus, name: &str, fault: &str) -> Fault {
 
 pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a str> {
     checked(pointer.cast_mut(), 1, name)?;
-    CStr::from_ptr(pointer).to_str().map_err(|_| refusal(PgStatus::Invalid, name, "is not UTF-8"))
+    CStr::from_ptr(pointer).to_str().map_err(|_| refusal(PG_STATUS_INVALID, name, "is not UTF-8"))
 }
 
 /// The first `needed` places of an array that the caller has given.
 pub(crate) fn enough<T>(room: &mut [T], needed: usize) -> Outcome<&mut [T]> {
     let given = room.len();
-    let short = || Fault::new(PgStatus::TooSmall, format!("the array has room for {given}, and needs {needed}"));
-    room.get_mut(..needed).ok_or_else(short)
+    room.get_mut(..needed).ok_or_else(|| Fault::too_small(given, needed))
 }
 
 /// Writes `items` at the start of an array, or nothing if they do not fit.

@@ -5,10 +5,11 @@ use std::cell::RefCell;
 use playgraph::{Character, Transform};
 
 use crate::crowd::{PgCharacter, PgCrowd};
-use crate::indices::{channel_at, nth};
+use crate::graph::PgGraph;
+use crate::indices::{channel_at, joint_at, nth};
 use crate::math::{PgMatrix, PgTransform};
 use crate::pointers::{enough, fill};
-use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::status::{Fault, Outcome, PG_STATUS_INVALID, PgStatus, call};
 
 fn matrix_at(character: &Character, joint: u32) -> Outcome<PgMatrix> {
     Ok((*nth("joint", character.joint_matrices(), joint)?).into())
@@ -26,17 +27,20 @@ pub unsafe extern "C" fn pg_joint_matrix(character: PgCharacter, joint: u32, mat
     call(|| character.shown(|shown| Ok(output!(matrix).write(matrix_at(shown, joint)?))).map(drop))
 }
 
-/// Gives that matrix of one joint for every character.
+/// Gives one joint's matrix in model space for every character. They all have to have the rig of `graph`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_crowd_joint_matrix(
     crowd: PgCrowd,
+    graph: PgGraph,
     joint: u32,
     matrices: *mut PgMatrix,
     room: usize,
 ) -> PgStatus {
     call(|| {
         crowd.read(|crowd| {
-            let room = enough(room!(matrices, room), crowd.handles.len())?;
+            let (graph, room) = (graph.get()?, enough(room!(matrices, room), crowd.handles.len())?);
+            joint_at(graph.def.rig(), joint)?;
+            crowd.check_rigs(graph.def.rig(), "graph")?;
             room.iter_mut()
                 .zip(crowd.shown())
                 .try_for_each(|(place, shown)| matrix_at(shown, joint).map(|own| _ = place.write(own)))
@@ -72,22 +76,22 @@ pub unsafe extern "C" fn pg_local_transforms(
 
 /// Gives every float channel's value, by its index.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pg_floats(character: PgCharacter, floats: *mut f32, room: usize) -> PgStatus {
-    call(|| character.shown(|shown| fill(room!(floats, room), shown.floats().iter().copied())))
+pub unsafe extern "C" fn pg_channels(character: PgCharacter, values: *mut f32, room: usize) -> PgStatus {
+    call(|| character.shown(|shown| fill(room!(values, room), shown.floats().iter().copied())))
 }
 
 /// Gives every character's float channels, in rows of `width`. A row that its character does not fill ends in zeros.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pg_crowd_floats(crowd: PgCrowd, width: usize, floats: *mut f32, room: usize) -> PgStatus {
+pub unsafe extern "C" fn pg_crowd_channels(crowd: PgCrowd, width: usize, values: *mut f32, room: usize) -> PgStatus {
     call(|| {
         crowd.read(|crowd| {
             if width == 0 {
-                return Err(Fault::new(PgStatus::Invalid, "`width` is 0"));
+                return Err(Fault::new(PG_STATUS_INVALID, "`width` is 0"));
             }
-            let rows = enough(room!(floats, room), width.saturating_mul(crowd.handles.len()))?.chunks_exact_mut(width);
+            let rows = enough(room!(values, room), width.saturating_mul(crowd.handles.len()))?.chunks_exact_mut(width);
             for (row, shown) in rows.zip(crowd.shown()) {
-                let values = shown.floats().iter().copied().chain(std::iter::repeat(0.0));
-                row.iter_mut().zip(values).for_each(|(place, value)| _ = place.write(value));
+                let own = shown.floats().iter().copied().chain(std::iter::repeat(0.0));
+                row.iter_mut().zip(own).for_each(|(place, value)| _ = place.write(value));
             }
             Ok(())
         })

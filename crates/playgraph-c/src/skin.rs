@@ -6,13 +6,13 @@ use std::sync::{Mutex, PoisonError};
 use playgraph::{Character, Joint, JointMatrix, Rig};
 use smallvec::SmallVec;
 
-use crate::crowd::{PgCharacter, PgCrowd};
+use crate::crowd::{PgCharacter, PgCrowd, another_rig};
 use crate::graph::PgGraph;
 use crate::handles::{self, Object};
 use crate::indices::{PG_NONE, joint_at};
 use crate::math::PgMatrix;
 use crate::pointers::enough;
-use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::status::{Fault, Outcome, PG_STATUS_INVALID, PgStatus, call};
 
 /// Characters that a thread takes at a time.
 const CHUNK: usize = 32;
@@ -41,7 +41,7 @@ impl Skin {
     fn check(&self, character: &Character) -> Outcome {
         match character.rig().accepts(&self.rig) {
             true => Ok(()),
-            false => Err(Fault::new(PgStatus::Handle, "the skin is for another rig")),
+            false => Err(another_rig("skin")),
         }
     }
 
@@ -70,7 +70,7 @@ pub unsafe extern "C" fn pg_skin_create(
         let entries = entries.map(|(&joint, &matrix)| Ok((index(joint)?, JointMatrix::from(matrix))));
         let entries = entries.collect::<Outcome<Vec<_>>>()?;
         if entries.is_empty() || !entries.iter().all(|(_, matrix)| matrix.is_finite()) {
-            return Err(Fault::new(PgStatus::Invalid, "a skin needs at least one joint, and matrices that are finite"));
+            return Err(Fault::new(PG_STATUS_INVALID, "a skin needs at least one joint, and matrices that are finite"));
         }
         skin.write(PgSkin { id: handles::add(Skin { rig, entries }) });
         Ok(())
@@ -111,7 +111,7 @@ pub unsafe extern "C" fn pg_crowd_palettes(
         crowd.read(|crowd| {
             let needed = skin.entries.len().saturating_mul(crowd.handles.len());
             let palettes = enough(room!(palettes, room), needed)?.chunks_exact_mut(skin.entries.len());
-            crowd.shown().try_for_each(|shown| skin.check(shown))?;
+            crowd.check_rigs(&skin.rig, "skin")?;
             let queue = Mutex::new(crowd.shown().zip(palettes));
             let take = || {
                 let mut queue = queue.lock().unwrap_or_else(PoisonError::into_inner);
@@ -119,7 +119,7 @@ pub unsafe extern "C" fn pg_crowd_palettes(
             };
             let work = || std::iter::from_fn(take).flatten().for_each(|(shown, palette)| skin.write(shown, palette));
             if needed >= WORTH_THREADS {
-                crowd.spread(&work);
+                crowd.workers.spread(&work);
             }
             work();
             Ok(())

@@ -1,15 +1,19 @@
 //! A character's state as bytes, for save games, the network and rollback.
 
 use std::cell::RefCell;
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
+use std::sync::PoisonError;
 
 use playgraph::{Catalog, ClipSet, StateForm, apply_delta, write_delta};
 
-use crate::crowd::PgCharacter;
+use crate::crowd::{Member, PgCharacter};
 use crate::handles;
-use crate::loader::PgPack;
+use crate::indices::nth;
+use crate::names::lasting;
+use crate::packs::PgPack;
 use crate::pointers::fill;
-use crate::status::{Fault, Outcome, PgStatus, call, note};
+use crate::status::{Fault, Outcome, PgStatus, call};
 
 /// How much is saved: one of the `PG_STATE_` numbers.
 pub type PgStateForm = u32;
@@ -57,8 +61,8 @@ pub unsafe extern "C" fn pg_save_state(
 
 /// Loads state that any host saved, whole or not at all. `packs` have the clips that it plays and its graph lacks.
 ///
-/// Over a graph that has changed since, some of it may be lost. `losses`, unless it is null, gets how many things were,
-/// and `pg_last_error` then lists them.
+/// Over a graph that has changed since, some of it may be lost. `loss_count`, unless it is null, gets how many things
+/// were, and `pg_state_loss` describes each.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_load_state(
     character: PgCharacter,
@@ -66,18 +70,29 @@ pub unsafe extern "C" fn pg_load_state(
     length: usize,
     packs: *const PgPack,
     pack_count: usize,
-    losses: *mut usize,
+    loss_count: *mut usize,
 ) -> PgStatus {
     call(|| {
-        let (bytes, losses) = (list!(bytes, length), room!(losses, usize::from(!losses.is_null())));
+        let (bytes, loss_count) = (list!(bytes, length), optional_output!(loss_count));
         let add = |catalog: Catalog, pack: &PgPack| handles::get::<ClipSet>(pack.id).map(|pack| catalog.pack(&pack));
         let catalog = list!(packs, pack_count).iter().try_fold(Catalog::new(), add)?;
         let report = character.write(|character| Ok(character.load_state_with(bytes, &catalog)?))?;
-        losses.iter_mut().for_each(|losses| _ = losses.write(report.losses().len()));
-        if !report.losses().is_empty() {
-            let lines = Vec::from_iter(report.losses().iter().map(ToString::to_string));
-            note(Fault::new(PgStatus::Ok, lines.join("\n")));
+        if let Some(loss_count) = loss_count {
+            loss_count.write(report.losses().len());
         }
+        let losses = report.losses().iter().map(ToString::to_string).collect();
+        *handles::get::<Member>(character.id)?.losses.lock().unwrap_or_else(PoisonError::into_inner) = losses;
+        Ok(())
+    })
+}
+
+/// Describes one of the things that a character's latest `pg_load_state` to succeed had no place for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pg_state_loss(character: PgCharacter, index: u32, loss: *mut *const c_char) -> PgStatus {
+    call(|| {
+        let member = handles::get::<Member>(character.id)?;
+        let losses = member.losses.lock().unwrap_or_else(PoisonError::into_inner);
+        output!(loss).write(lasting(nth("loss", losses.iter(), index)?));
         Ok(())
     })
 }

@@ -6,36 +6,33 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use playgraph::ErrorKind;
 
-/// The version of the binary interface that this header describes. Later releases only add functions and numbers to it.
+/// The version of the binary interface that this header describes. It rises with each release that adds to it.
 pub const PG_ABI_VERSION: u32 = 1;
 
-/// What a call returns. Unless it is `PG_STATUS_OK`, `pg_last_error` says why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u32)]
-pub enum PgStatus {
-    /// It did as it was asked.
-    Ok,
-    /// A pointer or a handle is null.
-    Null,
-    /// A handle has been destroyed, is of another kind, or is for another rig or crowd.
-    Handle,
-    /// A name is unknown.
-    NotFound,
-    /// A value, or a file's contents, make no sense.
-    Invalid,
-    /// A file cannot be read.
-    Io,
-    /// Input is past one of the limits.
-    Limit,
-    /// An array has too little room. Nothing was written in it.
-    TooSmall,
-    /// Another thread, or a call that has not returned, is using the crowd.
-    Busy,
-    /// A job failed, and is switched off for its character. The step was completed.
-    JobFailed,
-    /// The library has a fault. A crowd that the call was changing can only be destroyed.
-    Panic,
-}
+/// What a call returns: one of the `PG_STATUS_` numbers. Unless it is `PG_STATUS_OK`, `pg_last_error` says why.
+pub type PgStatus = u32;
+/// It did as it was asked.
+pub const PG_STATUS_OK: PgStatus = 0;
+/// A pointer or a handle is null.
+pub const PG_STATUS_NULL: PgStatus = 1;
+/// A handle has been destroyed, is of another kind, or is for another rig or crowd.
+pub const PG_STATUS_HANDLE: PgStatus = 2;
+/// A name is unknown.
+pub const PG_STATUS_NOT_FOUND: PgStatus = 3;
+/// A value, or a file's contents, make no sense.
+pub const PG_STATUS_INVALID: PgStatus = 4;
+/// A file cannot be read.
+pub const PG_STATUS_IO: PgStatus = 5;
+/// Input is past one of the limits.
+pub const PG_STATUS_LIMIT: PgStatus = 6;
+/// An array has too little room. Nothing was written in it, and `pg_last_room_needed` says how much it needs.
+pub const PG_STATUS_TOO_SMALL: PgStatus = 7;
+/// Another thread, or a call that has not returned, is using the crowd.
+pub const PG_STATUS_BUSY: PgStatus = 8;
+/// A job failed, and is switched off for its character. The step was completed.
+pub const PG_STATUS_JOB_FAILED: PgStatus = 9;
+/// The library has a fault. A crowd that the call was changing can only be destroyed.
+pub const PG_STATUS_PANIC: PgStatus = 10;
 
 /// A failed call.
 #[derive(Debug)]
@@ -51,9 +48,21 @@ impl Fault {
         Self { status, message: message.into() }
     }
 
+    /// For a call on a whole crowd: says which of its characters failed, by its place there.
+    pub fn of_character(self, place: usize) -> Self {
+        Self::new(self.status, format!("character {place}: {}", self.message))
+    }
+
+    /// For an array that is too short.
+    #[cold]
+    pub fn too_small(room: usize, needed: usize) -> Self {
+        ROOM_NEEDED.set(needed);
+        Self::new(PG_STATUS_TOO_SMALL, format!("the array has room for {room}, and needs {needed}"))
+    }
+
     /// For a number that is none of an enumeration's.
     pub fn unknown(what: &str, number: u32) -> Self {
-        Self::new(PgStatus::Invalid, format!("{number} is not a `{what}`"))
+        Self::new(PG_STATUS_INVALID, format!("{number} is not a `{what}`"))
     }
 }
 
@@ -61,32 +70,33 @@ impl From<playgraph::Error> for Fault {
     #[cold]
     fn from(error: playgraph::Error) -> Self {
         let status = match error.kind() {
-            ErrorKind::Handle => PgStatus::Handle,
-            ErrorKind::NotFound => PgStatus::NotFound,
-            ErrorKind::Io => PgStatus::Io,
-            ErrorKind::Limit => PgStatus::Limit,
-            ErrorKind::JobPanicked => return Self::new(PgStatus::JobFailed, crate::job::reworded(error.to_string())),
-            _ => PgStatus::Invalid,
+            ErrorKind::Handle => PG_STATUS_HANDLE,
+            ErrorKind::NotFound => PG_STATUS_NOT_FOUND,
+            ErrorKind::Io => PG_STATUS_IO,
+            ErrorKind::Limit => PG_STATUS_LIMIT,
+            ErrorKind::JobPanicked => return Self::new(PG_STATUS_JOB_FAILED, crate::job::reworded(error.to_string())),
+            _ => PG_STATUS_INVALID,
         };
-        Self::new(status, error.to_string())
+        Self::new(status, crate::wording::for_host(error.to_string()))
     }
 }
 
 thread_local! {
     static MESSAGE: RefCell<CString> = RefCell::default();
+    static ROOM_NEEDED: Cell<usize> = const { Cell::new(0) };
     /// The status that goes with `MESSAGE`. It is cleared before each of a job's callbacks.
-    pub(crate) static LAST_FAILURE: Cell<PgStatus> = const { Cell::new(PgStatus::Ok) };
+    pub(crate) static LAST_FAILURE: Cell<PgStatus> = const { Cell::new(PG_STATUS_OK) };
 }
 
 /// The body of an exported function.
 #[inline]
 pub(crate) fn call(body: impl FnOnce() -> Outcome) -> PgStatus {
     let fault = match catch_unwind(AssertUnwindSafe(body)) {
-        Ok(Ok(())) => return PgStatus::Ok,
+        Ok(Ok(())) => return PG_STATUS_OK,
         Ok(Err(fault)) => fault,
         Err(panic) => {
             let cause = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-            Fault::new(PgStatus::Panic, format!("playgraph panicked: {}", cause.unwrap_or("with no message")))
+            Fault::new(PG_STATUS_PANIC, format!("playgraph panicked: {}", cause.unwrap_or("with no message")))
         }
     };
     note(fault)
@@ -94,7 +104,7 @@ pub(crate) fn call(body: impl FnOnce() -> Outcome) -> PgStatus {
 
 /// Keeps a message for `pg_last_error`.
 #[cold]
-pub(crate) fn note(Fault { status, message }: Fault) -> PgStatus {
+fn note(Fault { status, message }: Fault) -> PgStatus {
     LAST_FAILURE.set(status);
     // A thread that is ending has nowhere to keep it.
     _ = MESSAGE.try_with(|kept| kept.replace(crate::names::c_string(&message)));
@@ -113,6 +123,12 @@ pub extern "C" fn pg_last_error() -> *const c_char {
     MESSAGE.try_with(|kept| kept.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
+/// The `room` that this thread's latest call to give `PG_STATUS_TOO_SMALL` needed.
+#[unsafe(no_mangle)]
+pub extern "C" fn pg_last_room_needed() -> usize {
+    ROOM_NEEDED.get()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -123,11 +139,11 @@ mod tests {
         // SAFETY: the pointers are null or good.
         let message = unsafe {
             crate::pg_crowd_create(std::ptr::null(), &mut crowd);
-            assert_eq!(call(|| crowd.write::<()>(|_| panic!("on purpose"))), PgStatus::Panic);
+            assert_eq!(call(|| crowd.write::<()>(|_| panic!("on purpose"))), PG_STATUS_PANIC);
             std::ffi::CStr::from_ptr(pg_last_error()).to_owned()
         };
         assert_eq!(&*message, c"playgraph panicked: on purpose");
-        assert_eq!(crate::pg_crowd_step(crowd, 0.1), PgStatus::Panic);
-        assert_eq!(crate::pg_crowd_destroy(crowd), PgStatus::Ok);
+        assert_eq!(crate::pg_crowd_step(crowd, 0.1), PG_STATUS_PANIC);
+        assert_eq!(crate::pg_crowd_destroy(crowd), PG_STATUS_OK);
     }
 }

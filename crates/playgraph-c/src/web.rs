@@ -3,6 +3,7 @@
 use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::ffi::{c_char, c_void};
 
+use crate::limits::PgLimits;
 use crate::loader::{PgFiles, PgLoader, PgLoaderSettings, pg_loader_create};
 use crate::names::c_string;
 use crate::status::PgStatus;
@@ -32,9 +33,20 @@ unsafe extern "C" fn web_free(bytes: *mut u8, length: usize) {
     layout(length).into_iter().for_each(|layout| dealloc(bytes, layout));
 }
 
+/// Has a panic throw its message.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn web_start() {
+    std::panic::set_hook(Box::new(|panic| panicked(c_string(&format!("playgraph {panic}")).as_ptr())));
+}
+
 /// Makes a loader that asks the host for its files.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn web_start(loader: *mut PgLoader) -> PgStatus {
+unsafe extern "C" fn web_loader_create(
+    &limits: &PgLimits,
+    pass_unknown_jobs: bool,
+    buffers_anywhere: bool,
+    loader: *mut PgLoader,
+) -> PgStatus {
     unsafe extern "C" fn open(_: *mut c_void, path: *const c_char, length: *mut usize) -> *const u8 {
         open_file(path, length)
     }
@@ -43,11 +55,9 @@ unsafe extern "C" fn web_start(loader: *mut PgLoader) -> PgStatus {
         web_free(bytes.cast_mut(), length);
     }
 
-    std::panic::set_hook(Box::new(|panic| panicked(c_string(&format!("playgraph {panic}")).as_ptr())));
-    let files = PgFiles { user: std::ptr::null_mut(), open: Some(open), close: Some(close) };
-    let (confine_to, jobs) = (std::ptr::null(), std::ptr::null());
+    let files = PgFiles { open: Some(open), close: Some(close), ..PgFiles::default() };
     let settings =
-        PgLoaderSettings { files, confine_to, jobs, job_count: 0, no_meshes: true, pass_unknown_jobs: false };
+        PgLoaderSettings { files, limits, no_meshes: true, pass_unknown_jobs, buffers_anywhere, ..Default::default() };
     pg_loader_create(&settings, loader)
 }
 

@@ -21,6 +21,20 @@ fn the_header_and_the_listing_are_made_from_the_source() {
     let (header, include_guard, line_length) = (None, None, usize::MAX);
     let bare =
         cbindgen::Config { header, include_guard, line_length, documentation: false, cpp_compat: false, ..config };
-    let lines = made(bare).lines().filter(|line| !line.is_empty()).fold(String::new(), |all, line| all + line + "\n");
+    // Later releases change these lines, and so they are no promises.
+    let is_promised =
+        |line: &&str| !line.is_empty() && !line.contains(" reserved[") && !line.contains("PG_ABI_VERSION");
+    let lines = made(bare).lines().filter(is_promised).fold(String::new(), |all, line| all + line + "\n");
     check("../../api/playgraph-c.txt", &lines);
+}
+
+#[test]
+fn every_struct_but_the_handles_and_the_maths_ends_in_reserved_room() {
+    let header = fs::read_to_string("include/playgraph.h").unwrap();
+    let bodies = header.split("typedef struct ").skip(1).map(|rest| rest.split_once("\n}").unwrap().0);
+    let can_grow = |body: &str| body.lines().last().unwrap().contains("uint64_t reserved[");
+    let fixed = bodies.filter(|body| !can_grow(body) && !body.ends_with("uint32_t id;"));
+    let mut names = Vec::from_iter(fixed.map(|body| body.split_once(' ').unwrap().0));
+    names.sort_unstable();
+    assert_eq!(names, ["PgBounds", "PgMatrix", "PgQuat", "PgRootMotion", "PgTransform", "PgVec3"]);
 }

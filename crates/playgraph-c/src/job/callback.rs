@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 
-use crate::status::{Fault, LAST_FAILURE, Outcome, PgStatus, pg_last_error};
+use crate::status::{Fault, LAST_FAILURE, Outcome, PG_STATUS_HANDLE, PG_STATUS_OK, PgStatus, pg_last_error};
 
 /// What a job's callback is given. Each block is aligned to 16 bytes, and starts as zeros.
 #[derive(Debug)]
@@ -19,9 +19,11 @@ pub struct PgJob {
     pub pose_state: *mut c_void,
     /// The seconds of this step or, for `pose`, since it was last posed.
     pub dt: f64,
+    /// Room for later fields.
+    pub reserved: [u64; 4],
 }
 
-pub(super) type Callback = Option<unsafe extern "C" fn(job: *const PgJob) -> u32>;
+pub(super) type Callback = Option<unsafe extern "C" fn(job: *const PgJob) -> PgStatus>;
 
 /// What the callback that this thread is in works on: a `Binder`, or a `Running`.
 #[derive(Clone, Copy)]
@@ -38,7 +40,7 @@ thread_local! {
 impl Current {
     pub fn of(job: *const PgJob) -> Outcome<Self> {
         let current = CURRENT.get().filter(|(own, _)| *own == job).map(|(_, current)| current);
-        current.ok_or_else(|| Fault::new(PgStatus::Handle, "`job` is not that of a callback which this thread is in"))
+        current.ok_or_else(|| Fault::new(PG_STATUS_HANDLE, "`job` is not that of a callback which this thread is in"))
     }
 }
 
@@ -46,13 +48,13 @@ impl Current {
 pub(super) fn enter(callback: Callback, job: &PgJob, current: Current) -> Result<(), String> {
     let Some(callback) = callback else { return Ok(()) };
     let outer = CURRENT.replace(Some((job, current)));
-    LAST_FAILURE.set(PgStatus::Ok);
+    LAST_FAILURE.set(PG_STATUS_OK);
     // SAFETY: the host gave the callback for this, and the job's blocks have the sizes that it asked for.
     let status = unsafe { callback(job) };
     CURRENT.set(outer);
     match status {
-        0 => Ok(()),
-        _ if status != LAST_FAILURE.get() as u32 => Err(format!("its callback returned {status}")),
+        PG_STATUS_OK => Ok(()),
+        _ if status != LAST_FAILURE.get() => Err(format!("its callback returned {status}")),
         // SAFETY: the message lasts until another call fails.
         _ => Err(unsafe { CStr::from_ptr(pg_last_error()) }.to_string_lossy().into_owned()),
     }

@@ -13,7 +13,8 @@ use std::sync::Arc;
 
 use playgraph::{Error, Job, JobSetup, Loader, LogicContext, PoseContext, StateForm};
 
-use crate::status::{Fault, Outcome, PgStatus};
+use crate::growth::check_reserved;
+use crate::status::{Fault, Outcome, PG_STATUS_LIMIT, PgStatus};
 use args::Args;
 pub use callback::PgJob;
 pub use running::*;
@@ -42,11 +43,13 @@ pub struct PgJobKind {
     pub pose_state_size: usize,
     /// Reads the node's arguments with the `pg_job_bind_` functions, once. It may also set the state that the job has
     /// whenever it starts. Any callback may be null.
-    pub set_up: Option<unsafe extern "C" fn(job: *const PgJob) -> u32>,
+    pub set_up: Option<unsafe extern "C" fn(job: *const PgJob) -> PgStatus>,
     /// Called in every step that ends with the node running.
-    pub logic: Option<unsafe extern "C" fn(job: *const PgJob) -> u32>,
+    pub logic: Option<unsafe extern "C" fn(job: *const PgJob) -> PgStatus>,
     /// Called when the character is posed and the node has weight. The pose starts as its first input's.
-    pub pose: Option<unsafe extern "C" fn(job: *const PgJob) -> u32>,
+    pub pose: Option<unsafe extern "C" fn(job: *const PgJob) -> PgStatus>,
+    /// Room for later fields.
+    pub reserved: [u64; 8],
 }
 
 // SAFETY: the host is told that any thread may call them.
@@ -94,7 +97,7 @@ impl PgJobKind {
     fn view(&self, settings: *const Aligned, state: &mut [Aligned], dt: f64) -> PgJob {
         let (logic, pose) = state.split_at_mut(self.logic_state_size.div_ceil(16));
         let (logic_state, pose_state) = (logic.as_mut_ptr().cast(), pose.as_mut_ptr().cast());
-        PgJob { user: self.user, settings: settings.cast_mut().cast(), logic_state, pose_state, dt }
+        PgJob { user: self.user, settings: settings.cast_mut().cast(), logic_state, pose_state, dt, reserved: [0; _] }
     }
 }
 
@@ -200,9 +203,10 @@ impl Job for WithLogic {
 }
 
 pub(crate) unsafe fn register(loader: Loader, &kind: &PgJobKind) -> Outcome<Loader> {
+    check_reserved("PgJobKind", &kind.reserved)?;
     let name = text!(kind.name);
     if kind.settings_size.max(kind.logic_state_size).max(kind.pose_state_size) > MOST_BYTES {
-        return Err(Fault::new(PgStatus::Limit, format!("job `{name}` has a block of over {MOST_BYTES} bytes")));
+        return Err(Fault::new(PG_STATUS_LIMIT, format!("job `{name}` has a block of over {MOST_BYTES} bytes")));
     }
     let named = (name.to_owned(), kind);
     Ok(match kind.logic {

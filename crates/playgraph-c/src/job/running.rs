@@ -7,7 +7,7 @@ use super::setup::Bindings;
 use crate::events::PgRootMotion;
 use crate::indices::{channel_at, joint_at, nth};
 use crate::math::{PgMatrix, PgQuat, PgTransform, PgVec3};
-use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::status::{Fault, Outcome, PG_STATUS_INVALID, PgStatus, call};
 
 pub(super) enum Stage<'a, 'b> {
     Logic(&'a mut LogicContext<'b>),
@@ -31,29 +31,39 @@ pub(super) fn run(callback: Callback, job: &PgJob, name: &str, bindings: &Bindin
 unsafe fn with_running(job: *const PgJob, body: impl FnOnce(&mut Running) -> Outcome) -> PgStatus {
     call(|| match Current::of(job)? {
         Current::Running(running) => body(&mut *running.cast()),
-        Current::SettingUp(_) => Err(Fault::new(PgStatus::Invalid, "a job's `set_up` may not call this")),
+        Current::SettingUp(_) => Err(Fault::new(PG_STATUS_INVALID, "a job's `set_up` may not call this")),
     })
 }
 
 unsafe fn with_pose(job: *const PgJob, body: impl FnOnce(&mut PoseContext) -> Outcome) -> PgStatus {
     with_running(job, |running| match &mut running.stage {
         Stage::Pose(pose) => body(pose),
-        Stage::Logic(_) => Err(Fault::new(PgStatus::Invalid, "only a job's `pose` may call this")),
+        Stage::Logic(_) => Err(Fault::new(PG_STATUS_INVALID, "only a job's `pose` may call this")),
     })
 }
 
 unsafe fn with_logic(job: *const PgJob, body: impl FnOnce(&mut LogicContext) -> Outcome) -> PgStatus {
     with_running(job, |running| match &mut running.stage {
         Stage::Logic(logic) => body(logic),
-        Stage::Pose(_) => Err(Fault::new(PgStatus::Invalid, "only a job's `logic` may call this")),
+        Stage::Pose(_) => Err(Fault::new(PG_STATUS_INVALID, "only a job's `logic` may call this")),
     })
 }
 
 fn finite(numbers: &[f32]) -> Outcome {
     match numbers.iter().all(|number| number.is_finite()) {
         true => Ok(()),
-        false => Err(Fault::new(PgStatus::Invalid, format!("{numbers:?} is not finite"))),
+        false => Err(Fault::new(PG_STATUS_INVALID, format!("{numbers:?} is not finite"))),
     }
+}
+
+/// Refuses a quaternion that is no rotation, such as the zeros of a struct that was never filled in.
+fn unit(PgQuat { x, y, z, w }: PgQuat) -> Outcome {
+    const MOST_DRIFT: f32 = 0.01;
+    let length = (x * x + y * y + z * z + w * w).sqrt();
+    if (length - 1.0).abs() <= MOST_DRIFT {
+        return Ok(());
+    }
+    Err(Fault::new(PG_STATUS_INVALID, format!("the rotation's length is {length}; it must be 1, as in (0, 0, 0, 1)")))
 }
 
 fn input_at(pose: &PoseContext, input: u32) -> Outcome<usize> {
@@ -124,19 +134,20 @@ pub unsafe extern "C" fn pg_job_model(job: *const PgJob, input: u32, joint: u32,
 
 /// Gives a float channel's value.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pg_job_float(job: *const PgJob, input: u32, channel: u32, value: *mut f32) -> PgStatus {
+pub unsafe extern "C" fn pg_job_channel(job: *const PgJob, input: u32, channel: u32, value: *mut f32) -> PgStatus {
     with_pose(job, |pose| {
         output!(value).write(pose.input(input_at(pose, input)?).float(channel_at(pose.rig(), channel)?));
         Ok(())
     })
 }
 
-/// Sets a joint's transform relative to its parent.
+/// Sets a joint's transform relative to its parent. Here and below, a rotation has to be of unit length.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pg_job_set_local(job: *const PgJob, joint: u32, local: *const PgTransform) -> PgStatus {
     with_pose(job, |pose| {
         let (joint, &local) = (joint_at(pose.rig(), joint)?, input!(local));
-        finite(bytemuck::cast_slice(&[local])).map(|()| pose.set_local(joint, Transform::from(local)))
+        finite(bytemuck::cast_slice(&[local]))?;
+        unit(local.rotation).map(|()| pose.set_local(joint, Transform::from(local)))
     })
 }
 
@@ -154,13 +165,13 @@ pub unsafe extern "C" fn pg_job_set_model_position(job: *const PgJob, joint: u32
 pub unsafe extern "C" fn pg_job_set_model_rotation(job: *const PgJob, joint: u32, rotation: *const PgQuat) -> PgStatus {
     with_pose(job, |pose| {
         let (joint, &rotation) = (joint_at(pose.rig(), joint)?, input!(rotation));
-        finite(bytemuck::cast_slice(&[rotation])).map(|()| pose.set_model_rotation(joint, bytemuck::cast(rotation)))
+        unit(rotation).map(|()| pose.set_model_rotation(joint, bytemuck::cast(rotation)))
     })
 }
 
 /// Sets a float channel's value.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pg_job_set_float(job: *const PgJob, channel: u32, value: f32) -> PgStatus {
+pub unsafe extern "C" fn pg_job_set_channel(job: *const PgJob, channel: u32, value: f32) -> PgStatus {
     with_pose(job, |pose| {
         let channel = channel_at(pose.rig(), channel)?;
         finite(&[value]).map(|()| pose.set_float(channel, value))

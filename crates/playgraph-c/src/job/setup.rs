@@ -6,7 +6,7 @@ use playgraph::{BoundPoint, BoundValue, Error, JobSetup, Point, Value};
 
 use super::args::Args;
 use super::callback::{Callback, Current, PgJob, enter};
-use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::status::{Fault, Outcome, PG_STATUS_INVALID, PG_STATUS_NOT_FOUND, PgStatus, call};
 
 /// What a job has bound, by the numbers that it was given for them.
 #[derive(Default)]
@@ -37,10 +37,10 @@ impl Binder<'_, '_> {
     /// An argument, as `read` understands it, or else `default`.
     fn arg<T>(&mut self, name: &str, what: &str, read: fn(&Args) -> Option<T>, default: Option<T>) -> Outcome<T> {
         let Some((_, value, is_used)) = self.args.iter_mut().find(|(own, ..)| own.text() == Some(name)) else {
-            return default.ok_or_else(|| Fault::new(PgStatus::NotFound, format!("it needs an argument `{name}`")));
+            return default.ok_or_else(|| Fault::new(PG_STATUS_NOT_FOUND, format!("it needs an argument `{name}`")));
         };
         *is_used = true;
-        read(value).ok_or_else(|| Fault::new(PgStatus::Invalid, format!("`{name}` has to be {what}")))
+        read(value).ok_or_else(|| Fault::new(PG_STATUS_INVALID, format!("`{name}` has to be {what}")))
     }
 
     unsafe fn name(&mut self, arg: *const c_char, default: *const c_char) -> Outcome<String> {
@@ -56,7 +56,7 @@ impl Binder<'_, '_> {
 unsafe fn with_binder(job: *const PgJob, body: impl FnOnce(&mut Binder) -> Outcome) -> PgStatus {
     call(|| match Current::of(job)? {
         Current::SettingUp(binder) => body(&mut *binder.cast()),
-        Current::Running(_) => Err(Fault::new(PgStatus::Invalid, "only a job's `set_up` may call this")),
+        Current::Running(_) => Err(Fault::new(PG_STATUS_INVALID, "only a job's `set_up` may call this")),
     })
 }
 

@@ -6,7 +6,7 @@ find_package(Threads REQUIRED)
 set(CMAKE_C_STANDARD 99)
 add_compile_options(-Wall -Wextra -Wpedantic -Werror -g)
 
-add_executable(calls main.c handles.c playing.c drawing.c editing.c jobs.c threads.c)
+add_executable(calls main.c handles.c structs.c playing.c drawing.c editing.c jobs.c threads.c)
 target_link_libraries(calls PRIVATE playgraph::shared Threads::Threads m)
 
 # It is also C++, so that the header is tried as that.

@@ -25,8 +25,10 @@ uint64_t pose_hash(PgCharacter character);
 uint32_t joint(const char *name);
 // Loads this text, with ' for ", as a graph file beside hero.ron.
 PgStatus load_text(PgLoaderSettings settings, const char *text, PgGraph *loaded);
+// Loads a graph on the mannequin's rig, with the mask `upper` and the rest of this text.
+PgGraph mannequin(const char *rest);
 uint8_t *read_file(const char *path, size_t *length);
 
 // Each list ends in null.
 typedef void (*Test)(void);
-extern const Test handle_tests[], playing_tests[], drawing_tests[], editing_tests[], job_tests[], thread_tests[];
+extern const Test handle_tests[], struct_tests[], playing_tests[], drawing_tests[], editing_tests[], job_tests[], thread_tests[];

@@ -13,10 +13,11 @@ static void a_palette_moves_vertices_as_skinning_does_and_within_the_bounds(void
     PgMesh mesh;
     PgSkin skin;
     PgBounds bounds;
-    PgMatrix own[MOST_JOINTS], both[2 * MOST_JOINTS];
+    PgMatrix own[MOST_JOINTS], both[3 * MOST_JOINTS];
     OK(pg_fire(hero, "roll"));
     OK(pg_crowd_step(crowd, 0.4));
     OK(pg_graph_mesh(graph, 0, &mesh));
+    CHECK(mesh.is_skinned && mesh.file_node != PG_NONE && mesh.primitive == 0);
     OK(pg_skin_create(graph, mesh.skin_joints, mesh.inverse_binds, mesh.skin_count, &skin));
     OK(pg_palette(hero, skin, own, MOST_JOINTS));
     OK(pg_crowd_palettes(crowd, skin, both, 2 * MOST_JOINTS));
@@ -38,8 +39,18 @@ static void a_palette_moves_vertices_as_skinning_does_and_within_the_bounds(void
     OK(load_text((PgLoaderSettings){0}, "Graph(rig: '../assets/mannequin.glb', scale: 2, root: Rest)", &giant));
     REFUSED(pg_palette(spawn(giant), skin, own, MOST_JOINTS), HANDLE, "another rig");
     REFUSED(pg_bounds(hero, giant, &bounds), HANDLE, "another rig");
+    REFUSED(pg_crowd_palettes(crowd, skin, both, 3 * mesh.skin_count), HANDLE, "character 2: the skin is for another rig");
+    REFUSED(pg_crowd_joint_matrix(crowd, graph, 1, both, 3), HANDLE, "character 2: the graph is for another rig");
     OK(pg_graph_destroy(giant));
     OK(pg_skin_destroy(skin));
+}
+
+static void a_graph_with_no_meshes_has_no_bounds(void) {
+    PgGraph bare;
+    PgBounds bounds;
+    OK(load_text((PgLoaderSettings){.no_meshes = true}, "Graph(rig: '../assets/mannequin.glb', root: Rest)", &bare));
+    REFUSED(pg_bounds(spawn(bare), bare, &bounds), NOT_FOUND, "no meshes");
+    OK(pg_graph_destroy(bare));
 }
 
 static void local_transforms_lead_to_the_matrices(void) {
@@ -51,7 +62,7 @@ static void local_transforms_lead_to_the_matrices(void) {
     OK(pg_crowd_pose(crowd));
     OK(pg_local_transforms(hero, locals, MOST_JOINTS));
     OK(pg_joint_matrices(hero, all, MOST_JOINTS));
-    OK(pg_crowd_joint_matrix(crowd, joint("head"), &head, 1));
+    OK(pg_crowd_joint_matrix(crowd, graph, joint("head"), &head, 1));
     CHECK(head.rows[1][3] > 1.3);
     for (int axis = 0; axis < 3; axis++) {
         NEAR(moved(&all[joint("neck")], axis, locals[joint("head")].translation), head.rows[axis][3]);
@@ -64,29 +75,37 @@ static void a_channel_is_held_until_it_is_released(void) {
     float floats[64];
     OK(pg_set_channel(hero, 1, 0.75));
     OK(pg_crowd_step(crowd, 0.1));
-    OK(pg_crowd_floats(crowd, 32, floats, 64));
+    OK(pg_crowd_channels(crowd, 32, floats, 64));
     CHECK(floats[33] == 0.75 && floats[1] == 0 && floats[63] == 0);
     OK(pg_release_channel(hero, 1));
     OK(pg_crowd_step(crowd, 0.1));
-    OK(pg_floats(hero, floats, 64));
+    OK(pg_channels(hero, floats, 64));
     CHECK(floats[1] == 0);
 }
 
 static void detail_changes_poses_and_never_the_logic(void) {
     PgCharacter all[] = {spawn(graph), spawn(graph), spawn(graph)};
     uint32_t hand = joint("hand.R");
-    PgDetail far = {.listed = &hand, .listed_count = 1, .joints = PG_JOINTS_RIGID_BELOW, .pose_every = 4, .distance = 20};
+    PgDetail far = pg_default_detail(), none = pg_default_detail();
+    far.listed = &hand, far.listed_count = 1, far.joints = PG_JOINTS_RIGID_BELOW, far.pose_every = 4, far.distance = 20;
+    none.joints = PG_JOINTS_NONE;
     PgPolicy policy;
     int poses[3] = {0};
     OK(pg_policy_create(graph, &far, 1, 0.1F, &policy));
     OK(pg_crowd_step(crowd, 0.1));
+    REFUSED(pg_crowd_apply_policy(crowd, policy, (float[]){5, NAN, 5}, 3), INVALID, "character 1: ");
     OK(pg_crowd_apply_policy(crowd, policy, (float[]){5, 50, -1}, 3));
     OK(pg_policy_destroy(policy));
     OK(pg_crowd_step(crowd, 0.1));
     for (int frame = 0; frame < 8; frame++) {
         uint64_t before[] = {pose_hash(all[0]), pose_hash(all[1]), pose_hash(all[2])};
         OK(pg_crowd_step(crowd, 0.1));
-        for (int i = 0; i < 3; i++) poses[i] += pose_hash(all[i]) != before[i];
+        for (int i = 0; i < 3; i++) {
+            bool was_posed = false;
+            OK(pg_was_posed(all[i], &was_posed));
+            CHECK(was_posed == (pose_hash(all[i]) != before[i]));
+            poses[i] += was_posed;
+        }
     }
     CHECK(poses[0] == 8 && poses[1] == 2 && poses[2] == 0);
     PgMachine near, culled;
@@ -95,7 +114,7 @@ static void detail_changes_poses_and_never_the_logic(void) {
     CHECK(near.progress == culled.progress);
 
     uint64_t before = pose_hash(all[0]);
-    OK(pg_set_detail(all[0], &(PgDetail){.joints = PG_JOINTS_NONE, .pose_every = 1}));
+    OK(pg_set_detail(all[0], &none));
     OK(pg_crowd_step(crowd, 0.1));
     CHECK(pose_hash(all[0]) == before);
 
@@ -118,5 +137,5 @@ static void detail_changes_poses_and_never_the_logic(void) {
 
 const Test drawing_tests[] = {
     a_palette_moves_vertices_as_skinning_does_and_within_the_bounds, local_transforms_lead_to_the_matrices,
-    a_channel_is_held_until_it_is_released, detail_changes_poses_and_never_the_logic, NULL,
+    a_channel_is_held_until_it_is_released, detail_changes_poses_and_never_the_logic, a_graph_with_no_meshes_has_no_bounds, NULL,
 };

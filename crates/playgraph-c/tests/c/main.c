@@ -48,15 +48,23 @@ static void close_file(void *text, const uint8_t *bytes, size_t length) {
 
 PgStatus load_text(PgLoaderSettings settings, const char *text, PgGraph *loaded) {
     PgLoader loader;
-    settings.files = (PgFiles){(void *)text, open_file, close_file};
+    settings.files = (PgFiles){.user = (void *)text, .open = open_file, .close = close_file};
     OK(pg_loader_create(&settings, &loader));
     PgStatus status = pg_graph_load(loader, "graphs/own.ron", loaded);
     OK(pg_loader_destroy(loader));
     return status;
 }
 
+PgGraph mannequin(const char *rest) {
+    char text[512];
+    PgGraph loaded;
+    snprintf(text, sizeof text, "Graph(rig: '../assets/mannequin.glb', masks: { 'upper': { 'chest': 1 } }, %s)", rest);
+    OK(load_text((PgLoaderSettings){0}, text, &loaded));
+    return loaded;
+}
+
 int main(void) {
-    const Test *lists[] = {handle_tests, playing_tests, drawing_tests, editing_tests, job_tests, thread_tests};
+    const Test *lists[] = {handle_tests, struct_tests, playing_tests, drawing_tests, editing_tests, job_tests, thread_tests};
     int count = 0;
     CHECK(pg_abi_version() == PG_ABI_VERSION);
     OK(pg_graph_load((PgLoader){0}, "tests/hosts/graph.ron", &graph));

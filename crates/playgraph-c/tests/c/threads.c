@@ -51,10 +51,14 @@ static PgMatrix *played(const PgThreads *threads) {
 
 static void any_threads_give_the_same_bits(void) {
     int passes = 0;
-    PgMatrix *alone = played(&(PgThreads){0}), *ours = played(NULL), *hosts = played(&(PgThreads){&passes, spread});
+    PgMatrix *alone = played(&(PgThreads){.count = 1}), *ours = played(NULL), *three = played(&(PgThreads){.count = 3});
+    PgMatrix *hosts = played(&(PgThreads){.user = &passes, .spread = spread});
     size_t bytes = COUNT * MOST_JOINTS * sizeof *alone;
     CHECK(passes == 3 && memcmp(alone, ours, bytes) == 0 && memcmp(alone, hosts, bytes) == 0);
-    free(alone), free(ours), free(hosts);
+    CHECK(memcmp(alone, three, bytes) == 0);
+    free(alone), free(ours), free(three), free(hosts);
+    PgCrowd refused;
+    REFUSED(pg_crowd_create(&(PgThreads){.spread = spread, .count = 2}, &refused), INVALID, "not both");
 }
 
 const Test thread_tests[] = {any_threads_give_the_same_bits, NULL};

@@ -42,7 +42,14 @@ pub unsafe fn any(host: &mut Host) -> (&'static str, PgStatus) {
 
 fn detail(host: &mut Host, listed: &[u32]) -> PgDetail {
     let (joints, pose_every, distance) = (host.index(4), host.index(4), host.float());
-    PgDetail { listed: listed.as_ptr(), listed_count: listed.len(), joints, pose_every, distance }
+    PgDetail {
+        listed: listed.as_ptr(),
+        listed_count: listed.len(),
+        joints,
+        pose_every,
+        distance,
+        ..pg_default_detail()
+    }
 }
 
 unsafe fn create_or_destroy(h: &mut Host) -> (&'static str, PgStatus) {
@@ -124,12 +131,13 @@ unsafe fn control(h: &mut Host) -> (&'static str, PgStatus) {
         // A budget that could be missed would make a case depend on the clock.
         pg_crowd_set_budget(h.crowd(), h.dice.pick(&[0.0, -1.0, 1e6, 1e18, 1e300, f64::NAN])),
         pg_load_state(h.character(), state.as_ptr(), state.len(), null(), 0, h.out()),
-        pg_crowd_reload(h.crowd(), h.graph(), h.graph()),
+        pg_crowd_reload(h.crowd(), h.graph(), h.graph(), h.out()),
+        pg_set_seed(h.character(), play),
     }
 }
 
 unsafe fn edit(h: &mut Host) -> (&'static str, PgStatus) {
-    let node = PgNode { kind: h.index(6), source: h.name(CLIPS), name: h.name(NODES) };
+    let node = PgNode { kind: h.index(6), source: h.name(CLIPS), name: h.name(NODES), reserved: [0; _] };
     let (target, expression) = (h.optional_name(NODES), h.optional_name(EXPRESSIONS));
     let transition = PgTransition {
         after_passes: h.double(),
@@ -140,6 +148,10 @@ unsafe fn edit(h: &mut Host) -> (&'static str, PgStatus) {
         in_window: h.optional_name(WINDOWS),
         ease: h.index(3),
         sync: h.dice.bool(),
+        fade_by: h.optional_name(EXPRESSIONS),
+        interrupt: h.index(5),
+        restart: h.dice.bool(),
+        ..pg_default_transition()
     };
     one_of! { h;
         pg_add_node(h.character(), &node),
@@ -158,7 +170,7 @@ unsafe fn edit(h: &mut Host) -> (&'static str, PgStatus) {
         pg_add_state(h.character(), h.name(MACHINES), h.name(STATES), &node),
         pg_remove_state(h.character(), h.name(MACHINES), h.name(STATES)),
         pg_add_transition(h.character(), h.name(MACHINES), &transition),
-        pg_remove_transitions(h.character(), h.name(MACHINES), h.name(STATES), h.name(STATES)),
+        pg_remove_transitions(h.character(), h.name(MACHINES), h.optional_name(STATES), h.name(STATES)),
     }
 }
 
@@ -185,15 +197,21 @@ unsafe fn read(h: &mut Host) -> (&'static str, PgStatus) {
         pg_in_window(h.character(), h.name(WINDOWS), h.out()),
         pg_events(h.character(), h.array(room), room, h.out()),
         pg_crowd_events(h.crowd(), h.array(room), room, h.out()),
-        pg_event_value(h.character(), h.index(2), h.name(&[c"to", c"loudness"]), h.out(), h.out()),
+        pg_event_value(h.character(), h.index(2), h.name(&[c"to", c"loudness"]), h.out()),
+        pg_get_seed(h.character(), h.out()),
+        pg_was_posed(h.character(), h.out()),
+        pg_state_loss(h.character(), h.index(2), h.out()),
+        pg_pack_counts(PgPack { id: h.handle(Kind::Pack) }, h.out()),
+        pg_pack_clip(PgPack { id: h.handle(Kind::Pack) }, h.index(3), h.out()),
+        pg_pack_warning(PgPack { id: h.handle(Kind::Pack) }, h.index(1), h.out()),
         pg_root_motion(h.character(), h.out()),
         pg_crowd_root_motions(h.crowd(), h.array(room), room),
         pg_joint_matrix(h.character(), h.index(26), h.out()),
         pg_joint_matrices(h.character(), h.array(room), room),
-        pg_crowd_joint_matrix(h.crowd(), h.index(26), h.array(room), room),
+        pg_crowd_joint_matrix(h.crowd(), h.graph(), h.index(26), h.array(room), room),
         pg_local_transforms(h.character(), h.array(room), room),
-        pg_floats(h.character(), h.array(room), room),
-        pg_crowd_floats(h.crowd(), h.dice.pick(&[0, 1, 3, 8, usize::MAX]), h.array(room), room),
+        pg_channels(h.character(), h.array(room), room),
+        pg_crowd_channels(h.crowd(), h.dice.pick(&[0, 1, 3, 8, usize::MAX]), h.array(room), room),
         pg_palette(h.character(), PgSkin { id: h.handle(Kind::Skin) }, h.array(room), room),
         pg_crowd_palettes(h.crowd(), PgSkin { id: h.handle(Kind::Skin) }, h.array(room), room),
         pg_skin_mesh(h.character(), h.graph(), h.index(3), h.array(room), h.array(room), room),

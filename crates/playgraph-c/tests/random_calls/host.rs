@@ -65,15 +65,15 @@ impl<'a> Host<'a> {
                 let bundle = &self.bundles[usize::from(self.dice.one_in(4))];
                 let load =
                     |id: *mut u32| pg_graph_load_bytes(PgLoader { id: 0 }, bundle.as_ptr(), bundle.len(), id.cast());
-                assert_eq!(self.create(Kind::Graph, 0, load), PgStatus::Ok);
+                assert_eq!(self.create(Kind::Graph, 0, load), PG_STATUS_OK);
             }
             if self.live(Kind::Crowd).is_empty() {
-                assert_eq!(self.create(Kind::Crowd, 0, |id| pg_crowd_create(null(), id.cast())), PgStatus::Ok);
+                assert_eq!(self.create(Kind::Crowd, 0, |id| pg_crowd_create(null(), id.cast())), PG_STATUS_OK);
             }
             while self.live(Kind::Character).len() < 2 {
                 let [crowd, graph] = [Kind::Crowd, Kind::Graph].map(|kind| self.live(kind)[0]);
                 let spawn = |id: *mut u32| pg_character_create(PgCrowd { id: crowd }, PgGraph { id: graph }, id.cast());
-                assert_eq!(self.create(Kind::Character, crowd, spawn), PgStatus::Ok);
+                assert_eq!(self.create(Kind::Character, crowd, spawn), PG_STATUS_OK);
             }
         }
     }
@@ -82,8 +82,8 @@ impl<'a> Host<'a> {
     pub fn create(&mut self, kind: Kind, crowd: u32, create: impl FnOnce(*mut u32) -> PgStatus) -> PgStatus {
         let mut id = 0;
         let status = create(&raw mut id);
-        assert_eq!(status == PgStatus::Ok, id != 0);
-        if status == PgStatus::Ok {
+        assert_eq!(status == PG_STATUS_OK, id != 0);
+        if status == PG_STATUS_OK {
             self.live.push(Handle { kind, id, crowd });
         }
         status
@@ -98,7 +98,7 @@ impl<'a> Host<'a> {
             Kind::Skin => pg_skin_destroy(PgSkin { id }),
             Kind::Policy => pg_policy_destroy(PgPolicy { id }),
         };
-        if status == PgStatus::Ok {
+        if status == PG_STATUS_OK {
             self.dead.extend(self.live.extract_if(.., |own| own.id == id || own.crowd == id).map(|own| own.id));
         }
         status
@@ -200,10 +200,10 @@ impl<'a> Host<'a> {
 
     /// Checks what the last call made of its handles and arrays.
     pub fn check_arguments(&mut self, status: PgStatus, outcome: &str) {
-        assert!(!(std::mem::take(&mut self.has_wrong_handle) && status == PgStatus::Ok), "a wrong handle: {outcome}");
+        assert!(!(std::mem::take(&mut self.has_wrong_handle) && status == PG_STATUS_OK), "a wrong handle: {outcome}");
         for Array { words, room_bytes, is_single } in self.arrays.drain(..) {
             // A call that has too little room sets only the count that it needs.
-            let written = if status == PgStatus::TooSmall && !is_single { 0 } else { room_bytes };
+            let written = if status == PG_STATUS_TOO_SMALL && !is_single { 0 } else { room_bytes };
             let rest = &bytemuck::cast_slice::<u64, u8>(&words)[written..];
             assert!(rest.iter().all(|&byte| byte == UNTOUCHED as u8), "it wrote past byte {written}: {outcome}");
         }
@@ -224,8 +224,8 @@ pub fn saved(id: u32) -> Vec<u8> {
         // SAFETY: the array has that much room.
         match unsafe { pg_save_state(PgCharacter { id }, PG_STATE_FULL, bytes.as_mut_ptr(), bytes.len(), &mut length) }
         {
-            PgStatus::TooSmall => bytes.resize(length, 0),
-            PgStatus::Ok => return bytes,
+            PG_STATUS_TOO_SMALL => bytes.resize(length, 0),
+            PG_STATUS_OK => return bytes,
             status => panic!("saving gave {status:?}"),
         }
     }

@@ -26,11 +26,11 @@ fn no_sequence_of_calls_panics_overruns_an_array_or_fails_half_way() {
         Loader::new().bundle("../../tests/hosts/graph.ron", &BundleSettings::new()).unwrap().bytes,
         std::fs::read("../../tests/samples/bundle-v1.playgraph").unwrap(),
     ];
-    let mut statuses = BTreeMap::<String, usize>::new();
+    let mut statuses = BTreeMap::<PgStatus, usize>::new();
     dice::campaign("calls", CASES, |dice| {
         let mut host = Host::new(dice.fork(), &bundles);
         for _ in 0..CALLS_A_CASE {
-            *statuses.entry(format!("{:?}", checked_call(&mut host))).or_default() += 1;
+            *statuses.entry(checked_call(&mut host)).or_default() += 1;
         }
         host.live(Kind::Character).len() > 2
     });
@@ -47,11 +47,11 @@ fn checked_call(host: &mut Host) -> PgStatus {
     let message = unsafe { CStr::from_ptr(pg_last_error()) }.to_string_lossy().into_owned();
     let outcome = format!("{call} gave {status:?}; the last error is: {message}");
 
-    assert!(![PgStatus::Panic, PgStatus::Busy, PgStatus::JobFailed].contains(&status), "{outcome}");
+    assert!(![PG_STATUS_PANIC, PG_STATUS_BUSY, PG_STATUS_JOB_FAILED].contains(&status), "{outcome}");
     host.check_arguments(status, &outcome);
     let after = states(host);
     // The header says of these two that they go on past a character which refuses.
-    if status != PgStatus::Ok && !["pg_crowd_set", "pg_crowd_apply_policy"].contains(&call) {
+    if status != PG_STATUS_OK && !["pg_crowd_set", "pg_crowd_apply_policy"].contains(&call) {
         assert!(before == after, "a character has changed, though {outcome}");
     }
     for (_, matrices) in after {
@@ -66,7 +66,7 @@ fn states(host: &Host) -> Vec<(Vec<u8>, Vec<PgMatrix>)> {
         let mut matrices = vec![PgMatrix::default(); 64];
         // SAFETY: the array has that much room.
         let status = unsafe { pg_joint_matrices(PgCharacter { id }, matrices.as_mut_ptr(), matrices.len()) };
-        assert_eq!(status, PgStatus::Ok);
+        assert_eq!(status, PG_STATUS_OK);
         (host::saved(id), matrices)
     };
     host.live(Kind::Character).into_iter().map(state).collect()
