@@ -11,8 +11,19 @@ namespace Playgraph
         private uint id;
         private GraphEvent[] events = new GraphEvent[64];
 
-        /// <summary>An empty crowd.</summary>
-        public Crowd() => Check(pg_crowd_create(IntPtr.Zero, out id));
+        /// <summary>An empty crowd, on the threads that all crowds share.</summary>
+        public Crowd() => Check(pg_crowd_create(null, out id));
+
+        /// <summary>An empty crowd with so many threads of its own. With 1, it works on the calling thread alone.</summary>
+        public Crowd(int threadCount)
+        {
+            if (threadCount < 1)
+            {
+                throw new PlaygraphException(Status.Invalid, $"`threadCount` is {threadCount}; it must be 1 or more");
+            }
+            NativeThreads threads = new() { Count = threadCount };
+            Check(pg_crowd_create(&threads, out id));
+        }
 
         /// <summary>How many characters it has.</summary>
         public int Count

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using static Playgraph.Native;
 
@@ -14,6 +15,7 @@ namespace Playgraph
         {
             Check(pg_graph_counts(Id = id, out Counts counts));
             (JointCount, ChannelCount) = (counts.Joints, counts.Channels);
+            Warnings = Texts(id, counts.Warnings, pg_graph_warning);
         }
 
         /// <summary>The joints of its rig.</summary>
@@ -21,6 +23,9 @@ namespace Playgraph
 
         /// <summary>Its morph weights and named curves.</summary>
         public int ChannelCount { get; }
+
+        /// <summary>What loading found odd.</summary>
+        public IReadOnlyList<string> Warnings { get; }
 
         /// <summary>Reads a graph file or a bundle.</summary>
         public static Graph Load(string path)

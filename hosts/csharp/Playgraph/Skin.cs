@@ -7,9 +7,12 @@ namespace Playgraph
     /// <summary>The entries of a palette.</summary>
     public sealed unsafe class Skin : IDisposable
     {
+        /// <summary>In place of a joint's index, for vertices that nothing moves.</summary>
+        public const int NoJoint = -1;
+
         internal uint Id;
 
-        /// <summary>Takes joints of a graph's rig, each with the inverse of its bind matrix.</summary>
+        /// <summary>Takes the indices of joints of a graph's rig, each with the inverse of its bind matrix.</summary>
         public Skin(Graph graph, ReadOnlySpan<int> joints, ReadOnlySpan<JointMatrix> inverseBinds)
         {
             if (joints.Length != inverseBinds.Length)

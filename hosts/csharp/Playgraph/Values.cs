@@ -19,9 +19,13 @@ namespace Playgraph
     /// <summary>A call that failed, with the library's message.</summary>
     public sealed class PlaygraphException : Exception
     {
-        internal PlaygraphException(Status status, string? message) : base(message) => Status = status;
+        internal PlaygraphException(Status status, string? message, int neededLength = 0) : base(message) =>
+            (Status, NeededLength) = (status, neededLength);
 
         public Status Status { get; }
+
+        /// <summary>For <see cref="Status.TooSmall"/>, the length that the span has to have. Otherwise 0.</summary>
+        public int NeededLength { get; }
     }
 
     /// <summary>The top three rows of a matrix that multiplies column vectors.</summary>
@@ -46,23 +50,5 @@ namespace Playgraph
     {
         public Vector3 Translation;
         public float Yaw, Weight;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    public readonly struct GraphEvent
-    {
-        public readonly double Seconds;
-        public readonly ulong Play;
-        private readonly IntPtr name, node, clip;
-        public readonly Character Character;
-        private readonly uint index;
-        public readonly EventKind Kind;
-        public readonly float Weight;
-        private readonly byte isOutgoing;
-
-        public string Name => Native.Name(name) ?? "";
-        public string? Node => Native.Name(node);
-        public string? Clip => Native.Name(clip);
-        public bool IsOutgoing => isOutgoing != 0;
     }
 }

@@ -9,7 +9,7 @@ switch (args[0])
 {
     case "run": PlayRecordedRun(args[1]); break;
     case "list": ListApi(); break;
-    default: FramesMakeNoGarbage(); FailuresThrow(); break;
+    default: FramesMakeNoGarbage(); ValuesAreReadBack(); FailuresThrow(); break;
 }
 
 static void Check(bool fact, [System.Runtime.CompilerServices.CallerArgumentExpression(nameof(fact))] string text = "")
@@ -69,7 +69,7 @@ static void FramesMakeNoGarbage()
     void PlayTwoSeconds()
     {
         all[0].Fire("roll");
-        ulong play = all[1].Play("gesture", "wave", speed: 2, fadeSeconds: 0.1, looping: false);
+        ulong play = all[1].Play("gesture", "wave", new() { Speed = 2, FadeIn = 0.1, FadeOut = 0.1 });
         for (int frame = 0; frame < 120; frame++)
         {
             crowd.Set(names, speeds);
@@ -79,13 +79,14 @@ static void FramesMakeNoGarbage()
             crowd.RootMotions(motions);
             crowd.Palettes(skin, palettes);
             all[1].LocalTransforms(locals);
-            all[1].Floats(floats);
+            all[1].Channels(floats);
             all[4].LoadState(state.AsSpan(0, all[5].SaveState(state, StateForm.Logic)));
             (rolled, rolling) = (rolled + motions[0].Translation.Z, rolling + (all[0].State("body") == "roll" ? 1 : 0));
             foreach (GraphEvent happened in crowd.Events())
             {
                 bool isGreeting = happened is { Name: "greet", Clip: "wave", Kind: EventKind.Clip, IsOutgoing: false, Weight: 1 };
-                greetings += isGreeting && happened.Character == all[1] && happened.Play == play ? 1 : 0;
+                greetings += isGreeting && happened.Character == all[1] && happened.Play == play
+                    && happened.GetText("to") == "crowd" && happened.GetNumber("loudness") == 0.5 ? 1 : 0;
             }
         }
         all[1].Stop("gesture");
@@ -100,11 +101,29 @@ static void FramesMakeNoGarbage()
     Check(locals[head].Scale == Vector3.One && Math.Abs(locals[head].Rotation.Length() - 1) < 1e-3);
 }
 
+static void ValuesAreReadBack()
+{
+    using Graph graph = Graph.Load("tests/hosts/graph.ron"), other = Graph.Load("graphs/talker.ron");
+    using Crowd crowd = new(threadCount: 1);
+    (Character hero, Character talker) = (crowd.Spawn(graph), crowd.Spawn(other));
+    hero.SetSeed(ulong.MaxValue);
+    hero.SetInt("combo", 3);
+    hero.Fire("roll");
+    hero.Play("gesture", "wave");
+    crowd.Step(0.5);
+    Check(hero.Seed == ulong.MaxValue && talker.Seed == 1 && hero.InWindow("dodging") && !hero.InWindow("hit"));
+    Check(hero.GetInt("combo") == 3 && hero.GetBool("grounded") && hero.GetVector("gaze") == new Vector3(0, 1.6f, 2));
+    GraphEvent greeting = crowd.Events().ToArray().Single(happened => happened.Name == "greet");
+    Check(greeting.Has("to") && !greeting.Has("from") && greeting.Seconds == 0.25);
+    byte[] state = new byte[4096];
+    Check(talker.LoadState(state.AsSpan(0, hero.SaveState(state))).Any(loss => loss.Contains("`roll`")));
+}
+
 static void FailuresThrow()
 {
-    static void Refused(Action call, Status status, string words)
+    static PlaygraphException Refused(Action call, Status status, string words)
     {
-        try { call(); } catch (PlaygraphException error) when (error.Status == status && error.Message.Contains(words)) { return; }
+        try { call(); } catch (PlaygraphException error) when (error.Status == status && error.Message.Contains(words)) { return error; }
         throw new InvalidOperationException($"it was not refused with {status}");
     }
 
@@ -113,7 +132,12 @@ static void FailuresThrow()
     Character hero = crowd.Spawn(graph);
     Refused(() => Graph.Load("füße.ron"), Status.Io, "füße.ron");
     Refused(() => graph.Channel("nothing"), Status.NotFound, "nothing");
-    Refused(() => hero.SaveState(new byte[2]), Status.TooSmall, "room for 2");
+    int needed = Refused(() => hero.SaveState(new byte[2]), Status.TooSmall, "room for 2").NeededLength;
+    Check(hero.SaveState(new byte[needed]) == needed);
+    Refused(() => hero.Play("gesture", "wave", new() { FadeIn = -1 }), Status.Invalid, "`FadeIn` is -1");
+    Refused(() => hero.PoseEvery(-1), Status.Invalid, "`steps` is -1");
+    Refused(() => hero.InWindow("hitt"), Status.NotFound, "`hit`");
+    Refused(() => new Crowd(0).Dispose(), Status.Invalid, "threadCount");
     hero.Destroy();
     Refused(() => hero.Fire("jump"), Status.Handle, "destroyed");
     crowd.Dispose();
