@@ -16,14 +16,14 @@ const model = await new GLTFLoader().parseAsync(new Uint8Array(readFileSync(path
 const folder = mkdtempSync(`${tmpdir()}/playgraph-`);
 copyFileSync(path, `${folder}/model.glb`);
 writeFileSync(`${folder}/two.ron`, `Graph(rig: "model.glb", root: Mixer([(0.5, Loop("${first}")), (0.5, Loop("${second}"))]))`);
-const graph = await (await start(wasm)).load(`${folder}/two.ron`);
+const graph = await (await start({ wasm })).load(`${folder}/two.ron`);
 rmSync(folder, { recursive: true });
 
 const phases = Array.from({ length: COUNT }, (_, index) => index / COUNT);
-const army = new InstancedCrowd(graph, model, COUNT);
+const army = new InstancedCrowd(graph, model, { capacity: COUNT });
 phases.forEach((phase) => army.spawn().restart(phase));
 const animators = phases.map((phase) => {
-  const animator = new Animator(graph, model, clone(model.scene));
+  const animator = new Animator(graph, model, { root: clone(model.scene) });
   animator.character.restart(phase);
   return animator;
 });

@@ -14,7 +14,7 @@ export class Extras extends InstancedCrowd {
   readonly #torches: InstancedMesh;
 
   constructor(graph: Graph, model: LoadedModel, count: number) {
-    super(graph, model, count);
+    super(graph, model, { capacity: count });
     this.#speeds = Float32Array.from({ length: count }, (_, index) => [1.5, 0, 3.5, 1.5, 2.5][index % 5]);
     this.#angles = Float32Array.from({ length: count }, (_, index) => 2.4 * index);
     for (let index = 0; index < count; index++) {

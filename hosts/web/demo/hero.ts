@@ -15,7 +15,6 @@ export class Hero extends Group {
   constructor(private readonly graph: Graph, model: LoadedModel) {
     super();
     this.#animator = new Animator(graph, model);
-    this.#animator.rootMotionTarget = this;
     this.#animator.onEvent = (event) => {
       if (event.kind === "clip" && event.name === "step") this.footsteps++;
     };
@@ -57,9 +56,10 @@ export class Hero extends Group {
     const hasSpeed = this.graph.params.has("speed");
     if (hasSpeed) character.set("speed", speed);
     this.#animator.update(seconds);
+    this.#animator.moveByRootMotion(this);
     // Clips that are in place leave the move to the game.
     const share = this.state === "move" ? 1 - character.rootMotion().weight : 0;
-    this.translateZ((hasSpeed ? character.get("speed") : speed) * share * seconds);
+    this.translateZ((hasSpeed ? character.getFloat("speed") : speed) * share * seconds);
   }
 
   override dispose(): void {

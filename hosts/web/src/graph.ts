@@ -1,11 +1,13 @@
+import { checkInstance } from "./checks.js";
 import type { Module } from "./module.js";
 
 /** The numbers of a transform: a translation, a quaternion and a scale. @internal */
 export const TRANSFORM_FLOATS = 10;
 const NONE = 0xffffffff;
-const PARAM_TYPES = ["float", "int", "bool", "vec3", "trigger"] as const;
+const PARAM_TYPES: readonly ParamType[] = ["float", "int", "bool", "vec3", "trigger"];
 
-export type ParamType = (typeof PARAM_TYPES)[number];
+/** Later releases may add types. */
+export type ParamType = "float" | "int" | "bool" | "vec3" | "trigger";
 
 /** A joint of a rig. Parents come before their children. */
 export interface Joint {
@@ -62,11 +64,16 @@ export class Graph {
   /** A joint's index. If there is none of that name, the error has the nearest. */
   joint(name: string): number {
     const { module } = this;
-    return this.#indices.get(name) ?? module.result(module.call.pg_graph_find_joint(this.id, module.addressOf(name), module.scratch));
+    return this.#indices.get(name) ?? module.result(module.call.pg_graph_find_joint(this.id, module.addressOf(name, "joint"), module.scratch));
   }
 
   /** Frees its memory, once its characters have gone too. */
   dispose(): void {
     this.module.call.pg_graph_destroy(this.id);
   }
+}
+
+/** @internal */
+export function checkGraph(graph: unknown): void {
+  checkInstance("the graph", graph, Graph, "what `await engine.load(..)` gives");
 }

@@ -1,9 +1,11 @@
 /** One instance of the WebAssembly: its memory, its strings and its errors. */
 
+import { refuse } from "./checks.js";
 import { PlaygraphError, STATUSES } from "./error.js";
 import type { Exports } from "./exports.js";
 
-const SCRATCH_BYTES = 64;
+/** Enough for any struct of playgraph.h that this package passes, after a result. */
+const SCRATCH_BYTES = 256;
 
 /** @internal */
 export class Module {
@@ -21,6 +23,7 @@ export class Module {
     this.#view = new DataView(call.memory.buffer);
     this.#bytes = new Uint8Array(call.memory.buffer);
     this.scratch = this.allocate(SCRATCH_BYTES);
+    call.web_start();
   }
 
   static async instantiate(compiled: WebAssembly.Module): Promise<Module> {
@@ -76,6 +79,12 @@ export class Module {
     return this.u32(this.scratch);
   }
 
+  /** Checks a call that has written a flag in the scratch memory, and returns that. */
+  flag(status: number): boolean {
+    this.check(status);
+    return this.bytes[this.scratch] === 1;
+  }
+
   allocate(length: number): number {
     const address = length < 2 ** 31 ? this.call.web_alloc(length) >>> 0 : 0;
     if (address === 0) throw new PlaygraphError("limit", `there is no memory for ${String(length)} bytes`);
@@ -116,46 +125,15 @@ export class Module {
     return address === 0 ? undefined : this.nameAt(address);
   }
 
-  /** A name to give the library. */
-  addressOf(name: string): number {
-    let address = this.#addresses.get(name);
-    if (address === undefined) this.#addresses.set(name, (address = this.copyIn(new TextEncoder().encode(`${name}\0`))));
+  /** A name to give the library. `what` says whose it is, for an error. */
+  addressOf(name: string, what: string): number {
+    return this.#addresses.get(name) ?? this.#encode(name, what);
+  }
+
+  #encode(name: unknown, what: string): number {
+    if (typeof name !== "string" || name.includes("\0")) refuse(`the ${what}`, name, "a name");
+    const address = this.copyIn(new TextEncoder().encode(`${name}\0`));
+    this.#addresses.set(name, address);
     return address;
-  }
-}
-
-/** Numbers in a module's memory, which grow when they are asked to. @internal */
-export class Block {
-  address = 0;
-  #length = 0;
-  #floats = new Float32Array(0);
-
-  constructor(private readonly module: Module) {}
-
-  /** Makes room for so many floats. What it held is lost if it has to grow. */
-  reserve(length: number): this {
-    if (length > this.#length) {
-      this.free();
-      this.address = this.module.allocate(4 * length);
-      this.#length = length;
-    }
-    return this;
-  }
-
-  get length(): number {
-    return this.#length;
-  }
-
-  get floats(): Float32Array<ArrayBuffer> {
-    if (this.#floats.length !== this.#length) {
-      this.#floats = new Float32Array(this.module.call.memory.buffer, this.address, this.#length);
-    }
-    return this.#floats;
-  }
-
-  free(): void {
-    if (this.address !== 0) this.module.call.web_free(this.address, 4 * this.#length);
-    this.address = this.#length = 0;
-    this.#floats = new Float32Array(0);
   }
 }

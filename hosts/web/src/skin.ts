@@ -1,5 +1,5 @@
-import { PlaygraphError } from "./error.js";
-import type { Graph } from "./graph.js";
+import { checkWhole, isNumberArray, refuse } from "./checks.js";
+import { checkGraph, type Graph } from "./graph.js";
 
 /** The entries of a palette. */
 export class Skin {
@@ -10,9 +10,14 @@ export class Skin {
 
   /** Takes joints by their indices, or -1 for none, each with its inverse bind matrix as 16 numbers, column by column. */
   constructor(readonly graph: Graph, joints: readonly number[], inverseBinds: ArrayLike<number>) {
+    checkGraph(graph);
+    if (!Array.isArray(joints)) refuse("`joints`", joints, "an array of indices");
+    for (const joint of joints) checkWhole("a joint's index", joint, -1, graph.joints.length - 1);
     const { module } = graph;
     const count = (this.length = joints.length);
-    if (inverseBinds.length !== 16 * count) throw new PlaygraphError("invalid", "each joint needs a matrix of 16 numbers");
+    if (!isNumberArray(inverseBinds) || inverseBinds.length !== 16 * count) {
+      refuse("`inverseBinds`", inverseBinds, "an array of 16 numbers for each joint");
+    }
     const words = new Uint32Array(13 * count);
     const rows = new Float32Array(words.buffer, 4 * count);
     words.set(joints);

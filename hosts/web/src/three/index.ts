@@ -1,3 +1,3 @@
-export { Animator } from "./animator.js";
-export type { LoadedModel } from "./binding.js";
-export { InstancedCrowd } from "./instanced.js";
+export { Animator, type AnimatorOptions } from "./animator.js";
+export type { BindOptions, LoadedModel } from "./binding.js";
+export { InstancedCrowd, type InstancedCrowdOptions, type InstanceOptions } from "./instanced.js";

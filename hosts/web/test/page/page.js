@@ -27,9 +27,9 @@ window.drawBothWays = async () => {
   model.scene.getObjectByName("handL").add(held);
   model.scene.add(prop(new THREE.MeshBasicMaterial({ color: 0x0000ff })).translateX(0.8).translateY(0.25));
   model.scene.traverse((object) => Object.assign(object, { castShadow: true, frustumCulled: false }));
-  const [army, animator] = [new InstancedCrowd(graph, model, 400), new Animator(graph, model)];
+  const [army, animator] = [new InstancedCrowd(graph, model, { capacity: 400 }), new Animator(graph, model)];
   // The last one's palette lies some rows down the texture.
-  for (let i = 0; i < 399; i++) army.spawn(new THREE.Matrix4().setPosition(0, -50, 0));
+  for (let i = 0; i < 399; i++) army.spawn({ matrix: new THREE.Matrix4().setPosition(0, -50, 0) });
   for (const character of [army.spawn(), animator.character]) {
     character.set("speed", 3.5);
     character.play("gesture", "talk");
