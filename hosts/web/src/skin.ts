@@ -9,7 +9,7 @@ export class Skin {
   readonly id: number;
 
   /** Takes joints by their indices, or -1 for none, each with its inverse bind matrix as 16 numbers, column by column. */
-  constructor(readonly graph: Graph, joints: readonly number[], inverseBinds: ArrayLike<number>) {
+  constructor(readonly graph: Graph, joints: readonly number[], inverseBinds: Float32Array | Float64Array | readonly number[]) {
     checkGraph(graph);
     if (!Array.isArray(joints)) refuse("`joints`", joints, "an array of indices");
     for (const joint of joints) checkWhole("a joint's index", joint, -1, graph.joints.length - 1);
