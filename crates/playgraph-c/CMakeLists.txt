@@ -1,6 +1,6 @@
 # Builds playgraph with cargo. Install it, or add this folder to your project, and link playgraph::shared or playgraph::static.
 cmake_minimum_required(VERSION 3.20)
-project(playgraph VERSION 0.1.0 LANGUAGES C)
+project(playgraph VERSION 0.1.1 LANGUAGES C)
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
