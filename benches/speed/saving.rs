@@ -55,11 +55,11 @@ fn sizes(def: &GraphDef) {
     }
 }
 
-/// Each contender works on the crowd as the step's last turn has left it.
+/// States are of the crowd as the step's last turn has left it. Deltas are between two states an update apart.
 fn times(def: &GraphDef) {
     let crowd = RefCell::new(LiveCrowd::new(def, COUNT, &Output::ALL, 1));
     let buffers = || RefCell::new(Vec::from_iter((0..COUNT).map(|_| Vec::with_capacity(8192))));
-    let (full, logic, earlier, deltas) = (buffers(), buffers(), buffers(), buffers());
+    let [full, logic, earlier, later, deltas] = [(); 5].map(|()| buffers());
     let receivers = RefCell::new(vec![Character::new(def); COUNT]);
     def.reserve(2 * COUNT);
     let write = |form, states: &Buffers| save_all(crowd.borrow().characters(), form, &mut states.borrow_mut());
@@ -73,14 +73,16 @@ fn times(def: &GraphDef) {
         }
     };
     write(StateForm::Logic, &earlier);
+    (0..FRAMES_AN_UPDATE).for_each(|_| _ = crowd.borrow_mut().play_frame());
+    write(StateForm::Logic, &later);
     let mut contenders: Vec<Contender> = vec![
         ("a step", Box::new(|| _ = crowd.borrow_mut().play_frame())),
         ("writing in full", Box::new(|| write(StateForm::Full, &full))),
         ("reading that", Box::new(|| read(&full))),
         ("writing the logic", Box::new(|| write(StateForm::Logic, &logic))),
         ("reading that", Box::new(|| read(&logic))),
-        ("writing a delta", Box::new(|| delta(write_delta, &logic, &deltas))),
-        ("applying that", Box::new(|| delta(apply_delta, &deltas, &logic))),
+        ("writing a delta", Box::new(|| delta(write_delta, &later, &deltas))),
+        ("applying that", Box::new(|| delta(apply_delta, &deltas, &later))),
     ];
     let mut allocations = vec![0; contenders.len()];
     for round in 0..20 {

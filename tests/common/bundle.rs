@@ -11,7 +11,7 @@ pub struct Part {
     pub bytes: Vec<u8>,
 }
 
-fn take_number(bytes: &mut &[u8]) -> u64 {
+pub fn take_number(bytes: &mut &[u8]) -> u64 {
     let digits = bytes.split_off(..1 + bytes.iter().position(|&byte| byte < 128).unwrap()).unwrap();
     digits.iter().rev().fold(0, |number, &digit| number << 7 | u64::from(digit & 127))
 }

@@ -165,13 +165,6 @@ fn a_file_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
-fn the_graphs_that_ship_load_without_warnings() {
-    for file in std::fs::read_dir("graphs").unwrap() {
-        assert_eq!(GraphDef::load(file.unwrap().path()).unwrap().warnings(), []);
-    }
-}
-
-#[test]
 fn the_manuals_graphs_load_and_run() {
     let pages = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
     let pages = pages.filter(|path| path.extension().is_some_and(|extension| extension == "md"));

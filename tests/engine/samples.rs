@@ -6,6 +6,7 @@ use playgraph::*;
 use crate::common::probe::Probe;
 use crate::common::{near, refused};
 
+/// The value of `show` that picks the sample graph's state machine. Each lower one picks another kind of node.
 const MACHINE: i32 = 14;
 
 fn graph() -> GraphDef {

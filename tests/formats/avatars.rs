@@ -1,3 +1,5 @@
+//! Finding the parts of a humanoid in a rig: by name, by shape, from a VRM and from an avatar file.
+
 use playgraph::Part::*;
 use playgraph::glam::Vec3;
 use playgraph::*;

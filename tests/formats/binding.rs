@@ -1,3 +1,5 @@
+//! Playing one file's clip on another file's rig, by its joints' names.
+
 use playgraph::glam::Vec3;
 use playgraph::*;
 

@@ -1,3 +1,5 @@
+//! BVH files as tools really write them.
+
 use playgraph::*;
 
 use crate::support::*;

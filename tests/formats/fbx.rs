@@ -1,3 +1,5 @@
+//! FBX's rotations, axes, units, skins and blend shapes.
+
 use playgraph::glam::Vec3;
 use playgraph::*;
 

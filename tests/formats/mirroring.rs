@@ -1,3 +1,5 @@
+//! Mirroring, at import and while a graph runs.
+
 use playgraph::glam::Vec3;
 use playgraph::*;
 

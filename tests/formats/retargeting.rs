@@ -1,3 +1,5 @@
+//! Playing a clip on a humanoid of another build.
+
 use playgraph::glam::{Quat, Vec3};
 use playgraph::*;
 

@@ -5,6 +5,8 @@ use playgraph::*;
 use serde_json::json;
 
 use crate::common::gltf::Gltf;
+pub use crate::common::probe::turn;
+pub use crate::common::refused;
 
 /// A model from `../shared/assets`, or None for the test to skip.
 pub fn shared(name: &str) -> Option<Model> {
@@ -38,16 +40,6 @@ pub fn direction(character: &Character, from: &str, to: &str) -> Vec3 {
 pub fn near(found: Vec3, wanted: impl Into<Vec3>, within: f32) {
     let wanted = wanted.into();
     assert!(found.distance(wanted) <= within, "{found} is not within {within} of {wanted}");
-}
-
-#[track_caller]
-pub fn refused<T>(result: Result<T>, words: &[&str]) {
-    let message = result.err().expect("an error").to_string();
-    assert!(words.iter().all(|word| message.contains(word)), "`{message}` lacks one of {words:?}");
-}
-
-pub fn turn(axis: Vec3, degrees: f32) -> Quat {
-    Quat::from_scaled_axis(axis * degrees.to_radians())
 }
 
 pub fn retarget() -> ClipSettings {

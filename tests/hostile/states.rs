@@ -2,6 +2,7 @@
 
 use playgraph::*;
 
+use crate::common::bundle::{number, take_number};
 use crate::dice::{Dice, Rng, campaign};
 use crate::random::{Call, Game, Recipe};
 
@@ -11,8 +12,7 @@ const HEADER_BYTES: usize = 5;
 fn split(state: &[u8]) -> (&[u8], Vec<Vec<u8>>) {
     let ((header, mut left), mut blocks) = (state[..state.len() - 4].split_at(HEADER_BYTES), Vec::new());
     while !left.is_empty() {
-        let digits = left.split_off(..1 + left.iter().position(|&byte| byte < 128).unwrap()).unwrap();
-        let length = digits.iter().rev().fold(0, |length, &digit| length << 7 | usize::from(digit & 127));
+        let length = take_number(&mut left) as usize;
         blocks.push(left.split_off(..length).unwrap().to_vec());
     }
     (header, blocks)
@@ -21,12 +21,7 @@ fn split(state: &[u8]) -> (&[u8], Vec<Vec<u8>>) {
 fn join(header: &[u8], blocks: &[Vec<u8>]) -> Vec<u8> {
     let mut state = header.to_vec();
     for block in blocks {
-        let mut length = block.len();
-        while length >= 128 {
-            state.push(length as u8 | 128);
-            length >>= 7;
-        }
-        state.push(length as u8);
+        state.extend(number(block.len() as u64));
         state.extend(block);
     }
     [&state[..], &crc32fast::hash(&state).to_le_bytes()].concat()

@@ -1,3 +1,5 @@
+//! Baked maps: their accuracy, their files, and handing over to a live pose.
+
 use playgraph::{
     BakeSettings, BakedMap, ClipSettings, ErrorKind, FrameMix, GraphDef, Handover, LayerDef, MapKind, MeshSet, NodeDef,
     RawClip, RawTrack, Target,

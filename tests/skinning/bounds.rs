@@ -1,10 +1,12 @@
+//! Bounds hold every vertex, and not much more.
+
 use playgraph::{Aabb, ClipSettings, MeshBounds, MeshSet, RawClip, RawTrack, Target};
 
 use super::*;
 
 #[test]
 fn bounds_hold_every_vertex_of_any_pose() {
-    let (rig, mut random) = (loose_rig(6, 2), Random(5));
+    let (rig, mut random) = (loose_rig(6, 2), Random::new(5));
     for round in 0..300 {
         // Few vertices leave the boxes tight, so that a bulge would show.
         let mesh = random.mesh(&rig, 1 + round % 5, 1 + round % 6);

@@ -1,3 +1,5 @@
+//! Meshes that are worn on another file's rig.
+
 use playgraph::ErrorKind;
 
 use super::*;

@@ -1,3 +1,5 @@
+//! CPU skinning and palettes, against the textbook formulas.
+
 use playgraph::glam::{DQuat, DVec3, Mat3, Mat4};
 use playgraph::{DualQuaternion, ErrorKind, InfluenceLimit, SimdLevel};
 
@@ -42,7 +44,7 @@ fn reference(mesh: &Mesh, settings: SkinSettings, joints: &[JointMatrix], floats
 
 #[test]
 fn every_method_and_limit_follows_its_formula() {
-    let (rig, mut random) = (loose_rig(12, 5), Random(1));
+    let (rig, mut random) = (loose_rig(12, 5), Random::new(1));
     let (mesh, joints, floats) = (random.mesh(&rig, 1301, 7), random.pose(12, 0.0), [0.5, 0.0, -1.0, 2.0, 0.25]);
     for method in METHODS {
         for influences in [InfluenceLimit::One, InfluenceLimit::Two, InfluenceLimit::Four, InfluenceLimit::Unlimited] {
@@ -64,7 +66,7 @@ fn every_method_and_limit_follows_its_formula() {
 
 #[test]
 fn simd_levels_and_threads_give_the_same_bits() {
-    let (rig, mut random) = (loose_rig(9, 2), Random(2));
+    let (rig, mut random) = (loose_rig(9, 2), Random::new(2));
     let (mesh, joints) = (random.mesh(&rig, 20_003, 4), random.pose(9, 0.5));
     let pool = playgraph::rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
     for method in METHODS {
@@ -110,7 +112,7 @@ fn the_heaviest_influences_are_kept_and_a_repeated_joint_counts_once() {
 
 #[test]
 fn scaled_sheared_and_mirrored_joints_keep_normals_square_to_the_surface() {
-    let (rig, mut random) = (loose_rig(1, 0), Random(3));
+    let (rig, mut random) = (loose_rig(1, 0), Random::new(3));
     let mesh = random.mesh(&rig, 20, 1);
     for round in 0..40 {
         let mirror = Transform::new([0.0; 3], Quat::IDENTITY, [if round % 2 == 0 { 1.0 } else { -100.0 }, 1.0, 1.0]);
@@ -130,7 +132,7 @@ fn scaled_sheared_and_mirrored_joints_keep_normals_square_to_the_surface() {
 
 #[test]
 fn a_joint_scaled_to_nothing_gives_no_nan() {
-    let mesh = Random(4).mesh(&loose_rig(1, 0), 9, 1);
+    let mesh = Random::new(4).mesh(&loose_rig(1, 0), 9, 1);
     let gone = Transform::new([1.0, 2.0, 3.0], Quat::IDENTITY, [0.0; 3]).into();
     for method in METHODS {
         let (all, normals, tangents) = everything(&mesh, SkinSettings::new().method(method), &[gone], &[], false);
