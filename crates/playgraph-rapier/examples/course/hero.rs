@@ -1,7 +1,7 @@
 //! What a game does for its character in every frame: moving it, casting its rays and stepping its ragdoll.
 
 use playgraph::glam::Vec3;
-use playgraph::{Character, SureFeetState, GraphDef, RagdollDef, RagdollState, Result};
+use playgraph::{Character, GraphDef, RagdollDef, RagdollState, Result, SureFeetState};
 use playgraph_rapier::rapier3d::prelude::PhysicsWorld;
 use playgraph_rapier::{PhysicsRagdoll, Placement, RagdollSettings};
 
