@@ -855,8 +855,8 @@ PgStatus pg_machine(struct PgCharacter character, const char *name, struct PgMac
 // Sends a state machine to any of its states.
 PgStatus pg_fade_to(struct PgCharacter character, const char *machine, const char *state, double seconds, PgEase ease);
 
-// Says whether any clip has a window of this name open. A name that neither the character's graph nor any pack that has
-// been loaded has is `PG_STATUS_NOT_FOUND`.
+// Says whether any clip has a window of this name open. A name that is not in the character's graph, a loaded pack or
+// a graph that has been added to a character is `PG_STATUS_NOT_FOUND`.
 PgStatus pg_in_window(struct PgCharacter character, const char *name, bool *is_open);
 
 // Lists a character's events, in order of time. `count` is set even if there is too little room.

@@ -8,6 +8,7 @@ use crate::crowd::PgCharacter;
 use crate::graph::{PgGraph, PgParamType, param_type};
 use crate::growth::check_reserved;
 use crate::status::{Fault, Outcome, PgStatus, call};
+use crate::windows::note_windows;
 
 /// A kind of node to add: one of the `PG_NODE_` numbers.
 pub type PgNodeKind = u32;
@@ -83,8 +84,10 @@ pub unsafe extern "C" fn pg_add_graph(
         character.write(|character| {
             // It takes two edits, and the second may be refused.
             let mut edited = character.clone();
-            let added = edited.add_graph(&graph.get()?.def, text!(prefix))?;
+            let def = &graph.get()?.def;
+            let added = edited.add_graph(def, text!(prefix))?;
             edited.connect(find(character, mixer)?, added, 1)?;
+            note_windows(def.clips());
             *character = edited;
             Ok(())
         })

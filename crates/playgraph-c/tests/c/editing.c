@@ -113,7 +113,21 @@ static void a_graph_is_mixed_in_and_a_crowd_reloaded(void) {
     OK(pg_graph_destroy(edited));
 }
 
+static void an_added_graphs_closed_window_is_no_misspelling(void) {
+    PgGraph plain = mannequin("root: Mixer([(1, Loop('idle'))])");
+    PgGraph added = mannequin("clips: { 'walk': (windows: [(0.5, 0.6, 'parrying')]) }, root: Loop('walk')");
+    PgCharacter character = spawn(plain);
+    bool is_open = true;
+    REFUSED(pg_in_window(character, "parrying", &is_open), NOT_FOUND, "no window");
+    OK(pg_add_graph(character, NULL, added, "x_"));
+    OK(pg_in_window(character, "parrying", &is_open));
+    CHECK(!is_open);
+    OK(pg_graph_destroy(plain));
+    OK(pg_graph_destroy(added));
+}
+
 const Test editing_tests[] = {
     nodes_that_are_added_pose_as_a_files_do, a_machine_gains_a_state_and_loses_it, a_graph_is_mixed_in_and_a_crowd_reloaded,
-    an_added_transition_has_all_that_a_files_has, null_is_any_state_in_adding_and_in_removing, NULL,
+    an_added_transition_has_all_that_a_files_has, null_is_any_state_in_adding_and_in_removing,
+    an_added_graphs_closed_window_is_no_misspelling, NULL,
 };
