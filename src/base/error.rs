@@ -89,6 +89,10 @@ impl Error {
         Self::new(ErrorKind::Handle, message)
     }
 
+    pub(crate) fn unreadable(error: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io, format!("cannot be read: {error}"))
+    }
+
     /// "no `what` `name`", with the nearest of the `known` names.
     pub(crate) fn not_found<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         Self::new(ErrorKind::NotFound, format!("no {what} `{name}`{}", suggestion(name, known)))

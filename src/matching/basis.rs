@@ -8,6 +8,17 @@ use crate::base::stored::{ensure, stored};
 
 pub(super) type Point = [i16; WIDTH];
 
+/// The lowest and the highest corner of the box round some points.
+pub(super) fn bounds<'a>(points: impl Iterator<Item = &'a Point>) -> [Point; 2] {
+    let mut corners = [[i16::MAX; WIDTH], [i16::MIN; WIDTH]];
+    for point in points {
+        for (axis, &number) in point.iter().enumerate() {
+            (corners[0][axis], corners[1][axis]) = (corners[0][axis].min(number), corners[1][axis].max(number));
+        }
+    }
+    corners
+}
+
 /// The farthest from the mean that a frame's point lies, and that a query's does. No difference between two points then
 /// overflows an `i16`, nor their squared distance an `i32`.
 const FRAME_RADIUS: f32 = 13_000.0;

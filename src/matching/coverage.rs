@@ -2,9 +2,8 @@
 
 use glam::Vec2;
 
-use super::AHEAD;
 use super::spot::{Spot, yaw_between};
-use super::steering::STANDING;
+use super::{AHEAD, STANDING};
 use crate::base::stored::stored;
 
 /// A thing counts as done once this many frames do it, so that a moment's noise does not.

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
-use super::steering::STANDING;
-use super::{AHEAD, Database, Filter, Spot};
+use super::{AHEAD, Database, Filter, STANDING, Spot};
 use crate::base::stored::stored;
 
 /// The speeds of one gait are within this ratio of each other, and its directions within this many radians.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::basis::Point;
+use super::basis::{Point, bounds};
 use super::features::WIDTH;
 use super::kernels::{Branch, Kernels, LEAF, Leaf, Portable};
 use crate::base::error::Result;
@@ -193,17 +193,6 @@ fn places(mut bits: u32) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         place
     })
-}
-
-/// The lowest and the highest corner of the box round some points.
-pub(super) fn bounds<'a>(points: impl Iterator<Item = &'a Point>) -> [Point; 2] {
-    let mut corners = [[i16::MAX; WIDTH], [i16::MIN; WIDTH]];
-    for point in points {
-        for (axis, &number) in point.iter().enumerate() {
-            (corners[0][axis], corners[1][axis]) = (corners[0][axis].min(number), corners[1][axis].max(number));
-        }
-    }
-    corners
 }
 
 /// Orders items so that each run of `each` lies close together, by halving them along their widest spread.

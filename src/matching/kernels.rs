@@ -5,9 +5,8 @@
 use bytemuck::{Pod, Zeroable, cast};
 use wide::{i16x16, i32x8, u8x16};
 
-use super::basis::Point;
+use super::basis::{Point, bounds};
 use super::features::WIDTH;
-use super::index::bounds;
 
 /// The points in a leaf.
 pub(super) const LEAF: usize = 32;

@@ -38,6 +38,8 @@ pub(crate) use survey::Flaw;
 
 /// The seconds from one search to the next.
 pub(crate) const INTERVAL: f64 = 0.1;
+/// Slower than this many sizes a second is standing, and has no direction.
+const STANDING: f32 = 0.05;
 /// One for each bit of a mask.
 pub(crate) const MOST_TAGS: usize = 32;
 

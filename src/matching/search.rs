@@ -1,8 +1,7 @@
 //! Choosing a frame: which may be played, what each costs, and when leaving the present one is worth it.
 
 use super::features::GROUPS;
-use super::steering::STANDING;
-use super::{Database, Features, MOST_TAGS, Moment};
+use super::{Database, Features, MOST_TAGS, Moment, STANDING};
 use crate::math::SimdLevel;
 
 /// A frame takes over only if it costs less than this share of what playing on does, less the margin. That keeps the

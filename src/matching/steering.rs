@@ -3,10 +3,8 @@
 use glam::Vec2;
 
 use super::spot::{wrapped, yaw_between};
-use super::{AHEAD, Database, Features, Filter, INTERVAL, Moment, Spot, Turn};
+use super::{AHEAD, Database, Features, Filter, INTERVAL, Moment, STANDING, Spot, Turn};
 
-/// Slower than this many sizes a second is standing, and has no direction.
-pub(super) const STANDING: f32 = 0.05;
 /// The seconds in which it means to be back on a capsule that it follows.
 const CATCHING_UP: f32 = 0.3;
 /// At full steering: the most that a clip is sped up or slowed, and by which that changes at one search.

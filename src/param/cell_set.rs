@@ -2,6 +2,9 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
+/// The cell of `seed`.
+pub(super) const SEED: u32 = 0;
+
 /// A conservative bit set: cell n uses bit n % 32, so false positives are possible. They only cost time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct CellSet(u32);
@@ -11,7 +14,7 @@ impl CellSet {
     pub const ALL: Self = Self(!0);
     /// Stands for clips passing their markers, which blends follow as they do their positions. It has the bit of `seed`,
     /// which only changes along with everything else.
-    pub const MARKERS: Self = Self(1 << super::table::SEED);
+    pub const MARKERS: Self = Self(1 << SEED);
 
     #[inline]
     pub fn of(cell: u32) -> Self {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::table::SEED;
+use super::cell_set::SEED;
 use super::{Expr, Function, Operator, ParamDef, ParamTable, Probe, Question, Scalar};
 use crate::base::coder::FITS_F32;
 use crate::base::error::{Error, Result, check_range};

@@ -1,9 +1,11 @@
 //! Reads an expression, with Rust's precedence, and checks its types.
 
 use super::ParamDef;
+use super::cell_set::SEED;
 use super::expr::{Expr, Operator};
+use super::name::in_word;
 use super::probe::Question;
-use super::table::{Entry, SEED};
+use super::table::Entry;
 use crate::base::error::{Error, Result};
 use crate::base::limits::{self, Limit};
 
@@ -49,15 +51,6 @@ fn parse_as<T>(
         _ => Err(parser.unexpected("an operator")),
     });
     whole.map_err(|error| error.context(format_args!("in `{}`", shortened(text))))
-}
-
-pub(crate) fn is_identifier(name: &str) -> bool {
-    let starts_well = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
-    starts_well && name.chars().all(in_word) && !matches!(name, "true" | "false")
-}
-
-fn in_word(character: char) -> bool {
-    character.is_alphanumeric() || matches!(character, '_' | '.')
 }
 
 fn shortened(text: &str) -> String {

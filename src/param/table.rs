@@ -12,9 +12,6 @@ use crate::base::error::{Error, Result, check_range};
 use crate::base::lookup::Lookup;
 use crate::math::Fnv;
 
-/// The cell of `seed`.
-pub(super) const SEED: u32 = 0;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub name: Arc<str>,
@@ -106,7 +103,7 @@ impl Default for ParamTable {
 
 impl ParamTable {
     pub fn add(&mut self, name: &str, def: ParamDef) -> Result<()> {
-        if !super::parse::is_identifier(name) {
+        if !super::is_identifier(name) {
             let rule = "use letters, digits and `_`, start with a letter, and avoid `true` and `false`";
             return Err(Error::invalid(format!("an expression could not name a parameter `{name}`; {rule}")));
         } else if self.indices.contains_key(name) {

@@ -1,9 +1,10 @@
 //! Compiled expressions as text again, for people.
 
 use super::ParamDef;
+use super::cell_set::SEED;
 use super::expr::{Expr, Function, Operator};
 use super::parse::{COMPARISON, OPERATORS};
-use super::table::{ParamTable, SEED};
+use super::table::ParamTable;
 
 /// Binds more tightly than any operator.
 const UNARY: u8 = 9;

@@ -1,6 +1,7 @@
 //! One character's parameter values.
 
-use super::table::{Damped, Entry, ParamTable, Reader, SEED};
+use super::cell_set::SEED;
+use super::table::{Damped, Entry, ParamTable, Reader};
 use super::{CellSet, ParamDef, ParamValue};
 use crate::base::checksum::Checksum;
 use crate::base::error::{Error, Result};

@@ -9,7 +9,7 @@ use super::calibrate::Figure;
 use super::corrections::mapping;
 use super::solve::Solver;
 use super::stance::Placed;
-use super::{HumanPose, Mapping, Muscle, Parts, Stance, body, detect};
+use super::{HumanPose, Mapping, Muscle, Parts, Stance, body, detect, standard_range};
 use crate::base::error::{Error, Result};
 use crate::clip::{RawClip, local_at};
 use crate::math::{JointMatrix, Transform, quat};
@@ -117,7 +117,7 @@ impl Avatar {
         let solver = Solver::new(&rest, measured, reference, is_bound, stage);
         let muscle = |Vec3 { x, y, z }| Muscle::radians(x, y, z);
         let range = |part| {
-            settings.ranges.get(&part).map(|range| range.map(muscle)).or(settings.clamp.then(|| body::range(part)))
+            settings.ranges.get(&part).map(|range| range.map(muscle)).or(settings.clamp.then(|| standard_range(part)))
         };
         let resting_forward = quat::rotate(figure(&rest).stage(None).rotation, Vec3::Z);
         let ranges = Parts(Part::ALL.map(range));
@@ -151,7 +151,7 @@ impl Avatar {
 
     /// A part's range of motion, as its least and its most muscle.
     pub fn range(&self, part: Part) -> (Muscle, Muscle) {
-        self.0.ranges[part].unwrap_or_else(|| body::range(part)).into()
+        self.0.ranges[part].unwrap_or_else(|| standard_range(part)).into()
     }
 
     /// A part's frame in model space in the middle of its range, and in the T-pose. X is along the part, and Y is the

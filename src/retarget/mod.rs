@@ -20,13 +20,13 @@ mod stance;
 mod travel;
 
 pub use avatar::Avatar;
-pub(crate) use body::range as standard_range;
 pub(crate) use corrections::doubts;
 pub(crate) use footsteps::Footstep;
 pub use human_clip::HumanClip;
 pub use human_pose::HumanPose;
 pub(crate) use mirror::Mirror;
 pub use muscle::Muscle;
+pub(crate) use muscle::standard_range;
 pub(crate) use stance::{Stance, half_turn};
 
 use crate::rig::Part;

@@ -7,9 +7,20 @@ use fearless_simd::{dispatch, f32x8, f64x4, prelude::*};
 use glam::Vec3;
 
 use super::blocks::{CHUNK, Chunk};
-use super::skinner::Bound;
+
 use super::{DualQuaternion, SkinMethod, SkinSettings, SkinnedVertices};
 use crate::math::JointMatrix;
+
+/// A pose as one mesh sees it. Only the palette for the method in use is filled.
+#[derive(Default)]
+pub(super) struct Bound {
+    pub(super) matrices: Vec<JointMatrix>,
+    /// Empty unless normals are wanted and some joint is scaled unevenly. Otherwise `matrices` turns them too.
+    pub(super) normal_matrices: Vec<JointMatrix>,
+    pub(super) duals: Vec<DualQuaternion>,
+    pub(super) weights: Vec<f32>,
+}
+
 use crate::math::lanes::{LANES, Quats, Row};
 
 /// A chunk's positions, normals and tangents in the order of its blocks, with four numbers for each vertex.

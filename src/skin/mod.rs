@@ -7,6 +7,7 @@ mod kernel;
 mod palette;
 mod set;
 mod skinner;
+mod vertices;
 
 use crate::math::SimdLevel;
 use crate::mesh::InfluenceLimit;
@@ -15,7 +16,8 @@ pub use aabb::Aabb;
 pub use bounds::MeshBounds;
 pub use palette::DualQuaternion;
 pub use set::{MeshPart, MeshSet};
-pub use skinner::{SkinnedVertices, Skinner};
+pub use skinner::Skinner;
+pub use vertices::SkinnedVertices;
 
 /// How the joints that pull on a vertex are blended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

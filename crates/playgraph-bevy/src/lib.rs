@@ -36,6 +36,7 @@ mod joints;
 mod loader;
 mod morphs;
 mod motion;
+mod moving;
 mod ordering;
 mod plugin;
 mod propagate;

@@ -11,7 +11,7 @@ use crate::loader::{FailedFiles, FilesLoader, GraphFileLoader, watch_failures};
 use crate::ordering::AroundPropagation;
 use crate::{
     ApplyRootMotion, FrameBudget, GraphAsset, GraphEvent, PackAsset, Socket, animator, bind, event, fixed, joints,
-    morphs, motion, propagate, skin, socket, step,
+    morphs, moving, propagate, skin, socket, step,
 };
 
 /// Loads graph files, and animates every entity that has an [`AnimatorGraph`](crate::AnimatorGraph). Add it after
@@ -100,8 +100,8 @@ impl Plugin for PlaygraphPlugin {
             socket::place_sockets.run_if(any_with_component::<Socket>),
         );
         let report = (
-            motion::measure_root_motion,
-            motion::apply_root_motion.run_if(any_with_component::<ApplyRootMotion>),
+            moving::measure_root_motion,
+            moving::apply_root_motion.run_if(any_with_component::<ApplyRootMotion>),
             event::send_events,
         );
         if self.is_fixed {

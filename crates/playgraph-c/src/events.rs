@@ -3,11 +3,11 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use playgraph::{Character, Event, EventKind, EventValue, RootMotion};
+use playgraph::{Character, Event, EventKind, EventValue};
 
 use crate::crowd::{PgCharacter, PgCrowd};
 use crate::indices::nth;
-use crate::math::PgVec3;
+use crate::math::PgRootMotion;
 use crate::names::{lasting, lasting_or_null};
 use crate::plays::play_number;
 use crate::pointers::{enough, fill};
@@ -110,32 +110,6 @@ pub struct PgValue {
     pub r#type: PgValueType,
     /// Room for later fields.
     pub reserved: [u64; 4],
-}
-
-/// How far a step's clips would move their character. The library never moves it.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct PgRootMotion {
-    /// In the character's space as the step began.
-    pub translation: PgVec3,
-    /// About +Y, in radians.
-    pub yaw: f32,
-    /// The share of the pose that has root motion, from 0 to 1.
-    pub weight: f32,
-}
-
-impl From<RootMotion> for PgRootMotion {
-    fn from(motion: RootMotion) -> Self {
-        Self { translation: motion.translation.into(), yaw: motion.yaw, weight: motion.weight }
-    }
-}
-
-impl From<PgRootMotion> for RootMotion {
-    fn from(PgRootMotion { translation, yaw, weight }: PgRootMotion) -> Self {
-        let mut motion = Self::default();
-        (motion.translation, motion.yaw, motion.weight) = (translation.into(), yaw, weight);
-        motion
-    }
 }
 
 fn write_events<'a>(

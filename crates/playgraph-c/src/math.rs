@@ -1,8 +1,8 @@
-//! The header's vectors, transforms and matrices, which have the layouts of the library's.
+//! The header's vectors, transforms and matrices, which have the layouts of the library's, and its root motion.
 
 use bytemuck::{Pod, Zeroable};
 use playgraph::glam::Vec3;
-use playgraph::{JointMatrix, Transform};
+use playgraph::{JointMatrix, RootMotion, Transform};
 
 /// A point or a direction. Space is glTF's: right-handed, +Y up, facing +Z, in metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -76,5 +76,31 @@ impl From<JointMatrix> for PgMatrix {
 impl From<PgMatrix> for JointMatrix {
     fn from(matrix: PgMatrix) -> Self {
         Self { rows: matrix.rows }
+    }
+}
+
+/// How far a step's clips would move their character. The library never moves it.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct PgRootMotion {
+    /// In the character's space as the step began.
+    pub translation: PgVec3,
+    /// About +Y, in radians.
+    pub yaw: f32,
+    /// The share of the pose that has root motion, from 0 to 1.
+    pub weight: f32,
+}
+
+impl From<RootMotion> for PgRootMotion {
+    fn from(motion: RootMotion) -> Self {
+        Self { translation: motion.translation.into(), yaw: motion.yaw, weight: motion.weight }
+    }
+}
+
+impl From<PgRootMotion> for RootMotion {
+    fn from(PgRootMotion { translation, yaw, weight }: PgRootMotion) -> Self {
+        let mut motion = Self::default();
+        (motion.translation, motion.yaw, motion.weight) = (translation.into(), yaw, weight);
+        motion
     }
 }

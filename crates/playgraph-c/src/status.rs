@@ -6,6 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use playgraph::ErrorKind;
 
+use crate::wording;
+
 /// The version of the binary interface that this header describes. It rises with each release that adds to it.
 pub const PG_ABI_VERSION: u32 = 1;
 
@@ -74,10 +76,12 @@ impl From<playgraph::Error> for Fault {
             ErrorKind::NotFound => PG_STATUS_NOT_FOUND,
             ErrorKind::Io => PG_STATUS_IO,
             ErrorKind::Limit => PG_STATUS_LIMIT,
-            ErrorKind::JobPanicked => return Self::new(PG_STATUS_JOB_FAILED, crate::job::reworded(error.to_string())),
+            ErrorKind::JobPanicked => {
+                return Self::new(PG_STATUS_JOB_FAILED, wording::of_failed_job(&error.to_string()));
+            }
             _ => PG_STATUS_INVALID,
         };
-        Self::new(status, crate::wording::for_host(error.to_string()))
+        Self::new(status, wording::for_host(error.to_string()))
     }
 }
 

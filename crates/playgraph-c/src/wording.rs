@@ -39,6 +39,13 @@ pub(crate) fn for_host(message: String) -> String {
     })
 }
 
+/// The library names a job that fails by its Rust type. The types of this crate mean nothing to the host.
+pub(crate) fn of_failed_job(message: &str) -> String {
+    let mut parts = message.split(concat!("job `", env!("CARGO_CRATE_NAME"), "::"));
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |all, part| all + "a job failed" + part.split_once("` panicked").map_or(part, |(_, cause)| cause))
+}
+
 /// The end of a message about an unknown name.
 pub(crate) fn known<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let names = std::collections::BTreeSet::from_iter(names);

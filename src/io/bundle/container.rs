@@ -9,7 +9,7 @@ use crate::base::cache::{Digest, digest};
 use crate::base::error::{Error, Result};
 use crate::base::limits::Limit;
 use crate::base::stored::{Reader, Writer, ensure, stored};
-use crate::io::import::files::{BUNDLE_START, unreadable};
+use crate::io::import::files::BUNDLE_START;
 
 const VERSION: u32 = 1;
 /// They follow the start, so that a file whose line ends were converted is told from one that is merely damaged.
@@ -58,7 +58,9 @@ impl Source {
             Self::File(file, _) => {
                 let (mut file, mut bytes) =
                     (file.lock().unwrap_or_else(PoisonError::into_inner), vec![0; length as usize]);
-                file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes)).map_err(unreadable)?;
+                file.seek(SeekFrom::Start(start))
+                    .and_then(|_| file.read_exact(&mut bytes))
+                    .map_err(Error::unreadable)?;
                 Ok(bytes.into())
             }
         }

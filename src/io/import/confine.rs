@@ -2,9 +2,19 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::files::{NamedBy, unreadable};
 use crate::base::error::{Error, Result};
 use crate::base::real_path::real_path;
+
+/// Who gave a path, which decides where it may lead.
+#[derive(Clone, Copy)]
+pub(crate) enum NamedBy<'a> {
+    /// It may be a pipe or a device.
+    Host,
+    Graph,
+    /// The model in this folder, which it may not leave.
+    #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
+    Model(&'a Path),
+}
 
 pub(super) const BUFFERS_WAY_OUT: &str = "move it there, or allow this with `Loader::buffers_anywhere`";
 
@@ -12,7 +22,7 @@ pub(super) const BUFFERS_WAY_OUT: &str = "move it there, or allow this with `Loa
 pub(super) fn by_text(root: &Path, path: &Path, is_on_disk: bool) -> Result<PathBuf> {
     let under = |root: &Path, path: &Path| tidy(path).strip_prefix(tidy(root)).is_ok_and(leads_down);
     let is_inside = if is_on_disk {
-        let whole = std::path::absolute(path).map_err(unreadable)?;
+        let whole = std::path::absolute(path).map_err(Error::unreadable)?;
         let spellings = [std::path::absolute(or_here(root)), real_path(or_here(root))];
         spellings.iter().flatten().any(|root| under(root, &whole))
     } else {
@@ -24,17 +34,17 @@ pub(super) fn by_text(root: &Path, path: &Path, is_on_disk: bool) -> Result<Path
 /// The plain file that `path` is or links to, if no link leads out of `root` or out of a model's folder.
 pub(super) fn on_disk(root: Option<&Path>, path: &Path, by: NamedBy) -> Result<PathBuf> {
     let folder = if let NamedBy::Model(folder) = by { Some(folder) } else { None };
-    let real = if root.or(folder).is_some() { real_path(path).map_err(unreadable)? } else { path.to_owned() };
+    let real = if root.or(folder).is_some() { real_path(path).map_err(Error::unreadable)? } else { path.to_owned() };
     let holds = |folder: &Path| real_path(or_here(folder)).is_ok_and(|folder| real.starts_with(folder));
     if let Some(root) = root.filter(|root| !holds(root)) {
         Err(outside("is a link that leads", root))
     } else if folder.is_some_and(|folder| !holds(folder)) {
         Err(Error::invalid(format!("it is a link that leads outside the model's folder; {BUFFERS_WAY_OUT}")))
-    } else if real.metadata().map_err(unreadable)?.is_file() {
+    } else if real.metadata().map_err(Error::unreadable)?.is_file() {
         Ok(real)
     } else {
         // Opening a pipe would wait for its writer.
-        Err(unreadable(std::io::Error::other("it is not a plain file")))
+        Err(Error::unreadable(std::io::Error::other("it is not a plain file")))
     }
 }
 

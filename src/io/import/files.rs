@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::confine;
+pub(crate) use super::confine::NamedBy;
 use crate::base::cache::{Digest, digest};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{Limit, Limits};
@@ -33,17 +34,6 @@ pub(crate) struct Files {
     pub is_watched: bool,
     /// Takes the digest of each file that is read.
     pub digests: Option<Arc<Mutex<Digests>>>,
-}
-
-/// Who gave a path, which decides where it may lead.
-#[derive(Clone, Copy)]
-pub(crate) enum NamedBy<'a> {
-    /// It may be a pipe or a device.
-    Host,
-    Graph,
-    /// The model in this folder, which it may not leave.
-    #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
-    Model(&'a Path),
 }
 
 /// When a file was saved, and its length.
@@ -177,7 +167,7 @@ impl Files {
     fn open_now(&self, path: &Path, by: NamedBy, limit: &dyn Fn(&[u8]) -> Limit, takes_bundle: bool) -> Result<Opened> {
         let (root, path) = (self.confined_to.as_deref(), &*self.note(path)?);
         let opened = match &self.host {
-            Some(read) => Opened::Bytes(read(&with_slashes(path)).map_err(unreadable)?),
+            Some(read) => Opened::Bytes(read(&with_slashes(path)).map_err(Error::unreadable)?),
             None if root.is_none() && matches!(by, NamedBy::Host) => self.open_on_disk(path, limit, takes_bundle)?,
             None => self.open_on_disk(&confine::on_disk(root, path, by)?, limit, takes_bundle)?,
         };
@@ -190,27 +180,23 @@ impl Files {
 
     /// A pipe or a device has no length, so the reading is bounded as well.
     fn open_on_disk(&self, path: &Path, limit: &dyn Fn(&[u8]) -> Limit, takes_bundle: bool) -> Result<Opened> {
-        let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
-        let metadata = file.metadata().map_err(unreadable)?;
-        (&file).take(BUNDLE_START.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+        let (file, mut bytes) = (File::open(path).map_err(Error::unreadable)?, Vec::new());
+        let metadata = file.metadata().map_err(Error::unreadable)?;
+        (&file).take(BUNDLE_START.len() as u64).read_to_end(&mut bytes).map_err(Error::unreadable)?;
         let (length, limit) = (usize::try_from(metadata.len()).unwrap_or(usize::MAX), limit(&bytes));
         limit.check(length, TOO_LARGE)?;
         if takes_bundle && bytes == BUNDLE_START && metadata.is_file() {
             return Ok(Opened::Bundle(file, metadata.len()));
         }
         self.foresee(length)?;
-        bytes.try_reserve_exact(length.saturating_sub(bytes.len())).map_err(|error| unreadable(error.into()))?;
+        bytes.try_reserve_exact(length.saturating_sub(bytes.len())).map_err(|error| Error::unreadable(error.into()))?;
         let most = limit.most.min(self.bytes_left()) as u64;
-        file.take(most.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
+        file.take(most.saturating_add(1)).read_to_end(&mut bytes).map_err(Error::unreadable)?;
         Ok(Opened::Bytes(bytes))
     }
 }
 
 pub(crate) const TOO_LARGE: &str = "the file has too many bytes";
-
-pub(crate) fn unreadable(error: io::Error) -> Error {
-    Error::new(ErrorKind::Io, format!("cannot be read: {error}"))
-}
 
 /// The path that `written` means inside `file`. Backslashes separate folders on every system.
 pub(crate) fn beside(file: &Path, written: &str) -> PathBuf {

@@ -1,22 +1,11 @@
 //! A file's `Match` node to its description.
 
-use serde::Deserialize;
-
 use super::reader::Reader;
-use super::syntax::Leaf;
+use super::syntax::{Leaf, Tag};
 use crate::base::error::Error;
 use crate::base::origin::At;
 use crate::def::{ClipSource, MatchDef, MatchTag};
 use crate::param::Point;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, bound = "'de: 'a")]
-pub(super) struct Tag<'a> {
-    clips: Vec<Leaf<'a>>,
-    range: Option<Leaf<'a>>,
-    when: Option<Leaf<'a>>,
-    bias: Option<Leaf<'a>>,
-}
 
 impl<'a> Reader<'a> {
     pub fn point(&mut self, leaf: Option<Leaf<'a>>) -> Option<At<Point>> {

@@ -195,7 +195,7 @@ pub(super) enum Node<'a> {
         facing: Option<Leaf<'a>>,
         follow: Option<Leaf<'a>>,
         #[serde(default)]
-        tags: Vec<super::matching::Tag<'a>>,
+        tags: Vec<Tag<'a>>,
         weights: Option<Leaf<'a>>,
         response: Option<Leaf<'a>>,
         steer: Option<Leaf<'a>>,
@@ -307,6 +307,15 @@ pub(super) enum Blend2dKind {
     SimpleDirectional,
     FreeformDirectional,
     FreeformCartesian,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "'de: 'a")]
+pub(super) struct Tag<'a> {
+    pub clips: Vec<Leaf<'a>>,
+    pub range: Option<Leaf<'a>>,
+    pub when: Option<Leaf<'a>>,
+    pub bias: Option<Leaf<'a>>,
 }
 
 #[derive(Deserialize)]

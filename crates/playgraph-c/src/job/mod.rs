@@ -214,9 +214,3 @@ pub(crate) unsafe fn register(loader: Loader, &kind: &PgJobKind) -> Outcome<Load
         None => loader.job(name, move |args, setup| CallbackJob::new(named.clone(), args, setup)),
     })
 }
-
-/// The library names a job that fails by its Rust type, which means nothing to the host.
-pub(crate) fn reworded(message: String) -> String {
-    let types = [std::any::type_name::<CallbackJob>(), std::any::type_name::<WithLogic>()];
-    types.iter().fold(message, |message, name| message.replace(&format!("job `{name}` panicked"), "a job failed"))
-}

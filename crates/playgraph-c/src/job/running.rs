@@ -4,9 +4,9 @@ use playgraph::{LogicContext, PoseContext, Transform};
 
 use super::callback::{Callback, Current, PgJob, enter};
 use super::setup::Bindings;
-use crate::events::PgRootMotion;
+
 use crate::indices::{channel_at, joint_at, nth};
-use crate::math::{PgMatrix, PgQuat, PgTransform, PgVec3};
+use crate::math::{PgMatrix, PgQuat, PgRootMotion, PgTransform, PgVec3};
 use crate::status::{Fault, Outcome, PG_STATUS_INVALID, PgStatus, call};
 
 pub(super) enum Stage<'a, 'b> {

@@ -9,9 +9,9 @@ use super::{App, Panels};
 use crate::document::import::{Dropped, Import};
 use crate::document::{Document, is_graph};
 use crate::task::Task;
-use crate::ui::browser::{Browser, Choice, Purpose};
+use crate::ui::browser::{Browser, Choice};
 use crate::ui::dialogs::Question;
-use crate::ui::{self, Out, Tab, Wish, file_name};
+use crate::ui::{self, Out, Purpose, Tab, Wish, file_name};
 
 /// What waits for the open graph to be saved or given up.
 pub enum Leaving {

@@ -7,8 +7,7 @@ use eframe::egui::{
 };
 use playgraph_tooling::terminal::counted;
 
-use super::browser::Purpose;
-use super::{Out, Tab, Wish, file_name, theme, viewport};
+use super::{Out, Purpose, Tab, Wish, file_name, theme, viewport};
 use crate::document::{Document, is_bundle};
 use crate::scene::Scene;
 

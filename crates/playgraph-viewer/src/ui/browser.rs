@@ -5,17 +5,10 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{Align, Button, Context, Id, Key, Layout, Modal, RichText, ScrollArea, TextEdit};
 
-use super::{Out, file_name, theme};
+use super::{Out, Purpose, file_name, theme};
 use crate::document::{has_extension, is_graph};
 
 const KINDS: [&str; 8] = ["ron", "playgraph", "glb", "gltf", "vrm", "vrma", "fbx", "bvh"];
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Open,
-    Save,
-    AddClips,
-}
 
 pub struct Browser {
     purpose: Purpose,

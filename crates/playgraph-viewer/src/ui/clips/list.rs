@@ -8,9 +8,8 @@ use playgraph_edit::schema::Symbol;
 
 use super::ClipsTab;
 use crate::document::load::Problem;
-use crate::ui::browser::Purpose;
 use crate::ui::form::Form;
-use crate::ui::{Wish, note, search, theme};
+use crate::ui::{Purpose, Wish, note, search, theme};
 
 impl ClipsTab {
     pub fn list(&mut self, ui: &mut Ui, form: &mut Form) {

@@ -14,19 +14,11 @@ use eframe::egui::Ui;
 use playgraph::NodeReport;
 use playgraph_edit::{Place, Project, View};
 
+use super::Page;
 use super::form::Form;
 use canvas::Canvas;
 pub use mask::show as show_mask;
 use sheet::Sheet;
-
-/// What the canvas shows.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Page {
-    /// The root, a subgraph or a state, with the nodes under it as far as any machine.
-    Tree(Place),
-    /// A machine's states.
-    Machine(Place),
-}
 
 #[derive(Default)]
 pub struct GraphTab {
