@@ -3,8 +3,10 @@
 use std::fs;
 
 use playgraph::*;
+use serde_json::Value;
 
-use crate::common::refused;
+use crate::common::gltf::Gltf;
+use crate::common::{refused, vrm};
 use crate::harness::play;
 use crate::samples::{self, DEF, MODEL};
 
@@ -37,7 +39,7 @@ fn played(clip: Clip) -> u64 {
 #[test]
 fn marks_encodings_and_line_ends_change_nothing() {
     reads_alike(samples::GRAPH, |loader| Ok(play(Character::new(&loader.load("file")?)).pose_hash()));
-    let gltf: serde_json::Value = serde_json::from_slice(&samples::gltf().text("clés.bin")).unwrap();
+    let gltf: Value = serde_json::from_slice(&samples::gltf().text("clés.bin")).unwrap();
     for text in [format!("{gltf:#}"), samples::bvh()] {
         reads_alike(&text.replace("head", "tête"), |loader| {
             let model = loader.load_model("file")?;
@@ -54,6 +56,64 @@ fn marks_encodings_and_line_ends_change_nothing() {
         while replay.step()? {}
         Ok(replay.character().pose_hash())
     });
+}
+
+/// The JSON pointer of each whole number.
+fn whole_numbers(value: &Value, at: String) -> Vec<String> {
+    let within = |(key, value): (String, &Value)| whole_numbers(value, format!("{at}/{key}"));
+    match value {
+        Value::Array(items) => (0..).map(|index: u32| index.to_string()).zip(items).flat_map(within).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), value)).flat_map(within).collect(),
+        _ => Vec::from_iter(value.is_u64().then_some(at)),
+    }
+}
+
+/// A sample with one triangle whose corners are out of order, so that its indices and their offset both matter.
+fn indexed_from_an_offset() -> Gltf {
+    let mut file = samples::gltf();
+    let view = file.view(&[0, 0, 0, 0, 2, 1, 0]);
+    let accessor =
+        serde_json::json!({"bufferView": view, "byteOffset": 4, "componentType": 5121, "type": "SCALAR", "count": 3});
+    file.json["meshes"][0]["primitives"][0]["indices"] = file.push("accessors", accessor).into();
+    file
+}
+
+#[test]
+fn any_one_whole_number_of_a_gltf_may_be_written_with_a_point() {
+    let read = |file: &Gltf| {
+        let model = Model::from_bytes(&file.glb()).map_err(|error| error.to_string())?;
+        let clips = model.raw_clips().iter().map(|clip| NodeDef::looping(&model.clip(&clip.name).unwrap()));
+        let mixed = NodeDef::mixer(clips.chain([NodeDef::rest()]).map(|clip| (0.2, clip)));
+        let build = |root: NodeDef| GraphDef::builder(model.rig()).build(root);
+        let def = build(Vrm::new().wind([1.0, 0.0, 0.0]).over(mixed.clone())).or_else(|_| build(mixed));
+        let mut character = Character::new(&def.unwrap());
+        character.step(0.3).unwrap();
+        let meshes =
+            model.meshes().iter().map(|mesh| format!("{:?}", (mesh.triangles(), mesh.positions(), mesh.normals())));
+        Ok::<_, String>((character.pose_hash(), Vec::from_iter(meshes), model.warnings().to_vec()))
+    };
+    let mut misread = Vec::new();
+    for mut file in [indexed_from_an_offset(), vrm::version_0(), vrm::version_1()] {
+        let clean = read(&file).unwrap();
+        for place in whole_numbers(&file.json, String::new()) {
+            let whole = file.json.pointer(&place).unwrap().clone();
+            *file.json.pointer_mut(&place).unwrap() = whole.as_f64().into();
+            misread.extend((read(&file).as_ref() != Ok(&clean)).then(|| place.clone()));
+            *file.json.pointer_mut(&place).unwrap() = whole;
+        }
+    }
+    assert_eq!(misread, [""; 0]);
+}
+
+#[test]
+fn a_gltf_offset_that_is_no_whole_number_gets_a_warning() {
+    let mut file = indexed_from_an_offset();
+    assert_eq!(Model::from_bytes(&file.glb()).unwrap().meshes()[0].triangles(), [2, 1, 0]);
+    for wrong in [Value::from("4"), 4.5.into(), (-4).into()] {
+        file.json["accessors"].as_array_mut().unwrap().last_mut().unwrap()["byteOffset"] = wrong;
+        let model = Model::from_bytes(&file.glb()).unwrap();
+        assert!(model.warnings().iter().any(|warning| warning.message.contains("`byteOffset` is not a whole number")));
+    }
 }
 
 #[test]

@@ -67,6 +67,7 @@ fn read(bytes: &[u8], files: &Files, path: Option<&Path>, mut warnings: Vec<Stri
     let import = open(bytes, files, path)?;
     let document = Document { import: &import, files };
     size::check_objects(import.document().as_json())?;
+    tidy::check_whole_numbers(import.document().as_json(), &mut warnings)?;
     check_extensions(&document)?;
     size::foresee(&document)?;
     let animations = animations::find(&document, &mut warnings)?;

@@ -1,6 +1,7 @@
 //! Mending what exporters get wrong in parts of a glTF file that change no pose: padding, lengths, whole numbers that are
-//! written as `12.0`, and vertex data that is never read. The library that unpacks files refuses all of those.
+//! written as `12.0`, and vertex data that is never read. The library that unpacks files refuses or misreads those.
 
+use draco_gltf::JsonRef;
 use serde_json::{Map, Value};
 
 use crate::base::error::{Error, Place, Result};
@@ -39,6 +40,41 @@ pub(in crate::io) fn glb(json: &Value, binary: &[u8]) -> Option<Vec<u8>> {
     Some(file)
 }
 
+fn as_whole(number: f64) -> Option<u32> {
+    Some(number as u32).filter(|&whole| f64::from(whole).to_bits() == number.to_bits())
+}
+
+/// Whether a field holds indices, offsets or a code. Those in capitals are a primitive's attributes.
+fn holds_whole_numbers(field: &str) -> bool {
+    const FIELDS: &str = "bones bufferView byteOffset byteStride center children colliderGroups colliders firstPersonBone ids \
+        index indices inverseBindMatrices joints material mesh mode node nodes sampler scene skin source";
+    field.starts_with(|first: char| first.is_ascii_uppercase()) || FIELDS.split(' ').any(|known| known == field)
+}
+
+/// Refuses an index or an offset that is written as `12.0`, so that the file is mended and read again. An optional one
+/// would otherwise count as left out, and the wrong data be read. One that cannot be mended gets a warning.
+pub(super) fn check_whole_numbers(root: JsonRef, warnings: &mut Vec<String>) -> Result<()> {
+    let (mut pending, mut unusable) = (vec![("", root)], None);
+    while let Some((field, value)) = pending.pop() {
+        let is_suspect =
+            |field: &str, value: JsonRef| field != "extras" && value.as_u64().is_none() && !value.is_null();
+        if let Some(items) = value.as_array() {
+            pending.extend(items.iter().filter(|item| is_suspect(field, *item)).map(|item| (field, item)));
+        } else if let Some(object) = value.as_object() {
+            pending.extend(object.iter().filter(|&(field, value)| is_suspect(field, value)));
+        } else if value.as_f64().and_then(as_whole).is_some() {
+            if holds_whole_numbers(field) {
+                return Err(Error::invalid(format!("its `{field:.40}` is not written as a whole number")));
+            }
+        } else if ["byteOffset", "byteStride", "bufferView", "indices"].contains(&field) {
+            // Some exporters write -1 for none.
+            unusable = unusable.or(Some(field).filter(|_| value.as_f64() != Some(-1.0)));
+        }
+    }
+    warnings.extend(unusable.map(|field| format!("a field `{field}` is not a whole number, and counts as left out")));
+    Ok(())
+}
+
 /// Parses JSON with whole numbers as such. A mistake is given its line and column in the file `name`.
 pub(in crate::io) fn parse(json: &[u8], files: &Files, name: &str) -> Result<Value> {
     let values = json.iter().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count();
@@ -54,8 +90,7 @@ pub(in crate::io) fn parse(json: &[u8], files: &Files, name: &str) -> Result<Val
             Value::Array(items) => pending.extend(items),
             Value::Object(fields) => pending.extend(fields.values_mut()),
             _ => {
-                let is_whole = |number: &f64| f64::from(*number as u32).to_bits() == number.to_bits();
-                value.as_f64().filter(is_whole).into_iter().for_each(|whole| *value = (whole as u32).into());
+                value.as_f64().and_then(as_whole).into_iter().for_each(|whole| *value = whole.into());
             }
         }
     }
