@@ -62,6 +62,11 @@ impl Play {
         sum.bytes(&[(*returns).into(), ending.map_or(0, |ending| ending as u8 + 1)]);
     }
 
+    /// Whether the host can still change it by this id.
+    fn answers_to(&self, id: PlayId) -> bool {
+        self.id == id && self.ending != Some(EventKind::Interrupted)
+    }
+
     /// The section that it will go round again, unless it is already past that.
     pub(super) fn repeated(&self, clock: &Clock) -> Option<&Window> {
         let window = self.clip.marks().windows.get(usize::from(self.section?))?;
@@ -107,9 +112,8 @@ impl Instance {
             Command::Play { id: own, clip, .. } if *own == id => Some(clip),
             _ => None,
         });
-        let playing = self.run.plays.iter().map(|(_, play)| play);
-        let mut playing = playing.filter(|play| play.id == id && play.ending != Some(EventKind::Interrupted));
-        let clip = asked.or(playing.next().map(|play| &play.clip));
+        let playing = self.run.plays.iter().find(|(_, play)| play.answers_to(id));
+        let clip = asked.or(playing.map(|(_, play)| &play.clip));
         let clip = clip.ok_or_else(|| Error::new(ErrorKind::NotFound, "the play is over"))?;
         edit.with(|name| clip.marks().section(name))
     }
@@ -122,20 +126,21 @@ fn entrance(clip: &Clip, section: u8, backward: bool) -> f64 {
 }
 
 impl Step<'_> {
-    /// Makes an edit that has been checked.
+    /// Makes an edit, to the one play whose clip it was checked against. Forged saved state can give two the same id.
     pub fn edit_play(&mut self, id: PlayId, edit: PlayEdit<u8>) {
         for (_, command) in self.commands.iter_mut() {
             let Command::Play { id: own, clip, options } = command else { continue };
             match edit {
-                _ if *own != id => {}
+                _ if *own != id => continue,
                 PlayEdit::Seek(seconds) => options.start_seconds = Some(seconds),
                 PlayEdit::Speed(speed) => options.speed = speed,
                 PlayEdit::Weight(weight) => options.weight = Some(weight),
                 PlayEdit::Jump(section) => options.start_seconds = Some(entrance(clip, section, options.speed < 0.0)),
                 PlayEdit::Repeat(section) => options.section = section,
             }
+            return;
         }
-        let Some((record, play)) = self.run.plays.iter_mut().find(|(_, play)| play.id == id) else { return };
+        let Some((record, play)) = self.run.plays.iter_mut().find(|(_, play)| play.answers_to(id)) else { return };
         let record = &mut self.run.records[record.0 as usize];
         let playback = state_of!(&mut record.state, Clip);
         match edit {

@@ -109,6 +109,29 @@ fn damaged_characters_play_or_are_refused_and_change_nothing() {
 }
 
 #[test]
+fn state_that_gives_two_plays_one_id_has_only_the_newer_one_edited() {
+    let text = r#"Graph(rig: "../assets/mannequin.glb", clips: { "wave": (windows: [(0.2, 0.5, "hold")]) },
+        root: Slots(name: "gesture", input: Loop("idle")))"#;
+    let def = Loader::new().load_str(text, "graphs/plays.ron").unwrap();
+    let (mut character, mut state) = (Character::new(&def), Vec::new());
+    let first = character.play("gesture", "punch").unwrap();
+    character.step(0.1).and_then(|()| character.save_state(StateForm::Logic, &mut state)).unwrap();
+    // One of its bytes counts the plays.
+    let ((header, blocks), mut repeats) = (split(&state), 0);
+    for (block, at) in (0..blocks.len()).flat_map(|block| (0..blocks[block].len()).map(move |at| (block, at))) {
+        let (mut forged, mut character) = (blocks.clone(), Character::new(&def));
+        forged[block][at] = forged[block][at].wrapping_sub(1);
+        if character.load_state(&join(header, &forged)).is_ok() {
+            let second = character.play("gesture", "wave").unwrap();
+            character.jump_play(second, "hold").and_then(|()| character.step(0.1)).unwrap();
+            assert!(character.in_window("hold"));
+            repeats += usize::from(second == first);
+        }
+    }
+    assert!(repeats > 0);
+}
+
+#[test]
 fn damaged_graphs_play_or_are_refused_and_change_nothing() {
     campaign("saved graphs", 200, |dice| {
         let ((game, characters), mut graph, mut state) = (played(dice), Graph::new(), Vec::new());
