@@ -128,10 +128,12 @@ fn entrance(clip: &Clip, section: u8, backward: bool) -> f64 {
 impl Step<'_> {
     /// Makes an edit, to the one play whose clip it was checked against. Forged saved state can give two the same id.
     pub fn edit_play(&mut self, id: PlayId, edit: PlayEdit<u8>) {
-        for (_, command) in self.commands.iter_mut() {
-            let Command::Play { id: own, clip, options } = command else { continue };
+        let asked = self.commands.iter_mut().find_map(|(_, command)| match command {
+            Command::Play { id: own, clip, options } if *own == id => Some((clip, options)),
+            _ => None,
+        });
+        if let Some((clip, options)) = asked {
             match edit {
-                _ if *own != id => continue,
                 PlayEdit::Seek(seconds) => options.start_seconds = Some(seconds),
                 PlayEdit::Speed(speed) => options.speed = speed,
                 PlayEdit::Weight(weight) => options.weight = Some(weight),

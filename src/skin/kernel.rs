@@ -7,9 +7,9 @@ use fearless_simd::{dispatch, f32x8, f64x4, prelude::*};
 use glam::Vec3;
 
 use super::blocks::{CHUNK, Chunk};
-
 use super::{DualQuaternion, SkinMethod, SkinSettings, SkinnedVertices};
 use crate::math::JointMatrix;
+use crate::math::lanes::{LANES, Quats, Row};
 
 /// A pose as one mesh sees it. Only the palette for the method in use is filled.
 #[derive(Default)]
@@ -20,8 +20,6 @@ pub(super) struct Bound {
     pub(super) duals: Vec<DualQuaternion>,
     pub(super) weights: Vec<f32>,
 }
-
-use crate::math::lanes::{LANES, Quats, Row};
 
 /// A chunk's positions, normals and tangents in the order of its blocks, with four numbers for each vertex.
 #[repr(align(64))]

@@ -4,7 +4,6 @@ use playgraph::{LogicContext, PoseContext, Transform};
 
 use super::callback::{Callback, Current, PgJob, enter};
 use super::setup::Bindings;
-
 use crate::indices::{channel_at, joint_at, nth};
 use crate::math::{PgMatrix, PgQuat, PgRootMotion, PgTransform, PgVec3};
 use crate::status::{Fault, Outcome, PG_STATUS_INVALID, PgStatus, call};
